@@ -1,0 +1,1 @@
+"""A tournament harness for pluggable bots."""

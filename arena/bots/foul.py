@@ -1,0 +1,39 @@
+"""The ways in which a bot can be at fault."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class FaultKind(StrEnum):
+    ILLEGAL = "illegal"
+    ERROR = "error"
+    PROTOCOL = "protocol"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    MEMORY = "memory"
+    START = "start"
+
+    @property
+    def is_strike(self) -> bool:
+        """A strike costs one move. Every other kind forfeits the match."""
+        return self in (FaultKind.ILLEGAL, FaultKind.ERROR, FaultKind.PROTOCOL)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Where the seconds of an answer that came too late went."""
+
+    wall: float
+    cpu: float
+    wait: float
+    """For a core, summed over the bot's threads."""
+
+
+class Foul(Exception):
+    """Raised in place of a bot's answer. The referee records it as a fault."""
+
+    def __init__(self, kind: FaultKind, detail: str, timing: Timing | None = None) -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.detail = detail
+        self.timing = timing

@@ -1,0 +1,87 @@
+"""Finds a game by its name, or in the text of a file."""
+
+import sys
+import traceback
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import entry_points
+from inspect import isabstract
+from types import ModuleType
+
+from arena.games.base import Game
+from arena.games.options import GameError, suggest
+from arena.games.racehorse import Racehorse
+
+DEFAULT = Racehorse.name
+_ENTRY_POINTS = "arena.games"
+_OPENSPIEL = "openspiel:"
+
+
+def names() -> list[str]:
+    """The built-in game, and those that installed packages add."""
+    return [DEFAULT, *sorted(entry_points(group=_ENTRY_POINTS).names - {DEFAULT})]
+
+
+@cache
+def find(name: str) -> type[Game]:
+    if name.lower() == DEFAULT:
+        return Racehorse
+    if name.lower().startswith(_OPENSPIEL):
+        try:
+            from arena.games import openspiel
+        except ImportError as error:
+            raise GameError(
+                f"{name} needs OpenSpiel ({error}). Install it with: pip install open-spiel"
+            ) from None
+        return openspiel.game_class(name[len(_OPENSPIEL) :])
+    for entry in entry_points(group=_ENTRY_POINTS, name=name):
+        try:
+            return _checked(entry.load(), entry.value)
+        except GameError:
+            raise
+        except Exception as error:
+            raise GameError(f"The game {name} ({entry.value}) failed to load: {error}") from None
+    raise GameError(
+        f"There is no game {name!r}. {suggest(name, names())}"
+        " A path to a .py file, or openspiel:NAME, also names a game."
+    )
+
+
+@cache
+def from_source(source: str, filename: str) -> type[Game]:
+    """The one Game that the Python text `source` defines."""
+    module = ModuleType(f"arena_game_{sha256(source.encode()).hexdigest()[:16]}")
+    sys.modules[module.__name__] = module  # Dataclasses look their module up by name.
+    try:
+        exec(compile(source, filename, "exec"), module.__dict__)
+    except (Exception, SystemExit) as error:
+        raise GameError(f"{filename} failed to load: {explain(error, filename)}") from None
+    games = {
+        value
+        for value in vars(module).values()
+        if isinstance(value, type)
+        and issubclass(value, Game)
+        and value.__module__ == module.__name__
+    }
+    leaves = [game for game in games if not games.intersection(game.__subclasses__())]
+    if len(leaves) != 1:
+        raise GameError(
+            f"{filename} must define one class that extends arena.games.Game, not {len(leaves)}."
+        )
+    return _checked(leaves[0], filename)
+
+
+def explain(error: BaseException, filename: str) -> str:
+    """An exception from a game's code in one line, with the place in its file."""
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == filename]
+    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
+
+
+def _checked(game: object, origin: str) -> type[Game]:
+    if not (isinstance(game, type) and issubclass(game, Game)):
+        raise GameError(f"{origin} is not a class that extends arena.games.Game.")
+    if isabstract(game):
+        raise GameError(f"{origin}: {game.__name__} needs a method new_state(self, chance).")
+    if not isinstance(getattr(game, "name", None), str):
+        raise GameError(f'{origin}: {game.__name__} needs a name, such as name = "mygame".')
+    return game

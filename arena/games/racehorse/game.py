@@ -1,0 +1,123 @@
+"""Racehorse behind the Game and State interfaces: a fixed number of hands."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from arena.games.base import Action, Game, State
+from arena.games.chance import Chance
+from arena.games.options import Option
+from arena.games.racehorse import display, figures
+from arena.games.racehorse.cards import DECK, HAND_SIZE
+from arena.games.racehorse.hand import Hand, next_dealer
+from arena.games.racehorse.shapes import HandRecord, View
+
+
+class RacehorseState(State):
+    def __init__(self, players: int, rules: Mapping[str, Any], chance: Chance) -> None:
+        self._players = players
+        self._rules = rules
+        self._chance = chance
+        self._events: tuple[dict[str, Any], ...] = ()
+        self._balances = (0,) * players
+        self._over = False
+        self.hand = self._deal(chance.fork("dealer").below(players))
+
+    def _deal(self, dealer: int) -> Hand:
+        # Cards go to seats whoever deals, so the rotations of a board hold the same cards.
+        deck = self._chance.fork("hand", len(self._events)).shuffled(DECK)
+        cards = [deck[seat * HAND_SIZE : (seat + 1) * HAND_SIZE] for seat in range(self._players)]
+        return Hand(cards, dealer, self._rules)
+
+    def current_player(self) -> int:
+        return self.hand.current_player()
+
+    def legal_actions(self) -> Sequence[str]:
+        return self.hand.legal_actions()
+
+    def apply(self, action: Action) -> None:
+        hand = self.hand
+        hand.apply(action)
+        if len(hand.tricks) < HAND_SIZE:
+            return
+        record = hand.record()
+        self._events += ({"type": "hand", "record": record},)
+        self._balances = tuple(map(sum, zip(self._balances, record["payoffs"], strict=True)))
+        self._over = len(self._events) == self._rules["hands"]
+        if not self._over:
+            self.hand = self._deal(next_dealer(record, self._rules))
+
+    def is_terminal(self) -> bool:
+        return self._over
+
+    def view(self, seat: int) -> View:
+        return self.hand.view(seat, len(self._events), self._balances)
+
+    def payoffs(self) -> Sequence[int]:
+        return self._balances
+
+    def events(self) -> Sequence[Mapping[str, Any]]:
+        return self._events
+
+    def record(self) -> list[HandRecord]:
+        return [event["record"] for event in self._events]
+
+    def position(self) -> str:
+        return f"hand {len(self._events) + 1}"
+
+    def why_illegal(self, action: Action) -> str:
+        return self.hand.why_illegal(action)
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        twin.hand = self.hand.copy()
+        return twin
+
+
+class Racehorse(Game):
+    name = "racehorse"
+    summary = "Pitch played for stakes"
+    min_players = 5
+    max_players = 8
+    unit = "hand"
+    house_bot = "sample:steady"
+    options = (
+        Option("hands", 20, "hands in a game", minimum=1, maximum=1000),
+        Option("bidding", "continuous", "once: a single round of bids", ("continuous", "once")),
+        Option(
+            "game_point",
+            "single",
+            "pooled: for Game, the pitcher must beat the opponents' sum",
+            ("single", "pooled"),
+        ),
+        Option("next_dealer", "pitcher", "left: the deal always passes left", ("pitcher", "left")),
+    )
+
+    def new_state(self, chance: Chance) -> RacehorseState:
+        return RacehorseState(self.players, self.rules, chance)
+
+    def units(self) -> int:
+        return int(self.rules["hands"])
+
+    def why_not(self, players: int) -> str:
+        if players > self.max_players:
+            return f"{players} players would need {players * HAND_SIZE} cards, and a deck has 52."
+        return "With fewer it is ordinary Pitch. House bots fill the seats that entrants do not."
+
+    def tally(self, state: State) -> Sequence[Mapping[str, float]]:
+        return figures.tally(state.record(), self.players)
+
+    def figures(self, totals: Mapping[str, float]) -> Mapping[str, float | None]:
+        return figures.summarise(totals)
+
+    def show_game(self, state: State, names: Sequence[str]) -> str:
+        return display.show_game(state.record(), names)
+
+    def show_view(self, view: Mapping[str, Any], names: Sequence[str]) -> str:
+        return display.show_view(view, names)
+
+    def show_event(self, event: Mapping[str, Any], names: Sequence[str]) -> str:
+        return display.show_hand(event["record"], names)
+
+    def read_action(self, typed: str) -> str:
+        return display.read_action(typed)

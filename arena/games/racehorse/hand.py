@@ -1,0 +1,171 @@
+"""One hand of Racehorse, from the deal to the payment."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from arena.games.racehorse.cards import BIDS, HAND_SIZE, ORDER, SMUDGE, SUIT_NAMES
+from arena.games.racehorse.scoring import score_points, trick_winner
+from arena.games.racehorse.shapes import HandRecord, Move, View
+
+
+class Hand:
+    """A hand with every card known: what the referee holds, and what a search works on.
+
+    All its fields are immutable except the list `held`, so copies and views are cheap.
+    """
+
+    def __init__(
+        self, cards: Sequence[Sequence[str]], dealer: int, rules: Mapping[str, Any] | None = None
+    ) -> None:
+        self.rules = rules or {}
+        self.players = len(cards)
+        self.dealer = dealer
+        self.dealt = tuple(map(tuple, cards))
+        self.held = [tuple(sorted(hand, key=ORDER.__getitem__)) for hand in cards]
+        self.bids: tuple[Move, ...] = ()
+        self.bidding = True
+        self.pitcher: int | None = None
+        self.bid: int | None = None
+        self.trump: str | None = None
+        self.tricks: tuple[tuple[Move, ...], ...] = ()
+        self.trick: tuple[Move, ...] = ()
+        self.winners: tuple[int, ...] = ()
+        self._passed: tuple[int, ...] = ()
+        self._turn = (dealer + 1) % self.players
+
+    def copy(self) -> "Hand":
+        twin = object.__new__(Hand)
+        twin.__dict__.update(self.__dict__)
+        twin.held = self.held.copy()
+        return twin
+
+    def current_player(self) -> int:
+        return self._turn
+
+    def is_terminal(self) -> bool:
+        return len(self.tricks) == HAND_SIZE
+
+    def legal_actions(self) -> Sequence[str]:
+        if self.bidding:
+            return self._legal_bids()
+        held = self.held[self._turn]
+        if self.trick:
+            led = self.trick[0][1][1]
+            for card in held:
+                if card[1] == led:
+                    trump = self.trump
+                    return [card for card in held if card[1] == led or card[1] == trump]
+        return held
+
+    def _legal_bids(self) -> Sequence[str]:
+        dealing = self._turn == self.dealer
+        if self.bid is None:
+            return ("2",) if dealing else ("pass", *BIDS)
+        lowest = self.bid if dealing else self.bid + 1
+        return ("pass", *tuple(BIDS)[lowest - 2 :])
+
+    def apply(self, action: str) -> None:
+        """Play `action`, which must be legal."""
+        seat = self._turn
+        if self.bidding:
+            self._apply_bid(seat, action)
+            return
+        held = self.held[seat]
+        place = held.index(action)
+        self.held[seat] = held[:place] + held[place + 1 :]
+        self.trump = trump = self.trump or action[1]
+        trick = (*self.trick, (seat, action))
+        if len(trick) < self.players:
+            self.trick = trick
+            self._turn = (seat + 1) % self.players
+        else:
+            self._turn = trick_winner(trick, trump)
+            self.winners += (self._turn,)
+            self.tricks += (trick,)
+            self.trick = ()
+
+    def _apply_bid(self, seat: int, action: str) -> None:
+        self.bids += ((seat, action),)
+        if action == "pass":
+            self._passed += (seat,)
+        else:
+            self.pitcher, self.bid = seat, BIDS[action]
+        if self.pitcher is not None and (
+            self.bid == SMUDGE
+            or len(self._passed) == self.players - 1
+            or (seat == self.dealer and self.rules.get("bidding") == "once")
+        ):
+            self.bidding = False
+            self._turn = self.pitcher
+            return
+        self._turn = (seat + 1) % self.players
+        while self._turn in self._passed:
+            self._turn = (self._turn + 1) % self.players
+
+    def view(self, seat: int, hand_number: int = 0, balances: Sequence[int] = ()) -> View:
+        return {
+            "phase": "bid" if self.bidding else "play",
+            "seat": seat,
+            "players": self.players,
+            "dealer": self.dealer,
+            "hand_number": hand_number,
+            "hand": self.held[seat],
+            "bids": self.bids,
+            "pitcher": self.pitcher,
+            "bid": self.bid,
+            "trump": self.trump,
+            "tricks": self.tricks,
+            "trick": self.trick,
+            "balances": balances or (0,) * self.players,
+        }
+
+    def record(self) -> HandRecord:
+        pitcher, bid, trump = self.pitcher, self.bid, self.trump
+        if pitcher is None or bid is None or trump is None or not self.is_terminal():
+            raise ValueError("the hand is not over")
+        pooled = self.rules.get("game_point") == "pooled"
+        points = score_points(self.tricks, self.winners, trump, pooled)
+        taken = list(points.values()).count(pitcher)
+        if bid == SMUDGE:
+            made = taken == len(points) and self.winners.count(pitcher) == HAND_SIZE
+        else:
+            made = taken >= bid
+        stake = bid if made else -bid
+        payoffs = [-stake] * self.players
+        payoffs[pitcher] = stake * (self.players - 1)
+        return {
+            "dealer": self.dealer,
+            "cards": self.dealt,
+            "bids": self.bids,
+            "plays": sum(self.tricks, ()),
+            "pitcher": pitcher,
+            "bid": bid,
+            "trump": trump,
+            "points": points,
+            "made": made,
+            "payoffs": payoffs,
+        }
+
+    def payoffs(self) -> Sequence[int]:
+        return self.record()["payoffs"]
+
+    def why_illegal(self, action: object) -> str:
+        if not isinstance(action, str):
+            return 'An action is a string, such as "pass", "3" or "TH".'
+        if self.bidding:
+            if action in BIDS:
+                return "A bid must be higher than the last; only the dealer may match it."
+            return 'The bidding is still on: a bid is "pass", "2", "3", "4" or "smudge".'
+        if action not in ORDER:
+            return 'A card is due: its rank and its suit in capitals, such as "TH" or "2C".'
+        if action not in self.held[self._turn]:
+            return "A player may play only a card from their own hand."
+        led = SUIT_NAMES[self.trick[0][1][1]]
+        return f"A player who holds the suit led ({led}) must follow or trump."
+
+
+def next_dealer(record: HandRecord, rules: Mapping[str, Any]) -> int:
+    players = len(record["cards"])
+    if rules.get("next_dealer") == "left":
+        return (record["dealer"] + 1) % players
+    return record["pitcher"] if record["made"] else (record["pitcher"] - 1) % players

@@ -1,0 +1,1 @@
+"""TrueSkill, intervals and sequential tests: pure functions of results."""

@@ -1,0 +1,1 @@
+"""Plays matches: plain data in and out. It knows no database and no particular game."""

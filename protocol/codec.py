@@ -1,0 +1,71 @@
+"""Messages to bytes and back, with the limits that make a stranger's bytes safe to read."""
+
+from typing import Any
+
+import msgpack
+
+Message = dict[str, Any]
+
+VERSION = 1
+MAX_ANSWER_BYTES = 64 * 1024
+MAX_ITEMS = 1024
+MAX_DEPTH = 16
+
+_CONTAINERS = (dict, list)
+
+
+class UnreadableError(ValueError):
+    """An answer that breaks the wire format. Its text completes "It sent ..."."""
+
+
+def _plain(value: object) -> object:
+    # NumPy's numbers and arrays, recognised without importing NumPy.
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a value of type {type(value).__name__} cannot be sent")
+
+
+def encode(message: Message) -> bytes:
+    data: bytes = msgpack.packb(message, default=_plain)
+    return data
+
+
+def decode(data: bytes) -> Message:
+    """Read a message from the arena, which is trusted."""
+    message: Message = msgpack.unpackb(data, strict_map_key=False)
+    return message
+
+
+def decode_answer(data: bytes) -> Message:
+    """Read a message from a bot, which is not."""
+    check_size(len(data))
+    try:
+        value = msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+        if data.startswith(b'{"'):
+            raise UnreadableError("JSON, but this socket carries msgpack") from None
+        reason = str(error) or type(error).__name__
+        raise UnreadableError(f"bytes that are not one msgpack map ({reason})") from None
+    return check_shape(value)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_ANSWER_BYTES:
+        raise UnreadableError(f"an answer of more than {MAX_ANSWER_BYTES:,} bytes")
+
+
+def check_shape(value: object) -> Message:
+    if not isinstance(value, dict):
+        raise UnreadableError(f"a value of type {type(value).__name__} where a map was due")
+    for item in value.values():
+        if isinstance(item, _CONTAINERS):
+            _check_depth(item, MAX_DEPTH - 1)
+    return value
+
+
+def _check_depth(value: dict[Any, Any] | list[Any], room: int) -> None:
+    if room == 0:
+        raise UnreadableError(f"an answer nested more than {MAX_DEPTH} deep")
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, _CONTAINERS):
+            _check_depth(item, room - 1)

@@ -1,0 +1,1 @@
+"""Bots to play against and to copy. Each is entered as `sample:NAME`."""
