@@ -18,7 +18,7 @@ MAX_ACTIONS = 100_000
 _MAX_GAMES = 24
 _ENOUGH_ACTIONS = 1500
 _MAX_DEPTH = 64
-_WRONG_ANSWERS: tuple[object, ...] = (None, "?", -1, [], {})
+_WRONG_ANSWERS: tuple[object, ...] = (None, "nonsense", -12345.5, ["nonsense"], {"non": "sense"})
 _NOT_REPEATED = (
     "with the same Chance and the same moves. Take all randomness from the Chance, draw from it"
     " only in new_state() and apply(), and keep nothing that changes in the Game, a class or"
@@ -164,16 +164,14 @@ class _Check:
         _text(state.position(), "position()")
         _text(self._game.read_action(str(legal[0])), "read_action()")
         for answer in _WRONG_ANSWERS:
-            if answer not in legal:
-                source = f"why_illegal({answer!r})"
-                try:
-                    _text(state.why_illegal(answer), source)
-                except _FlawError:
-                    raise
-                except Exception as error:
-                    raise _FlawError(
-                        f"{source} must accept anything that a bot sends, but {_describe(error)}"
-                    ) from None
+            source = f"why_illegal({answer!r})"
+            try:
+                reason = state.why_illegal(answer)
+            except Exception as error:
+                raise _FlawError(
+                    f"{source} must accept anything that a bot sends, but {_describe(error)}"
+                ) from None
+            _text(reason, source)
 
     def _check_view(self, state: State, seat: int) -> None:
         view = _plain(state.view(seat), f"view({seat})")
