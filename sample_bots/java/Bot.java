@@ -1,0 +1,41 @@
+// Speaks the arena's protocol as JSON lines. The moves are chosen in Racehorse.java.
+// Standard output is for answers alone: log with System.err.
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+
+public class Bot {
+    public static void main(String[] args) throws IOException {
+        var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        send(Map.of("type", "hello", "protocol", 1));
+        boolean racehorse = false;
+        for (String line; (line = input.readLine()) != null; ) {
+            var message = (Map<?, ?>) Json.read(line);
+            Object type = message.get("type"), id = message.get("id");
+            if (type.equals("quit")) return;
+            if (type.equals("start")) racehorse = message.get("game").equals("racehorse");
+            if (!type.equals("act")) {
+                send(Map.of("type", "ready", "id", id));
+                continue;
+            }
+            try {
+                var view = (Map<?, ?>) message.get("view");
+                var legal = (List<?>) message.get("legal");
+                Object action = racehorse ? new Racehorse(view).choose(legal) : legal.get(0);
+                send(Map.of("type", "action", "id", id, "action", action));
+            } catch (RuntimeException error) {
+                error.printStackTrace();
+                send(Map.of("type", "error", "id", id, "message", error.toString()));
+            }
+        }
+    }
+
+    private static void send(Map<String, Object> answer) {
+        System.out.println(Json.write(answer));
+        System.out.flush();
+    }
+}
