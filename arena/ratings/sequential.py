@@ -1,0 +1,113 @@
+"""Intervals that may be looked at after every match, and the duel's test that rests on them."""
+
+from collections.abc import Sequence
+from math import inf, log, sqrt
+from typing import Literal
+
+Verdict = Literal["better", "worse", "equal", "undecided"]
+
+ALPHA = 0.05
+_MIXTURE_BOARDS = 25
+"""Tunes the boundary: it is tightest near eight times this many boards, and flat around that."""
+_SURPRISE_MARGINS = 30
+
+
+def boundary(boards: float, alpha: float) -> float:
+    """How many standard errors a mean ever strays from the truth, but for a chance of `alpha`.
+
+    This is Robbins's normal mixture boundary.
+    """
+    information = boards / _MIXTURE_BOARDS
+    return sqrt((1 + 1 / information) * log((1 + information) / alpha**2))
+
+
+def surprise(span: float, margin: float) -> float:
+    """The size of the one board, not yet seen, that is added to every sum of squares.
+
+    Bots that differ on few hands show no variance until they do. `span` is the range of the
+    scores so far; the margin gives a scale where those have hardly varied either.
+    """
+    return max(span, _SURPRISE_MARGINS * margin)
+
+
+class PairedTest:
+    """Is A better than B? The properties describe all that has been added so far."""
+
+    def __init__(self, margin: float) -> None:
+        if not 0 <= margin < inf:
+            raise ValueError(f"the margin must be zero or more, not {margin}")
+        self._margin = margin
+        self._by_board = _Spread()
+        self._by_match = _Spread()
+        self._lowest, self._highest = inf, -inf
+
+    def add(self, a: Sequence[float], b: Sequence[float]) -> None:
+        """Count one pair of matches: A's and B's scores on the same boards."""
+        differences = [float(ours - theirs) for ours, theirs in zip(a, b, strict=True)]
+        if not differences:
+            return
+        for difference in differences:
+            self._by_board.add(difference, 1)
+        self._by_match.add(sum(differences) / len(differences), len(differences))
+        self._lowest = float(min(self._lowest, *a, *b))
+        self._highest = float(max(self._highest, *a, *b))
+
+    @property
+    def boards(self) -> int:
+        return self._by_board.weight
+
+    @property
+    def difference(self) -> float | None:
+        """A's mean score minus B's."""
+        return self._by_board.mean if self.boards else None
+
+    @property
+    def low(self) -> float | None:
+        radius = self._radius()
+        return None if radius is None else self._by_board.mean - radius
+
+    @property
+    def high(self) -> float | None:
+        radius = self._radius()
+        return None if radius is None else self._by_board.mean + radius
+
+    @property
+    def verdict(self) -> Verdict:
+        low, high = self.low, self.high
+        if low is None or high is None:
+            return "undecided"
+        if low > 0:
+            return "better"
+        if high < 0:
+            return "worse"
+        return "equal" if -self._margin < low and high < self._margin else "undecided"
+
+    def _radius(self) -> float | None:
+        if self._by_board.count < 2:
+            return None
+        # The boards of a match are alike when the field, or a bot's state, varies by match.
+        variance = max(self._by_board.variance, self._by_match.variance)
+        unseen = surprise(self._highest - self._lowest, self._margin)
+        return boundary(self.boards, ALPHA) * sqrt(self.boards * variance + unseen**2) / self.boards
+
+
+class _Spread:
+    """Welford's running mean and variance, of values that are each the mean of `weight` boards."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.weight = 0
+        self.mean = 0.0
+        self._squares = 0.0
+
+    def add(self, value: float, weight: int) -> None:
+        self.count += 1
+        self.weight += weight
+        step = value - self.mean
+        self.mean += step * weight / self.weight
+        self._squares += weight * step * (value - self.mean)
+
+    @property
+    def variance(self) -> float:
+        """Per board."""
+        return self._squares / max(1, self.count - 1)

@@ -1,0 +1,108 @@
+"""The leaderboard's rows, and whether its order is settled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import comb, sqrt
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from arena.ratings.money import Money, estimate
+from arena.ratings.sequential import ALPHA, boundary, surprise
+from arena.ratings.sheet import HOUSE, Bools, Floats, Sheet
+from arena.ratings.skill import TIE, Skill
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A figure with too little data behind it is None."""
+
+    bot: int
+    rank: int
+    payoff: float | None
+    payoff_low: float | None
+    payoff_high: float | None
+    rank_low: int | None
+    rank_high: int | None
+
+
+def standings(sheet: Sheet, skills: Sequence[Skill]) -> list[Standing]:
+    """Best first by rating, with the money's 95% interval and the ranks that it allows."""
+    money = estimate(sheet)
+    known = money.freedom > 0
+    errors = np.sqrt(money.covariance.diagonal())
+    radii = errors * stdtrit(np.where(known, money.freedom, 1), 1 - ALPHA / 2)
+    above = _surely_above(money)
+    above[np.ix_(known, _always_forfeits(sheet))] = True
+    rows = []
+    for bot, rank in _ranks(skills):
+        payoff = float(money.payoff[bot])
+        if known[bot]:
+            radius = float(radii[bot])
+            best = min(rank, 1 + int(above[:, bot].sum()))
+            worst = max(rank, sheet.bots - int(above[bot].sum()))
+            rows.append(Standing(bot, rank, payoff, payoff - radius, payoff + radius, best, worst))
+        else:
+            shown = payoff if money.boards[bot] else None
+            rows.append(Standing(bot, rank, shown, None, None, None, None))
+    return rows
+
+
+def settled(sheet: Sheet, skills: Sequence[Skill], margin: float) -> bool:
+    """Are all neighbours in the table separated, or within the margin? Ask as often as you like."""
+    if not sheet.scores.size:
+        return False
+    hopeless = _always_forfeits(sheet)
+    order = [bot for bot, _ in _ranks(skills) if not hopeless[bot]]
+    money = estimate(sheet)
+    gaps, variances, freedom = _differences(money)
+    played = (sheet.tables != HOUSE) & ~sheet.forfeited
+    scores = sheet.scores.transpose(0, 2, 1)[played]
+    unseen = surprise(float(np.ptp(scores)) if scores.size else 0, margin)
+    for pair in pairwise(order):
+        if not freedom[pair]:
+            return False
+        boards = money.boards[list(pair)].min()
+        # The results choose which bots are neighbours, so every pair has a share of the risk.
+        tail = ndtr(-boundary(boards, ALPHA / comb(len(order), 2)))
+        radius = -stdtrit(freedom[pair], tail) * sqrt(variances[pair] + (unseen / boards) ** 2)
+        if margin - radius <= abs(gaps[pair]) <= radius:
+            return False
+    return True
+
+
+def _ranks(skills: Sequence[Skill]) -> list[tuple[int, int]]:
+    """Each bot with its rank, best first."""
+    ranks: list[tuple[int, int]] = []
+    for place, bot in enumerate(sorted(range(len(skills)), key=lambda b: -skills[b].rating), 1):
+        tied = ranks and skills[ranks[-1][0]].rating == skills[bot].rating
+        ranks.append((bot, ranks[-1][1] if tied else place))
+    return ranks
+
+
+def _always_forfeits(sheet: Sheet) -> Bools:
+    bots = np.arange(sheet.bots)
+    if not sheet.scores.size:
+        return np.zeros(sheet.bots, dtype=bool)
+    return np.isin(bots, sheet.tables) & ~np.isin(bots, sheet.tables[~sheet.forfeited])
+
+
+def _differences(money: Money) -> tuple[Floats, Floats, Floats]:
+    """For each pair: the gap in money, its variance, and its degrees of freedom (0 if unknown)."""
+    own = money.covariance.diagonal()
+    variances = np.maximum(own[:, None] + own - 2 * money.covariance, 0)
+    return (
+        money.payoff[:, None] - money.payoff,
+        variances,
+        np.minimum.outer(money.freedom, money.freedom),
+    )
+
+
+def _surely_above(money: Money) -> Bools:
+    """[a, b]: a earns more than b. One bot's comparisons all hold together 95% of the time."""
+    gaps, variances, freedom = _differences(money)
+    tail = ALPHA / 2 / max(1, len(gaps) - 1)
+    radii = stdtrit(np.where(freedom > 0, freedom, 1), 1 - tail) * np.sqrt(variances)
+    above: Bools = (freedom > 0) & (gaps > radii + TIE * np.maximum(1, abs(money.payoff)))
+    return above
