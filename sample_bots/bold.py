@@ -5,7 +5,7 @@ from sample_bots.steady import Steady
 
 
 class Bold(Steady):
-    daring = 1.5
+    daring = 1.0
 
 
 if __name__ == "__main__":
