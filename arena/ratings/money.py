@@ -4,26 +4,129 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.ratings.sheet import HOUSE, Floats, Sheet
+from arena.ratings.balance import imbalance
+from arena.ratings.seats import Seats, add_up, line_up, number_rows
+from arena.ratings.sheet import HOUSE, Bools, Floats, Sheet
+from arena.ratings.skill import TIE
+from arena.ratings.strengths import Strengths
+
+_LEAST_FREEDOM = 1.5
+_ENOUGH_REPEATS = 20
+_BOARDS_TO_TRUST_NO_VARIANCE = 20
+_CHUNK = 100_000
+"""Numbers in the influence array at a time, to bound the memory and stay in the cache."""
+_TINY = 1e-100
 
 
 @dataclass(frozen=True, eq=False)
 class Money:
+    """Arrays by bot."""
+
     payoff: Floats
+    determined: Bools
+    """Whether `payoff` means anything yet."""
     covariance: Floats
     freedom: Floats
+    """The variance's degrees of freedom; 0 where there is too little data for an interval."""
     boards: Floats
+    """Those that the bot did not forfeit."""
+    absent: Bools
+    """Whether the bot forfeits nearly all its matches."""
 
 
 def estimate(sheet: Sheet) -> Money:
-    payoff, variance, freedom, boards = np.zeros((4, sheet.bots))
-    for bot in range(sheet.bots if sheet.scores.size else 0):
-        match, seat = np.nonzero((sheet.tables == bot) & ~sheet.forfeited & (bot != HOUSE))
-        scores = sheet.scores[match, :, seat]
-        boards[bot] = scores.size
-        if len(match):
-            payoff[bot] = scores.mean()
-        if len(match) > 1:
-            variance[bot] = scores.mean(axis=1).var(ddof=1) / len(match)
-            freedom[bot] = len(match) - 1
-    return Money(payoff, np.diag(variance), freedom, boards)
+    if not sheet.scores.size or np.all((sheet.tables == HOUSE) | sheet.forfeited):
+        zeros, absent = np.zeros(sheet.bots), np.isin(np.arange(sheet.bots), sheet.tables)
+        return Money(zeros, zeros > 0, np.diag(zeros), zeros, zeros, absent)
+    seats = line_up(sheet)
+    model = Strengths(seats)
+    sampled, luck = _spreads(seats, model)
+
+    # Tables drawn at random would leave all the spread between matches; a full set, only luck.
+    table_share = 1 - luck.covariance.trace() / max(_TINY, sampled.covariance.trace())
+    left = imbalance(seats, model.residuals, table_share)
+    parts = [
+        np.sqrt(np.outer(share, share)) * spread.covariance
+        for share, spread in ((left, sampled), (1 - left, luck))
+    ]
+    covariance = parts[0] + parts[1]
+    variance = covariance.diagonal()
+    varies = variance > (TIE * max(1, abs(seats.means).max())) ** 2
+    share = np.where(varies, parts[0].diagonal() / np.maximum(variance, _TINY), left)
+    freedom = 1 / (share**2 / sampled.freedom + (1 - share) ** 2 / luck.freedom)
+
+    boards = add_up(seats.who[seats.counted], np.ones(1), sheet.bots) * sheet.scores.shape[1]
+    determined = model.determined & (boards > 0)
+    enough = (
+        determined
+        & (freedom >= _LEAST_FREEDOM)
+        & ((left == 0) | (sampled.freedom >= _LEAST_FREEDOM))
+        & (varies | (boards >= _BOARDS_TO_TRUST_NO_VARIANCE))
+    )
+    return Money(model.payoff, determined, covariance, freedom * enough, boards, model.absent)
+
+
+class _Spread:
+    """The payoffs' covariance, as a sum over matches, with Satterthwaite's degrees of freedom."""
+
+    def __init__(self, bots: int) -> None:
+        self.covariance = np.zeros((bots, bots))
+        self._weight = np.zeros(bots)
+        self._wobble = np.zeros(bots)
+
+    def add(self, errors: Floats, weights: Floats, freedom: Floats) -> None:
+        """`errors` is [any, bots]. Each match's weight is known to `freedom` degrees."""
+        self.covariance += errors.T @ errors
+        self._weight += weights.sum(axis=0)
+        self._wobble += (weights**2 / freedom).sum(axis=0)
+
+    @property
+    def freedom(self) -> Floats:
+        return np.maximum(_TINY, self._weight**2 / np.maximum(_TINY, self._wobble))
+
+
+def _spreads(seats: Seats, model: Strengths) -> tuple[_Spread, _Spread]:
+    """The spread between matches (a leverage-corrected sandwich), and that of luck alone."""
+    sampled, luck = _Spread(seats.bots), _Spread(seats.bots)
+    deviations, luck_freedom = _luck(seats)
+    step = max(1, _CHUNK // (seats.bots * seats.who.shape[1]))
+    for start in range(0, len(seats.who), step):
+        part = slice(start, start + step)
+        influence = model.influence(part)
+        weights = np.einsum("msb,msb->mb", influence, influence)
+        followed = np.einsum("msb,msb->mb", influence, model.leverage(part) @ influence)
+        # The share of a match's error that stays in its residual; the fit absorbs the rest.
+        kept = np.maximum(0.02, 1 - followed / np.maximum(weights, _TINY))
+        errors = np.einsum("ms,msb->mb", model.residuals[part], influence) / np.sqrt(kept)
+        sampled.add(errors, weights, kept)
+        by_board = deviations[part] @ influence
+        # With no second look at a table, its luck cannot be told from its residual.
+        blind = luck_freedom[part] == 0
+        by_board[blind, 0] = errors[blind]
+        freedom = np.where(blind[:, None], kept, luck_freedom[part, None])
+        luck.add(by_board.reshape(-1, seats.bots), weights, freedom)
+    return sampled, luck
+
+
+def _luck(seats: Seats) -> tuple[Floats, Floats]:
+    """Deviations whose squares add up to each match's variance at its table, and their freedom.
+
+    Boards give plenty early on, but overstate a little: their seatings are balanced within the
+    match. So repeated matches take over once there are enough of them.
+    """
+    matches, boards, width = seats.scores.shape
+    deviations = (seats.scores - seats.means[:, None]) / np.sqrt(max(1, boards * (boards - 1)))
+    freedom = np.full(matches, boards - 1.0)
+    cell = seats.table
+    if seats.forfeited.any():
+        cell = number_rows(np.column_stack([cell, seats.forfeited]))
+    counts = np.bincount(cell)
+    if boards == 1 or (matches - len(counts)) * seats.size >= _ENOUGH_REPEATS * seats.bots:
+        sums = add_up(cell[:, None] * width + np.arange(width), seats.means, len(counts), width)
+        again = counts[cell] > 1
+        repeats = counts[cell[again]]
+        freedom[again] = 1 - 1 / repeats
+        deviations[again] = 0
+        deviations[again, 0] = seats.means[again] - sums[cell[again]] / repeats[:, None]
+        deviations[again, 0] /= np.sqrt(freedom[again, None])
+    return deviations, freedom

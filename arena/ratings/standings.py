@@ -33,8 +33,8 @@ def standings(sheet: Sheet, skills: Sequence[Skill]) -> list[Standing]:
     known = money.freedom > 0
     errors = np.sqrt(money.covariance.diagonal())
     radii = errors * stdtrit(np.where(known, money.freedom, 1), 1 - ALPHA / 2)
-    above = _surely_above(money)
-    above[np.ix_(known, _always_forfeits(sheet))] = True
+    above = _surely_above(sheet, money)
+    above[np.ix_(known, money.absent & (money.boards == 0))] = True
     rows = []
     for bot, rank in _ranks(skills):
         payoff = float(money.payoff[bot])
@@ -44,7 +44,7 @@ def standings(sheet: Sheet, skills: Sequence[Skill]) -> list[Standing]:
             worst = max(rank, sheet.bots - int(above[bot].sum()))
             rows.append(Standing(bot, rank, payoff, payoff - radius, payoff + radius, best, worst))
         else:
-            shown = payoff if money.boards[bot] else None
+            shown = payoff if money.determined[bot] else None
             rows.append(Standing(bot, rank, shown, None, None, None, None))
     return rows
 
@@ -53,10 +53,9 @@ def settled(sheet: Sheet, skills: Sequence[Skill], margin: float) -> bool:
     """Are all neighbours in the table separated, or within the margin? Ask as often as you like."""
     if not sheet.scores.size:
         return False
-    hopeless = _always_forfeits(sheet)
-    order = [bot for bot, _ in _ranks(skills) if not hopeless[bot]]
     money = estimate(sheet)
-    gaps, variances, freedom = _differences(money)
+    order = [bot for bot, _ in _ranks(skills) if not money.absent[bot]]
+    gaps, variances, freedom = _differences(sheet, money)
     played = (sheet.tables != HOUSE) & ~sheet.forfeited
     scores = sheet.scores.transpose(0, 2, 1)[played]
     unseen = surprise(float(np.ptp(scores)) if scores.size else 0, margin)
@@ -81,27 +80,23 @@ def _ranks(skills: Sequence[Skill]) -> list[tuple[int, int]]:
     return ranks
 
 
-def _always_forfeits(sheet: Sheet) -> Bools:
-    bots = np.arange(sheet.bots)
-    if not sheet.scores.size:
-        return np.zeros(sheet.bots, dtype=bool)
-    return np.isin(bots, sheet.tables) & ~np.isin(bots, sheet.tables[~sheet.forfeited])
-
-
-def _differences(money: Money) -> tuple[Floats, Floats, Floats]:
+def _differences(sheet: Sheet, money: Money) -> tuple[Floats, Floats, Floats]:
     """For each pair: the gap in money, its variance, and its degrees of freedom (0 if unknown)."""
     own = money.covariance.diagonal()
     variances = np.maximum(own[:, None] + own - 2 * money.covariance, 0)
-    return (
-        money.payoff[:, None] - money.payoff,
-        variances,
-        np.minimum.outer(money.freedom, money.freedom),
-    )
+    # Welch's formula, but the matches that the two share are not counted twice.
+    seats = sheet.tables.shape[-1]
+    shared = min(1, (seats - 1) / max(1, sheet.bots - 1))
+    own = np.maximum(own, TIE**2)
+    mine = own[:, None] / (own[:, None] + own) / np.sqrt(np.maximum(money.freedom, 1))[:, None]
+    freedom = 1 / (mine**2 + mine.T**2 + 2 * shared * mine * mine.T)
+    known = np.minimum.outer(money.freedom, money.freedom) > 0
+    return money.payoff[:, None] - money.payoff, variances, freedom * known
 
 
-def _surely_above(money: Money) -> Bools:
+def _surely_above(sheet: Sheet, money: Money) -> Bools:
     """[a, b]: a earns more than b. One bot's comparisons all hold together 95% of the time."""
-    gaps, variances, freedom = _differences(money)
+    gaps, variances, freedom = _differences(sheet, money)
     tail = ALPHA / 2 / max(1, len(gaps) - 1)
     radii = stdtrit(np.where(freedom > 0, freedom, 1), 1 - tail) * np.sqrt(variances)
     above: Bools = (freedom > 0) & (gaps > radii + TIE * np.maximum(1, abs(money.payoff)))

@@ -7,14 +7,15 @@ from collections import Counter
 from functools import lru_cache
 from itertools import combinations
 from math import comb, gcd
+from typing import NamedTuple
 
 from arena.games import Chance
 
 Table = tuple[int, ...]
 
 ALL_TABLES_UP_TO = 60
-_SEARCH_SEATS = 15_000
-"""The search for a small covering ends once it has filled this many seats."""
+_SEARCH_EFFORT = 20_000
+"""Roughly how many seats the search for a small covering fills, in all its tries."""
 
 
 class Schedule:
@@ -78,12 +79,7 @@ def _pattern(entrants: int, size: int) -> tuple[Table, ...]:
         return _all_pairs(entrants)
     if comb(entrants, size) <= ALL_TABLES_UP_TO:
         return _all_tables(entrants, size)
-    # Not the tournament's seed: the length of a round should not be a matter of luck.
-    chance = Chance("covering")
-    best = _covering(entrants, size, chance)
-    for _ in range(_SEARCH_SEATS // (len(best) * size)):
-        best = min(best, _covering(entrants, size, chance), key=len)
-    return best
+    return _covering(entrants, size)
 
 
 def _all_pairs(entrants: int) -> tuple[Table, ...]:
@@ -114,26 +110,51 @@ def _all_tables(entrants: int, size: int) -> tuple[Table, ...]:
     return tuple(tables)
 
 
-def _covering(entrants: int, size: int, chance: Chance) -> tuple[Table, ...]:
-    """Tables in which every pair meets, and nobody plays again until all have played.
-
-    Sets of labels are the bits of an integer, so a seat costs much the same in any field.
-    """
+def _covering(entrants: int, size: int) -> tuple[Table, ...]:
+    """Tables in which every pair meets, and nobody plays again until all have played."""
+    # Not the tournament's seed: the length of a round should not be a matter of luck.
+    chance = Chance("covering")
+    tries = max(1, _SEARCH_EFFORT * (size - 1) // entrants**2)
+    stretch = -(-entrants // size)
     everyone = (1 << entrants) - 1
-    strangers = [everyone ^ (1 << label) for label in range(entrants)]
-    unmet = entrants * (entrants - 1)
-    waiting = 0
-    tables = []
-    while unmet:
-        table: list[int] = []
+    draft = _Draft((), tuple(everyone ^ (1 << label) for label in range(entrants)), everyone)
+    tables: list[Table] = []
+    while any(draft.strangers):
+        drafts = (_extend(draft, stretch, size, chance) for _ in range(tries))
+        draft = min(drafts, key=_Draft.shortfall)
+        tables += draft.newest
+    return tuple(tables)
+
+
+class _Draft(NamedTuple):
+    """A covering in the making. Sets of labels are bits, so a seat costs little in any field."""
+
+    newest: tuple[Table, ...]
+    strangers: tuple[int, ...]
+    """For each label, those it has not met."""
+    waiting: int
+    """Those who have played a match less than the rest."""
+
+    def shortfall(self) -> tuple[int, int]:
+        # Squared, because the label with most strangers left decides how long the round runs.
+        return sum(labels.bit_count() ** 2 for labels in self.strangers), len(self.newest)
+
+
+def _extend(draft: _Draft, count: int, size: int, chance: Chance) -> _Draft:
+    """Add up to `count` tables, giving each seat to whoever is new to most of those seated."""
+    strangers, waiting = list(draft.strangers), draft.waiting
+    everyone = (1 << len(strangers)) - 1
+    tables: list[Table] = []
+    while len(tables) < count and any(strangers):
+        table = []
         seated = 0
-        # new_to[n] holds those who have yet to meet at least n of the bots seated so far.
+        # new_to[n] holds those who have yet to meet at least n of the seated.
         new_to = [everyone]
         for _ in range(size):
             waiting = waiting or everyone
             free = waiting & ~seated
-            best = next(free & bots for bots in reversed(new_to) if free & bots)
-            label = _member(best, chance.below(entrants))
+            best = next(free & labels for labels in reversed(new_to) if free & labels)
+            label = _member(best, chance.below(len(strangers)))
             table.append(label)
             seated |= 1 << label
             waiting ^= 1 << label
@@ -142,10 +163,9 @@ def _covering(entrants: int, size: int, chance: Chance) -> tuple[Table, ...]:
                 for enough, one_short in zip([*new_to[1:], 0], new_to, strict=True)
             ]
         for label in table:
-            unmet -= (strangers[label] & seated).bit_count()
             strangers[label] &= ~seated
         tables.append(tuple(table))
-    return tuple(tables)
+    return _Draft(tuple(tables), tuple(strangers), waiting)
 
 
 def _member(labels: int, start: int) -> int:

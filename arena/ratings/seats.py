@@ -1,0 +1,68 @@
+"""A sheet rearranged so that matches at the same table line up, seat by seat."""
+
+from dataclasses import dataclass
+from math import comb, prod
+
+import numpy as np
+
+from arena.ratings.sheet import HOUSE, Bools, Floats, Ints, Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Seats:
+    bots: int
+    who: Ints
+    """[matches, seats]: the entrant, or HOUSE, in ascending order."""
+    forfeited: Bools
+    counted: Bools
+    """[matches, seats]: an entrant that did not forfeit."""
+    scores: Floats
+    """[matches, boards, seats]"""
+    means: Floats
+    """[matches, seats]: over the boards."""
+    table: Ints
+    """[matches]: a number for each distinct table."""
+    weight: Floats
+    """[matches]: how much the match counts."""
+
+    @property
+    def size(self) -> int:
+        """The entrants at a table."""
+        return min(self.bots, int(self.who.shape[1]))
+
+
+def line_up(sheet: Sheet) -> Seats:
+    order = np.argsort(sheet.tables, axis=1)
+    matches = np.arange(len(order))[:, None]
+    who = sheet.tables[matches, order].astype(np.int64)
+    forfeited = sheet.forfeited[matches, order].astype(bool)
+    scores = sheet.scores.transpose(0, 2, 1)[matches, order].transpose(0, 2, 1)
+    table = number_rows(who)
+    repeats = np.bincount(table)
+    # Once every table has been played, equal shares take the choice of tables out of the error.
+    complete = len(repeats) == comb(sheet.bots, min(sheet.bots, who.shape[1]))
+    return Seats(
+        bots=sheet.bots,
+        who=who,
+        forfeited=forfeited,
+        counted=(who != HOUSE) & ~forfeited,
+        scores=scores,
+        means=scores.mean(axis=1),
+        table=table,
+        weight=1 / repeats[table] if complete else np.ones(len(table)),
+    )
+
+
+def number_rows(rows: Ints) -> Ints:
+    """Number the distinct rows from 0. Several times faster than np.unique along an axis."""
+    order = np.lexsort(rows.T)
+    changes = np.diff(rows[order], axis=0).any(axis=1)
+    numbers = np.empty(len(rows), dtype=np.int64)
+    numbers[order] = np.concatenate([[0], np.cumsum(changes)])
+    return numbers
+
+
+def add_up(places: Ints, values: Floats | Bools, *shape: int) -> Floats:
+    """An array of that shape, with each value added at its place in the flattened array."""
+    weights = np.broadcast_to(values, places.shape).ravel()
+    return np.bincount(places.ravel(), weights, prod(shape)).astype(np.float64).reshape(shape)
