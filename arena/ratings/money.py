@@ -11,7 +11,7 @@ from arena.ratings.skill import TIE
 from arena.ratings.strengths import Strengths
 
 _LEAST_FREEDOM = 1.5
-_ENOUGH_REPEATS = 20
+_ENOUGH_REPEATS = 12
 _BOARDS_TO_TRUST_NO_VARIANCE = 20
 _CHUNK = 100_000
 """Numbers in the influence array at a time, to bound the memory and stay in the cache."""

@@ -9,7 +9,7 @@ Verdict = Literal["better", "worse", "equal", "undecided"]
 ALPHA = 0.05
 _MIXTURE_BOARDS = 25
 """Tunes the boundary: it is tightest near eight times this many boards, and flat around that."""
-_SURPRISE_MARGINS = 30
+_LARGE_IN_MARGINS = 20
 
 
 def boundary(boards: float, alpha: float) -> float:
@@ -21,13 +21,14 @@ def boundary(boards: float, alpha: float) -> float:
     return sqrt((1 + 1 / information) * log((1 + information) / alpha**2))
 
 
-def surprise(span: float, margin: float) -> float:
-    """The size of the one board, not yet seen, that is added to every sum of squares.
+def unseen_variance(boards: float, span: float, margin: float) -> float:
+    """What two large differences, not seen yet, would add to the variance of a mean.
 
     Bots that differ on few hands show no variance until they do. `span` is the range of the
-    scores so far; the margin gives a scale where those have hardly varied either.
+    scores so far; the margin gives a scale where those have hardly varied either. One such
+    difference is too few: a count of rare events has a longer tail than the normal.
     """
-    return max(span, _SURPRISE_MARGINS * margin)
+    return 2 * (max(span, _LARGE_IN_MARGINS * margin) / boards) ** 2
 
 
 class PairedTest:
@@ -87,8 +88,8 @@ class PairedTest:
             return None
         # The boards of a match are alike when the field, or a bot's state, varies by match.
         variance = max(self._by_board.variance, self._by_match.variance)
-        unseen = surprise(self._highest - self._lowest, self._margin)
-        return boundary(self.boards, ALPHA) * sqrt(self.boards * variance + unseen**2) / self.boards
+        unseen = unseen_variance(self.boards, self._highest - self._lowest, self._margin)
+        return boundary(self.boards, ALPHA) * sqrt(variance / self.boards + unseen)
 
 
 class _Spread:

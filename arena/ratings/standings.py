@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from arena.ratings.money import Money, estimate
-from arena.ratings.sequential import ALPHA, boundary, surprise
-from arena.ratings.sheet import HOUSE, Bools, Floats, Sheet
+from arena.ratings.sequential import ALPHA, boundary, unseen_variance
+from arena.ratings.sheet import Bools, Floats, Sheet
 from arena.ratings.skill import TIE, Skill
 
 
@@ -56,16 +56,16 @@ def settled(sheet: Sheet, skills: Sequence[Skill], margin: float) -> bool:
     money = estimate(sheet)
     order = [bot for bot, _ in _ranks(skills) if not money.absent[bot]]
     gaps, variances, freedom = _differences(sheet, money)
-    played = (sheet.tables != HOUSE) & ~sheet.forfeited
-    scores = sheet.scores.transpose(0, 2, 1)[played]
-    unseen = surprise(float(np.ptp(scores)) if scores.size else 0, margin)
+    scores = sheet.scores.transpose(0, 2, 1)
     for pair in pairwise(order):
         if not freedom[pair]:
             return False
         boards = money.boards[list(pair)].min()
+        theirs = scores[np.isin(sheet.tables, pair) & ~sheet.forfeited]
+        unseen = unseen_variance(boards, float(np.ptp(theirs)), margin)
         # The results choose which bots are neighbours, so every pair has a share of the risk.
         tail = ndtr(-boundary(boards, ALPHA / comb(len(order), 2)))
-        radius = -stdtrit(freedom[pair], tail) * sqrt(variances[pair] + (unseen / boards) ** 2)
+        radius = -stdtrit(freedom[pair], tail) * sqrt(variances[pair] + unseen)
         if margin - radius <= abs(gaps[pair]) <= radius:
             return False
     return True
