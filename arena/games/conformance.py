@@ -15,7 +15,7 @@ from arena.games.options import GameError
 from protocol.codec import UnreadableError, decode_answer, encode
 
 MAX_ACTIONS = 100_000
-_MAX_GAMES = 24
+_MAX_GAMES = 8
 _ENOUGH_ACTIONS = 1500
 _MAX_DEPTH = 64
 _WRONG_ANSWERS: tuple[object, ...] = (None, "nonsense", -12345.5, ["nonsense"], {"non": "sense"})

@@ -1,0 +1,149 @@
+"""Makes a Game class of an OpenSpiel game, with its parameters as players and rules."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any, ClassVar, cast
+
+import pyspiel
+
+from arena.games.base import Game, State
+from arena.games.chance import Chance
+from arena.games.openspiel import loading
+from arena.games.openspiel.probe import probe
+from arena.games.openspiel.state import OpenSpielState
+from arena.games.options import GameError, Option, read_rules
+
+_PLAYERS = ("players", "numPlayers", "num_players")
+# Set by the arena: the seed is replaced at each deal, and a view is no place for colour codes.
+_RESERVED = {loading.SEED: 0, "ansi_color_output": False}
+
+
+class OpenSpielGame(Game):
+    """`spiel` is the pyspiel.Game, for bots that search it."""
+
+    version = f"OpenSpiel {pyspiel.__version__}"
+    parameters: ClassVar[Mapping[str, Any]]
+    """What the game's name fixes. Rules and the number of players go on top."""
+    players_parameter: ClassVar[str | None]
+    proven: ClassVar[Mapping[str, Any]]
+    """The values with which the game is known to load."""
+
+    def __init__(
+        self, players: int | None = None, rules: Mapping[str, object] | None = None
+    ) -> None:
+        super().__init__(players, rules)
+        # OpenSpiel derives some defaults from other parameters, so it gets only what was given.
+        chosen = {**self.parameters, **_read_given(self.options, rules or {})}
+        if self.players_parameter:
+            chosen[self.players_parameter] = self.players
+        if any(self.proven.get(name) != value for name, value in chosen.items()):
+            probe(chosen)
+        self.spiel = loading.load(chosen)
+        if self.spiel.num_players() != self.players:
+            raise GameError(
+                f"With these rules {self.name} is for {self.spiel.num_players()} players,"
+                f" not {self.players}."
+            )
+        in_force = self.spiel.get_parameters()
+        self.rules = {name: in_force[name] for name in self.rules if name in in_force}
+        self.perfect = loading.is_perfect(self.spiel)
+        self._chosen = chosen
+        self._texts = loading.safe_texts(self.spiel, chosen)
+
+    def new_state(self, chance: Chance) -> OpenSpielState:
+        spiel = self.spiel
+        if loading.SEED in self._chosen:
+            seed = chance.fork(loading.SEED).below((1 << 31) - 1)
+            spiel = loading.load({**self._chosen, loading.SEED: seed})
+        return OpenSpielState(spiel, chance, self._texts, self.perfect)
+
+    def show_game(self, state: State, names: Sequence[str]) -> str:
+        played = cast(OpenSpielState, state)
+        width = max(map(len, [*names, "chance"])) + 2
+        lines = [", ".join(f"seat {seat}: {name}" for seat, name in enumerate(names)), ""]
+        for seat, moves in groupby(played.moves, key=lambda move: move[0]):
+            who = "chance" if seat is None else names[seat]
+            actions = ", ".join(action for _, action in moves)
+            lines.append(
+                textwrap.fill(
+                    actions, 100, initial_indent=who.ljust(width), subsequent_indent=" " * width
+                )
+            )
+        result = zip(names, played.payoffs(), strict=True)
+        payoffs = ", ".join(f"{name} {payoff + 0:+g}" for name, payoff in result)
+        return "\n".join([*lines, "", str(played.spiel).rstrip(), "", f"Payoffs: {payoffs}"])
+
+    def show_view(self, view: Mapping[str, Any], names: Sequence[str]) -> str:
+        texts = dict.fromkeys(view[text].rstrip() for text in self._texts)
+        return "\n\n".join([f"You are player {view['seat']}.", *texts])
+
+    def show_event(self, event: Mapping[str, Any], names: Sequence[str]) -> str:
+        who = "chance" if event["seat"] is None else names[event["seat"]]
+        return f"{who}: {event['action']}"
+
+
+def game_class(text: str) -> type[Game]:
+    """The game that OpenSpiel calls `text`, such as "hearts" or "oh_hell(players=5)"."""
+    written = loading.parse(text)
+    name = written.pop("name")
+    kind = loading.registered(name)
+    declared = kind.parameter_specification
+    settable = {
+        key: default
+        for key, default in declared.items()
+        if not (isinstance(default, dict) or key in _RESERVED or key in loading.FILES)
+    }
+    if clash := _RESERVED.keys() & written.keys():
+        raise GameError(f"The arena sets {min(clash)} itself: leave it out of {text}.")
+    wrapped = {key: written.pop(key) for key in list(written) if declared.get(key) == {}}
+    for key, default in declared.items():
+        if default == {} and not isinstance(wrapped.get(key), dict):
+            raise GameError(f"openspiel:{name} wraps another game: write {name}({key}=NAME()).")
+    parameters = {
+        "name": name,
+        **wrapped,
+        **{key: value for key, value in _RESERVED.items() if key in declared},
+        **_read_given(_options(settable, {}), written),
+    }
+    if written or wrapped:
+        probe(parameters)
+    spiel = loading.load(parameters)
+    loading.safe_texts(spiel, parameters)
+
+    players = spiel.num_players()
+    if players < 2:
+        raise GameError(f"openspiel:{text} cannot be played: a match needs two players.")
+    players_parameter = next((key for key in _PLAYERS if key in declared), None)
+    free = players_parameter is not None and players_parameter not in parameters
+    rules = {key: default for key, default in settable.items() if key != players_parameter}
+    members = {
+        "name": f"openspiel:{text}",
+        "summary": kind.long_name,
+        "min_players": max(2, kind.min_num_players) if free else players,
+        "max_players": kind.max_num_players if free else players,
+        "usual_players": players,
+        "options": _options(rules, spiel.get_parameters()),
+        "parameters": parameters,
+        "players_parameter": players_parameter,
+        "proven": {players_parameter: players, **spiel.get_parameters(), **parameters},
+    }
+    return type(name, (OpenSpielGame,), members)
+
+
+def _options(declared: Mapping[str, Any], in_force: Mapping[str, Any]) -> tuple[Option, ...]:
+    options = []
+    for name, placeholder in sorted(declared.items()):
+        option = Option(name, in_force.get(name, placeholder))
+        if type(placeholder) is int:
+            # OpenSpiel holds these in 32 bits, and takes most of them for sizes unchecked.
+            option = option._replace(minimum=min(placeholder, 0), maximum=(1 << 31) - 1)
+        options.append(option)
+    return tuple(options)
+
+
+def _read_given(options: Sequence[Option], given: Mapping[str, object]) -> dict[str, Any]:
+    """The given rules alone, checked and spelt as their options are."""
+    read = read_rules(options, given)
+    spellings = {name.strip().lower().replace("-", "_") for name in given}
+    return {name: value for name, value in read.items() if name.lower() in spellings}

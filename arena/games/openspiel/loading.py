@@ -1,0 +1,124 @@
+"""Loads a game from OpenSpiel, or says why the arena cannot play it."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import pyspiel
+
+from arena.games.options import GameError, suggest
+
+SEED = "rng_seed"
+FILES = frozenset({"boards_file", "filename", "instances_file", "puzzles_root", "word_list_file"})
+
+_KINDS = {kind.short_name: kind for kind in pyspiel.registered_games()}
+# Texts that tell a player more than the rules do. tests/games/test_openspiel.py shows each leak.
+_LEAKS = {
+    "dark_hex": {"information_state"},
+    "go_fish": {"information_state", "observation"},
+}
+
+
+def parse(text: str) -> dict[str, Any]:
+    """The parameters in a text such as "oh_hell(players=5)", with the game under "name"."""
+    tidy = re.sub(r"\s*([(),=])\s*", r"\1", text.strip())
+    if tidy.count("(") != tidy.count(")") or re.search(r"[(,][^(),=]+[,)]|\)[^,)]", tidy):
+        raise GameError(f"{text!r} is not of the form NAME or NAME(KEY=VALUE,KEY=VALUE).")
+    with _quietly(text):
+        parameters: dict[str, Any] = pyspiel.game_parameters_from_string(tidy)
+    for part in _parts(parameters):
+        part["name"] = name = str(part.get("name", "")).lower()
+        if name not in _KINDS:
+            raise GameError(f"OpenSpiel has no game {name!r}. {suggest(name, sorted(_KINDS))}")
+        if "filename" in _KINDS[name].parameter_specification or FILES.intersection(part):
+            raise _refusal(name, "it reads a file, which a tournament could not keep")
+    return parameters
+
+
+def registered(name: str) -> Any:
+    """The game's GameType. It is refused here if no parameters could make it playable."""
+    _check_kind(_KINDS[name])
+    return _KINDS[name]
+
+
+def load(parameters: Mapping[str, Any]) -> Any:
+    name = parameters["name"]
+    with _quietly(name):
+        spiel = pyspiel.load_game(name, {k: v for k, v in parameters.items() if k != "name"})
+        # A wrapper has the kind of the game inside it, known only now.
+        kind = spiel.get_type()
+        _check_kind(kind)
+        if kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC and (
+            SEED not in parameters
+        ):
+            raise _refusal(name, "it draws its chances itself, where a board's seed cannot reach")
+        # Some games read their parameters only here.
+        spiel.new_initial_state()
+    return spiel
+
+
+def safe_texts(spiel: Any, parameters: Mapping[str, Any]) -> list[str]:
+    """Which of "information_state" and "observation" a view of this game holds."""
+    kind = spiel.get_type()
+    texts = [
+        text
+        for text in ("information_state", "observation")
+        if getattr(kind, f"provides_{text}_string")
+        and not any(text in _LEAKS.get(part["name"], ()) for part in _parts(parameters))
+    ]
+    if is_perfect(spiel):
+        return texts[-1:]  # The information state would only repeat the history.
+    if not texts:
+        reason = "OpenSpiel has no text of it that keeps one player's secrets from another"
+        raise _refusal(parameters["name"], reason)
+    return texts
+
+
+def is_perfect(spiel: Any) -> bool:
+    return bool(spiel.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION)
+
+
+def _parts(parameters: Any) -> Iterator[dict[str, Any]]:
+    """The game's parameters, and those of every game that it wraps."""
+    yield parameters
+    for value in parameters.values():
+        if isinstance(value, dict):
+            yield from _parts(value)
+
+
+def _check_kind(kind: Any) -> None:
+    name = kind.short_name
+    if kind.dynamics == pyspiel.GameType.Dynamics.MEAN_FIELD:
+        raise _refusal(name, "it is a mean-field game, played by a population and not by seats")
+    if kind.max_num_players < 2:
+        raise _refusal(name, "it is for one player, and a match needs two")
+    if kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
+        raise _refusal(
+            name,
+            "its players move simultaneously. To have them choose in turn, unseen, use"
+            f" openspiel:turn_based_simultaneous_game(game={name}())",
+        )
+
+
+def _refusal(name: str, reason: str) -> GameError:
+    return GameError(f"openspiel:{name} cannot be played: {reason}.")
+
+
+@contextmanager
+def _quietly(name: str) -> Iterator[None]:
+    """OpenSpiel writes each error to standard error before raising it, and has no switch."""
+    standard_error, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    except GameError:
+        raise
+    except Exception as error:
+        reason = " ".join(re.sub(r"\S+\.(cc|h):\d+", "", str(error)).split())
+        raise GameError(f"OpenSpiel cannot set up {name} like this: {reason}") from None
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+        os.close(nowhere)

@@ -1,0 +1,109 @@
+"""One OpenSpiel game in progress, with named actions and with chance drawn from the board."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Any, Self
+
+import pyspiel
+
+from arena.games.base import Action, State
+from arena.games.chance import Chance
+
+
+class OpenSpielState(State):
+    def __init__(self, spiel: Any, chance: Chance, texts: Sequence[str], perfect: bool) -> None:
+        self.spiel = spiel.new_initial_state()
+        self.moves: list[tuple[int | None, str]] = []
+        """Each action and the seat that took it, which is None for chance."""
+        self._chance = chance
+        self._texts = texts
+        self._perfect = perfect
+        self._events: list[dict[str, Any]] = []
+        self._draws: Counter[str] = Counter()
+        self._ids: dict[str, int] | None = None
+        self._settle_chance()
+
+    def current_player(self) -> int:
+        return int(self.spiel.current_player())
+
+    def legal_actions(self) -> Sequence[str]:
+        return list(self._legal_ids())
+
+    def apply(self, action: Action) -> None:
+        self._play(self.current_player(), action, self._legal_ids()[action])
+        self._settle_chance()
+
+    def is_terminal(self) -> bool:
+        return bool(self.spiel.is_terminal())
+
+    def view(self, seat: int) -> Mapping[str, Any]:
+        view: dict[str, Any] = {"seat": seat}
+        for text in self._texts:
+            view[text] = getattr(self.spiel, f"{text}_string")(seat)
+        if self._perfect:
+            view["history"] = self.spiel.history()
+        if seat == self.current_player():
+            view["legal_ids"] = list(self._legal_ids().values())
+        return view
+
+    def payoffs(self) -> Sequence[float]:
+        return list(self.spiel.returns())
+
+    def events(self) -> Sequence[Mapping[str, Any]]:
+        return self._events
+
+    def record(self) -> dict[str, Any]:
+        return {"moves": self.moves, "history": self.spiel.history()}
+
+    def position(self) -> str:
+        return f"move {sum(seat is not None for seat, _ in self.moves) + 1}"
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.spiel = self.spiel.clone()
+        twin.moves, twin._events = self.moves.copy(), self._events.copy()
+        twin._draws = self._draws.copy()
+        return twin
+
+    def _legal_ids(self) -> dict[str, int]:
+        if self._ids is None:
+            player, ids = self.spiel.current_player(), self.spiel.legal_actions()
+            names = [self._name(player, number) for number in ids]
+            if len(set(names)) < len(names):
+                uses = Counter(names)
+                names = [
+                    f"{name} #{number}" if uses[name] > 1 else name
+                    for name, number in zip(names, ids, strict=True)
+                ]
+            self._ids = dict(zip(names, ids, strict=True))
+        return self._ids
+
+    def _name(self, player: int, number: int) -> str:
+        name = " ".join(self.spiel.action_to_string(player, number).lstrip(",").split())
+        return name or f"#{number}"
+
+    def _play(self, seat: int | None, name: str, number: int) -> None:
+        self.spiel.apply_action(number)
+        self._ids = None
+        self.moves.append((seat, name))
+        if self._perfect:
+            self._events.append({"type": "move", "seat": seat, "action": name})
+
+    def _settle_chance(self) -> None:
+        while self.spiel.is_chance_node():
+            number = self._draw(self.spiel.chance_outcomes())
+            self._play(None, self._name(pyspiel.PlayerId.CHANCE, number), number)
+
+    def _draw(self, outcomes: Sequence[tuple[int, float]]) -> int:
+        # Keyed by what is drawn from, not by how many draws came before: the second hand of a
+        # game is then the same in every rotation, however early the first was folded.
+        pool = str([number for number, _ in outcomes])
+        self._draws[pool] += 1
+        left = self._chance.fork(pool, self._draws[pool]).random()
+        possible = [(number, odds) for number, odds in outcomes if odds > 0]
+        for number, odds in possible:
+            left -= odds
+            if left < 0:
+                return number
+        return possible[-1][0]
