@@ -57,6 +57,7 @@ class _Check:
         units = game.units()
         if not _is_number(units) or units <= 0:
             raise _wrong("units()", units, "a number above 0")
+        type(game)(game.players, game.trial_rules())
         # Workers and replays make their own Game from these two.
         rebuilt = type(game)(game.players, game.rules)
 

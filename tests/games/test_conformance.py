@@ -81,6 +81,7 @@ LOOP.append(LOOP)
     [
         ("new_state", None, "new_state() is None"),
         ("units", 0, "units() is 0"),
+        ("trial_rules", {"laps": 1}, "There is no rule 'laps'"),
         ("current_player", 2, "current_player() is 2, but must be a seat from 0 to 1"),
         ("current_player", -1, "current_player() is -1"),
         ("current_player", True, "current_player() is True"),
