@@ -1,0 +1,96 @@
+"""Pairs in the wrong order after 10,000 hands: rotated boards against ordinary rated games."""
+
+import sys
+from itertools import combinations
+
+import numpy as np
+import trueskill
+from tabulate import tabulate
+
+from arena.games import Chance
+from arena.ratings.sheet import Sheet
+from arena.ratings.standings import standings
+from arena.tournament.schedule import Schedule
+from tests.benchmarks.simulation import fold, play_board, steady
+
+DARING = [0.2 * step for step in range(10)]
+SEATS = BOARDS = 5
+HANDS_IN_A_GAME = 20
+TABLES = list(combinations(range(len(DARING)), SEATS))
+MATCHES_A_TABLE = 2
+
+
+def play_pool():
+    """Real Racehorse at every table: payoffs as [tables, matches, boards, legs, positions]."""
+    schedule = Schedule(len(DARING), SEATS, Chance("pool"))
+    boards = []
+    for match, table in enumerate(np.repeat(TABLES, MATCHES_A_TABLE, axis=0)):
+        bots = [steady(DARING[bot]) for bot in table]
+        for board, order in enumerate(schedule.seating(match, BOARDS)):
+            boards.append(play_board(bots, order, f"{match}/{board}"))
+    return np.reshape(boards, (len(TABLES), MATCHES_A_TABLE, BOARDS, SEATS, SEATS))
+
+
+def true_payoffs(pool):
+    bots = np.ravel(TABLES)
+    return np.bincount(bots, pool.mean(axis=(1, 2, 3)).ravel()) / np.bincount(bots)
+
+
+def tournament(pool, hands, rng):
+    """Our schedule, with each match drawn from those played at its table."""
+    schedule = Schedule(len(DARING), SEATS, Chance(int(rng.integers(2**53))))
+    matches = hands // (HANDS_IN_A_GAME * SEATS * BOARDS)
+    tables = [tuple(sorted(schedule.table(match))) for match in range(matches)]
+    drawn = [rng.choice(pool[TABLES.index(table)]) for table in tables]
+    return Sheet(
+        len(DARING), np.array(tables), np.zeros((matches, SEATS), bool), np.mean(drawn, axis=2)
+    )
+
+
+def ordinary_ratings(pool, hands, rng):
+    """TrueSkill as it comes, after single games at random tables, each with cards of its own."""
+    default = trueskill.TrueSkill()
+    ratings = [default.create_rating() for _ in DARING]
+    boards = pool.reshape(-1, SEATS, SEATS)
+    for board in rng.choice(len(boards), hands // HANDS_IN_A_GAME, replace=False):
+        order = rng.permutation(SEATS)
+        table = np.array(TABLES[board // (MATCHES_A_TABLE * BOARDS)])[order]
+        payoffs = rng.choice(boards[board])[order]
+        rated = default.rate([(ratings[bot],) for bot in table], (-payoffs).tolist())
+        for bot, (rating,) in zip(table, rated, strict=True):
+            ratings[bot] = rating
+    return [default.expose(rating) for rating in ratings]
+
+
+def wrong_pairs(figures, truth):
+    return (
+        int((np.subtract.outer(figures, figures) * np.subtract.outer(truth, truth) < 0).sum()) / 2
+    )
+
+
+def main(trials, hands=10_000):
+    pool = play_pool()
+    truth = true_payoffs(pool)
+    print("True payoffs:", truth.round(3))
+    rng = np.random.default_rng(4)
+    wrong, covered = [], []
+    for _ in range(trials):
+        sheet = tournament(pool, hands, rng)
+        skills = fold(sheet)
+        rows = sorted(standings(sheet, skills), key=lambda row: row.bot)
+        orders = (
+            ordinary_ratings(pool, hands, rng),
+            [skill.rating for skill in skills],
+            [row.payoff for row in rows],
+        )
+        wrong.append([wrong_pairs(figures, truth) for figures in orders])
+        covered += [row.payoff_low <= truth[row.bot] <= row.payoff_high for row in rows]
+    means, errors = np.mean(wrong, axis=0), np.std(wrong, axis=0) / np.sqrt(trials)
+    names = ["Default TrueSkill, ordinary games", "Boards, by rating", "Boards, by payoff"]
+    rows = zip(names, means, errors, means / means[0], strict=True)
+    print(tabulate(rows, ["Order", "Wrong of 45", "Standard error", "Ratio"], "github", ".2f"))
+    print(f"Money intervals covered the truth: {np.mean(covered):.1%}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

@@ -1,0 +1,56 @@
+"""The duel's test: its verdicts, and its errors under constant looking."""
+
+import numpy as np
+import pytest
+
+from arena.ratings.sequential import PairedTest
+from tests.benchmarks.duel_errors import DIFFERENCES, MARGIN, duels
+from tests.benchmarks.simulation import duel
+
+
+def test_nothing_is_known_at_first():
+    test = PairedTest(0.05)
+    assert (test.verdict, test.boards) == ("undecided", 0)
+    assert test.difference is test.low is test.high is None
+    test.add([3.0], [1.0])
+    assert (test.verdict, test.difference, test.low, test.high) == ("undecided", 2, None, None)
+
+
+def test_the_difference_is_a_minus_b_over_all_boards():
+    test = PairedTest(0.05)
+    test.add([1, 2, 3], [0, 0, 0])
+    test.add([0], [2])
+    assert (test.boards, test.difference) == (4, 1)
+    assert test.high - 1 == pytest.approx(1 - test.low)
+
+
+@pytest.mark.parametrize("margin", [-0.1, float("nan"), float("inf")])
+def test_a_senseless_margin_is_refused(margin):
+    with pytest.raises(ValueError, match="margin"):
+        PairedTest(margin)
+
+
+def test_identical_bots_are_equal_but_not_at_once():
+    scores = np.zeros((100, 5))
+    test = duel(scores, scores, 0.05)
+    assert (test.verdict, test.difference, test.boards) == ("equal", 0, 90)
+    assert -0.05 < test.low < 0 < test.high < 0.05
+    assert duel(scores, scores, 0).verdict == "undecided"
+
+
+def test_a_crushing_gap_in_a_game_without_luck_takes_two_matches():
+    wins = np.ones((10, 5))
+    better, worse = duel(wins, -wins, 0.05), duel(-wins, wins, 0.05)
+    assert (better.verdict, better.boards, worse.verdict) == ("better", 10, "worse")
+    assert (better.low, better.high) == (-worse.high, -worse.low)
+
+
+@pytest.mark.parametrize(
+    "name", ["normal, deviation 0.15", "0, or 1 on 5%", "steady loss, gain of 1 on 4%"]
+)
+def test_wrong_verdicts_are_rare(name):
+    rng = np.random.default_rng(1)
+    level, _ = duels(DIFFERENCES[name], 0, 100, rng, matches=300)
+    apart, _ = duels(DIFFERENCES[name], MARGIN, 100, rng, matches=300)
+    assert level["equal"] >= 0.95
+    assert apart["better"] >= 0.95
