@@ -19,7 +19,7 @@ def run(bot_class: type[Bot]) -> None:
 
     import zmq  # Here, because playing in-process needs no sockets.
 
-    responder = Responder(bot_class)
+    responder = Responder(bot_class, break_at=int(os.environ.get("ARENA_BREAK_AT", 0)))
     with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
         socket.linger = 0
         socket.connect(endpoint)

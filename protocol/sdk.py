@@ -54,8 +54,10 @@ class Bot:
 class Responder:
     """Answers the arena's messages with a Bot class. The bot's exceptions pass through."""
 
-    def __init__(self, bot_class: type[Bot]) -> None:
+    def __init__(self, bot_class: type[Bot], break_at: int = 0) -> None:
+        """`break_at` is the id of an `act` at which to enter the debugger."""
         self._bot_class = bot_class
+        self._break_at = break_at
         self._bot: Bot | None = None
 
     def answer(self, message: Message) -> Message:
@@ -72,7 +74,13 @@ class Responder:
                 message["move_ms"],
                 message["bank_ms"],
             )
-            return {"type": "action", "id": message["id"], "action": self._bot.act(turn)}
+            if message["id"] == self._break_at:
+                import pdb
+
+                action = pdb.runcall(self._bot.act, turn)
+            else:
+                action = self._bot.act(turn)
+            return {"type": "action", "id": message["id"], "action": action}
         elif kind == "end":
             self._bot.end(End(message["events"], message["payoffs"]))
         return {"type": "ready", "id": message["id"]}

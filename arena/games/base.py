@@ -65,7 +65,7 @@ class Game(ABC):
     name: ClassVar[str]
     summary: ClassVar[str] = ""
     version: ClassVar[str] = "1"
-    """Change it with the rules: stored moves replay only under the version that made them."""
+    """Change it with the rules: a tournament is resumed only under the version that began it."""
     min_players: ClassVar[int] = 2
     max_players: ClassVar[int] = 2
     usual_players: ClassVar[int | None] = None
@@ -95,6 +95,10 @@ class Game(ABC):
     def units(self) -> int:
         """How many of `unit` one game holds."""
         return 1
+
+    def trial_rules(self) -> Mapping[str, Any]:
+        """The rules for the short trial of a submitted bot."""
+        return self.rules
 
     def why_not(self, players: int) -> str:
         """Why that many cannot play, as a sentence."""

@@ -13,7 +13,7 @@ def play_game(game: Game, board: Chance, seats: Sequence[Seat]) -> tuple[State, 
     state = deal(game, board)
     for number, seat in enumerate(seats):
         seat.start(game, number, board.fork("bot", number).below(1 << 53))
-    choices = []
+    choices: list[int] = []
     for _ in range(MAX_ACTIONS):
         if state.is_terminal():
             for seat in seats:

@@ -99,6 +99,9 @@ class Racehorse(Game):
     def units(self) -> int:
         return int(self.rules["hands"])
 
+    def trial_rules(self) -> Mapping[str, Any]:
+        return {**self.rules, "hands": min(self.units(), 10)}
+
     def why_not(self, players: int) -> str:
         if players > self.max_players:
             return f"{players} players would need {players * HAND_SIZE} cards, and a deck has 52."

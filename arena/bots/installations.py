@@ -1,0 +1,69 @@
+"""Where the programs and libraries that a bot needs are installed."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+PACKAGES = ("protocol", "arena", "sample_bots")
+SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+
+_SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "nix/store")
+_CONFIGURATION = ("ld.so.*", "alternatives", "java*", "python3*", "perl", "php", "R", "localtime")
+_PARTS_OF_PYTHON = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
+
+
+@cache
+def system() -> list[Path]:
+    folders = [Path("/", name) for name in _SYSTEM]
+    folders += [path for pattern in _CONFIGURATION for path in Path("/etc").glob(pattern)]
+    return [path for path in folders if path.exists()]
+
+
+@cache
+def packages() -> list[Path]:
+    """This project's packages, which in a checkout stand beside things that bots must not see."""
+    origins = [spec.origin for spec in map(find_spec, PACKAGES) if spec]
+    return [Path(origin).resolve().parent for origin in origins if origin]
+
+
+@cache
+def libraries() -> list[Path]:
+    """The folders of installed Python packages, the user's own among them."""
+    folders = [Path(entry) for entry in sys.path if entry.endswith("-packages")]
+    return [folder for folder in folders if folder.is_dir()]
+
+
+@cache
+def python() -> list[Path]:
+    """The arena's Python by parts, never their parents: a league may be a virtual environment."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix), Path(sys.executable).resolve().parents[1]}
+    parts = [prefix / part for prefix in prefixes for part in _PARTS_OF_PYTHON]
+    link = Path(sys.executable)
+    while link.is_symlink():
+        link = Path(os.path.normpath(link.parent / link.readlink()))
+        parts.append(link)
+    return [path for path in parts if path.exists()] + libraries() + packages()
+
+
+def programs(arguments: Iterable[str]) -> list[Path]:
+    """The real paths of the programs on the organiser's PATH that a command names."""
+    first, *rest = arguments
+    words = rest[-1].replace(";", " ").split() if first == "sh" and "-ec" in rest else [first]
+    found = []
+    for word in words:
+        path = shutil.which(Path(word).name)
+        if path and word != sys.executable and word in (path, Path(word).name):
+            found.append(Path(path))
+    return found
+
+
+def installation(program: Path, private: Iterable[Path]) -> Path:
+    """The folder that `program` was installed in, or it alone if that holds private things."""
+    real = program.resolve()
+    root = real.parent.parent
+    shared = root.name == ".local" or any(path.is_relative_to(root) for path in private)
+    return root if real.parent.name == "bin" and not shared else real

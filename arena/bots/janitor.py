@@ -1,0 +1,69 @@
+"""Removes a process's bots and temporary files when it ends, even by `kill -9`.
+
+The janitor is a process in a session of its own that waits for a pipe to close.
+"""
+
+import atexit
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+MARK = "ARENA_PROCESS"
+"""An environment variable that a bot's processes inherit. Its value is a temporary folder."""
+
+_LONGEST_ROOT = 50  # A socket's path holds 107 bytes at most.
+
+
+def python_command(module: str) -> list[str]:
+    """Runs `module.main()`. A league's own random.py or protocol.py must not be importable."""
+    root = str(Path(__file__).resolve().parents[2])
+    code = f"import sys; sys.path.append({root!r}); from {module} import main; main()"
+    return [sys.executable, "-P", "-c", code]
+
+
+@cache
+def folder() -> Path:
+    """This process's private temporary folder."""
+    short = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_ROOT
+    path = Path(tempfile.mkdtemp(prefix="arena-", dir=None if short else "/tmp")).resolve()
+    janitor = subprocess.Popen(
+        [*python_command(__name__), str(path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        cwd="/",
+    )
+    atexit.register(janitor.communicate)
+    return path
+
+
+def sweep(mark: Path) -> None:
+    """Kill every process whose mark is `mark` or lies inside it, along with its group."""
+    import psutil
+
+    for _ in range(100):
+        found = [
+            process
+            for process in psutil.process_iter(["environ"])
+            if Path((process.info["environ"] or {}).get(MARK, "")).is_relative_to(mark)
+        ]
+        if not found:
+            return
+        for process in found:
+            with suppress(OSError):
+                os.killpg(os.getpgid(process.pid), signal.SIGKILL)
+        psutil.wait_procs(found, timeout=0.05)
+
+
+def main() -> None:
+    sys.stdin.buffer.read()
+    path = Path(sys.argv[1])
+    sweep(path)
+    shutil.rmtree(path, ignore_errors=True)

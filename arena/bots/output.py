@@ -1,0 +1,45 @@
+"""Drains what a bot prints, keeping its beginning and its end."""
+
+import os
+import threading
+
+from arena.text import printable
+
+_HEAD = 64 * 1024
+_TAIL = 192 * 1024
+
+
+class Output:
+    """Reads in a thread, so that a full pipe never blocks the bot."""
+
+    def __init__(self) -> None:
+        self._source, self.sink = os.pipe()
+        self._kept = bytearray()
+        self._dropped = 0
+        self._thread = threading.Thread(target=self._drain, daemon=True)
+        self._thread.start()
+        self.thread_id = self._thread.native_id or 0
+
+    def _drain(self) -> None:
+        while chunk := os.read(self._source, 65536):
+            self._kept += chunk
+            if (excess := len(self._kept) - _HEAD - _TAIL) > 0:
+                del self._kept[_HEAD : _HEAD + excess]
+                self._dropped += excess
+        os.close(self._source)
+
+    def wait(self, seconds: float) -> None:
+        """Wait until no process holds the pipe open."""
+        self._thread.join(max(seconds, 0))
+
+    def data(self) -> bytes:
+        kept = bytes(self._kept)
+        gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
+        return kept[:_HEAD] + gap + kept[_HEAD:]
+
+
+def last_lines(output: bytes, lines: int = 15) -> str:
+    """The end of `output`, as a paragraph to add to a message."""
+    text = printable(output[-4000:].decode(errors="replace")).rstrip()
+    end = "".join(f"\n  {line[:300]}" for line in text.split("\n")[-lines:])
+    return f"\nThe end of its output:{end}" if text else ""

@@ -1,0 +1,153 @@
+"""A running bot under the clock: every question gets an answer or a foul, in bounded time."""
+
+import math
+import time
+from collections.abc import Callable
+
+from arena.bots.channel import Received
+from arena.bots.clock import TICK, Clock, Pulse, Stopwatch
+from arena.bots.foul import FaultKind, Foul, Timing
+from arena.bots.limits import Limits
+from arena.bots.meter import open_meter
+from arena.bots.output import last_lines
+from arena.bots.running import RunningBot
+from arena.units import show_duration, show_size
+from protocol.codec import Message
+
+
+class TimedPlayer:
+    def __init__(
+        self, bot: RunningBot, limits: Limits, cores: int, pulse: Pulse, patrol: Callable[[], None]
+    ) -> None:
+        self.bot = bot
+        self.move_ms = round(limits.move_time * 1000)
+        self.bank_ms = round(limits.bank * 1000)
+        self.move_times: list[float] = []
+        self.banks: list[tuple[int, int]] = []
+        """Each `act` at which the bank it was told changed: its id, and `bank_ms`."""
+        self._limits = limits
+        self._patrol = patrol
+        self._channel = bot.channel
+        couriers = [*bot.channel.couriers, bot.process.output.thread_id]
+        self._meter = open_meter(bot.process.pid, couriers)
+        self._clock = Clock(limits, self._meter, pulse, cores)
+        self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
+        self._launched = time.monotonic()
+        # An answer that comes this soon is not measured, which would cost more than the move.
+        # Its CPU time is found later, and paid out of the move time that it left unspent.
+        self._glance_ms = 2 if self.move_ms >= 20 else 1
+        self._told_bank_ms = self.bank_ms
+        self._foul: Foul | None = None
+
+    def greet(self) -> None:
+        received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
+        self._clock.charge_start(charged, cpu)
+        self.bot.accept_hello(received)
+
+    def ask(self, message: Message) -> Message:
+        received = self._ask_move(message) if message["type"] == "act" else self._ask_ready(message)
+        return self.bot.accept(received, message)
+
+    def _ask_move(self, message: Message) -> Received:
+        clock = self._clock
+        if message["bank_ms"] != self._told_bank_ms:
+            self._told_bank_ms = message["bank_ms"]
+            self.banks.append((message["id"], self._told_bank_ms))
+        self._patrol()
+        began = time.monotonic()
+        self._send(message)
+        received, charged, cpu = self._collect(clock.move_time + clock.bank, FaultKind.TIMEOUT)
+        clock.charge_move(charged, cpu)
+        took = time.monotonic() - began
+        if charged:
+            self.bank_ms = int(clock.bank * 1000)
+        self.move_times.append(min(took, charged + (TICK if charged else 0.002)))
+        return received
+
+    def _ask_ready(self, message: Message) -> Received:
+        self._send(message, eagerly=True)
+        received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
+        self._clock.charge_start(charged, cpu)
+        if self._clock.starting:
+            self.inspect()
+            self._clock.starting = False
+        return received
+
+    def _send(self, message: Message, eagerly: bool = False) -> None:
+        if self._foul:
+            raise self._foul
+        if eagerly:
+            self._watch = self._clock.stopwatch()
+        self._channel.send(message)
+
+    def _collect(self, allowance: float, late: FaultKind) -> tuple[Received, float, float]:
+        """Wait for an answer. Return it, the seconds to charge, and the CPU time among them."""
+        wait_ms = self._glance_ms
+        try:
+            while True:
+                if self._foul:
+                    raise self._foul
+                received = self.bot.receive(wait_ms)
+                if received is not None and self._watch is None:
+                    return received, 0.0, 0.0
+                watch = self._watch = self._watch or self._clock.stopwatch()
+                charged = watch.read(answered=received is not None)
+                # The second test ends a bot that has arranged to wait for a core for ever.
+                if charged > allowance or watch.awake > 30 + 20 * allowance:
+                    raise self._late(late, allowance, watch.timing)
+                if received is not None:
+                    return received, charged, watch.timing.cpu
+                self._patrol()
+                wait_ms = max(1, math.ceil(min(TICK, allowance - charged) * 1000))
+        finally:
+            self._watch = None
+
+    def _late(self, kind: FaultKind, allowance: float, timing: Timing) -> Foul:
+        self.stop()
+        if kind is FaultKind.TIMEOUT:
+            move = self._clock.move_time
+            text = (
+                f"It did not move within {show_duration(move)} and the"
+                f" {show_duration(max(0, allowance - move))} left in its bank."
+            )
+        else:
+            due = "say hello and answer `start` and `end`" if self.bot.greeted else "say hello"
+            text = f"It did not {due} within the {show_duration(self._limits.start_time)} allowed."
+        text += (
+            f" Wall time {show_duration(timing.wall)}, CPU time {show_duration(timing.cpu)},"
+            f" waiting for a core {show_duration(timing.wait)}."
+        )
+        if timing.cpu < allowance / 2:
+            text += f" {self._channel.silence}"
+        return Foul(kind, text + last_lines(self.bot.process.output.data()), timing)
+
+    def inspect(self) -> None:
+        """Check what it uses, whoever's turn it is. A foul is raised when it is next asked."""
+        if self.bot.stopped:
+            return
+        self._foul = self._find_excess()
+        if self._foul:
+            self.stop()
+
+    def _find_excess(self) -> Foul | None:
+        usage, caps, clock = self._meter.usage(), self.bot.caps, self._clock
+        if self._meter.exceeds(usage, caps.memory):
+            return Foul(FaultKind.MEMORY, f"It passed its limit of {show_size(caps.memory)}.")
+        if usage.tasks > caps.tasks + 2:  # The two are bubblewrap's.
+            return Foul(FaultKind.MEMORY, f"It passed its limit of {caps.tasks} threads in all.")
+        if self._channel.is_flooded():
+            return Foul(FaultKind.MEMORY, "It filled its socket with a message that never ends.")
+        if self._watch is None and clock.charge_rest(usage.cpu):
+            self.bank_ms = max(0, int(clock.bank * 1000))
+            if clock.bank < 0 or clock.start_time < 0:
+                timing = Timing(time.monotonic() - self._launched, usage.cpu, self._meter.wait())
+                return Foul(
+                    FaultKind.START if clock.starting else FaultKind.TIMEOUT,
+                    "It used up its time by computing off turn, in a thread or a child process:"
+                    f" CPU time {show_duration(timing.cpu)} in this leg.",
+                    timing,
+                )
+        return None
+
+    def stop(self) -> None:
+        self.bot.stop()

@@ -1,0 +1,85 @@
+"""A bot that is ready to run, and the build that makes it so."""
+
+import fcntl
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.bots.command import resolve
+from arena.bots.limits import BUILD_CAPS, BUILD_TIME
+from arena.bots.manifest import read_manifest
+from arena.bots.meter import open_meter
+from arena.bots.output import last_lines
+from arena.bots.process import Process
+from arena.bots.sandbox import Sandbox
+from arena.bots.shelf import Shelf
+from arena.errors import ArenaError, BotError
+from arena.units import show_duration, show_size
+
+
+@dataclass(frozen=True)
+class Program:
+    folder: Path
+    run: tuple[str, ...]
+    stdio: bool
+
+
+def prepare(shelf: Shelf, digest: str, sandbox: Sandbox) -> Program:
+    """The bot with this digest, built unless it has been. Raises BotError if it cannot run."""
+    folder = shelf.source(digest)
+    if not folder.is_dir():
+        raise ArenaError(f"The arena's copy of a bot is missing from {folder}. Submit it again.")
+    manifest = read_manifest(folder)
+    if manifest.build:
+        with (shelf.root / "build.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not shelf.built(digest).is_dir():
+                with shelf.draft() as draft:
+                    shutil.copytree(folder, draft, dirs_exist_ok=True)
+                    _build(manifest.build, draft, sandbox)
+                    shelf.publish(draft, shelf.built(digest))
+        folder = shelf.built(digest)
+    first = resolve(manifest.run, folder)[0]
+    if not (shutil.which(first) if "/" not in first else (folder / first).is_file()):
+        raise BotError(f"It is run with {first}, which is not among its files, nor installed here.")
+    return Program(folder, manifest.run, manifest.stdio)
+
+
+def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
+    # The build may run as another user. The folder above keeps everyone else out.
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o777 if path.stat().st_mode & 0o100 else 0o666)
+    process = Process(sandbox, BUILD_CAPS)
+    try:
+        process.start(command, folder, writable=True)
+        problem = _watch(process, folder)
+    finally:
+        process.kill()
+    if problem:
+        raise BotError(f"Its build {problem}.{last_lines(process.output.data(), 40)}")
+
+
+def _watch(process: Process, folder: Path) -> str:
+    """Wait for the build, and say what went wrong with it, if anything did."""
+    meter = open_meter(process.pid)
+    deadline = time.monotonic() + BUILD_TIME
+    while True:
+        code = process.exit_code()
+        usage = meter.usage()
+        if _size(folder) > BUILD_CAPS.scratch:
+            return f"wrote more than {show_size(BUILD_CAPS.scratch)}"
+        if code is not None:
+            return process.ending() if code else ""
+        if meter.exceeds(usage, BUILD_CAPS.memory) or usage.tasks > 2 * BUILD_CAPS.tasks:
+            return f"used more than {show_size(BUILD_CAPS.memory)} or too many processes"
+        if time.monotonic() > deadline:
+            return f"took more than {show_duration(BUILD_TIME)}"
+        time.sleep(0.05)
+
+
+def _size(folder: Path) -> int:
+    try:
+        return sum(max(path.lstat().st_size, 4096) for path in folder.rglob("*"))
+    except FileNotFoundError:
+        return 0  # The build removed a file under our eyes; the next look will do.

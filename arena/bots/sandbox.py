@@ -1,0 +1,82 @@
+"""The bubblewrap command that shows a bot only what it needs."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from arena.bots import installations
+
+BOT = Path("/bot")
+SCRATCH = Path("/tmp")
+SOCKETS = Path("/run/arena")
+
+_FIRST_UID = 0x4000_0000
+
+
+class Isolation(StrEnum):
+    OWN_USER = "own user"
+    """For root: each bot runs as a user of its own, so its process limit is its own too."""
+    USER_NAMESPACE = "user namespace"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    isolation: Isolation
+    private: tuple[Path, ...] = ()
+    """Folders to hide even where they lie inside a visible one, as /usr/src/app does."""
+
+    @property
+    def active(self) -> bool:
+        return self.isolation is not Isolation.NONE
+
+    def prefix(self, mounts: list[str], serial: int) -> list[str]:
+        """The arguments to put before a bot's own. `serial` tells this process's bots apart."""
+        arguments = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--hostname", "arena"]
+        arguments += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
+        arguments += [*mounts, "--chdir", str(BOT), "--cap-drop", "ALL"]
+        if self.isolation is Isolation.USER_NAMESPACE:
+            return [*arguments, "--unshare-user", "--uid", "65534", "--gid", "65534", "--"]
+        uid = _FIRST_UID + os.getpid() * 128 + serial % 128
+        for capability in ("CAP_SETUID", "CAP_SETGID"):
+            arguments += ["--cap-add", capability]
+        drop = [f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all"]
+        return [*arguments, "--", "setpriv", *drop, "--"]
+
+    def mounts(self, visible: Iterable[Path], programs: Iterable[Path], scratch: int) -> list[str]:
+        """Arguments for all but the bot's own folder and its socket."""
+        private = [path for path in (*self.private, Path.home()) if path != Path("/")]
+        shown = {*installations.system(), *installations.python(), *visible}
+        shown |= {installations.installation(program, private) for program in programs}
+        arguments = ["--proc", "/proc", "--dev", "/dev"]
+        for folder in (SCRATCH, "/dev/shm"):
+            arguments += ["--perms", "1777", "--size", str(scratch), "--tmpfs", str(folder)]
+        # Parents come first, and the nearest listed parent decides what a path needs.
+        decided: dict[Path, bool] = {}
+        for path in sorted({*shown, *private}):
+            inside = next((decided[p] for p in path.parents if p in decided), False)
+            decided[path] = path in shown
+            if path in shown and not inside:
+                arguments += _parents(path, decided)
+                arguments += ["--ro-bind", str(path), str(path)]
+            elif path not in shown and inside and path.is_dir():
+                arguments += ["--size", "4096", "--tmpfs", str(path)]
+        return arguments
+
+
+def _parents(path: Path, decided: dict[Path, bool]) -> list[str]:
+    # Left to itself, bubblewrap makes them for its own user alone.
+    parents = [parent for parent in reversed(path.parents[:-1]) if not decided.get(parent)]
+    return [word for parent in parents for word in ("--dir", str(parent))]
+
+
+def seal(folder: Path, writable: bool, sockets: Path) -> list[str]:
+    """The last mounts: the bot's own folder and its socket, then the rest made read-only."""
+    return [
+        *("--bind" if writable else "--ro-bind", str(folder), str(BOT)),
+        *("--dir", str(SOCKETS.parent), "--ro-bind", str(sockets), str(SOCKETS)),
+        *("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"),
+    ]
