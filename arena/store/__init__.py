@@ -1,0 +1,1 @@
+"""The league's SQLite database and its migrations. All SQL lives here."""

@@ -1,0 +1,65 @@
+"""A match's numbers and games as compact bytes."""
+
+import struct
+import zlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgpack
+
+from arena.referee.spec import Played
+
+if TYPE_CHECKING:
+    from arena.ratings.sheet import Sheet
+
+
+class Scoreline(NamedTuple):
+    """All that ratings need of a match. A void one has no scores."""
+
+    match: int
+    table: tuple[int, ...]
+    forfeited: tuple[bool, ...]
+    scores: Sequence[Sequence[float]]
+
+
+def pack_scoreline(line: Scoreline) -> tuple[bytes, bytes, bytes]:
+    scores = [score for board in line.scores for score in board]
+    return (
+        struct.pack(f"<{len(line.table)}i", *line.table),
+        bytes(line.forfeited),
+        struct.pack(f"<{len(scores)}d", *scores),
+    )
+
+
+def unpack_scoreline(match: int, table: bytes, forfeited: bytes, scores: bytes) -> Scoreline:
+    seats = len(forfeited)
+    return Scoreline(
+        match,
+        struct.unpack(f"<{seats}i", table),
+        tuple(map(bool, forfeited)),
+        list(struct.iter_unpack(f"<{seats}d", scores)),
+    )
+
+
+def unpack_sheet(rows: list[tuple[bytes, ...]], bots: int, boards: int, seats: int) -> "Sheet":
+    """Many packed scorelines at once, with no Python object for each number."""
+    import numpy as np  # Here, since most commands do not need it.
+
+    from arena.ratings.sheet import Sheet
+
+    tables, forfeited, scores = (b"".join([row[column] for row in rows]) for column in range(3))
+    return Sheet(
+        bots,
+        np.frombuffer(tables, "<i4").astype(np.int64).reshape(-1, seats),
+        np.frombuffer(forfeited, np.bool_).reshape(-1, seats),
+        np.frombuffer(scores, "<f8").reshape(-1, boards, seats),
+    )
+
+
+def pack_games(games: Sequence[Played]) -> bytes:
+    rows = [(g.leg, g.board, g.positions, g.payoffs, g.choices) for g in games]
+    return zlib.compress(msgpack.packb(rows))
+
+
+def unpack_games(packed: bytes) -> list[Played]:
+    return [Played(*row) for row in msgpack.unpackb(zlib.decompress(packed), use_list=False)]

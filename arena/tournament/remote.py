@@ -1,0 +1,96 @@
+"""What runs on a Dask worker: it fetches and builds bots, and hands matches to a referee."""
+
+import threading
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+from distributed import get_worker
+
+from arena.bots import installations, janitor
+from arena.bots.probe import choose_sandbox
+from arena.bots.shelf import Shelf
+from arena.bots.site import Site, open_site
+from arena.referee.spec import GameSpec, MatchSpec
+from arena.tournament.local import Worker
+from arena.tournament.pool import Cause, Failure, Outcome
+from arena.tournament.worker import allowed_cores
+
+_setting_up = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Needs:
+    game: GameSpec
+    digests: tuple[str, ...]
+    sandbox: str
+    cores: int
+
+
+@dataclass(frozen=True)
+class Offer:
+    site: Site
+    tables: int
+    warning: str
+    shelf: Path
+    """Tells this process from another that comes back at the same address."""
+
+
+@cache
+def identity() -> str:
+    """The version, with a hash of the code: two checkouts may share a version number."""
+    hasher = sha256()
+    for package in installations.packages():
+        for file in sorted(package.rglob("*.py")):
+            hasher.update(file.read_bytes())
+    return f"{version('racehorse-arena')} (code {hasher.hexdigest()[:8]})"
+
+
+def _shelf() -> Shelf:
+    with _setting_up:
+        return Shelf(janitor.folder() / "bots")
+
+
+def missing(needs: Needs) -> list[str]:
+    """The bots to send. It raises first if this worker cannot take part."""
+    needs.game.check_version()
+    shelf = _shelf()
+    with _setting_up:
+        choose_sandbox(needs.sandbox, ())
+    return [digest for digest in needs.digests if not shelf.source(digest).is_dir()]
+
+
+def install(digest: str, files: Iterable[tuple[str, bytes]]) -> None:
+    if _shelf().put(files) != digest:
+        raise ValueError(f"the league's copy of the bot {digest} no longer matches its hash")
+
+
+def offer(needs: Needs) -> Offer:
+    shelf = _shelf()
+    sandbox, warning = choose_sandbox(needs.sandbox, private=(Path.cwd(),))
+    site = open_site(sandbox, dict.fromkeys(needs.digests, shelf), needs.cores)
+    tables = min(get_worker().state.nthreads, len(allowed_cores())) // needs.cores
+    return Offer(site, max(1, tables), warning, shelf.root)
+
+
+def play(spec: MatchSpec, offered: Offer, topic: str, key: int) -> Outcome:
+    """Play in a process of its own, which can be pinned to a core, and which ends with this one."""
+    if offered.shelf != _shelf().root:
+        return Failure("its worker was restarted.", Cause.LOST)
+    host = get_worker()
+    task = host.get_current_task()
+    with closing(Worker(offered.site)) as referee:
+        referee.send(spec)
+        # Dask cannot stop a running task, so it has to notice by itself that nobody wants it.
+        while host.status.name in ("running", "paused", "closing_gracefully") and (
+            task in host.state.tasks and host.state.tasks[task].state != "cancelled"
+        ):
+            if referee.connection.poll(0.2):
+                if not isinstance(news := referee.receive(), int):
+                    return news
+                host.log_event(topic, (key, news))
+    return Failure("its worker left.", Cause.LOST)
