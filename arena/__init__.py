@@ -1,1 +1,40 @@
-"""A tournament harness for pluggable bots."""
+"""A tournament harness for pluggable bots. These names are its Python API: see docs/api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.api.checking import Checkup
+    from arena.api.debugging import Reproduction
+    from arena.api.entering import Submission, Submitted
+    from arena.api.league import League, demo
+    from arena.api.listing import GameInfo, check_game, list_games
+    from arena.api.results import Results
+    from arena.api.rows import Fault, GameRecord, Log, Meeting, Standing, Stats, Status
+    from arena.api.starters import new_bot
+    from arena.errors import ArenaError, BotError, InputError
+    from arena.referee.local import play_local
+    from arena.tournament.duel import Duel
+    from arena.tournament.runner import Progress
+
+__all__ = [
+    "ArenaError", "BotError", "Checkup", "Duel", "Fault", "GameInfo", "GameRecord", "InputError",
+    "League", "Log", "Meeting", "Progress", "Reproduction", "Results", "Standing", "Stats",
+    "Status", "Submission", "Submitted", "check_game", "demo", "list_games", "new_bot",
+    "play_local",
+]  # fmt: skip
+
+_MODULES = (
+    *("errors", "referee.local", "api.rows", "api.league", "api.checking", "api.debugging"),
+    *("api.entering", "api.listing", "api.results", "api.starters", "tournament.duel"),
+    "tournament.runner",
+)
+
+
+# Loaded on first use: bots import arena.games, and pay for every import at every leg.
+def __getattr__(name: str) -> object:
+    if name in __all__:
+        for module in _MODULES:
+            if value := getattr(import_module(f"arena.{module}"), name, None):
+                return value
+    raise AttributeError(f"module 'arena' has no attribute {name!r}")

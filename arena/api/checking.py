@@ -1,0 +1,79 @@
+"""The short trial that a bot plays against house bots."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from arena.api.bench import Bench
+from arena.api.finding import Found
+from arena.bots.foul import FaultKind
+from arena.bots.output import last_lines
+from arena.errors import ArenaError
+from arena.games import Chance
+from arena.referee.move_times import quantile
+from arena.referee.spec import Board, MatchResult, MatchSpec
+from arena.text import printable
+from arena.tournament.pool import Failure, feed
+
+_GAMES = 2  # The second shows whether a bot outlives its first `end`.
+_DEEDS = {
+    FaultKind.ILLEGAL: "made an illegal move",
+    FaultKind.ERROR: "raised an error",
+    FaultKind.PROTOCOL: "sent a reply that breaks the protocol",
+    FaultKind.TIMEOUT: "ran out of time",
+    FaultKind.CRASH: "crashed",
+    FaultKind.MEMORY: "used too much memory",
+    FaultKind.START: "did not start",
+}
+
+
+@dataclass(frozen=True)
+class Checkup:
+    """How a bot's trial went. Times are in seconds."""
+
+    bot: str
+    problem: str | None
+    """Its first fault, explained. None if it passed."""
+    moves: int
+    slowest: float | None
+    move_time: float
+
+    @property
+    def passed(self) -> bool:
+        return self.problem is None
+
+
+def describe_fault(bot: str, kind: str, where: str, detail: str) -> str:
+    indented = printable(detail).replace("\n", "\n  ")
+    return f"{bot} {_DEEDS[FaultKind(kind)]}{where}.\n  {indented}"
+
+
+def try_bots(bench: Bench, bots: Sequence[Found]) -> Iterator[tuple[int, Checkup]]:
+    """Each bot's place in `bots` with its checkup, as the trials end."""
+    game = replace(bench.game, rules=bench.game.load().trial_rules())
+    seats = range(game.players)
+    boards = tuple(
+        Board(Chance(f"trial {n}"), tuple((seat - n) % len(seats) for seat in seats))
+        for n in range(_GAMES)
+    )
+    others = (bench.house.digest,) * (game.players - 1)
+    limits = bench.settings.limits
+    specs = (MatchSpec(game, (bot.digest, *others), boards, limits, legs=1) for bot in bots)
+    with bench.pool([*bots, bench.house], game) as pool:
+        for place, outcome in feed(pool, enumerate(specs)):
+            name = bots[place].name
+            if isinstance(outcome, Failure):
+                raise ArenaError(f"The trial of {name} could not be played: {outcome.reason}")
+            times = outcome.move_times[0]
+            moves, slowest = Counter(times).total(), quantile(times, 1)
+            yield place, Checkup(name, _problem(name, outcome), moves, slowest, limits.move_time)
+
+
+def _problem(name: str, result: MatchResult) -> str | None:
+    fault = next((fault for fault in result.faults if fault.position == 0), None)
+    if fault is None:
+        return None
+    tail = last_lines(b"".join(log.output for log in result.logs if log.position == 0))
+    told = fault.kind is FaultKind.ERROR or "The end of its output" in fault.detail
+    where = f" ({fault.place})" if fault.place else ""
+    return describe_fault(name, fault.kind, where, fault.detail + ("" if told else tail))

@@ -1,0 +1,80 @@
+"""A league's folder, and what the arena keeps in it."""
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.bots.shelf import Shelf
+from arena.errors import ArenaError, InputError
+from arena.store.database import Database
+from arena.store.record import Record, tournament_numbers
+
+
+class Home:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.expanduser().resolve()
+        if self.folder.exists() and not self.folder.is_dir():
+            raise InputError(f"{folder} is a file, and a league is a folder.")
+        self._data = self.folder / ".arena"
+        self._file = self._data / "league.db"
+        self.shelf = Shelf(self._data / "bots")
+
+    def exists(self) -> bool:
+        return self._file.is_file()
+
+    def create(self) -> None:
+        self._data.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds the secret seeds.
+        (self._data / ".gitignore").write_text("*\n")
+        Database(self._file).close()
+
+    @contextmanager
+    def database(self) -> Iterator[Database]:
+        if not self.exists():
+            raise InputError(
+                f"There is no league in {self.folder}. Start one with: arena submit BOT..."
+            )
+        with closing(Database(self._file)) as database:
+            yield database
+
+    @contextmanager
+    def record(self, number: int | None) -> Iterator[Record]:
+        """That tournament, or else the latest."""
+        with self.database() as database:
+            numbers = tournament_numbers(database)
+            if not numbers:
+                raise InputError("No tournament has been run yet. Start one with: arena run")
+            if number is not None and number not in numbers:
+                raise InputError(f"There is no tournament {number}. The latest is {numbers[-1]}.")
+            yield Record(database, number or numbers[-1])
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Be the league's only runner. The system lifts the lock however the process ends."""
+        with (self._data / "run.lock").open("a") as lock:
+            for _ in range(20):  # `is_running` holds it for a moment.
+                if _try_lock(lock.fileno(), fcntl.LOCK_EX):
+                    break
+                time.sleep(0.02)
+            else:
+                raise ArenaError(
+                    "A tournament is already running in this league."
+                    " Follow it with `arena status`, or stop it first."
+                )
+            yield
+
+    def is_running(self) -> bool:
+        try:
+            with (self._data / "run.lock").open() as lock:
+                return not _try_lock(lock.fileno(), fcntl.LOCK_SH)
+        except FileNotFoundError:
+            return False
+
+
+def _try_lock(descriptor: int, mode: int) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

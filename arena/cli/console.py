@@ -1,0 +1,80 @@
+"""Results to standard output; progress and warnings to standard error."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from arena.reports.tables import Format, Table, render
+from arena.text import printable
+
+_FIRST_LINE, _LONGEST_GAP = 2.0, 60.0
+
+Update = Callable[[str, int, int | None], None]
+"""Takes a line of text, the amount done, and the amount in all if that is known."""
+
+
+def show(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def show_table(table: Table, form: Format) -> None:
+    show(render(table, form))
+
+
+def say(text: str) -> None:
+    with suppress(OSError):  # A closed terminal must not end a run.
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+class Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+def progress() -> AbstractContextManager[Update]:
+    """A bar on a terminal. Elsewhere plain lines, less and less often."""
+    return _bar() if sys.stderr.isatty() else _lines()
+
+
+@contextmanager
+def _bar() -> Iterator[Update]:
+    columns = (BarColumn(bar_width=20), TextColumn("{task.description}", markup=False))
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
+    task = bar.add_task("", total=None)
+    drawn = 0.0
+
+    def update(text: str, done: int, total: int | None) -> None:
+        nonlocal drawn
+        if time.monotonic() - drawn > 0.2:
+            drawn = time.monotonic()
+            with suppress(OSError):
+                bar.start()
+                bar.update(task, description=text, completed=done, total=total, refresh=True)
+
+    try:
+        yield update
+    finally:
+        with suppress(OSError):
+            bar.stop()
+
+
+@contextmanager
+def _lines() -> Iterator[Update]:
+    gap, due, unsaid = _FIRST_LINE, time.monotonic() + _FIRST_LINE, ""
+
+    def update(text: str, _done: int, _total: int | None) -> None:
+        nonlocal gap, due, unsaid
+        unsaid = text
+        if time.monotonic() > due:
+            gap = min(2 * gap, _LONGEST_GAP)
+            due, unsaid = time.monotonic() + gap, ""
+            say(text)
+
+    yield update
+    if unsaid:
+        say(unsaid)

@@ -1,0 +1,1 @@
+"""Results for people: tables in every format, and the HTML report."""

@@ -1,0 +1,89 @@
+"""Renders a table in each format, with users' text kept as text."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from tabulate import tabulate
+
+from arena.text import printable
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    MARKDOWN = "markdown"
+    CSV = "csv"
+    JSON = "json"
+    HTML = "html"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The same facts twice: `data` for programs, and `headers` and `cells` for people."""
+
+    data: Sequence[Mapping[str, Any]] | Mapping[str, Any]
+    keys: Sequence[str]
+    headers: Sequence[str]
+    cells: Sequence[Sequence[object]]
+    left: Sequence[int] = (0,)
+    """The columns that hold words. The others hold numbers."""
+
+
+def render(table: Table, form: Format) -> str:
+    if form is Format.JSON:
+        return json.dumps(table.data, indent=2)
+    if form is Format.CSV:
+        return _csv(table)
+    escape = _markdown if form is Format.MARKDOWN else _one_line
+    aligned = ["left" if n in table.left else "right" for n in range(len(table.headers))]
+    return tabulate(
+        [[escape(str(cell)) for cell in row] for row in table.cells],
+        [escape(header) for header in table.headers],
+        tablefmt={Format.TABLE: "simple", Format.MARKDOWN: "pipe", Format.HTML: "html"}[form],
+        disable_numparse=True,
+        colalign=aligned if table.cells else None,
+    )
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"\s*[\n\t]\s*", " ", printable(text))
+
+
+def _markdown(text: str) -> str:
+    text = re.sub(r"([\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", _one_line(text))
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _csv(table: Table) -> str:
+    rows = [_flat(table.data)] if isinstance(table.data, Mapping) else table.data
+    keys = list(rows[0] if rows else table.keys)
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(_inert, keys))
+    writer.writerows([_inert(row[key]) for key in keys] for row in rows)
+    return out.getvalue().removesuffix("\n")
+
+
+def _flat(data: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for key, value in data.items():
+        if isinstance(value, Mapping):
+            flat.update({f"{key}.{inner}": item for inner, item in value.items()})
+        else:
+            flat[key] = value
+    return flat
+
+
+def _inert(value: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, list | tuple):
+        value = json.dumps(value)
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
