@@ -34,8 +34,7 @@ def imbalance(seats: Seats, residuals: Floats, table_share: float) -> Floats:
     of_pairs = (excess**2).sum(axis=1) / (at_random * spread)
     means = add_up(places, weights * residuals, *tables.shape) / np.maximum(shares, 1e-12)
     between = table_share * float((residuals[seats.counted] ** 2).mean())
-    pairs = _pair_variance(tables, means, shares > 0, bots) * spread
-    pair_share = min(1, pairs / between) if between > 0 else 0
+    pair_share = _pair_share(tables, means, shares > 0, bots, between / spread)
     left: Floats = pair_share * of_pairs + (1 - pair_share) * of_tables
     return np.clip(left.round(9), 0, 1)
 
@@ -47,8 +46,8 @@ def _by_opponent(tables: Ints, values: Floats | Bools, bots: int) -> Floats:
     return sums
 
 
-def _pair_variance(tables: Ints, residuals: Floats, played: Bools, bots: int) -> float:
-    """The variance of one bot's special edge against another.
+def _pair_share(tables: Ints, residuals: Floats, played: Bools, bots: int, whole: float) -> float:
+    """The variance of one bot's special edge against another, as a share of `whole`.
 
     Two of a bot's tables have residuals that agree by this much for each opponent in common,
     so it is the slope of their product on that number (Haseman-Elston regression).
@@ -63,7 +62,10 @@ def _pair_variance(tables: Ints, residuals: Floats, played: Bools, bots: int) ->
     weighted = (_by_opponent(tables, residuals, bots) ** 2).sum(axis=1) - (size - 1) * squares
     # The number in common is near hypergeometric, which gives its variance from its mean.
     scatter = common * (bots - size) ** 2 / ((bots - 1) * (bots - 2))
-    if not scatter.any():
+    if whole <= 0 or not scatter.any():
         return 0
-    slope = (weighted - products * common / couples).sum()
-    return max(0, float(slope / scatter.sum()))
+    scale = whole * scatter.sum()
+    share = (weighted - products * common / couples).sum() / scale
+    doubt = 2 * (scatter * (squares / np.maximum(1, count) / scale) ** 2).sum()
+    # Too large a share makes the intervals too narrow, so a doubtful one is shrunk.
+    return float(np.clip(share, 0, 1) / (1 + doubt))

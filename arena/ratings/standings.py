@@ -10,8 +10,11 @@ from scipy.special import ndtr, stdtrit
 
 from arena.ratings.money import Money, estimate
 from arena.ratings.sequential import ALPHA, boundary, unseen_variance
-from arena.ratings.sheet import Bools, Floats, Sheet
+from arena.ratings.sheet import HOUSE, Bools, Floats, Sheet
 from arena.ratings.skill import TIE, Skill
+
+_MATCHES_TO_GIVE_UP = 10
+"""On a bot that keeps forfeiting: after that, the rest may settle without it."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,9 @@ def settled(sheet: Sheet, skills: Sequence[Skill], margin: float) -> bool:
     if not sheet.scores.size:
         return False
     money = estimate(sheet)
-    order = [bot for bot, _ in _ranks(skills) if not money.absent[bot]]
+    matches = np.bincount(sheet.tables[sheet.tables != HOUSE], minlength=sheet.bots)
+    hopeless = money.absent & (matches >= _MATCHES_TO_GIVE_UP)
+    order = [bot for bot, _ in _ranks(skills) if not hopeless[bot]]
     gaps, variances, freedom = _differences(sheet, money)
     scores = sheet.scores.transpose(0, 2, 1)
     for pair in pairwise(order):

@@ -27,6 +27,7 @@ CASES = [
     ("10, large pair effects", Field(10, pair=0.15), (10, 21, 500)),
     ("30, large pair effects", Field(30, pair=0.15), (30, 57, 1000)),
     ("7, not zero-sum", Field(7, zero_sum=False, **MIXED), (10, 21, 115)),
+    ("10, not zero-sum", Field(10, zero_sum=False, **MIXED), (21, 28, 500)),
     ("30, not zero-sum", Field(30, zero_sum=False, **MIXED), (45, 57, 1000)),
     ("12 at two seats", Field(12, seats=2, pair=0.1), (30, 66, 300)),
     ("5, one forfeits 30%", Field(5, forfeits=0.3), (10, 100)),

@@ -99,6 +99,7 @@ def test_a_bot_that_always_forfeits_is_last_and_holds_nothing_up(rng, bots):
     assert last == Standing(0, bots, *[None] * 5)
     assert [(row.rank_low, row.rank_high) for row in rest] == [(n, n) for n in range(1, bots)]
     assert settled(sheet, skills, 0.05)
+    assert not settled(first(sheet, 9), skills, 0.05)
 
 
 def test_nor_does_one_that_finished_a_single_match(rng):
