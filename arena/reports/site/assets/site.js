@@ -1,0 +1,52 @@
+// Sorts the tables, and reads out the heat map's cells.
+"use strict";
+
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+function sortKey(cell) {
+  if (cell.classList.contains("words")) return cell.textContent;
+  const text = cell.dataset.value ?? cell.textContent;
+  return text === "" ? null : Number(text);
+}
+
+function makeSortable(table) {
+  const headings = [...table.tHead.rows[0].cells];
+  const rows = [...table.tBodies[0].rows];
+  headings.forEach((heading, column) => {
+    heading.addEventListener("click", () => {
+      const reverse = { ascending: "descending", descending: "ascending" };
+      const order = reverse[heading.getAttribute("aria-sort")] ?? heading.dataset.first;
+      const sign = order === "ascending" ? 1 : -1;
+      const compare = (one, other) => {
+        const [a, b] = [sortKey(one.cells[column]), sortKey(other.cells[column])];
+        // An unknown figure is last in either order.
+        if (a === null || b === null) return (a === null) - (b === null);
+        return sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
+      };
+      headings.forEach((other) => other.removeAttribute("aria-sort"));
+      heading.setAttribute("aria-sort", order);
+      table.tBodies[0].append(...[...rows].sort(compare));
+    });
+  });
+}
+
+function makeReadable(image) {
+  const section = image.closest("section");
+  const { names, leads } = JSON.parse(section.querySelector("script").textContent);
+  const narrow = section.querySelector("source");
+  const read = (event) => {
+    const shown = matchMedia(narrow.media).matches ? narrow : image;
+    const [left, top, width, height] = shown.dataset.box.split(" ").map(Number);
+    const column = Math.floor(((event.offsetX / image.width - left) / width) * names.length);
+    const row = Math.floor(((event.offsetY / image.height - top) / height) * names.length);
+    const lead = leads[row]?.[column];
+    if (lead === undefined || row === column) return;
+    section.querySelector("output").textContent =
+      `${names[row]} against ${names[column]}: ${lead ?? "no figure"}`;
+  };
+  image.addEventListener("pointermove", read);
+  image.addEventListener("pointerdown", read);
+}
+
+document.querySelectorAll("table.sortable").forEach(makeSortable);
+document.querySelectorAll("#versus img").forEach(makeReadable);

@@ -1,0 +1,234 @@
+// Shows Racehorse on a card table, a move at a time. See replay.js for the interface.
+"use strict";
+
+const RANKS = "23456789TJQKA";
+// The selector after each symbol keeps phones from drawing it as an emoji.
+const SYMBOLS = { S: "♠\ufe0e", H: "♥\ufe0e", C: "♣\ufe0e", D: "♦\ufe0e" };
+const SUITS = { S: "spades", H: "hearts", C: "clubs", D: "diamonds" };
+const POINTS = { high: "High", low: "Low", jack: "Jack", game: "Game" };
+
+const rankOf = (card) => RANKS.indexOf(card[0]);
+const rankName = (card) => card[0].replace("T", "10");
+const cardName = (card) => rankName(card) + SYMBOLS[card[1]];
+const bidName = (bid) => (bid === 5 ? "smudge" : String(bid));
+// Step 0 is the deal. Then come the bids, the cards, and last the payment.
+const lastStep = (hand) => hand.bids.length + hand.plays.length + 1;
+
+function trickWinner(trick, trump) {
+  const beats = (card, best) =>
+    card[1] === best[1] ? rankOf(card) > rankOf(best) : card[1] === trump;
+  return trick.reduce((best, play) => (beats(play[1], best[1]) ? play : best))[0];
+}
+
+// All that has happened in a hand after that many steps.
+function sceneAt(hand, step) {
+  const seats = hand.cards.length;
+  const plays = hand.plays.slice(0, Math.max(0, step - hand.bids.length));
+  const tricks = [];
+  for (let first = 0; first < plays.length; first += seats) {
+    const cards = plays.slice(first, first + seats);
+    tricks.push({ cards, winner: cards.length === seats ? trickWinner(cards, hand.trump) : null });
+  }
+  return {
+    bids: hand.bids.slice(0, step),
+    plays,
+    tricks,
+    mover: [...hand.bids, ...hand.plays][step - 1]?.[0],
+    pitcher: step >= hand.bids.length ? hand.pitcher : null,
+    trump: plays.length ? hand.trump : null,
+    paid: step === lastStep(hand),
+  };
+}
+
+function narrate(hand, scene, names) {
+  const [pitcher, bid] = [names[hand.pitcher], bidName(hand.bid)];
+  if (scene.paid) {
+    return hand.made
+      ? `${pitcher} makes ${bid}, and collects $${hand.bid} from each of the others.`
+      : `${pitcher} is set at ${bid}, and pays $${hand.bid} to each of the others.`;
+  }
+  if (scene.plays.length) {
+    const [seat, card] = scene.plays.at(-1);
+    const { cards, winner } = scene.tricks.at(-1);
+    const move = `${names[seat]} ${cards.length === 1 ? "leads" : "plays"} ${cardName(card)}`;
+    if (scene.plays.length === 1) return `${move}, so ${SUITS[hand.trump]} are trump.`;
+    return winner === null ? `${move}.` : `${move}. ${names[winner]} takes the trick.`;
+  }
+  if (!scene.bids.length) return `${names[hand.dealer]} deals.`;
+  const [seat, call] = scene.bids.at(-1);
+  const move = `${names[seat]} ${call === "pass" ? "passes" : `bids ${call}`}.`;
+  return scene.pitcher === null ? move : `${move} ${pitcher} pitches for ${bid}.`;
+}
+
+function drawCard(card, trump) {
+  const face = [element("b", "", rankName(card)), element("i", "", SYMBOLS[card[1]])];
+  const node = element("span", `card ${SUITS[card[1]]}`, ...face);
+  node.classList.toggle("trump", card[1] === trump);
+  node.dataset.card = card;
+  return node;
+}
+
+// Left is seat + 1, so seats run clockwise: round an oval, or on a phone up one side and down
+// the other.
+function position(node, seat, seats) {
+  const angle = (2 * Math.PI * seat) / seats;
+  const round = (value) => Math.sign(value) * Math.abs(value) ** 0.8;
+  const half = Math.ceil(seats / 2);
+  node.style.setProperty("--x", round(-Math.sin(angle)).toFixed(3));
+  node.style.setProperty("--y", round(Math.cos(angle)).toFixed(3));
+  node.style.setProperty("--row", seat < half ? half - seat + 1 : seat - half + 2);
+  node.classList.add(seat < half ? "west" : "east");
+}
+
+function drawPlace(hand, scene, seat, name) {
+  const suitOf = (card) => Object.keys(SUITS).indexOf(card[1]);
+  const gone = new Set(scene.paid ? [] : scene.plays.map(([, card]) => card));
+  const cards = hand.cards[seat]
+    .filter((card) => !gone.has(card))
+    .sort((a, b) => suitOf(a) - suitOf(b) || rankOf(b) - rankOf(a))
+    .map((card) => drawCard(card, scene.trump));
+  const taken = scene.tricks.filter((trick) => trick.winner === seat).length;
+  const tags = element("div", "tags");
+  if (seat === hand.dealer) tags.append(element("span", "dealer", "dealer"));
+  if (seat === scene.pitcher) tags.append(element("span", "pitcher", "pitcher"));
+  if (taken) tags.append(element("span", "", `won ${taken}`));
+  const label = element("div", "who", name);
+  label.title = name;
+
+  const front = element("div", "front");
+  const trick = scene.tricks.at(-1);
+  const own = (moves) => moves.findLast(([mover]) => mover === seat)?.[1];
+  if (scene.paid) {
+    front.append(element("span", "call", money("span", hand.payoffs[seat])));
+  } else if (trick && own(trick.cards)) {
+    front.append(drawCard(own(trick.cards), scene.trump));
+    front.classList.toggle("winner", trick.winner === seat);
+  } else if (!trick && own(scene.bids)) {
+    front.append(element("span", own(scene.bids) === "pass" ? "call pass" : "call", own(scene.bids)));
+  }
+  const chair = element("div", "seat", label, element("div", "held", ...cards), tags);
+  chair.classList.toggle("moved", seat === scene.mover);
+  const place = element("div", "place", chair, front);
+  position(place, seat, hand.cards.length);
+  return place;
+}
+
+function drawContract(hand, scene) {
+  const bid = `Bid ${bidName(hand.bid)}`;
+  let lines = [scene.pitcher === null ? "Bidding" : bid, "no trump yet"];
+  if (scene.trump) {
+    const trump = `${SYMBOLS[hand.trump]} trump`;
+    lines = [scene.paid ? `${bid}, ${hand.made ? "made" : "set"}` : bid, trump];
+  }
+  return element("div", "contract", element("b", "", lines[0]), element("span", "", lines[1]));
+}
+
+function drawLedger(rotation, number, scene) {
+  const [hand, names] = [rotation.game[number], rotation.bots];
+  const settled = rotation.game.slice(0, number + scene.paid);
+  const rows = names.map((name, seat) => {
+    const bids = scene.bids.filter(([bidder]) => bidder === seat).map(([, call]) => call);
+    const points = Object.keys(POINTS).filter((it) => scene.paid && hand.points[it] === seat);
+    return [
+      element("td", "words name", name),
+      element("td", "", bids.join(", ")),
+      element("td", "", points.map((point) => POINTS[point]).join(", ")),
+      scene.paid ? money("td", hand.payoffs[seat]) : element("td"),
+      element("td", "", signed(settled.reduce((sum, it) => sum + it.payoffs[seat], 0))),
+    ];
+  });
+  return table(["Bot", "Bids", "Points", "Payment", "Balance"], rows);
+}
+
+function drawTricks(scene, names) {
+  const lines = scene.tricks.map(({ cards, winner }) => {
+    const faces = cards.map(([seat, card]) => {
+      const face = element("span", `${SUITS[card[1]]}${seat === winner ? " took" : ""}`, cardName(card));
+      face.title = names[seat];
+      return face;
+    });
+    return element("li", "", ...faces, element("em", "", names[winner] ?? ""));
+  });
+  return element("div", "tricks", element("h3", "", "Tricks"), element("ol", "", ...lines));
+}
+
+function makeViewer(root, rotations, address, changed) {
+  const hands = rotations[0].game.length;
+  const within = (value, most) => Math.max(0, Math.min(Math.trunc(value) || 0, most));
+  let rotation = null;
+  let number = 0;
+  let step = 0;
+
+  const end = () => lastStep(rotation.game[number]);
+  const moves = {
+    previous: () => go(number - 1, 0),
+    back: () => (step || !number ? go(number, step - 1) : go(number - 1, Infinity)),
+    forward: () => (step < end() || number === hands - 1 ? go(number, step + 1) : moves.next()),
+    next: () => (number < hands - 1 ? go(number + 1, 0) : moves.result()),
+    deal: () => go(number, 0),
+    result: () => go(number, Infinity),
+  };
+  const control = (move, label) => button(move, moves[move], label);
+
+  const chooser = element("select");
+  chooser.setAttribute("aria-label", "Hand");
+  for (let it = 1; it <= hands; it++) chooser.add(new Option(`Hand ${it} of ${hands}`));
+  chooser.addEventListener("change", () => go(chooser.selectedIndex, 0));
+  const felt = element("div", "felt");
+  const story = element("p", "story");
+  story.setAttribute("aria-live", "polite");
+  const details = element("div", "details");
+  const stepping = [control("deal", "Deal"), control("back", "← Back")];
+  stepping.push(control("forward", "Step →"), control("result", "Result"));
+  const choosing = [control("previous", "‹ Hand"), chooser, control("next", "Hand ›")];
+  const keys = `Keys: ← and → step, and with Shift change the hand. Home is the deal, End the
+    result, and 1 to ${rotations.length} choose the leg. Trumps have a yellow face.`;
+  root.append(
+    felt,
+    story,
+    element("div", "controls", element("div", "", ...stepping), element("div", "", ...choosing)),
+    element("p", "note keys", keys),
+    details,
+  );
+
+  function go(toHand, toStep) {
+    number = within(toHand, hands - 1);
+    step = within(toStep, end());
+    const [hand, names] = [rotation.game[number], rotation.bots];
+    const scene = sceneAt(hand, step);
+    const places = names.map((name, seat) => drawPlace(hand, scene, seat, name));
+    const followed = rotation.numbers.indexOf(Number(address.get("bot")));
+    places[followed]?.classList.add("followed");
+    felt.replaceChildren(drawContract(hand, scene), ...places);
+    story.textContent = narrate(hand, scene, names);
+    details.replaceChildren(drawLedger(rotation, number, scene), drawTricks(scene, names));
+    chooser.selectedIndex = number;
+    changed();
+  }
+
+  return {
+    show(chosen, fault) {
+      const [first, paid] = [rotation === null, rotation !== null && step === end()];
+      rotation = chosen;
+      if (fault) go(/\d+/.exec(fault.place)?.[0] - 1, 0);
+      else if (first) go(address.get("hand") - 1, address.get("step"));
+      // Rotations bid and play differently, so only the deal and the result correspond.
+      else go(number, paid ? Infinity : 0);
+    },
+    summary({ game, bots }) {
+      const { pitcher, made, bid } = game[number];
+      return `${made ? "Made" : "Set at"} ${bidName(bid)}: ${bots[pitcher]}`;
+    },
+    position: () => ({ hand: number + 1, step }),
+    key({ key, shiftKey }) {
+      const move = {
+        ArrowLeft: shiftKey ? moves.previous : moves.back,
+        ArrowRight: shiftKey ? moves.next : moves.forward,
+        Home: moves.deal,
+        End: moves.result,
+      }[key];
+      move?.();
+      return Boolean(move);
+    },
+  };
+}

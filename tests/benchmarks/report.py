@@ -1,0 +1,118 @@
+"""Measures the size of a night's report, and the time it takes to build.
+
+    python -m tests.benchmarks.report [--players 8] [--hands 1000] [--keep DIR]
+
+To play every game of such a league would take hours. So its scores and faults are drawn at random,
+and then only the boards that the report wants are played out, each leg differently.
+"""
+
+import argparse
+import logging
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from arena import League
+from arena.api import reporting
+from arena.api.home import Home
+from arena.bots.foul import FaultKind, Timing
+from arena.referee.game import deal
+from arena.referee.move_times import bucket_counts
+from arena.referee.spec import Incident, MatchResult, Played
+from arena.store.packing import pack_games
+from tests.benchmarks.leagues import synthetic_league
+
+MOST_HANDS = 150_000
+"""More than a report's bounds let it hold."""
+rng = random.Random(1)
+
+
+def drawn_match(spec):
+    seats, hands = range(spec.game.players), spec.game.units
+    games = []
+    for leg in range(spec.legs):
+        for number, board in enumerate(spec.boards):
+            positions = board.positions(leg)
+            luck = [hands * float(spec.bots[p]) + rng.gauss(0, 4 * hands**0.5) for p in positions]
+            payoffs = tuple(round(amount - sum(luck) / len(luck)) for amount in luck)
+            games.append(Played(leg, number, positions, payoffs, ()))
+    faults = ()
+    if rng.random() < 0.3:
+        kind = rng.choice(list(FaultKind))
+        where = (rng.choice(seats), rng.choice(seats), rng.randrange(len(spec.boards)))
+        what = (kind, "A line of a traceback.\n" * 50, f"hand {rng.randint(1, hands)}")
+        faults = (Incident(*where, *what, not kind.is_strike, 1, timing=Timing(1.1, 1.0, 0.01)),)
+    times = tuple(bucket_counts(rng.lognormvariate(-6, 1) for _ in range(10)) for _ in seats)
+    tally = {"hands": hands, "bid": hands / 2, "made 2": hands / 8, "set 3": hands / 16}
+    return MatchResult(tuple(games), faults, (), times, (tally,) * len(seats))
+
+
+def played_out(game, chance, played):
+    state, choices = deal(game, chance), []
+    while not state.is_terminal():
+        legal = state.legal_actions()
+        choice = 0 if "pass" in legal and rng.random() < 0.8 else rng.randrange(len(legal))
+        choices += [choice] * (len(legal) > 1)
+        state.apply(legal[choice])
+    return replace(played, payoffs=tuple(state.payoffs()), choices=tuple(choices))
+
+
+def play_wanted_boards(folder):
+    with Home(folder).record(None) as record:
+        profiles = reporting.gather(League(folder).results(), record).profiles
+        it, boards = record.tournament, defaultdict(set)
+        most = MOST_HANDS // (it.game.units * it.game.players)
+        for match, board in reporting.wanted_boards(profiles)[:most]:
+            boards[match - 1].add(board - 1)
+        game = it.game.load()
+        for match, wanted in boards.items():
+            games = [
+                played_out(game, it.chance(match, g.board), g) if g.board in wanted else g
+                for g in record.games(match)
+            ]
+            record.database.query(
+                "UPDATE games SET packed = ? WHERE match = ?", [pack_games(games), match]
+            )
+
+
+def measure(folder):
+    out = folder / "report"
+    command = [sys.executable, "-m", "arena", "-C", folder, "report", "--out", out]
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    wall, after = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    results = League(folder).results()
+    status, faults = results.status(), len(results.faults())
+    sizes = [path.stat().st_size for path in out.rglob("*") if path.is_file()]
+    print(f"{status.bots} bots, {status.players} seats, {status.matches_done:,} matches,", end=" ")
+    print(f"{faults:,} faults")
+    print(f"{sum(sizes) / 1e6:.1f} MB in {len(sizes)} files (target: under 20 MB)")
+    print(f"{len(list(out.glob('replays/*')))} boards to replay")
+    print(f"{wall:.1f} s, with {cpu:.1f} s of CPU (target: under 30 s)")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    for name, default in {"bots": 100, "matches": 20_000, "players": 5, "hands": 20}.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--keep", type=Path, help="keep the league here, or use the one kept here")
+    it = parser.parse_args()
+    logging.disable(logging.WARNING)  # About the drawn faults, and games not yet played out.
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = it.keep or Path(scratch)
+        if not Home(folder).exists():
+            settings = {"players": it.players, "rules": {"hands": it.hands}}
+            synthetic_league(folder, it.bots, it.matches, drawn_match, **settings)
+            play_wanted_boards(folder)
+        measure(folder)
+
+
+if __name__ == "__main__":
+    main()
