@@ -3,6 +3,7 @@
 from arena.games.racehorse.cards import BIDS, DECK, GAME_VALUE, RANK
 from arena.games.racehorse.game import Racehorse, RacehorseState
 from arena.games.racehorse.hand import Hand
+from arena.games.racehorse.sampling import sample_hand
 from arena.games.racehorse.shapes import HandRecord, View
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "Racehorse",
     "RacehorseState",
     "View",
+    "sample_hand",
 ]
