@@ -8,10 +8,11 @@ import math
 import time
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from random import Random
 
-from arena.games.racehorse import DECK, GAME_VALUE, RANK, Hand, sample_hand
+from arena.games.racehorse import BIDS, DECK, GAME_VALUE, RANK, Hand, sample_hand
 from protocol import Start, Turn, run
 from sample_bots import steady
 from sample_bots.steady import Steady
@@ -89,7 +90,7 @@ class MonteCarlo(Steady):
                     auction.apply(legal[bisect(thresholds(legal), strength)])
                 pitcher = auction.current_player()
                 if pitcher not in taken:
-                    taken[pitcher] = Position(auction).play_out(held.copy())
+                    taken[pitcher] = Position.opening(auction).play_out(held.copy())
                 edge = PITCHING_EDGE if pitcher == me else 0
                 payoffs.append(payment(auction, taken[pitcher], me) + edge)
             return payoffs
@@ -167,7 +168,7 @@ class Guess:
 
         self.voids = [0] * hand.players
         self.choices: list[list[tuple[Position, int]]] = [[] for _ in range(hand.players)]
-        self.position = position = Position(auction)
+        self.position = position = Position.opening(auction)
         for trick in (*hand.tricks, hand.trick):
             for seat, card in trick:
                 self.choices[seat].append((position.copy(), BIT[card]))
@@ -206,24 +207,39 @@ class Guess:
                     self.undealt ^= traded
 
 
+@dataclass(slots=True)
 class Position:
     """What everyone can see of the play, with the rules and Steady's choices in terms of bits."""
 
-    def __init__(self, auction: Hand) -> None:
-        self.players = auction.players
-        self.pooled = auction.rules.get("game_point") == "pooled"
-        self.pitcher = self.turn = self.winner = auction.current_player()
-        self.trump = self.played = self.captured = 0  # captured: by the pitcher
-        self.game = [0] * self.players
-        self.trick = self.led = self.best = self.pot = 0
-        self.waiting = self.players
-        self.after_pitcher = False
+    players: int
+    pooled: bool
+    pitcher: int
+    turn: int
+    winner: int  # of the trick, so far
+    waiting: int  # seats yet to play to the trick
+    game: list[int]  # each seat's count toward Game
+    trump: int = 0  # a suit is the set of its 13 cards
+    played: int = 0
+    captured: int = 0  # by the pitcher
+    trick: int = 0
+    led: int = 0
+    best: int = 0
+    pot: int = 0  # the trick's count toward Game
+    after_pitcher: bool = False
+
+    @staticmethod
+    def opening(auction: Hand) -> "Position":
+        players, pitcher = auction.players, auction.current_player()
+        pooled = auction.rules.get("game_point") == "pooled"
+        return Position(players, pooled, pitcher, pitcher, pitcher, players, [0] * players)
 
     def copy(self) -> "Position":
-        twin = object.__new__(Position)
-        twin.__dict__ = self.__dict__.copy()
-        twin.game = self.game.copy()
-        return twin
+        # Spelt out because dataclasses.replace is too slow for every play-out.
+        return Position(
+            self.players, self.pooled, self.pitcher, self.turn, self.winner, self.waiting,
+            self.game.copy(), self.trump, self.played, self.captured, self.trick, self.led,
+            self.best, self.pot, self.after_pitcher,
+        )  # fmt: skip
 
     def play(self, card: int) -> None:
         turn = self.turn
@@ -290,13 +306,13 @@ class Position:
         return cheapest(legal, low)
 
     def play_out(self, held: list[int]) -> int:
-        """Play the cards `held`, and return the highest bid that the pitcher would have made."""
+        """The highest bid that the pitcher would make. It uses up `held` and this position."""
         while hand := held[self.turn]:
             card = self.choose(hand) if hand & (hand - 1) else hand
             held[self.turn] = hand ^ card
             self.play(card)
         if self.captured == self.played and self.played & self.trump & JACKS:
-            return 5
+            return BIDS["smudge"]
         trumps = self.played & self.trump
         high, low, jack = 1 << trumps.bit_length() - 1, trumps & -trumps, trumps & JACKS
         own = self.game.pop(self.pitcher)

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena import play_local
 from arena.games.racehorse import DECK, Hand, Racehorse, sample_hand
-from arena.referee.local import play_local
 from protocol import Start, Turn
 from sample_bots import montecarlo
 from sample_bots.bold import Bold
@@ -99,7 +99,7 @@ def test_the_play_outs_agree_with_steady_and_with_the_rules(players, rules):
         hand = dealt(players, rules, seed)
         while hand.bidding:
             hand.apply(decide(Steady, hand))
-        position = Position(hand)
+        position = Position.opening(hand)
         # Between two suits of equal count, only Steady looks at the side cards.
         lead = decide(Steady, hand)
         hand.apply(lead)
