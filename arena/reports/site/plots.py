@@ -43,6 +43,7 @@ _STYLE = {
     "axes.linewidth": 0,
     "grid.color": _FAINT,
     "xtick.major.size": 0,
+    "xtick.major.pad": 6,
     "ytick.major.size": 0,
     "xtick.labelcolor": _MUTED,
     "ytick.labelcolor": _INK,
@@ -125,7 +126,7 @@ def heat_map(names: Sequence[str], leads: Leads, unit: str, width: float) -> Plo
     grid = np.array(leads, dtype=float)
     gaps = abs(grid[np.isfinite(grid)])
     # One hopeless bot would otherwise leave every other cell pale.
-    reach = float(np.quantile(gaps, 0.9) or gaps.max()) or 1
+    reach = float(min(np.quantile(gaps, 0.9), 3 * np.median(gaps)) or gaps.max()) or 1
     image = axes.imshow(grid, _HEAT, vmin=-reach, vmax=reach, interpolation="none", aspect="auto")
     if named:
         labels = [_label(name, NARROW if size > 3 else width) for name in names]
@@ -220,7 +221,7 @@ def _axes(width: float, height: float) -> Axes:
 
 
 def _small_axes() -> Axes:
-    return Figure((4.2, 2.4)).add_axes((0.11, 0.19, 0.84, 0.78))
+    return Figure((4.2, 2.4)).add_axes((0.12, 0.2, 0.83, 0.77))
 
 
 def _label(name: str, width: float) -> str:

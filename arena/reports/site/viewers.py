@@ -16,7 +16,7 @@ ASSETS = files("arena.reports.site") / "assets"
 def viewer_for(game: str) -> str:
     """A game has a viewer of its own if assets/viewers holds a script with its name."""
     scripts = {script.name for script in (ASSETS / "viewers").iterdir()}
-    return game if f"{game}.js" in scripts else TEXT
+    return game.lower() if f"{game.lower()}.js" in scripts else TEXT
 
 
 def pack(rotations: Sequence[Rotation]) -> str:

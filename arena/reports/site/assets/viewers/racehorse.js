@@ -14,6 +14,11 @@ const bidName = (bid) => (bid === 5 ? "smudge" : String(bid));
 // Step 0 is the deal. Then come the bids, the cards, and last the payment.
 const lastStep = (hand) => hand.bids.length + hand.plays.length + 1;
 
+function pointsOf(hand, seat) {
+  const points = Object.keys(POINTS).filter((point) => hand.points[point] === seat);
+  return points.map((point) => POINTS[point]).join(", ");
+}
+
 function trickWinner(trick, trump) {
   const beats = (card, best) =>
     card[1] === best[1] ? rankOf(card) > rankOf(best) : card[1] === trump;
@@ -43,9 +48,10 @@ function sceneAt(hand, step) {
 function narrate(hand, scene, names) {
   const [pitcher, bid] = [names[hand.pitcher], bidName(hand.bid)];
   if (scene.paid) {
+    const points = pointsOf(hand, hand.pitcher) || "no points";
     return hand.made
-      ? `${pitcher} makes ${bid}, and collects $${hand.bid} from each of the others.`
-      : `${pitcher} is set at ${bid}, and pays $${hand.bid} to each of the others.`;
+      ? `${pitcher} makes ${bid} with ${points}, and collects $${hand.bid} from each.`
+      : `${pitcher} is set at ${bid} with ${points}, and pays $${hand.bid} to each.`;
   }
   if (scene.plays.length) {
     const [seat, card] = scene.plays.at(-1);
@@ -104,7 +110,8 @@ function drawPlace(hand, scene, seat, name) {
     front.append(drawCard(own(trick.cards), scene.trump));
     front.classList.toggle("winner", trick.winner === seat);
   } else if (!trick && own(scene.bids)) {
-    front.append(element("span", own(scene.bids) === "pass" ? "call pass" : "call", own(scene.bids)));
+    const call = own(scene.bids);
+    front.append(element("span", call === "pass" ? "call pass" : "call", call));
   }
   const chair = element("div", "seat", label, element("div", "held", ...cards), tags);
   chair.classList.toggle("moved", seat === scene.mover);
@@ -128,11 +135,10 @@ function drawLedger(rotation, number, scene) {
   const settled = rotation.game.slice(0, number + scene.paid);
   const rows = names.map((name, seat) => {
     const bids = scene.bids.filter(([bidder]) => bidder === seat).map(([, call]) => call);
-    const points = Object.keys(POINTS).filter((it) => scene.paid && hand.points[it] === seat);
     return [
       element("td", "words name", name),
       element("td", "", bids.join(", ")),
-      element("td", "", points.map((point) => POINTS[point]).join(", ")),
+      element("td", "", scene.paid ? pointsOf(hand, seat) : ""),
       scene.paid ? money("td", hand.payoffs[seat]) : element("td"),
       element("td", "", signed(settled.reduce((sum, it) => sum + it.payoffs[seat], 0))),
     ];
@@ -143,7 +149,8 @@ function drawLedger(rotation, number, scene) {
 function drawTricks(scene, names) {
   const lines = scene.tricks.map(({ cards, winner }) => {
     const faces = cards.map(([seat, card]) => {
-      const face = element("span", `${SUITS[card[1]]}${seat === winner ? " took" : ""}`, cardName(card));
+      const face = element("span", SUITS[card[1]], cardName(card));
+      face.classList.toggle("took", seat === winner);
       face.title = names[seat];
       return face;
     });
@@ -181,8 +188,8 @@ function makeViewer(root, rotations, address, changed) {
   const stepping = [control("deal", "Deal"), control("back", "← Back")];
   stepping.push(control("forward", "Step →"), control("result", "Result"));
   const choosing = [control("previous", "‹ Hand"), chooser, control("next", "Hand ›")];
-  const keys = `Keys: ← and → step, and with Shift change the hand. Home is the deal, End the
-    result, and 1 to ${rotations.length} choose the leg. Trumps have a yellow face.`;
+  const keys = `Trumps are yellow. Keys: ← → step, with Shift by hands; Home the deal;
+    End the result; 1 to ${rotations.length} the leg.`;
   root.append(
     felt,
     story,
