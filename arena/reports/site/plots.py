@@ -121,7 +121,7 @@ def ratings(profiles: Sequence[Profile], width: float) -> Plot:
 
 def heat_map(names: Sequence[str], leads: Leads, unit: str, width: float) -> Plot:
     size, wide = len(names), width == WIDE
-    named, figured = size <= (40 if wide else 14), size <= (14 if wide else 5)
+    named, figured = size <= (40 if wide else 14), size <= (12 if wide else 4)
     axes = _axes(width, min(8.6, 2 + 0.45 * size) if wide else min(4.2, 2.2 + 0.25 * size))
     grid = np.array(leads, dtype=float)
     gaps = abs(grid[np.isfinite(grid)])

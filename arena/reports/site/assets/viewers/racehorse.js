@@ -136,7 +136,7 @@ function drawLedger(rotation, number, scene) {
   const rows = names.map((name, seat) => {
     const bids = scene.bids.filter(([bidder]) => bidder === seat).map(([, call]) => call);
     return [
-      element("td", "words name", name),
+      element("td", "words name", element("span", "", name)),
       element("td", "", bids.join(", ")),
       element("td", "", scene.paid ? pointsOf(hand, seat) : ""),
       scene.paid ? money("td", hand.payoffs[seat]) : element("td"),
@@ -190,10 +190,11 @@ function makeViewer(root, rotations, address, changed) {
   const choosing = [control("previous", "‹ Hand"), chooser, control("next", "Hand ›")];
   const keys = `Trumps are yellow. Keys: ← → step, with Shift by hands; Home the deal;
     End the result; 1 to ${rotations.length} the leg.`;
+  // The story's length varies, so it goes below the buttons, which must not move under a thumb.
   root.append(
     felt,
-    story,
     element("div", "controls", element("div", "", ...stepping), element("div", "", ...choosing)),
+    story,
     element("p", "note keys", keys),
     details,
   );
