@@ -1,5 +1,6 @@
 """Reproduces a recorded fault, with the bot in the foreground and no clock."""
 
+import json
 import logging
 import time
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ def debug(
     program = bench.site([bot], must_build=True).programs[bot.digest]
     assert isinstance(program, Program)
     _log.info(
-        "Sending %s the %s that led to fault %s (%s). There is no clock: Ctrl-C stops it.",
+        "Sending %s the %s that led to fault %s (%s), with no clock. Ctrl-C stops it.",
         *(bot.name, count(len(script), "message"), fault.id, fault.kind),
     )
     variables = {"ARENA_BREAK_AT": str(incident.message)} if breaking else {}
@@ -66,10 +67,14 @@ def debug(
         for question in script[:-1]:
             _lead_up(running, question)
         for question in script[-1:]:
+            _log.info("The message in question: %s", json.dumps(question.message, default=repr))
             began = time.monotonic()
             action = _ask(running, question)
     except Foul as foul:
         kind, detail = foul.kind.value, foul.detail
+    except KeyboardInterrupt:
+        running.process.interrupt()
+        raise
     finally:
         seconds = time.monotonic() - began
         running.stop()
@@ -118,5 +123,6 @@ def _ask(bot: RunningBot, question: Question) -> Action:
 
 def _receive(bot: RunningBot) -> Received:
     while (received := bot.receive(100)) is None:
-        pass
+        if foul := bot.excess(bot.meter.usage()):
+            raise foul
     return received

@@ -2,7 +2,7 @@
 
 import fcntl
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -19,6 +19,7 @@ class Home:
             raise InputError(f"{folder} is a file, and a league is a folder.")
         self._data = self.folder / ".arena"
         self._file = self._data / "league.db"
+        self._lock = self._data / "run.lock"
         self.shelf = Shelf(self._data / "bots")
 
     def exists(self) -> bool:
@@ -50,9 +51,12 @@ class Home:
             yield Record(database, number or numbers[-1])
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        """Be the league's only runner. The system lifts the lock however the process ends."""
-        with (self._data / "run.lock").open("a") as lock:
+    def running(self) -> Iterator[Callable[[int], object]]:
+        """Be the league's only runner. The system lifts the lock however the process ends.
+
+        Call what this yields with the tournament's number, once that is known.
+        """
+        with self._lock.open("a") as lock:
             for _ in range(20):  # `is_running` holds it for a moment.
                 if _try_lock(lock.fileno(), fcntl.LOCK_EX):
                     break
@@ -62,12 +66,14 @@ class Home:
                     "A tournament is already running in this league."
                     " Follow it with `arena status`, or stop it first."
                 )
-            yield
+            lock.truncate(0)
+            yield lambda number: self._lock.write_text(str(number))
 
-    def is_running(self) -> bool:
+    def is_running(self, tournament: int) -> bool:
         try:
-            with (self._data / "run.lock").open() as lock:
-                return not _try_lock(lock.fileno(), fcntl.LOCK_SH)
+            with self._lock.open() as lock:
+                held = not _try_lock(lock.fileno(), fcntl.LOCK_SH)
+                return held and lock.read() == str(tournament)
         except FileNotFoundError:
             return False
 

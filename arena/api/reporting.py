@@ -4,19 +4,19 @@ import heapq
 import logging
 import re
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
 from arena.api.replays import Replay, load_game
-from arena.api.results import Results, fault_row
-from arena.api.rows import Standing, Stats
+from arena.api.results import Results, fault_row, stats_row
+from arena.api.rows import Standing
 from arena.errors import ArenaError
 from arena.games import Game
 from arena.ratings.skill import HOUSE
-from arena.referee.move_times import quantile, seconds_of
+from arena.referee.move_times import seconds_of
 from arena.reports.site import folder, pages, viewers
 from arena.reports.site.content import BoardId, Profile, PublicFault, Report, Rotation, ScoredBoard
 from arena.store.faults import StoredFault
@@ -32,7 +32,6 @@ _EXTREMES = 3
 _FAULTS_A_BOT = 50
 _FAULT_ROWS = 5_000
 _RATING_POINTS = 120
-_QUANTILES = {"median": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
 _FOLDERS = re.compile(r"(?<![^\s=,('\"])(?:~|\.{0,2})/[^,()]*/")
 
 _log = logging.getLogger(__name__)
@@ -95,31 +94,20 @@ def _profiles(
     record: Record, game: Game | None, standings: Sequence[Standing], faults: Sequence[PublicFault]
 ) -> list[Profile]:
     entrants = {entrant.name: n for n, entrant in enumerate(record.tournament.entrants)}
-    totals, ratings, scores = record.totals(), _ratings(record), _scores(record)
+    ratings, scores = _ratings(record), _scores(record)
     faults_of = defaultdict(list)
     for fault in faults:
         faults_of[fault.bot].append(fault)
     profiles = []
     for standing in standings:
         entrant, own_faults = entrants[standing.bot], faults_of[standing.bot]
-        times, tally = record.habits(entrant)
-        quantiles = {key: quantile(times, share) for key, share in _QUANTILES.items()}
-        stats = Stats(
-            bot=standing.bot,
-            version=standing.version,
-            matches=totals[entrant].matches,
-            moves=times.total(),
-            move_ms={key: seconds and seconds * 1000 for key, seconds in quantiles.items()},
-            faults=Counter(fault.kind for fault in own_faults),
-            forfeits=totals[entrant].forfeits,
-            figures=game.figures(tally) if game and tally else {},
-        )
+        times, _ = record.habits(entrant)
         best, worst = _extremes(scores[entrant])
         profiles.append(
             Profile(
                 number=entrant + 1,
                 standing=standing,
-                stats=stats,
+                stats=stats_row(record, game, entrant, (fault.kind for fault in own_faults)),
                 move_times={seconds_of(bucket): moves for bucket, moves in times.items()},
                 ratings=ratings.get(entrant, []),
                 best=best,

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
@@ -13,10 +13,11 @@ from arena.api.finding import BotRef, find_name, tidy_name
 from arena.api.home import Home
 from arena.api.rows import Fault, GameRecord, Log, Meeting, Standing, Stats, Status
 from arena.errors import InputError
+from arena.games import Game
 from arena.ratings.skill import rate_match
 from arena.referee.move_times import quantile
 from arena.store.faults import StoredFault
-from arena.store.record import Record, tournament_numbers
+from arena.store.record import Record
 from arena.text import count, printable
 from arena.units import show_time
 
@@ -37,13 +38,10 @@ class Results:
     def status(self) -> Status:
         with self._open() as record, record.database.transaction(write=False):
             it, counts, goal = record.tournament, record.counts(), record.goal()
-            state = "finished"
-            if counts.done < goal.planned or goal.margin is not None:
-                latest = tournament_numbers(record.database)[-1] == record.number
-                state = "running" if latest and self._home.is_running() else "unfinished"
+            state = "finished" if goal.is_met(counts.done) else "unfinished"
             return Status(
                 tournament=record.number,
-                state=state,
+                state="running" if self._home.is_running(record.number) else state,
                 game=it.game.name,
                 players=it.game.players,
                 unit=it.game.unit,
@@ -98,19 +96,9 @@ class Results:
     def stats(self, bot: BotRef) -> Stats:
         with self._open() as record, record.database.transaction(write=False):
             number = self._entrant(record, bot)
-            entrant, totals = record.tournament.entrants[number], record.totals()[number]
-            times, tally = record.habits(number)
-            kinds = Counter(f.incident.kind.value for f in record.faults.read(entrant.name))
-            return Stats(
-                bot=entrant.name,
-                version=entrant.version,
-                matches=totals.matches,
-                moves=times.total(),
-                move_ms={key: _ms(quantile(times, share)) for key, share in _QUANTILES.items()},
-                faults=dict(kinds),
-                forfeits=totals.forfeits,
-                figures=dict(replays.load_game(record).figures(tally)) if tally else {},
-            )
+            faults = record.faults.read(record.tournament.entrants[number].name)
+            kinds = (fault.incident.kind.value for fault in faults)
+            return stats_row(record, replays.load_game(record), number, kinds)
 
     def faults(self, bot: BotRef | None = None) -> list[Fault]:
         with self._open() as record:
@@ -168,6 +156,22 @@ class Results:
                 " See `arena tournaments`, and choose another with --tournament."
             )
         return number
+
+
+def stats_row(record: Record, game: Game | None, number: int, faults: Iterable[str]) -> Stats:
+    """`faults` are the kinds of that entrant's faults."""
+    entrant, totals = record.tournament.entrants[number], record.totals()[number]
+    times, tally = record.habits(number)
+    return Stats(
+        bot=entrant.name,
+        version=entrant.version,
+        matches=totals.matches,
+        moves=times.total(),
+        move_ms={key: _ms(quantile(times, share)) for key, share in _QUANTILES.items()},
+        faults=dict(Counter(faults)),
+        forfeits=totals.forfeits,
+        figures=dict(game.figures(tally)) if game and tally else {},
+    )
 
 
 def fault_row(fault: StoredFault) -> Fault:

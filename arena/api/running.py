@@ -35,7 +35,7 @@ def start(
     tournament = Tournament(
         game, settings.boards, settings.limits, settings.sandbox, entrants, bench.house.digest, seed
     )
-    with home.running(), home.database() as database:
+    with home.running() as claim, home.database() as database:
         home.shelf.adopt(bench.house.shelf, bench.house.digest)
         for last in tournament_numbers(database)[-1:]:
             _warn_if_unfinished(Record(database, last))
@@ -43,6 +43,7 @@ def start(
             record = add_tournament(
                 database, tournament, length.extend(Goal(), tournament.schedule)
             )
+            claim(record.number)
             _announce(record)
             Runner(record, length, show).run(pool)
         return record.number
@@ -61,9 +62,10 @@ def resume(
     except GameError as error:
         raise InputError(str(error)) from None
     with (
-        bench.home.running(),
+        bench.home.running() as claim,
         bench.pool(_bots(bench.home, tournament), tournament.game, cluster) as pool,
     ):
+        claim(record.number)
         record.set_goal(length.extend(record.goal(), tournament.schedule))
         _announce(record)
         Runner(record, length, show).run(pool)
@@ -79,7 +81,7 @@ def _bots(home: Home, tournament: Tournament) -> list[Found]:
 
 def _warn_if_unfinished(record: Record) -> None:
     done, goal = record.counts().done, record.goal()
-    if done < goal.planned or goal.margin is not None:
+    if not goal.is_met(done):
         _log.warning(
             "Tournament %d is unfinished (%d of %d matches), and this run starts a new one."
             " To finish that one: arena resume --tournament %d",

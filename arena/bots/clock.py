@@ -13,7 +13,7 @@ _HOUSEKEEPING = 0.02
 
 
 class Pulse:
-    """A clock that stands still while the referee is stopped or kept from running."""
+    """A clock that all but stands still while the referee is stopped or kept from running."""
 
     def __init__(self) -> None:
         self._seen = time.monotonic()
@@ -22,7 +22,7 @@ class Pulse:
     def now(self) -> float:
         seen, self._seen = self._seen, time.monotonic()
         gap = self._seen - seen
-        self._time += gap if gap < 4 * TICK else 0
+        self._time += gap if gap < 4 * TICK else TICK
         return self._time
 
 
@@ -78,8 +78,8 @@ class Clock:
         else:
             self.bank -= seconds - self.move_time
 
-    def charge_rest(self, cpu: float) -> float:
-        """Charge what no answer has paid for, of `cpu` seconds in all. Return that amount."""
+    def charge_rest(self, cpu: float) -> None:
+        """Charge what no answer has paid for, of `cpu` seconds in all."""
         owed = max(0.0, cpu - self._paid)
         self._paid += owed
         if self.starting:
@@ -89,4 +89,3 @@ class Clock:
             if self._unspent < 0:
                 self.bank += self._unspent
                 self._unspent = 0.0
-        return owed

@@ -1,5 +1,6 @@
 """Lists the files of a script, a folder or a zip, and refuses what is unsafe or too large."""
 
+import errno
 import os
 import posixpath
 import stat
@@ -17,6 +18,7 @@ from arena.units import MB, show_size
 MAX_BYTES = 256 * MB
 MAX_FILES = 20_000
 
+_MAX_DEPTH = 64
 _LITTER = {
     *(".git", ".hg", ".svn", ".arena", ".idea", ".vscode", ".ipynb_checkpoints"),
     *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
@@ -47,8 +49,10 @@ def open_files(path: Path) -> Iterator[list[File]]:
             yield _bounded(iter([File(path.name, path.stat().st_size, path.read_bytes)]))
     except _ZIP_ERRORS as error:
         raise BotError(f"The zip cannot be read ({error}). Make it again.") from None
-    except (PermissionError, FileNotFoundError) as error:
-        raise BotError(f"{error.filename} cannot be read: {error.strerror}.") from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise BotError(f"{str(error.filename)[:200]} cannot be copied: {error.strerror}.") from None
 
 
 def _bounded(found: Iterator[File]) -> list[File]:
@@ -73,9 +77,13 @@ def _leads_outside(name: str) -> BotError:
     return BotError(f"{name} leads outside the bot. Put a copy of what it needs inside.")
 
 
+def _too_deep() -> BotError:
+    return BotError(f"Its folders are nested more than {_MAX_DEPTH} deep.")
+
+
 def _folder(root: Path, folder: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[File]:
-    if len(above) > 64:
-        raise BotError("Its folders are nested more than 64 deep.")
+    if len(above) > _MAX_DEPTH:
+        raise _too_deep()
     for path in folder.iterdir():
         if _is_litter(path.name) or any(os.path.lexists(path / m) for m in _ENVIRONMENT_MARKS):
             continue
@@ -104,8 +112,11 @@ def _zip(archive: zipfile.ZipFile) -> Iterator[File]:
         parts = PurePosixPath(name).parts
         if name.startswith(environments) or any(map(_is_litter, parts)):
             continue
-        if entry.flag_bits & 1:
-            raise BotError("The zip has a password. Make it again without one.")
+        # Python cannot bound the memory that the other methods of compression take.
+        if entry.flag_bits & 1 or entry.compress_type > zipfile.ZIP_DEFLATED:
+            raise BotError("The zip has a password or unusual compression. Make a plain one.")
+        if len(parts) > _MAX_DEPTH:
+            raise _too_deep()
         if stat.S_ISLNK(entry.external_attr >> 16):
             link = _read(archive, entry, 4096).decode(errors="replace")
             target = posixpath.normpath(posixpath.join(posixpath.dirname(name), link))

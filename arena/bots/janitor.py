@@ -17,7 +17,7 @@ from pathlib import Path
 MARK = "ARENA_PROCESS"
 """An environment variable that a bot's processes inherit. Its value is a temporary folder."""
 
-_LONGEST_ROOT = 50  # A socket's path holds 107 bytes at most.
+_LONGEST_ROOT = 60  # A socket's path holds 107 bytes at most.
 
 
 def python_command(module: str) -> list[str]:
@@ -30,8 +30,10 @@ def python_command(module: str) -> list[str]:
 @cache
 def folder() -> Path:
     """This process's private temporary folder."""
-    short = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_ROOT
-    path = Path(tempfile.mkdtemp(prefix="arena-", dir=None if short else "/tmp")).resolve()
+    # Not tempfile's choice, which on a full disk would hide the cause, or be the league.
+    root = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+    usable = len(os.fsencode(root)) <= _LONGEST_ROOT and os.access(root, os.W_OK)
+    path = Path(tempfile.mkdtemp(prefix="arena-", dir=root if usable else "/tmp")).resolve()
     janitor = subprocess.Popen(
         [*python_command(__name__), str(path)],
         stdin=subprocess.PIPE,

@@ -5,6 +5,10 @@ import threading
 
 from arena.text import printable
 
+BEGIN = "printf '\\0' >&2"
+"""A shell command to run just before the bot's own."""
+
+_MARK = b"\0"
 _HEAD = 64 * 1024
 _TAIL = 192 * 1024
 
@@ -32,8 +36,12 @@ class Output:
         """Wait until no process holds the pipe open."""
         self._thread.join(max(seconds, 0))
 
+    def began(self) -> bool:
+        """Whether the bot's own command was reached. Until then, no failure can be its fault."""
+        return _MARK in self._kept
+
     def data(self) -> bytes:
-        kept = bytes(self._kept)
+        kept = bytes(self._kept).replace(_MARK, b"", 1)
         gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
         return kept[:_HEAD] + gap + kept[_HEAD:]
 

@@ -8,10 +8,9 @@ from arena.bots.channel import Received
 from arena.bots.clock import TICK, Clock, Pulse, Stopwatch
 from arena.bots.foul import FaultKind, Foul, Timing
 from arena.bots.limits import Limits
-from arena.bots.meter import open_meter
 from arena.bots.output import last_lines
 from arena.bots.running import RunningBot
-from arena.units import show_duration, show_size
+from arena.units import show_duration
 from protocol.codec import Message
 
 
@@ -28,9 +27,7 @@ class TimedPlayer:
         self._limits = limits
         self._patrol = patrol
         self._channel = bot.channel
-        couriers = [*bot.channel.couriers, bot.process.output.thread_id]
-        self._meter = open_meter(bot.process.pid, couriers)
-        self._clock = Clock(limits, self._meter, pulse, cores)
+        self._clock = Clock(limits, bot.meter, pulse, cores)
         self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
         self._launched = time.monotonic()
         # An answer that comes this soon is not measured, which would cost more than the move.
@@ -60,7 +57,7 @@ class TimedPlayer:
         clock.charge_move(charged, cpu)
         took = time.monotonic() - began
         if charged:
-            self.bank_ms = int(clock.bank * 1000)
+            self.bank_ms = round(clock.bank * 1000)
         self.move_times.append(min(took, charged + (TICK if charged else 0.002)))
         return received
 
@@ -125,29 +122,25 @@ class TimedPlayer:
         """Check what it uses, whoever's turn it is. A foul is raised when it is next asked."""
         if self.bot.stopped:
             return
-        self._foul = self._find_excess()
+        usage = self.bot.meter.usage()
+        self._foul = self.bot.excess(usage) or self._charge_off_turn(usage.cpu)
         if self._foul:
             self.stop()
 
-    def _find_excess(self) -> Foul | None:
-        usage, caps, clock = self._meter.usage(), self.bot.caps, self._clock
-        if self._meter.exceeds(usage, caps.memory):
-            return Foul(FaultKind.MEMORY, f"It passed its limit of {show_size(caps.memory)}.")
-        if usage.tasks > caps.tasks + 2:  # The two are bubblewrap's.
-            return Foul(FaultKind.MEMORY, f"It passed its limit of {caps.tasks} threads in all.")
-        if self._channel.is_flooded():
-            return Foul(FaultKind.MEMORY, "It filled its socket with a message that never ends.")
-        if self._watch is None and clock.charge_rest(usage.cpu):
-            self.bank_ms = max(0, int(clock.bank * 1000))
-            if clock.bank < 0 or clock.start_time < 0:
-                timing = Timing(time.monotonic() - self._launched, usage.cpu, self._meter.wait())
-                return Foul(
-                    FaultKind.START if clock.starting else FaultKind.TIMEOUT,
-                    "It used up its time by computing off turn, in a thread or a child process:"
-                    f" CPU time {show_duration(timing.cpu)} in this leg.",
-                    timing,
-                )
-        return None
+    def _charge_off_turn(self, cpu: float) -> Foul | None:
+        clock = self._clock
+        if self._watch:
+            return None
+        clock.charge_rest(cpu)
+        self.bank_ms = max(0, round(clock.bank * 1000))
+        if clock.bank >= 0 and clock.start_time >= 0:
+            return None
+        return Foul(
+            FaultKind.START if clock.starting else FaultKind.TIMEOUT,
+            "It used up its time by computing off turn, in a thread or a child process:"
+            f" CPU time {show_duration(cpu)} in this leg.",
+            Timing(time.monotonic() - self._launched, cpu, self.bot.meter.wait()),
+        )
 
     def stop(self) -> None:
         self.bot.stop()

@@ -14,7 +14,7 @@ from pathlib import Path
 from arena.bots import installations, janitor, seccomp
 from arena.bots.command import resolve
 from arena.bots.limits import Caps
-from arena.bots.output import Output
+from arena.bots.output import BEGIN, Output
 from arena.bots.sandbox import SCRATCH, SOCKETS, Sandbox, seal
 from arena.units import MB
 
@@ -28,7 +28,7 @@ class Process:
     def __init__(self, sandbox: Sandbox, caps: Caps, foreground: bool = False) -> None:
         self._sandbox = sandbox
         self._caps = caps
-        self._foreground = foreground
+        self.foreground = foreground
         self._serial = next(_serials)
         self._home = janitor.folder() / str(self._serial)
         self.sockets = self._home / "sockets"
@@ -55,8 +55,8 @@ class Process:
         if programs and arguments[0] != "sh":
             arguments[0] = str(self._reachable(programs[0]))
         arguments = ["/bin/sh", "-c", self._limits(), "bot", *arguments]
-        log = None if self._foreground else self.output.sink
-        stdin, stdout = pipes or (None if self._foreground else subprocess.DEVNULL, log)
+        log = None if self.foreground else self.output.sink
+        stdin, stdout = pipes or (None if self.foreground else subprocess.DEVNULL, log)
         with self._open:
             passed: list[int] = []
             if self._sandbox.active:
@@ -100,7 +100,8 @@ class Process:
         if self._sandbox.active:
             # Outside a sandbox this would count all of the organiser's processes.
             limits.append(f"-u {caps.tasks} || ulimit -p {caps.tasks}")
-        return f'{{ ulimit {"; ulimit ".join(limits)}; }} 2>/dev/null; exec "$@"'
+        begin = ":" if self.foreground else BEGIN
+        return f'{{ ulimit {"; ulimit ".join(limits)}; }} 2>/dev/null; {begin}; exec "$@"'
 
     def _environment(self, programs: list[Path]) -> dict[str, str]:
         scratch = SCRATCH
@@ -133,6 +134,17 @@ class Process:
         if number in signal.valid_signals():
             return f"was ended by a signal ({signal.strsignal(number)})"
         return f"ended with exit status {code}"
+
+    def interrupt(self) -> None:
+        """Pass Ctrl-C on to the bot itself, which makes Python show where it was."""
+        import psutil
+
+        with suppress(psutil.Error):
+            root = psutil.Process(self.pid)
+            inside = [p for p in (root, *root.children(recursive=True)) if p.name() != "bwrap"]
+            for process in inside:
+                process.send_signal(signal.SIGINT)
+            psutil.wait_procs([root], timeout=1)
 
     def kill(self) -> None:
         self._open.close()

@@ -7,10 +7,12 @@ from arena.bots.answers import check_answer, check_hello
 from arena.bots.channel import Channel, Received, SocketChannel, StdioChannel
 from arena.bots.foul import FaultKind, Foul
 from arena.bots.limits import Caps
+from arena.bots.meter import Usage, open_meter
 from arena.bots.output import last_lines
 from arena.bots.process import Process
 from arena.bots.program import Program
 from arena.bots.sandbox import Sandbox
+from arena.errors import ArenaError
 from arena.units import show_size
 from protocol.codec import Message
 
@@ -52,6 +54,7 @@ class RunningBot:
             self.stop()
             raise
         self.channel.opened()
+        self.meter = open_meter(process.pid, [*self.channel.couriers, process.output.thread_id])
 
     def receive(self, milliseconds: int) -> Received | None:
         """The bot's next message, if one comes in time. Raises Foul if its process has ended."""
@@ -79,6 +82,16 @@ class RunningBot:
                 self._owed.add(question["id"])  # The answer may yet come: one slip, one strike.
             raise
 
+    def excess(self, usage: Usage) -> Foul | None:
+        caps = self.caps
+        if self.meter.exceeds(usage, caps.memory):
+            return Foul(FaultKind.MEMORY, f"It passed its limit of {show_size(caps.memory)}.")
+        if usage.tasks > caps.tasks + 2:  # The two are bubblewrap's.
+            return Foul(FaultKind.MEMORY, f"It passed its limit of {caps.tasks} threads in all.")
+        if self.channel.is_flooded():
+            return Foul(FaultKind.MEMORY, "It filled its socket with a message that never ends.")
+        return None
+
     def stop(self) -> None:
         if not self.stopped:
             self.stopped = True
@@ -89,6 +102,8 @@ class RunningBot:
         """Why a bot whose process has ended is at fault, in a beginner's terms."""
         self.stop()
         tail = last_lines(self.process.output.data())
+        if not (self.process.foreground or self.process.output.began()):
+            raise ArenaError(f"A bot's sandbox could not be set up.{tail}")
         if _OUT_OF_MEMORY.search(tail):
             limit = show_size(self.caps.memory)
             return Foul(FaultKind.MEMORY, f"It ran out of memory: the limit is {limit}.{tail}")

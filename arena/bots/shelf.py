@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -60,10 +61,13 @@ class Shelf:
     def publish(self, draft: Path, place: Path) -> None:
         # Readable by all whatever the umask, since a bot may run as another user.
         for path in (draft, *draft.rglob("*")):
-            if not path.is_symlink():
+            mode = path.lstat().st_mode
+            if stat.S_ISDIR(mode) or stat.S_ISREG(mode):
                 if os.geteuid() == 0:
                     os.chown(path, 0, 0)
-                path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+                path.chmod(0o755 if mode & 0o100 or stat.S_ISDIR(mode) else 0o644)
+            elif not stat.S_ISLNK(mode):
+                path.unlink()  # A pipe or a socket that a build left.
         try:
             draft.rename(place)
         except OSError:

@@ -8,6 +8,8 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
+    if os.name != "posix":
+        sys.exit("The arena runs on Linux and macOS. On Windows, use WSL.")
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # As nohup leaves SIGHUP.
             signal.signal(number, signal.default_int_handler)

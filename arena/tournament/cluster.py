@@ -55,7 +55,8 @@ class ClusterPool:
         self._next_roll_call = 0.0
         self._idle_since: float | None = time.monotonic()
         self._ever_admitted = False
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks.
+        for name in ("distributed", "distributed.client"):  # They log what is reported here.
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._client = _connect(address)
         self._client.subscribe_topic(self._topic, lambda event: self._signals.put(tuple(event[1])))
 

@@ -25,6 +25,9 @@ class Goal:
     ceiling: int | None = None
     """The most matches that those stages may reach."""
 
+    def is_met(self, done: int) -> bool:
+        return done >= self.planned and self.margin is None
+
     def next_stage(self, schedule: Schedule) -> "Goal":
         """Stages are fixed by counts alone, so the end is the same with any number of workers."""
         rounds = math.ceil(self.planned * _STAGE_GROWTH / schedule.round_size)
