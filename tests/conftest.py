@@ -1,4 +1,121 @@
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import pytest
 from hypothesis import settings
+
+from arena.bots.probe import choose_sandbox
+from tests.processes import bots_under, wait_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+COMMAND = str(Path(sysconfig.get_path("scripts"), "arena"))
+QUICK = 'boards = 1\nmove_time = "5s"\nstart_time = "60s"\n[rules]\nhands = 2\n'
+
+
+class Arena:
+    """The installed command, in a league of its own."""
+
+    def __init__(self, folder, temporary):
+        self.folder, self.temporary = folder, temporary
+        self.environment = {**os.environ, "TMPDIR": str(temporary)}
+        self.started = []
+
+    def __call__(self, *arguments, status=0, typed="", **options):
+        done = subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            **{"cwd": self.folder, "env": self.environment, **options},
+            input=typed,
+            capture_output=True,
+            text=True,
+            timeout=240,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr or "arena/cli" not in done.stderr
+        return done
+
+    def start(self, *arguments, prefix=()):
+        process = subprocess.Popen(
+            [*prefix, COMMAND, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            process_group=0,
+        )
+        self.started.append(process)
+        return process
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--format", "json", **options).stdout)
+
+    def export(self):
+        return [json.loads(line) for line in self("export").stdout.splitlines()]
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def leaves_nothing(self):
+        wait_for(
+            lambda: not bots_under(self.temporary) and not list(self.temporary.glob("arena-*"))
+        )
+
+
+def make_arena(folder):
+    """Short games and generous clocks, so that only tests of the clocks can meet them."""
+    with tempfile.TemporaryDirectory() as temporary:
+        arena = Arena(folder, Path(temporary).resolve())
+        arena.write("arena.toml", QUICK)
+        yield arena
+        for process in arena.started:
+            process.kill()
+            process.communicate()
+        arena.leaves_nothing()
+
+
+@pytest.fixture
+def arena(tmp_path):
+    yield from make_arena(tmp_path / "league")
+
+
+@pytest.fixture(scope="module")
+def shared_arena(tmp_path_factory):
+    yield from make_arena(tmp_path_factory.mktemp("league"))
+
+
+@pytest.fixture(scope="session")
+def sandboxed():
+    if warning := choose_sandbox("auto", ())[1]:
+        pytest.skip(warning)
+
+
+def need(*programs):
+    if missing := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"not installed: {', '.join(missing)}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skips_in_ci((yield))
+
+
+def _no_skips_in_ci(report):
+    if report.skipped and os.environ.get("ARENA_TESTS_MUST_RUN"):
+        report.outcome, report.longrepr = "failed", f"skipped, which CI forbids: {report.longrepr}"
+    return report

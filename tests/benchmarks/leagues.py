@@ -64,7 +64,9 @@ def new_tournament(folder, bots, matches, **settings):
     home, chosen = Home(Path(folder)), Settings(**settings)
     home.create()
     entrants = tuple(Entrant(f"bot{n:03}", 1, str(n / bots)) for n in range(bots))
-    plan = Tournament(chosen.game_spec(), chosen.boards, chosen.limits, "off", entrants, "0", "seed")
+    plan = Tournament(
+        chosen.game_spec(), chosen.boards, chosen.limits, "off", entrants, "0", "seed"
+    )
     with home.database() as database:
         yield add_tournament(database, plan, Goal(matches))
 

@@ -1,7 +1,6 @@
 """The game that docs/games.md builds is sound, and plays as the page says."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -10,9 +9,10 @@ from arena.games.conformance import check_game
 from arena.referee.local import play_local
 from protocol import Bot
 from sample_bots.random import Random
+from tests.pages import DOCS, blocks
 
-PAGE = (Path(__file__).parents[2] / "docs" / "games.md").read_text(encoding="utf-8")
-Standoff = catalog.from_source(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1], "mygame.py")
+PAGE = (DOCS / "games.md").read_text(encoding="utf-8")
+Standoff = catalog.from_source(blocks("games.md", "python")[0], "mygame.py")
 
 
 @pytest.mark.parametrize("players", [None, 2, 20])

@@ -1,0 +1,87 @@
+"""Decisions a second at one table, against a bare pyzmq and msgpack loop on the same core."""
+
+import statistics
+import subprocess
+import sys
+import time
+
+import msgpack
+import zmq
+
+from arena.bots import janitor
+from arena.referee.game import play_game
+from arena.referee.match import play_match
+from arena.referee.seat import Seat
+from arena.tournament.worker import pin
+from protocol.codec import decode, encode
+from tests.benchmarks.tables import trivial_table
+
+BOARDS, REPEATS = 41, 9
+ECHO = """
+import sys, msgpack, zmq
+socket = zmq.Context().socket(zmq.DEALER)
+socket.connect(sys.argv[1])
+socket.send(b"hello")
+while True:
+    message = msgpack.unpackb(socket.recv())
+    answer = {"type": "action", "id": message["id"], "action": message["legal"][0]}
+    socket.send(msgpack.packb(answer))
+"""
+
+
+def arena_rate(spec, site):
+    """From the end of the first game to the end of the last, which leaves out start-up."""
+    ends = []
+    result = play_match(spec, site, lambda: ends.append(time.perf_counter()))
+    assert not result.faults
+    return sum(len(game.choices) for game in result.games[1:]) / (ends[-1] - ends[0])
+
+
+def record_messages(spec):
+    messages = []
+
+    class Recorder:
+        move_ms, bank_ms = 100, 1000
+
+        def ask(self, message):
+            if message["type"] == "act":
+                messages.append(decode(encode(message)))
+                return {"action": message["legal"][0]}
+            return {}
+
+    seats = [Seat(Recorder(), print) for _ in range(5)]
+    for board in spec.boards[1:]:
+        play_game(spec.game.load(), board.chance, seats)
+    return messages
+
+
+def bare_rate(messages):
+    with zmq.Context() as context:
+        endpoints = [f"ipc://{janitor.folder()}/bare{seat}" for seat in range(5)]
+        sockets = [context.socket(zmq.ROUTER) for _ in endpoints]
+        for socket, endpoint in zip(sockets, endpoints, strict=True):
+            socket.bind(endpoint)
+        bots = [subprocess.Popen([sys.executable, "-c", ECHO, each]) for each in endpoints]
+        identities = [socket.recv_multipart()[0] for socket in sockets]
+        began = time.perf_counter()
+        for message in messages:
+            seat = message["view"]["seat"]
+            sockets[seat].send_multipart([identities[seat], msgpack.packb(message)])
+            msgpack.unpackb(sockets[seat].recv_multipart()[1])
+        rate = len(messages) / (time.perf_counter() - began)
+        for bot, socket in zip(bots, sockets, strict=True):
+            bot.kill()
+            bot.wait()
+            socket.close(0)
+    return rate
+
+
+if __name__ == "__main__":
+    claims = pin(1)
+    spec, site = trivial_table(BOARDS, legs=1)
+    messages = record_messages(spec)
+    pairs = [(arena_rate(spec, site), bare_rate(messages)) for _ in range(REPEATS)]
+    ours, bare = map(statistics.median, zip(*pairs, strict=True))
+    ratios = sorted(a / b for a, b in pairs)
+    print(f"arena {ours:,.0f}/s, bare {bare:,.0f}/s")
+    print(f"ratio {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})")

@@ -1,0 +1,47 @@
+"""The runner alone, fed instant matches: its pace, and how it grows from 30 bots to 300."""
+
+import random
+import tempfile
+import time
+import tracemalloc
+from dataclasses import replace
+
+from arena.games import Chance
+from arena.tournament.schedule import Schedule
+from tests.benchmarks.leagues import new_tournament, replayable_match, run
+
+
+def scheduling(bots):
+    began = time.process_time()
+    schedule = Schedule(bots, 5, Chance("seed"))
+    for match in range(schedule.round_size):
+        schedule.table(match), schedule.seating(match, 5)
+    return schedule.round_size, time.process_time() - began
+
+
+def one_round(bots, matches, traced):
+    """Seconds, and the peak of Python's allocations. Results are of the usual size."""
+    rng = random.Random(1)
+    with tempfile.TemporaryDirectory() as folder, new_tournament(folder, bots, matches) as record:
+        models = [replayable_match(record.tournament.spec(match)) for match in range(20)]
+        record.tournament = replace(record.tournament)  # Its schedule is still to be made.
+        if traced:
+            tracemalloc.start()
+        began = time.perf_counter()
+        run(record, lambda spec: rng.choice(models))
+        figures = time.perf_counter() - began, tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    return figures
+
+
+if __name__ == "__main__":
+    print(f"stored and rated: {1000 / one_round(30, 1000, traced=False)[0]:.0f} matches a second")
+    figures = []
+    for bots in (30, 300):
+        matches, seconds = scheduling(bots)
+        figures.append((matches, seconds, one_round(bots, matches, traced=True)[1]))
+        print(
+            f"{bots} bots: {matches} matches, schedule {seconds:.3f} s, peak {figures[-1][2]:,} B"
+        )
+    growth = [big / small for small, big in zip(*figures, strict=True)]
+    print("growth: matches {:.0f}x, scheduling {:.0f}x, memory {:.1f}x".format(*growth))

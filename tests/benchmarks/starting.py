@@ -1,0 +1,38 @@
+"""Starting and ending a leg, against five interpreters that import only zmq and msgpack."""
+
+import statistics
+import subprocess
+import sys
+import time
+
+from arena.bots.table import Table
+from arena.tournament.worker import pin
+from tests.benchmarks.tables import trivial_table
+
+REPEATS = 21
+
+
+def leg(spec, site):
+    began = time.perf_counter()
+    with Table(spec.limits, site) as table:
+        for player in [table.launch(site.programs[digest]) for digest in spec.bots]:
+            player.greet()
+    return time.perf_counter() - began
+
+
+def interpreters():
+    began = time.perf_counter()
+    for process in [
+        subprocess.Popen([sys.executable, "-c", "import zmq, msgpack"]) for _ in "12345"
+    ]:
+        process.wait()
+    return time.perf_counter() - began
+
+
+if __name__ == "__main__":
+    claims = pin(1)
+    spec, site = trivial_table(boards=1, legs=1)
+    pairs = [(leg(spec, site), interpreters()) for _ in range(REPEATS)]
+    ours, bare = map(statistics.median, zip(*pairs, strict=True))
+    print(f"a leg {ours * 1000:.0f} ms, bare {bare * 1000:.0f} ms")
+    print(f"ratio {statistics.median(a / b for a, b in pairs):.2f}")

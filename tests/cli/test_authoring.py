@@ -1,0 +1,108 @@
+"""check, debug, duel and play."""
+
+import json
+import shlex
+
+import pytest
+
+from arena import League
+from tests.matches import take_turns
+from tests.scripts import sdk_bot
+
+# It fails late in a leg, on something that only its earlier messages can tell it.
+FORGETFUL = sdk_bot(
+    "SEEN.append(turn); print(json.dumps([*turn, self.rng.random()]))\n"
+    "if len(SEEN) == 15: return 'oops'",
+    "import json\nSEEN = []",
+)
+
+
+@pytest.fixture(scope="module")
+def faulty(shared_arena):
+    shared_arena.write("ada.py", FORGETFUL)
+    shared_arena("submit", "ada.py", "sample:random", "--no-check")
+    shared_arena("run", "--matches", 1, "--boards", 3, "--seed", 1)
+    return shared_arena
+
+
+def test_the_printed_command_sends_the_bot_exactly_what_it_was_sent(faulty):
+    fault = faulty.json("faults")[1]
+    assert (fault["bot"], fault["kind"], fault["match"], fault["leg"]) == ("ada", "illegal", 1, 2)
+    printed = [line for line in faulty("faults").stdout.splitlines() if "Reproduce it: " in line]
+    lines = faulty(*shlex.split(printed[1].partition(": arena ")[2])).stdout.splitlines()
+    assert lines[:15] == League(faulty.folder).results().logs("ada")[1].output.splitlines()[:15]
+    assert lines[15] == "ada made an illegal move again."
+
+
+def test_a_fixed_copy_passes_and_breakpoints_work(faulty):
+    faulty.write("fixed.py", FORGETFUL.replace("return 'oops'", "breakpoint()"))
+    text = faulty("debug", "1.1", "fixed.py", typed="p 6 * 7, len(SEEN)\nc\n").stdout
+    assert "(42, 15)" in text and "did not happen this time" in text
+    assert "(Pdb) 14" in faulty("debug", "ada", "--break", typed="p len(SEEN)\nc\n").stdout
+
+
+def test_check_says_how_near_the_limit_a_bot_came(arena):
+    arena.write("mine.py", sdk_bot("pass"))
+    text = arena("check", "mine.py").stdout
+    assert "mine is fine" in text and "% of the 5 s limit" in text
+    assert not (arena.folder / ".arena").exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "words"), [("return", "is a `return` missing"), ("return 2", "type int, not str")]
+)
+def test_check_explains_a_wrong_return(arena, body, words):
+    arena.write("mine.py", sdk_bot(body))
+    assert words in arena("check", "mine.py", status=1).stdout
+
+
+@pytest.fixture
+def duel(arena):
+    arena.write("game.py", take_turns(3))
+    for name, body in (("high", "return 1"), ("low", "return 0"), ("quits", "raise SystemExit(9)")):
+        arena.write(f"{name}.py", sdk_bot(body))
+
+    def duel(*arguments, status=0):
+        flags = ("--game", "game.py", "--boards", 50, "--format", "json")
+        done = arena("duel", *arguments, *flags, status=status)
+        return json.loads(done.stdout), done.stderr
+
+    return duel
+
+
+def test_a_duel_needs_no_league_and_serves_as_a_check(arena, duel):
+    result, _ = duel("high.py", "low.py", "--require", "better")
+    assert (result["verdict"], result["difference"]) == ("better", pytest.approx(3))
+    assert 0 < result["low"] <= 3 <= result["high"]
+    assert duel("low.py", "high.py", "--require", "not-worse", status=1)[0]["verdict"] == "worse"
+    assert not (arena.folder / ".arena").exists()
+
+
+def test_copies_of_a_random_bot_get_the_same_luck(duel):
+    result, _ = duel("sample:random", "sample:random", "--margin", 0.5, "--require", "not-worse")
+    assert (result["verdict"], result["difference"]) == ("equal", 0)
+
+
+def test_a_duel_is_undecided_when_time_runs_out(duel):
+    result, _ = duel("high.py", "low.py", "--for", "1ms")
+    assert (result["verdict"], result["difference"], result["boards"]) == ("undecided", None, 0)
+
+
+def test_a_forfeit_ends_a_duel_and_meets_no_requirement(duel):
+    result, errors = duel("high.py", "quits.py", "--require", "better", status=1)
+    assert "B (quits.py) forfeited (crash)" in errors and "exit status 9" in result["forfeit"]
+
+
+def test_a_person_plays_with_forgiving_input(arena):
+    shown, tries = [], []
+
+    def person(prompt):
+        tries.append(prompt)
+        first = prompt.partition("(")[2].replace(")", ",").partition(",")[0]
+        return "nonsense" if len(tries) == 1 else f" {first.replace('T', '10').lower()} "
+
+    payoffs = League(arena.folder).play("sample:bold", seed=1, ask=person, show=shown.append)
+    assert list(payoffs)[:2] == ["you", "bold"] and sum(payoffs.values()) == 0
+    text = "\n".join(shown)
+    assert (text.count("not one of the legal moves"), text.count("Payment")) == (1, 2)
+    assert "You left the table" in arena("play", typed="pass\n").stdout

@@ -1,0 +1,83 @@
+"""Other languages and other games, through every command."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from arena.api.finding import sample_path
+from tests.conftest import need
+from tests.pages import blocks
+
+
+def test_four_languages_share_a_table_in_the_sandbox(arena, sandboxed):
+    need("node", "npm", "cc", "javac")
+    probe = subprocess.run(
+        ["cc", "-E", "-"], input=b"#include <zmq.h>\n#include <msgpack.h>\n", capture_output=True
+    )
+    if probe.returncode:
+        pytest.skip("not installed: the headers of libzmq and msgpack-c")
+    for language in ("python", "javascript", "c", "java"):
+        arena("new", language, "--language", language)
+    folder = shutil.copytree(sample_path("javascript_zeromq"), arena.folder / "zeromq")
+    install = ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"]
+    if subprocess.run(install, cwd=folder, capture_output=True).returncode:
+        pytest.skip("npm could not install zeromq and @msgpack/msgpack")
+    arena("submit", "python", "javascript", "c", "java", "zeromq", "--no-check")
+    rows = arena.json("run", "--matches", 1, "--sandbox", "required", "--rule", "hands=10")
+    assert arena.json("faults") == []
+    assert len(rows) == 5
+    pitchers = {g["bots"][hand["pitcher"]] for g in arena.export() for hand in g["record"]}
+    assert pitchers >= {"javascript", "c", "java", "zeromq"}
+
+
+@pytest.mark.parametrize("kind", ["zmq.REQ", "zmq.DEALER"])
+def test_the_bot_of_the_protocol_page_plays(arena, kind):
+    arena.write("raw.py", blocks("protocol.md", "python")[0].replace("zmq.REQ", kind))
+    assert "is fine" in arena("check", "raw.py").stdout
+
+
+def every_reading_command(arena, bot):
+    for command in ("leaderboard", "versus", "status", "faults", "tournaments"):
+        arena(command)
+    assert arena.json("stats", bot)["moves"] > 0
+    assert bot in arena("replay").stdout
+    assert bot in Path(arena.folder, arena("report", "--out", "site").stdout.strip()).read_text()
+
+
+def test_a_file_game_stays_readable_when_the_file_is_gone(arena):
+    game = arena.write("mygame.py", blocks("games.md", "python")[0])
+    arena.write("arena.toml", 'game = "mygame.py"\nboards = 2\nmove_time = "5s"')
+    assert "rounds" in arena("games", "mygame.py").stdout
+    arena("new", "mine.py")
+    assert (
+        "steady" in arena("submit", "mine.py", "sample:passive", "sample:steady", status=1).stderr
+    )
+    arena("run", "--matches", 1)
+    before = arena.export()
+    game.unlink()
+    arena("resume", "--matches", 1)
+    assert arena.export()[:6] == before and set(before[0]["bots"]) == {"mine", "passive", "house:1"}
+    every_reading_command(arena, "mine")
+
+
+def test_a_faulty_game_is_refused_before_anything_is_played(arena):
+    source = blocks("games.md", "python")[0].replace(
+        "chance.shuffled(range(1, 21))", "random.sample(range(20), 20)"
+    )
+    arena.write("mygame.py", "import random\n" + source)
+    arena("submit", "sample:random", "sample:passive", "--no-check")
+    assert "random" in arena("run", "--game", "mygame.py", status=2).stderr
+    assert arena.json("tournaments") == []
+
+
+def test_mcts_tops_random_at_connect_four(arena):
+    pytest.importorskip("pyspiel")
+    arena.write("arena.toml", 'game = "openspiel:connect_four"\nboards = 4\nbank = "60s"')
+    arena("submit", "sample:mcts", "sample:random", "--no-check")
+    rows = arena.json("run", "--matches", 2, "--seed", 1)
+    assert [(row["bot"], row["faults"]) for row in rows] == [("mcts", 0), ("random", 0)]
+    assert rows[0]["payoff"] > 0.5
+    every_reading_command(arena, "mcts")
+    assert "simultaneous" in arena("run", "--game", "openspiel:goofspiel", status=2).stderr

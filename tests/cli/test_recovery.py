@@ -1,0 +1,135 @@
+"""Whatever ends a run, nothing finished is lost and `resume` gives the same export."""
+
+import os
+import resource
+import signal
+import time
+
+import psutil
+import pytest
+
+from arena import League
+from tests.matches import take_turns
+from tests.processes import bots_of, wait_for, workers_of
+from tests.scripts import sdk_bot
+
+MATCHES = 6
+RUN = ("run", "--matches", MATCHES, "--seed", 3, "--workers", 2)
+# Its children must not outlive the run either.
+PARENT = sdk_bot(
+    "time.sleep(0.03); return self.rng.choice(turn.legal)",
+    "import os, time\nif os.fork() == 0:\n    os.closerange(0, 3), os.setsid(), time.sleep(3600)",
+)
+
+
+def enter(arena):
+    arena.write("game.py", take_turns(4))
+    arena.write("arena.toml", 'game = "game.py"\nboards = 1\nmove_time = "5s"\nstart_time = "60s"')
+    arena.write("parent.py", PARENT)
+    League(arena.folder).submit(arena.folder / "parent.py", "sample:random", check=False)
+
+
+@pytest.fixture(scope="module")
+def uninterrupted(shared_arena):
+    enter(shared_arena)
+    shared_arena(*RUN)
+    return shared_arena.export(), shared_arena.json("leaderboard")
+
+
+def done(arena):
+    return sum(status.matches_done for status in League(arena.folder).tournaments())
+
+
+def under_way(arena, *flags, **options):
+    enter(arena)
+    run = arena.start(*RUN, *flags, **options)
+    wait_for(lambda: done(arena) and bots_of(run))
+    return run
+
+
+def assert_whole(arena, uninterrupted):
+    assert (arena.export(), arena.json("leaderboard")) == uninterrupted
+
+
+@pytest.mark.parametrize(
+    ("send", "number", "sandbox", "status"),
+    [
+        (os.kill, signal.SIGKILL, "auto", -9),
+        (os.killpg, signal.SIGKILL, "off", -9),
+        (os.killpg, signal.SIGINT, "auto", 130),
+        (os.kill, signal.SIGTERM, "off", 130),
+    ],
+)
+def test_a_stopped_run_resumes_exactly(arena, uninterrupted, send, number, sandbox, status):
+    run = under_way(arena, "--sandbox", sandbox)
+    stored = done(arena)
+    send(run.pid, number)
+    assert "Traceback" not in run.communicate()[1]
+    assert run.returncode == status
+    arena.leaves_nothing()
+    assert done(arena) >= stored
+    arena("resume")
+    assert_whole(arena, uninterrupted)
+
+
+def test_a_dead_worker_is_replaced(arena, uninterrupted):
+    run = under_way(arena)
+    for worker in workers_of(run):
+        worker.kill()
+    assert "will be played again" in run.communicate()[1]
+    assert run.returncode == 0
+    assert_whole(arena, uninterrupted)
+
+
+def test_a_full_disk_stops_the_run_cleanly(arena, uninterrupted):
+    run = under_way(arena)
+    psutil.Process(run.pid).rlimit(resource.RLIMIT_FSIZE, (1, 1))  # Its writes now fail.
+    errors = run.communicate()[1]
+    assert run.returncode == 1 and "disk is full" in errors and "Traceback" not in errors
+    arena("resume")
+    assert_whole(arena, uninterrupted)
+
+
+def test_other_commands_work_during_a_run_but_a_second_run_does_not(arena):
+    enter(arena)
+    run = arena.start("run", "--matches", 10_000, "--workers", 1)
+    wait_for(lambda: done(arena))
+    assert "already running" in arena("run", status=1).stderr
+    assert arena.json("status")["state"] == "running"
+    arena("submit", "sample:passive")
+    watch = arena.start("leaderboard", "--watch")
+    assert "Rating" in watch.stdout.readline()
+    run.kill()
+    assert "parent" in watch.communicate()[0] and watch.returncode == 0
+    assert "Tournament 1 is unfinished" in arena("run", "--matches", 1).stderr
+
+
+def test_closing_the_terminal_under_nohup_does_not_end_it(arena, uninterrupted):
+    run = under_way(arena, prefix=["nohup"])
+    os.killpg(run.pid, signal.SIGHUP)
+    assert run.wait() == 0
+    assert_whole(arena, uninterrupted)
+
+
+def test_stopping_the_arena_costs_no_bot_anything(arena, uninterrupted):
+    run = under_way(arena, "--move-time", "1s", "--bank", "0")
+    os.killpg(run.pid, signal.SIGSTOP)
+    time.sleep(2.5)
+    os.killpg(run.pid, signal.SIGCONT)
+    assert run.wait() == 0
+    assert_whole(arena, uninterrupted)
+
+
+def test_a_match_that_the_game_fails_twice_is_void_and_shown(arena):
+    enter(arena)
+    failing = "        assert self.left > 1 or 'worker' not in str(__import__('sys').orig_argv)\n"
+    arena.write(
+        "game.py",
+        take_turns(4).replace("        self.left -= 1\n", failing + "        self.left -= 1\n"),
+    )
+    errors = arena("run", "--matches", 1, status=1).stderr
+    assert errors.count("will be played again") == errors.count("Match 1 is void") == 1
+    assert "AssertionError" in arena("status").stderr
+    assert arena.json("status")["matches_void"] == 1
+    assert (arena.json("faults"), arena.export()) == ([], [])
+    assert [row["boards"] for row in arena.json("leaderboard")] == [0, 0]

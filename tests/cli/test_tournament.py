@@ -1,0 +1,172 @@
+"""Real tournaments through the installed command."""
+
+import csv
+import os
+import pty
+import subprocess
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+
+from tests.conftest import COMMAND
+from tests.matches import take_turns
+from tests.scripts import sdk_bot
+
+STANDING = {"rank", "bot", "version", "rating", "mu", "sigma", "payoff", "payoff_low"}
+STANDING |= {"payoff_high", "rank_low", "rank_high", "boards", "faults", "forfeits"}
+
+
+@pytest.fixture(scope="module")
+def league(shared_arena):
+    arena = shared_arena
+    arena("new", "mine.py")
+    arena("submit", "mine.py", "sample:random", "sample:steady", "sample:bold")
+    arena.ran = arena("run", "--matches", 3, "--boards", 2, "--seed", 1, "--workers", 2)
+    return arena
+
+
+def test_a_run_counts_games_and_ends_with_the_leaderboard(league):
+    assert "30/30 games, 3/3 matches" in league.ran.stderr
+    assert league.ran.stdout == league("leaderboard").stdout
+    status = league.json("status")
+    assert (status["matches_done"], status["matches_planned"], status["matches_void"]) == (3, 3, 0)
+
+
+def test_the_leaderboard_keeps_the_contract(league):
+    rows = league.json("leaderboard")
+    assert {row["bot"] for row in rows} == {"mine", "random", "steady", "bold"}
+    assert rows[-1]["bot"] == "random"
+    for row in rows:
+        assert row.keys() >= STANDING
+        assert row["rating"] == pytest.approx(row["mu"] - 3 * row["sigma"])
+        assert (row["boards"], row["faults"], row["forfeits"]) == (6, 0, 0)
+    as_csv = csv.DictReader(league("leaderboard", "--format", "csv").stdout.splitlines())
+    assert [float(row["rating"]) for row in as_csv] == [row["rating"] for row in rows]
+    assert league("leaderboard", "--format", "markdown").stdout.startswith("|")
+    assert league("leaderboard", "--format", "html").stdout.startswith("<table>")
+
+
+def test_every_bot_holds_every_seat_of_a_board_and_each_board_has_its_own_deal(league):
+    games = league.export()
+    places = [(game["match"], game["leg"], game["board"]) for game in games]
+    assert places == sorted(set(places)) and len(places) == 30
+    deals = Counter(str([hand["cards"] for hand in game["record"]]) for game in games)
+    assert list(deals.values()) == [5] * 6
+    first = [game["bots"] for game in games if (game["match"], game["board"]) == (1, 1)]
+    for seat in range(5):
+        assert {bots[seat] for bots in first} == {"mine", "random", "steady", "bold", "house:1"}
+    for game in games:
+        by_hand = [hand["payoffs"] for hand in game["record"]]
+        assert game["payoffs"] == [sum(column) for column in zip(*by_hand, strict=True)]
+
+
+def test_versus_and_stats_agree_with_the_export(league):
+    money = Counter()
+    for game in league.export():
+        money.update(dict(zip(game["bots"], game["payoffs"], strict=True)))
+    [meeting] = [m for m in league.json("versus") if (m["bot"], m["opponent"]) == ("bold", "mine")]
+    assert meeting["difference"] == pytest.approx((money["bold"] - money["mine"]) / 60)
+    stats = league.json("stats", "mine.py")
+    figures = stats["figures"]
+    pitching = sum(value for key, value in figures.items() if key.startswith("pitches")) / 100
+    mean = pitching * (figures["$ a hand as pitcher"] or 0)
+    mean += (1 - pitching) * figures["$ a hand as defender"]
+    assert (figures["hands"], mean) == (60, pytest.approx(money["mine"] / 60))
+    assert 0 < stats["move_ms"]["median"] <= stats["move_ms"]["max"]
+    assert "Makes 2, %" in league("stats", "sample:bold").stdout
+
+
+def test_replay_shows_the_tricks_the_points_and_the_payment(league):
+    text = league("replay", "--match", 2, "--leg", 3, "--board", 2).stdout
+    game = league.export()[10 + 2 * 2 + 1]
+    seat, card = game["record"][0]["plays"][0]
+    assert f"Trick 1: {game['bots'][seat]} {card}" in text
+    assert [text.count(word) for word in ("Trick 6", "Points: High", "Payment")] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("run --players 4", "5 to 8 players"),
+        ("run --rule hands", "NAME=VALUE"),
+        ("run --rounds 1 --for 1h", "only one of"),
+        ("run --until teatime", "not a time of day"),
+        ("stats stedy", "Did you mean 'steady'"),
+        ("stats mine@2", "has mine@1"),
+        ("leaderboard --tournament 9", "no tournament 9"),
+        ("replay --leg 6", "legs 1 to 5"),
+        ("check sample:stedy", "Did you mean 'steady'"),
+        ("new mine.py", "already exists"),
+        ("-C nowhere leaderboard", "There is no league"),
+    ],
+)
+def test_wrong_input_is_explained(league, arguments, words):
+    assert words in league(*arguments.split(), status=2).stderr
+
+
+def test_a_seed_gives_the_same_results_with_any_number_of_workers(arena):
+    arena("submit", "sample:random", "sample:steady", "--no-check")
+    runs = []
+    for flags in (["--seed", 5, "--workers", 1], ["--seed", 5, "--workers", 3]):
+        runs.append((arena.json("run", "--matches", 2, *flags), arena.export()))
+    assert runs[0] == runs[1]
+    arena("resume", "--tournament", 1, "--matches", 1)
+    assert [row["matches_done"] for row in arena.json("tournaments")] == [3, 2]
+    assert arena.json("leaderboard", "--tournament", 1)[0]["boards"] == 3
+
+
+def test_forfeits_rank_last_and_a_short_handed_match_says_so(arena):
+    arena.write("game.py", take_turns(3))
+    for name in ("a", "b"):
+        arena.write(f"{name}.py", f"raise SystemExit('{name} gives up')")
+    arena("submit", "a.py", "b.py", "sample:passive", "--no-check")
+    done = arena("run", "--game", "game.py", "--rounds", 2)
+    assert "fewer than two working bots" in done.stderr
+    rows = {row["bot"]: row for row in arena.json("leaderboard")}
+    assert (rows["passive"]["rank"], rows["a"]["forfeits"], rows["a"]["payoff"]) == (1, 4, None)
+    assert arena.json("status")["matches_short_handed"] == 6
+
+
+def test_until_settled_stops_by_itself_and_equals_share_a_rank(arena):
+    arena.write("game.py", take_turns(3))
+    for name, move in (("high", 1), ("twin", 1), ("low", 0)):
+        arena.write(f"{name}.py", sdk_bot(f"return {move}"))
+    arena("submit", "high.py", "twin.py", "low.py", "--no-check")
+    done = arena("run", "--game", "game.py", "--boards", 20, "--until-settled", "--margin", 0.5)
+    assert "is settled" in done.stderr
+    rows = arena.json("leaderboard")
+    assert [(r["payoff"], r["rank_low"], r["rank_high"]) for r in rows] == [
+        (pytest.approx(3), 1, 2),
+        (pytest.approx(3), 1, 2),
+        (pytest.approx(0, abs=1e-6), 3, 3),
+    ]
+
+
+def test_a_deadline_leaves_unfinished_matches_to_resume(arena):
+    arena("submit", "sample:random", "sample:steady", "--no-check")
+    assert "arena resume" in arena("run", "--for", "1ms").stderr
+    assert arena.json("status")["state"] == "unfinished"
+    arena("resume")
+    assert arena.json("status")["matches_done"] == 1
+
+
+def test_a_terminal_gets_a_bar(arena):
+    arena("submit", "sample:random", "sample:steady", "--no-check")
+    ours, theirs = pty.openpty()
+    environment = {**arena.environment, "TERM": "xterm", "COLUMNS": "100"}
+    command = [COMMAND, "run", "--matches", "1", "--players", "8"]
+    with subprocess.Popen(command, cwd=arena.folder, env=environment, stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                screen += chunk
+    os.close(ours)
+    assert "━" in screen.decode() and b"/8 games" in screen and b"Rating" in screen
+
+
+def test_the_demo_leaves_nothing_in_the_folder(arena):
+    rows = arena.json("demo")
+    assert [row["bot"] for row in rows[2:]] == ["passive", "random"]
+    assert not (arena.folder / ".arena").exists()

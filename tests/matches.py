@@ -1,0 +1,71 @@
+"""Plays a short real match in this process, with one bot under test at position 0."""
+
+from pathlib import Path
+
+from arena.api.finding import sample_path
+from arena.bots.limits import Limits
+from arena.bots.probe import choose_sandbox
+from arena.bots.shelf import Shelf
+from arena.bots.site import open_site
+from arena.games import Chance
+from arena.referee.match import play_match
+from arena.referee.spec import Board, MatchSpec
+from arena.tournament.settings import Settings
+
+_TAKE_TURNS = '''
+from arena.games import Game, State
+
+class Turns(State):
+    def __init__(self, moves):
+        self.left, self.sums = 2 * moves, [0, 0]
+    def current_player(self): return self.left % 2
+    def legal_actions(self): return [0, 1]
+    def apply(self, action):
+        self.sums[self.left % 2] += action
+        self.left -= 1
+    def is_terminal(self): return not self.left
+    def view(self, seat): return {"left": self.left}
+    def payoffs(self): return self.sums
+
+class TakeTurns(Game):
+    """Two players, so that a test starts two processes and not five."""
+    name = "turns"
+    def new_state(self, chance): return Turns(MOVES)
+'''
+
+
+def take_turns(moves):
+    """The text of a game in which each of two players chooses 0 or 1, and scores the sum."""
+    return _TAKE_TURNS.replace("MOVES", str(moves))
+
+
+def play(folder, bot, rival=None, moves=5, boards=1, legs=1, sandbox="auto", **limits):
+    """`bot` and `rival` are paths, or the text of Python scripts."""
+    shelf = Shelf(folder / "shelf")
+    digests = []
+    for name, given in (("bot", bot), ("rival", rival or sample_path("passive"))):
+        path = given if isinstance(given, Path) else folder / f"{name}.py"
+        if path is not given:
+            path.write_text(given)
+        digests.append(shelf.add(path))
+    game = folder / "turns.py"
+    game.write_text(take_turns(moves))
+    spec = MatchSpec(
+        Settings(str(game)).game_spec(),
+        tuple(digests),
+        tuple(Board(Chance(n), (0, 1)) for n in range(boards)),
+        Limits(**{"move_time": 20, "start_time": 60, **limits}),
+        legs,
+    )
+    site = open_site(choose_sandbox(sandbox, (folder,))[0], dict.fromkeys(digests, shelf))
+    return play_match(spec, site)
+
+
+def kinds(result):
+    """The kinds of the bot's faults. Its rival must have none."""
+    assert [fault.detail for fault in result.faults if fault.position] == []
+    return [fault.kind for fault in result.faults]
+
+
+def output(result, position=0):
+    return b"".join(log.output for log in result.logs if log.position == position).decode()
