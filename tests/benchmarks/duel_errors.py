@@ -47,7 +47,7 @@ DIFFERENCES = {
     "0, or 2 on 2.5%": rare(2, 0.025),
     "steady loss, gain of 1 on 4%": lopsided(1, 0.04),
     "steady loss, gain of 2 on 4%": lopsided(2, 0.04),
-    "0, or 5 on 1% (beyond the guarantee)": rare(5, 0.01),
+    "0, or 5 on 1% (beyond the limit)": rare(5, 0.01),
 }
 
 

@@ -13,19 +13,23 @@ from arena.ratings.standings import standings
 from arena.tournament.schedule import Schedule
 from tests.benchmarks.simulation import fold, play_board, steady
 
-DARING = [0.2 * step for step in range(10)]
+FIELDS = {
+    "Even steps of daring": [0.2 * step for step in range(10)],
+    "Even steps of payoff": [0, 0.8, 0.95, 1.03, 1.1, 1.18, 1.27, 1.37, 1.48, 1.6],
+}
+BOTS = 10
 SEATS = BOARDS = 5
 HANDS_IN_A_GAME = 20
-TABLES = list(combinations(range(len(DARING)), SEATS))
+TABLES = list(combinations(range(BOTS), SEATS))
 MATCHES_A_TABLE = 2
 
 
-def play_pool():
+def play_pool(darings):
     """Real Racehorse at every table: payoffs as [tables, matches, boards, legs, positions]."""
-    schedule = Schedule(len(DARING), SEATS, Chance("pool"))
+    schedule = Schedule(BOTS, SEATS, Chance("pool"))
     boards = []
     for match, table in enumerate(np.repeat(TABLES, MATCHES_A_TABLE, axis=0)):
-        bots = [steady(DARING[bot]) for bot in table]
+        bots = [steady(darings[bot]) for bot in table]
         for board, order in enumerate(schedule.seating(match, BOARDS)):
             boards.append(play_board(bots, order, f"{match}/{board}"))
     return np.reshape(boards, (len(TABLES), MATCHES_A_TABLE, BOARDS, SEATS, SEATS))
@@ -38,19 +42,17 @@ def true_payoffs(pool):
 
 def tournament(pool, hands, rng):
     """Our schedule, with each match drawn from those played at its table."""
-    schedule = Schedule(len(DARING), SEATS, Chance(int(rng.integers(2**53))))
+    schedule = Schedule(BOTS, SEATS, Chance(int(rng.integers(2**53))))
     matches = hands // (HANDS_IN_A_GAME * SEATS * BOARDS)
     tables = [tuple(sorted(schedule.table(match))) for match in range(matches)]
     drawn = [rng.choice(pool[TABLES.index(table)]) for table in tables]
-    return Sheet(
-        len(DARING), np.array(tables), np.zeros((matches, SEATS), bool), np.mean(drawn, axis=2)
-    )
+    return Sheet(BOTS, np.array(tables), np.zeros((matches, SEATS), bool), np.mean(drawn, axis=2))
 
 
 def ordinary_ratings(pool, hands, rng):
     """TrueSkill as it comes, after single games at random tables, each with cards of its own."""
     default = trueskill.TrueSkill()
-    ratings = [default.create_rating() for _ in DARING]
+    ratings = [default.create_rating() for _ in range(BOTS)]
     boards = pool.reshape(-1, SEATS, SEATS)
     for board in rng.choice(len(boards), hands // HANDS_IN_A_GAME, replace=False):
         order = rng.permutation(SEATS)
@@ -68,10 +70,13 @@ def wrong_pairs(figures, truth):
     )
 
 
-def main(trials, hands=10_000):
-    pool = play_pool()
+def compare(pool, trials, hands=10_000):
     truth = true_payoffs(pool)
     print("True payoffs:", truth.round(3))
+    rotated = pool.mean(axis=3).var(axis=2, ddof=1).mean()
+    print(
+        f"Rotation cuts the variance {pool.var(axis=2, ddof=1).mean() / SEATS / rotated:.1f} times"
+    )
     rng = np.random.default_rng(4)
     wrong, covered = [], []
     for _ in range(trials):
@@ -90,6 +95,12 @@ def main(trials, hands=10_000):
     rows = zip(names, means, errors, means / means[0], strict=True)
     print(tabulate(rows, ["Order", "Wrong of 45", "Standard error", "Ratio"], "github", ".2f"))
     print(f"Money intervals covered the truth: {np.mean(covered):.1%}")
+
+
+def main(trials):
+    for name, darings in FIELDS.items():
+        print(name)
+        compare(play_pool(darings), trials)
 
 
 if __name__ == "__main__":
