@@ -11,7 +11,7 @@ from arena.api.home import Home
 from arena.errors import ArenaError, BotError, InputError
 from arena.store.roster import Roster, Version
 from arena.text import count
-from arena.units import show_time
+from arena.units import show_duration, show_time
 
 _log = logging.getLogger(__name__)
 
@@ -57,6 +57,11 @@ def submit(bench: Bench, bots: Sequence[BotRef], name: str | None, check: bool) 
         for number, checkup in try_bots(bench, [found[place] for place in places]):
             if checkup.problem:
                 refusals[places[number]] = BotError(checkup.problem)
+            elif checkup.slowest and checkup.slowest > checkup.move_time:
+                _log.warning(
+                    "%s took %s over one move, so it may run out of bank in a whole leg.",
+                    *(checkup.bot, show_duration(checkup.slowest)),
+                )
     return [
         Submission(str(given), error=refusals[place])
         if place in refusals

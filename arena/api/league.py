@@ -15,7 +15,7 @@ from arena.api.results import Results
 from arena.api.rows import Standing, Status
 from arena.bots import janitor
 from arena.store.record import Record, tournament_numbers
-from arena.tournament.duel import Duel
+from arena.tournament.duel import Duel, Terms
 from arena.tournament.length import read_deadline, read_length, read_margin
 from arena.tournament.plan import choose_seed
 from arena.tournament.runner import Progress
@@ -128,17 +128,16 @@ class League:
         field: Sequence[BotRef] = (),
         margin: float | None = None,
         duration: str | float = "10m",
+        min_boards: int = 0,
         seed: int | str | None = None,
         cluster: str | None = None,
         progress: Callable[[Duel], None] = _quietly,
         **settings: Unpack[Overrides],
     ) -> Duel:
         """Find out whether `a` is better than `b`. Nothing is stored."""
-        margin, deadline = read_margin(margin), read_deadline(duration)
+        terms = Terms(read_margin(margin), read_deadline(duration), min_boards)
         with self._bench(settings) as bench:
-            return running.duel(
-                bench, (a, b), field, margin, deadline, choose_seed(seed), cluster, progress
-            )
+            return running.duel(bench, (a, b), field, terms, choose_seed(seed), cluster, progress)
 
     def debug(
         self,

@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.games import GameError
 from arena.store.record import Record, add_tournament, tournament_numbers
 from arena.text import count
-from arena.tournament.duel import Duel, Pairing, fight
+from arena.tournament.duel import Duel, Pairing, Terms, fight
 from arena.tournament.length import Goal, Length
 from arena.tournament.plan import Entrant, Tournament
 from arena.tournament.runner import Progress, Runner
@@ -105,8 +105,7 @@ def duel(
     bench: Bench,
     rivals: tuple[BotRef, BotRef],
     field: Sequence[BotRef],
-    margin: float,
-    deadline: float,
+    terms: Terms,
     seed: str,
     cluster: str | None,
     show: Callable[[Duel], None],
@@ -121,4 +120,4 @@ def duel(
         game, settings.boards, settings.limits, (a.entrant, b.entrant), entrants, seed
     )
     with bench.pool([a, b, *others], game, cluster) as pool:
-        return fight(pairing, pool, margin, deadline, show)
+        return fight(pairing, pool, terms, show)

@@ -46,7 +46,7 @@ class SocketChannel:
     """A ROUTER socket of the bot's own: an identity proves nothing, since the peer chooses it."""
 
     pipes: tuple[int, int] | None = None
-    silence = "It was idle: does it answer every message, each with one frame under 1 MB?"
+    silence = "It was idle: asleep, blocked, or its answer was never sent or was over 1 MB."
 
     def __init__(self, folder: Path, folder_inside: Path) -> None:
         # A context of its own too. Closing is then complete when it returns, and the memory that

@@ -21,7 +21,9 @@ def resolve(command: tuple[str, ...], folder: Path) -> list[str]:
     """Put a script's interpreter before it, and the arena's own Python for any Python."""
     first, *rest = command
     if not PurePath(first).is_absolute() and (folder / first).is_file():
-        whole = [*_interpreter(folder / first), f"./{PurePath(first)}", *rest]
+        interpreter, script = _interpreter(folder / first), str(PurePath(first))
+        plain = interpreter and not script.startswith("-")
+        whole = [*interpreter, script if plain else f"./{script}", *rest]
         first, *rest = whole
     if not _PYTHON.fullmatch(first):
         return [first, *rest]

@@ -62,6 +62,9 @@ def duel(
     ] = None,
     margin: Annotated[float, typer.Option(help="A gap in payoff that counts as equal.")] = 0.05,
     duration: Annotated[str, typer.Option("--for", metavar="TIME", help="At most.")] = "10m",
+    min_boards: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Play at least these, for a narrower interval.")
+    ] = 0,
     require: Annotated[Requirement | None, typer.Option(help="Exit with 1 unless A is.")] = None,
     seed: Seed = None,
     cluster: Cluster = None,
@@ -81,6 +84,7 @@ def duel(
             field=field or (),
             margin=margin,
             duration=duration,
+            min_boards=min_boards,
             seed=seed,
             cluster=cluster,
             progress=report,

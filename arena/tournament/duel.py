@@ -39,6 +39,16 @@ class Duel:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """When a duel ends."""
+
+    margin: float
+    deadline: float
+    """On the monotonic clock."""
+    min_boards: int
+
+
+@dataclass(frozen=True)
 class Pairing:
     game: GameSpec
     boards: int
@@ -62,19 +72,17 @@ class Pairing:
                 yield 2 * pair + side, MatchSpec(self.game, bots, boards, self.limits, seats)
 
 
-def fight(
-    pairing: Pairing, pool: Pool, margin: float, deadline: float, show: Callable[[Duel], None]
-) -> Duel:
+def fight(pairing: Pairing, pool: Pool, terms: Terms, show: Callable[[Duel], None]) -> Duel:
     game = pairing.game
-    test = PairedTest(margin)
+    test = PairedTest(terms.margin)
 
     def standing(verdict: str | None = None, forfeit: str | None = None) -> Duel:
         figures = (test.difference, test.low, test.high, test.boards)
-        return Duel(verdict or test.verdict, *figures, game.unit, margin, forfeit)
+        return Duel(verdict or test.verdict, *figures, game.unit, terms.margin, forfeit)
 
     warned: set[str] = set()
     for pair, results in _in_pairs(
-        feed(pool, pairing.specs(), deadline, lambda _: show(standing()))
+        feed(pool, pairing.specs(), terms.deadline, lambda _: show(standing()))
     ):
         reasons = [
             f"{'AB'[side]} ({pairing.rivals[side].name}) forfeited ({fault.kind}). {fault.detail}"
@@ -93,7 +101,7 @@ def fight(
                     _log.warning("%s made a fault (%s). %s", name, fault.kind, fault.detail)
         a, b = ([board[0] for board in result.scores(game.units)] for result in results)
         test.add(a, b)
-        if test.verdict != "undecided":
+        if test.verdict != "undecided" and test.boards >= terms.min_boards:
             break
     return standing()
 

@@ -167,6 +167,11 @@ def _mode(given: object) -> str:
     return mode
 
 
+def _game(given: object) -> str:
+    name = str(given).strip()
+    return catalog.DEFAULT if name.lower() == catalog.DEFAULT else name
+
+
 def _rules(given: object) -> dict[str, object]:
     if not isinstance(given, Mapping):
         raise InputError("give the rules under a line [rules], each as name = value.")
@@ -174,7 +179,7 @@ def _rules(given: object) -> dict[str, object]:
 
 
 _READERS: dict[str, Callable[[object], Any]] = {
-    "game": lambda given: str(given).strip(),
+    "game": _game,
     "players": _whole(100),
     "boards": _whole(1000),
     "rules": _rules,

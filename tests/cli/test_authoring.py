@@ -78,6 +78,10 @@ def test_a_duel_needs_no_league_and_serves_as_a_check(arena, duel):
     assert not (arena.folder / ".arena").exists()
 
 
+def test_a_duel_plays_on_for_a_narrower_interval_if_asked(duel):
+    assert duel("high.py", "low.py", "--min-boards", 150)[0]["boards"] == 150
+
+
 def test_copies_of_a_random_bot_get_the_same_luck(duel):
     result, _ = duel("sample:random", "sample:random", "--margin", 0.5, "--require", "not-worse")
     assert (result["verdict"], result["difference"]) == ("equal", 0)

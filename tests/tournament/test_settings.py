@@ -20,6 +20,7 @@ def settings(folder, content, **flags):
     [
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        'game = "RaceHorse"\n' + CLEAN,
         *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         CLEAN.replace('"0.5s"', "\u201c0.5s\u201d").replace(" = ", "\u00a0= "),
         CLEAN.replace("move_time", "Move-Time").replace("= 4", '= "4"'),
@@ -28,6 +29,7 @@ def settings(folder, content, **flags):
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     limits, game = settings(tmp_path, saved)
     assert (limits.move_time, limits.memory, game.rules["hands"]) == (0.5, 512 << 20, 4)
+    assert game.name == "racehorse"
 
 
 def test_flags_override_the_file_rule_by_rule(tmp_path):
