@@ -1,6 +1,5 @@
 """The short trial that a bot plays against house bots."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,12 +7,11 @@ from arena.api.bench import Bench
 from arena.api.finding import Found
 from arena.bots.foul import FaultKind
 from arena.bots.output import last_lines
-from arena.errors import ArenaError
 from arena.games import Chance
 from arena.referee.move_times import quantile
 from arena.referee.spec import Board, MatchResult, MatchSpec
 from arena.text import printable
-from arena.tournament.pool import Failure, feed
+from arena.tournament.pool import Failure, Outcome, feed
 
 _GAMES = 2  # The second shows whether a bot outlives its first `end`.
 _DEEDS = {
@@ -61,12 +59,17 @@ def try_bots(bench: Bench, bots: Sequence[Found]) -> Iterator[tuple[int, Checkup
     specs = (MatchSpec(game, (bot.digest, *others), boards, limits, legs=1) for bot in bots)
     with bench.pool([*bots, bench.house], game) as pool:
         for place, outcome in feed(pool, enumerate(specs)):
-            name = bots[place].name
-            if isinstance(outcome, Failure):
-                raise ArenaError(f"The trial of {name} could not be played: {outcome.reason}")
-            times = outcome.move_times[0]
-            moves, slowest = Counter(times).total(), quantile(times, 1)
-            yield place, Checkup(name, _problem(name, outcome), moves, slowest, limits.move_time)
+            yield place, _checkup(bots[place].name, outcome, limits.move_time)
+
+
+def _checkup(name: str, outcome: Outcome, move_time: float) -> Checkup:
+    if isinstance(outcome, Failure):
+        problem = f"The arena or the game failed in {name}'s trial: {outcome.reason}"
+        return Checkup(name, problem, 0, None, move_time)
+    times = outcome.move_times[0]
+    return Checkup(
+        name, _problem(name, outcome), sum(times.values()), quantile(times, 1), move_time
+    )
 
 
 def _problem(name: str, result: MatchResult) -> str | None:

@@ -35,8 +35,7 @@ def prepare(shelf: Shelf, digest: str, sandbox: Sandbox) -> Program:
         with (shelf.root / "build.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not shelf.built(digest).is_dir():
-                with shelf.draft() as draft:
-                    shutil.copytree(folder, draft, dirs_exist_ok=True)
+                with shelf.draft(folder) as draft:
                     _build(manifest.build, draft, sandbox)
                     shelf.publish(draft, shelf.built(digest))
         folder = shelf.built(digest)

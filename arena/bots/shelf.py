@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 
 from arena.bots.files import open_files
 from arena.bots.manifest import INTERPRETERS, is_program, read_manifest
-from arena.errors import BotError
+from arena.errors import ArenaError, BotError
 from arena.text import decode_text
 
 _SOURCE_SUFFIXES = {*INTERPRETERS, ".toml", ".c", ".h", ".cc", ".cpp"} - {".jar"}
@@ -50,12 +50,18 @@ class Shelf:
             return [(file.name, file.read()) for file in files]
 
     @contextmanager
-    def draft(self) -> Iterator[Path]:
+    def draft(self, copy_of: Path | None = None) -> Iterator[Path]:
         """A folder to fill and then publish, so that no half-made copy is ever seen."""
         self.root.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="draft-", dir=self.root) as parent:
             draft = Path(parent, "bot")
             draft.mkdir()
+            try:
+                if copy_of:
+                    shutil.copytree(copy_of, draft, symlinks=True, dirs_exist_ok=True)
+            except shutil.Error as error:  # It lists every file, with the same reason for each.
+                reason = error.args[0][0][2].partition(":")[0]
+                raise ArenaError(f"A bot could not be copied to {self.root}: {reason}.") from None
             yield draft
 
     def publish(self, draft: Path, place: Path) -> None:
@@ -78,8 +84,7 @@ class Shelf:
         """Copy a bot, and its build if it has one, from another shelf."""
         for folder in (other.source(digest), other.built(digest)):
             if folder.is_dir() and not (self.root / folder.name).is_dir():
-                with self.draft() as draft:
-                    shutil.copytree(folder, draft, symlinks=True, dirs_exist_ok=True)
+                with self.draft(folder) as draft:
                     self.publish(draft, self.root / folder.name)
 
 

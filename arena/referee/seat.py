@@ -3,6 +3,7 @@
 import json
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from arena.bots.foul import FaultKind, Foul
@@ -88,8 +89,10 @@ class Seat:
 
 def find_action(action: object, legal: Sequence[Action], state: State) -> int:
     """The place of `action` in `legal`. Raises Foul, with the rule it broke, if it has none."""
-    if type(action) is str and action in legal:
-        return legal.index(action)
+    if type(action) in (str, int) and action in legal:
+        place = legal.index(action)
+        if type(legal[place]) is type(action):
+            return place
     # Compared as the bot saw them, where a tuple is a list and NumPy's 1 is Python's.
     sent = decode(encode({"legal": legal, "view": state.view(state.current_player())}))
     for place, candidate in enumerate(sent["legal"]):
@@ -117,5 +120,6 @@ def _explain(action: object, legal: list[Action], view: object, state: State) ->
     elif type(action) not in map(type, legal):
         given, wanted = type(action).__name__, type(legal[0]).__name__
         text += f" Its action has the type {given}, not {wanted}."
-    text = f"{text} {state.why_illegal(action)}".strip()
+    with suppress(Exception):  # A strange answer must not become the game's failure.
+        text = f"{text} {state.why_illegal(action)}".strip()
     return f"{text}\nIts view: {json.dumps(view, default=repr)[:_MAX_VIEW_TEXT]}"

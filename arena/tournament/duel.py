@@ -44,7 +44,6 @@ class Terms:
 
     margin: float
     deadline: float
-    """On the monotonic clock."""
     min_boards: int
 
 

@@ -42,7 +42,7 @@ class Length:
     rounds: int | None = None
     matches: int | None = None
     deadline: float | None = None
-    """On the monotonic clock."""
+    """As `time.time()`, which unlike the monotonic clock runs on while a laptop sleeps."""
     margin: float | None = None
 
     @property
@@ -91,7 +91,7 @@ def read_deadline(duration: str | float) -> float:
     seconds = read_duration(duration) if isinstance(duration, str) else duration
     if not seconds > 0:
         raise InputError("--for must be longer than nothing.")
-    return time.monotonic() + seconds
+    return time.time() + seconds
 
 
 def read_margin(margin: float | None) -> float:

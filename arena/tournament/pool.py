@@ -56,7 +56,7 @@ def feed(
     deadline: float | None = None,
     pulse: Callable[[int], None] = lambda games: None,
 ) -> Iterator[tuple[int, Outcome]]:
-    """Yield each match as it ends; a Failure is a void match. Stop at the monotonic deadline.
+    """Yield each match as it ends; a Failure is a void match. Stop at the deadline.
 
     `pulse` is called a few times a second, with the games played in unfinished matches.
     """
@@ -68,7 +68,7 @@ def feed(
     ended: list[tuple[int, Outcome]] = []
     voids = 0
     while True:
-        in_time = deadline is None or time.monotonic() < deadline
+        in_time = deadline is None or time.time() < deadline
         # Before the results are handed over, so that no worker waits for the store.
         while in_time and pool.has_room():
             if not (job := again.popleft() if again else next(fresh, None)):

@@ -117,7 +117,7 @@ class Runner:
             _log.warning("%s", text)
 
     def _pulse(self, games_in_play: int) -> None:
-        now, deadline = time.monotonic(), self._length.deadline
+        now, deadline = time.time(), self._length.deadline
         games = self._done * self._games_a_match + games_in_play
         planned = self._goal.planned * self._games_a_match
         self._pace = began, games_then = self._pace or (now, games)

@@ -3,12 +3,14 @@
 import csv
 import os
 import pty
+import sqlite3
 import subprocess
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
+from arena import League
 from tests.conftest import COMMAND
 from tests.matches import take_turns
 from tests.scripts import sdk_bot
@@ -114,6 +116,28 @@ def test_a_seed_gives_the_same_results_with_any_number_of_workers(arena):
     arena("resume", "--tournament", 1, "--matches", 1)
     assert [row["matches_done"] for row in arena.json("tournaments")] == [3, 2]
     assert arena.json("leaderboard", "--tournament", 1)[0]["boards"] == 3
+
+
+def test_the_order_of_submission_plays_no_part(arena):
+    exports = []
+    for folder, step in (("one", 1), ("two", -1)):
+        league = League(arena.folder / folder)
+        league.submit(*["sample:random", "sample:passive", "sample:bold"][::step], check=False)
+        game = arena.write("game.py", take_turns(3))
+        exports.append(list(league.run(game=game, matches=2, seed=1, move_time=5).export()))
+    assert exports[0] == exports[1]
+
+
+def test_the_default_seed_is_long_new_and_never_shown(arena):
+    arena.write("game.py", take_turns(1))
+    arena.write("nosy.py", sdk_bot("print(turn, os.environ, sys.argv)", "import os, sys"))
+    arena("submit", "nosy.py", "sample:random", "--no-check")
+    runs = [arena("run", "--game", "game.py", "--matches", 1) for _ in range(2)]
+    with closing(sqlite3.connect(arena.folder / ".arena/league.db")) as database:
+        [(first,), (second,)] = database.execute("SELECT seed FROM tournaments")
+    shown = [runs[1].stderr, arena("logs", "nosy").stdout, str(arena.json("status"))]
+    assert first != second and len(second) == 64 and second not in "".join(shown)
+    assert (arena.folder / ".arena").stat().st_mode & 0o077 == 0
 
 
 def test_forfeits_rank_last_and_a_short_handed_match_says_so(arena):
