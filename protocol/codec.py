@@ -1,5 +1,6 @@
 """Messages to bytes and back, with the limits that make a stranger's bytes safe to read."""
 
+import threading
 from typing import Any
 
 import msgpack
@@ -25,8 +26,16 @@ def _plain(value: object) -> object:
     raise TypeError(f"a value of type {type(value).__name__} cannot be sent")
 
 
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.packer = msgpack.Packer(default=_plain)  # Making one costs more than using it.
+
+
+_local = _Local()
+
+
 def encode(message: Message) -> bytes:
-    data: bytes = msgpack.packb(message, default=_plain)
+    data: bytes = _local.packer.pack(message)
     return data
 
 

@@ -62,7 +62,7 @@ class TimedPlayer:
         return received
 
     def _ask_ready(self, message: Message) -> Received:
-        self._send(message, eagerly=True)
+        self._send(message)
         received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
         self._clock.charge_start(charged, cpu)
         if self._clock.starting:
@@ -70,11 +70,9 @@ class TimedPlayer:
             self._clock.starting = False
         return received
 
-    def _send(self, message: Message, eagerly: bool = False) -> None:
+    def _send(self, message: Message) -> None:
         if self._foul:
             raise self._foul
-        if eagerly:
-            self._watch = self._clock.stopwatch()
         self._channel.send(message)
 
     def _collect(self, allowance: float, late: FaultKind) -> tuple[Received, float, float]:

@@ -15,7 +15,7 @@ from arena.bots import installations, janitor, seccomp
 from arena.bots.command import resolve
 from arena.bots.limits import Caps
 from arena.bots.output import BEGIN, Output
-from arena.bots.sandbox import SCRATCH, SOCKETS, Sandbox, seal
+from arena.bots.sandbox import SCRATCH, SOCKETS, Sandbox, mounts, seal
 from arena.units import MB
 
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
@@ -60,12 +60,13 @@ class Process:
         with self._open:
             passed: list[int] = []
             if self._sandbox.active:
-                mounts = self._sandbox.mounts([_library()], programs, self._caps.scratch)
-                mounts += seal(folder, writable, self.sockets)
+                private, scratch = self._sandbox.private, self._caps.scratch
+                options = [*mounts(private, (_library(),), tuple(programs), scratch)]
+                options += seal(folder, writable, self.sockets)
                 if rules := seccomp.program():
                     passed.append(self._pipe_holding(rules))
-                    mounts += ["--seccomp", str(passed[0])]
-                arguments = self._sandbox.prefix(mounts, self._serial) + arguments
+                    options += ["--seccomp", str(passed[0])]
+                arguments = self._sandbox.prefix(options, self._serial) + arguments
             self._child = subprocess.Popen(
                 arguments,
                 cwd=folder,

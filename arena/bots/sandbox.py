@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 
 from arena.bots import installations
@@ -33,11 +33,11 @@ class Sandbox:
     def active(self) -> bool:
         return self.isolation is not Isolation.NONE
 
-    def prefix(self, mounts: list[str], serial: int) -> list[str]:
+    def prefix(self, options: list[str], serial: int) -> list[str]:
         """The arguments to put before a bot's own. `serial` tells this process's bots apart."""
         arguments = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--hostname", "arena"]
         arguments += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
-        arguments += [*mounts, "--chdir", str(BOT), "--cap-drop", "ALL"]
+        arguments += [*options, "--chdir", str(BOT), "--cap-drop", "ALL"]
         if self.isolation is Isolation.USER_NAMESPACE:
             return [*arguments, "--unshare-user", "--uid", "65534", "--gid", "65534", "--"]
         uid = _FIRST_UID + os.getpid() * 128 + serial % 128
@@ -46,31 +46,36 @@ class Sandbox:
         drop = [f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all"]
         return [*arguments, "--", "setpriv", *drop, "--"]
 
-    def mounts(self, visible: Iterable[Path], programs: Iterable[Path], scratch: int) -> list[str]:
-        """Arguments for all but the bot's own folder and its socket."""
-        private = [path for path in (*self.private, Path.home()) if path != Path("/")]
-        shown = {*installations.system(), *installations.python(), *visible}
-        shown |= {installations.installation(program, private) for program in programs}
-        arguments = ["--proc", "/proc", "--dev", "/dev"]
-        for folder in (SCRATCH, "/dev/shm"):
-            arguments += ["--perms", "1777", "--size", str(scratch), "--tmpfs", str(folder)]
-        # Parents come first, and the nearest listed parent decides what a path needs.
-        decided: dict[Path, bool] = {}
-        for path in sorted({*shown, *private}):
-            inside = next((decided[p] for p in path.parents if p in decided), False)
-            decided[path] = path in shown
-            if path in shown and not inside:
-                arguments += _parents(path, decided)
+
+@cache
+def mounts(
+    private: tuple[Path, ...], visible: tuple[Path, ...], programs: tuple[Path, ...], scratch: int
+) -> tuple[str, ...]:
+    """Arguments for all but the bot's own folder and its socket."""
+    hidden = [path for path in (*private, Path.home()) if path != Path("/")]
+    shown = {*installations.system(), *installations.python(), *visible}
+    shown |= {installations.installation(program, hidden) for program in programs}
+    arguments = ["--proc", "/proc", "--dev", "/dev"]
+    for folder in (SCRATCH, "/dev/shm"):
+        arguments += ["--perms", "1777", "--size", str(scratch), "--tmpfs", str(folder)]
+    # Parents come first, and the nearest listed parent decides what a path needs.
+    decided: dict[Path, bool] = {}
+    for path in sorted({*shown, *hidden}):
+        inside = next((decided[p] for p in path.parents if p in decided), False)
+        decided[path] = path in shown
+        if path in shown and not inside:
+            # Left to itself, bubblewrap would make the parents for its own user alone.
+            for parent in reversed(path.parents[:-1]):
+                arguments += ["--dir", str(parent)]
+            # A link, such as /bin on most systems, costs much less than a mount.
+            real = path.resolve()
+            if path.is_symlink() and shown.intersection((real, *real.parents)) - {path}:
+                arguments += ["--symlink", str(real), str(path)]
+            else:
                 arguments += ["--ro-bind", str(path), str(path)]
-            elif path not in shown and inside and path.is_dir():
-                arguments += ["--size", "4096", "--tmpfs", str(path)]
-        return arguments
-
-
-def _parents(path: Path, decided: dict[Path, bool]) -> list[str]:
-    # Left to itself, bubblewrap makes them for its own user alone.
-    parents = [parent for parent in reversed(path.parents[:-1]) if not decided.get(parent)]
-    return [word for parent in parents for word in ("--dir", str(parent))]
+        elif path not in shown and inside and path.is_dir():
+            arguments += ["--size", "4096", "--tmpfs", str(path)]
+    return tuple(arguments)
 
 
 def seal(folder: Path, writable: bool, sockets: Path) -> list[str]:

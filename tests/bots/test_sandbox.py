@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from arena.bots import janitor, probe
-from arena.bots.sandbox import Isolation, Sandbox
+from arena.bots.sandbox import Isolation, mounts
 from tests.matches import kinds, output, play
 from tests.processes import bots_under
 from tests.scripts import BOTS, sdk_bot
@@ -154,13 +154,13 @@ def test_a_program_installed_in_a_home_folder_is_shown_without_the_home(
 
 def test_a_league_inside_a_visible_folder_is_hidden(tmp_path):
     (tmp_path / "league/venv").mkdir(parents=True)
-    sandbox = Sandbox(Isolation.USER_NAMESPACE, private=(tmp_path / "league",))
-    mounts = " ".join(sandbox.mounts([tmp_path, tmp_path / "league/venv"], [], 1))
-    shown, hidden = (
-        mounts.index(f"--ro-bind {tmp_path} "),
-        mounts.index(f"--tmpfs {tmp_path}/league"),
+    text = " ".join(mounts((tmp_path / "league",), (tmp_path, tmp_path / "league/venv"), (), 1))
+    steps = (
+        f"--ro-bind {tmp_path} ",
+        f"--tmpfs {tmp_path}/league",
+        f"--ro-bind {tmp_path}/league/",
     )
-    assert shown < hidden < mounts.index(f"--ro-bind {tmp_path}/league/venv")
+    assert text.index(steps[0]) < text.index(steps[1]) < text.index(steps[2])
 
 
 @pytest.mark.parametrize("bwrap", [None, "#!/bin/sh\necho 'bwrap: not allowed' >&2; exit 1\n"])
