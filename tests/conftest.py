@@ -9,14 +9,18 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from arena import League
 from arena.bots.probe import choose_sandbox
+from tests.matches import take_turns
 from tests.processes import bots_under, wait_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "arena"))
-QUICK = 'boards = 1\nmove_time = "5s"\nstart_time = "60s"\n[rules]\nhands = 2\n'
+QUICK = 'boards = 1\nmove_time = "5s"\nstart_time = "60s"\n'
+# The tests start hundreds of interpreters, which would each compile the arena again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 class Arena:
@@ -24,7 +28,13 @@ class Arena:
 
     def __init__(self, folder, temporary):
         self.folder, self.temporary = folder, temporary
-        self.environment = {**os.environ, "TMPDIR": str(temporary)}
+        self.gate = temporary / "gate"
+        """While it exists, a run of the game `for_two` stalls in mid-match, after its first."""
+        self.environment = {
+            **os.environ,
+            "TMPDIR": str(temporary),
+            "ARENA_TEST_GATE": str(self.gate),
+        }
         self.started = []
 
     def __call__(self, *arguments, status=0, typed="", **options):
@@ -66,6 +76,22 @@ class Arena:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def for_two(self, moves=3):
+        """Switch to a game whose match starts 4 processes, where Racehorse's starts 25."""
+        self.write("game.py", take_turns(moves))
+        self.write("arena.toml", QUICK + 'game = "game.py"')
+
+    def enter(self, *bots):
+        """Like `submit --no-check`, without the cost of a command."""
+        assert not any(each.error for each in self.league.submit(*bots, check=False))
+
+    @property
+    def league(self):
+        return League(self.folder)
+
+    def matches_done(self):
+        return sum(status.matches_done for status in self.league.tournaments())
+
     def leaves_nothing(self):
         wait_for(
             lambda: not bots_under(self.temporary) and not list(self.temporary.glob("arena-*"))
@@ -76,7 +102,7 @@ def make_arena(folder):
     """Short games and generous clocks, so that only tests of the clocks can meet them."""
     with tempfile.TemporaryDirectory() as temporary:
         arena = Arena(folder, Path(temporary).resolve())
-        arena.write("arena.toml", QUICK)
+        arena.write("arena.toml", QUICK + "[rules]\nhands = 2\n")
         yield arena
         for process in arena.started:
             process.kill()

@@ -13,7 +13,16 @@ from arena.referee.spec import Board, MatchSpec
 from arena.tournament.settings import Settings
 
 _TAKE_TURNS = '''
+import os, sys, time
 from arena.games import Game, State
+
+def pass_gate(gate=os.environ.get("ARENA_TEST_GATE", "")):
+    """While that file exists, workers begin only three games: a match ends, and the next waits."""
+    if os.path.exists(gate) and "tournament.worker" in str(sys.orig_argv):
+        with open(gate + ".tickets", "ab", buffering=0) as tickets:
+            tickets.write(b".")
+            while tickets.tell() > 3 and os.path.exists(gate):
+                time.sleep(0.02)
 
 class Turns(State):
     def __init__(self, moves):
@@ -30,7 +39,7 @@ class Turns(State):
 class TakeTurns(Game):
     """Two players, so that a test starts two processes and not five."""
     name = "turns"
-    def new_state(self, chance): return Turns(MOVES)
+    def new_state(self, chance): return pass_gate() or Turns(MOVES)
 '''
 
 

@@ -68,6 +68,8 @@ def resume(
         claim(record.number)
         record.set_goal(length.extend(record.goal(), tournament.schedule))
         _announce(record)
+        if record.goal().is_met(record.counts().done) and not length.keeps_adding:
+            _log.info("It is finished already. To extend it, give a length such as --rounds 1.")
         Runner(record, length, show).run(pool)
 
 

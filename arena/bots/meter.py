@@ -15,6 +15,7 @@ PAGE = os.sysconf("SC_PAGE_SIZE")
 # Places in /proc/PID/stat, counted after the command's name.
 _STATE, _PARENT, _SESSION, FAULTS, _REAPED_USER, _REAPED_SYSTEM = 0, 1, 3, 7, 13, 14
 _THREADS, RESIDENT = 17, 21
+_BUSY = ([b"R"], [b"D"])
 
 
 class Usage(NamedTuple):
@@ -46,7 +47,7 @@ class Meter(ABC):
 
     @abstractmethod
     def is_running(self) -> bool:
-        """Whether any of its threads has a core or wants one."""
+        """Whether any of its threads has a core, or waits for one or for a disk."""
 
     @abstractmethod
     def _measure(self) -> Usage: ...
@@ -174,7 +175,7 @@ class _ProcMeter(Meter):
         return self._waited / 1e9
 
     def is_running(self) -> bool:
-        return any(read_stat(thread)[: _STATE + 1] == [b"R"] for thread in self._threads())
+        return any(read_stat(thread)[: _STATE + 1] in _BUSY for thread in self._threads())
 
 
 class _PortableMeter(Meter):

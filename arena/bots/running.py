@@ -24,6 +24,10 @@ _CAUSES = {
         "It imports something that is not there. Install that beside the arena, or put it in"
         " the bot's folder and submit the whole folder."
     ),
+    r'"type": ?"hello"': (
+        'It printed its hello. To talk over standard output, it needs transport = "stdio" in a'
+        " bot.toml beside it, and is submitted as that folder."
+    ),
     r"Read-only file system": "A bot's folder is read-only in play: write under $TMPDIR.",
     r"This is a bot: the arena starts it": 'The Python SDK needs no transport = "stdio".',
 }

@@ -46,7 +46,8 @@ def identity() -> str:
     hasher = sha256()
     for package in installations.packages():
         for file in sorted(package.rglob("*.py")):
-            hasher.update(file.read_bytes())
+            if "node_modules" not in file.parts:
+                hasher.update(file.read_bytes())
     return f"{version('racehorse-arena')} (code {hasher.hexdigest()[:8]})"
 
 

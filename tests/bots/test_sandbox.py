@@ -168,7 +168,8 @@ def test_without_bubblewrap_auto_warns_once_and_required_refuses(arena, bwrap):
     arena.environment["PATH"] = str(arena.folder / "bin")
     if bwrap:
         arena.write("bin/bwrap", bwrap).chmod(0o755)
-    arena("submit", "sample:random", "sample:steady", "--no-check")
+    arena.for_two()
+    arena.enter("sample:random", "sample:passive")
     refusal = arena("run", "--sandbox", "required", status=1).stderr
     assert ("not allowed" if bwrap else "not installed") in refusal
     assert arena.json("tournaments") == []

@@ -5,8 +5,6 @@ import shlex
 
 import pytest
 
-from arena import League
-from tests.matches import take_turns
 from tests.scripts import sdk_bot
 
 # It fails late in a leg, on something that only its earlier messages can tell it.
@@ -30,7 +28,7 @@ def test_the_printed_command_sends_the_bot_exactly_what_it_was_sent(faulty):
     assert (fault["bot"], fault["kind"], fault["match"], fault["leg"]) == ("ada", "illegal", 1, 2)
     printed = [line for line in faulty("faults").stdout.splitlines() if "Reproduce it: " in line]
     lines = faulty(*shlex.split(printed[1].partition(": arena ")[2])).stdout.splitlines()
-    assert lines[:15] == League(faulty.folder).results().logs("ada")[1].output.splitlines()[:15]
+    assert lines[:15] == faulty.league.results().logs("ada")[1].output.splitlines()[:15]
     assert lines[15] == "ada made an illegal move again."
 
 
@@ -58,12 +56,12 @@ def test_check_explains_a_wrong_return(arena, body, words):
 
 @pytest.fixture
 def duel(arena):
-    arena.write("game.py", take_turns(3))
+    arena.for_two()
     for name, body in (("high", "return 1"), ("low", "return 0"), ("quits", "raise SystemExit(9)")):
         arena.write(f"{name}.py", sdk_bot(body))
 
     def duel(*arguments, status=0):
-        flags = ("--game", "game.py", "--boards", 50, "--format", "json")
+        flags = ("--boards", 50, "--format", "json")
         done = arena("duel", *arguments, *flags, status=status)
         return json.loads(done.stdout), done.stderr
 
@@ -105,7 +103,7 @@ def test_a_person_plays_with_forgiving_input(arena):
         first = prompt.partition("(")[2].replace(")", ",").partition(",")[0]
         return "nonsense" if len(tries) == 1 else f" {first.replace('T', '10').lower()} "
 
-    payoffs = League(arena.folder).play("sample:bold", seed=1, ask=person, show=shown.append)
+    payoffs = arena.league.play("sample:bold", seed=1, ask=person, show=shown.append)
     assert list(payoffs)[:2] == ["you", "bold"] and sum(payoffs.values()) == 0
     text = "\n".join(shown)
     assert (text.count("not one of the legal moves"), text.count("Payment")) == (1, 2)

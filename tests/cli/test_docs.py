@@ -1,5 +1,6 @@
 """The docs' code runs, and their links lead somewhere."""
 
+import ast
 import re
 import shlex
 import subprocess
@@ -14,7 +15,7 @@ PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def test_the_tutorial_ends_in_a_won_duel(arena):
-    arena.write("arena.toml", 'move_time = "5s"')
+    arena.write("arena.toml", 'move_time = "5s"\nboards = 20')
     arena.write("second.py", blocks("tutorial.md", "python")[0])
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
         words = shlex.split(line)[1:]
@@ -26,6 +27,11 @@ def test_the_api_example_runs(tmp_path):
     command = [sys.executable, "-c", blocks("api.md", "python")[0]]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert [line.split()[0] for line in printed.stdout.splitlines()] == ["1", "2"]
+
+
+def test_the_search_example_runs(capsys):
+    exec(blocks("racehorse.md", "python")[0].replace("range(20)", "range(2)"), {})
+    assert sum(ast.literal_eval(capsys.readouterr().out)) == 0
 
 
 def test_every_public_name_exists_and_is_documented():

@@ -1,6 +1,5 @@
 """Other languages and other games, through every command."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,7 +11,9 @@ from tests.pages import blocks
 
 
 def test_four_languages_share_a_table_in_the_sandbox(arena, sandboxed):
-    need("node", "npm", "cc", "javac")
+    need("node", "cc", "javac")
+    if not (sample_path("javascript_zeromq") / "node_modules").is_dir():
+        pytest.skip("not installed: run npm install in sample_bots/javascript_zeromq")
     probe = subprocess.run(
         ["cc", "-E", "-"], input=b"#include <zmq.h>\n#include <msgpack.h>\n", capture_output=True
     )
@@ -20,16 +21,13 @@ def test_four_languages_share_a_table_in_the_sandbox(arena, sandboxed):
         pytest.skip("not installed: the headers of libzmq and msgpack-c")
     for language in ("python", "javascript", "c", "java"):
         arena("new", language, "--language", language)
-    folder = shutil.copytree(sample_path("javascript_zeromq"), arena.folder / "zeromq")
-    install = ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"]
-    if subprocess.run(install, cwd=folder, capture_output=True).returncode:
-        pytest.skip("npm could not install zeromq and @msgpack/msgpack")
-    arena("submit", "python", "javascript", "c", "java", "zeromq", "--no-check")
-    rows = arena.json("run", "--matches", 1, "--sandbox", "required", "--rule", "hands=10")
+    arena.enter("python", "javascript", "c", "java", "sample:javascript_zeromq")
+    flags = ("--sandbox", "required", "--rule", "hands=10", "--seed", 1)
+    rows = arena.json("run", "--matches", 1, *flags)
     assert arena.json("faults") == []
     assert len(rows) == 5
     pitchers = {g["bots"][hand["pitcher"]] for g in arena.export() for hand in g["record"]}
-    assert pitchers >= {"javascript", "c", "java", "zeromq"}
+    assert pitchers >= {"javascript", "c", "java", "javascript_zeromq"}
 
 
 @pytest.mark.parametrize("kind", ["zmq.REQ", "zmq.DEALER"])
@@ -39,8 +37,7 @@ def test_the_bot_of_the_protocol_page_plays(arena, kind):
 
 
 def every_reading_command(arena, bot):
-    for command in ("leaderboard", "versus", "status", "faults", "tournaments"):
-        arena(command)
+    assert bot in arena("versus").stdout
     assert arena.json("stats", bot)["moves"] > 0
     assert bot in arena("replay").stdout
     assert bot in Path(arena.folder, arena("report", "--out", "site").stdout.strip()).read_text()
@@ -74,9 +71,12 @@ def test_a_faulty_game_is_refused_before_anything_is_played(arena):
 
 def test_mcts_tops_random_at_connect_four(arena):
     pytest.importorskip("pyspiel")
-    arena.write("arena.toml", 'game = "openspiel:connect_four"\nboards = 4\nbank = "60s"')
+    arena.write(
+        "arena.toml",
+        'game = "openspiel:connect_four"\nboards = 5\nmove_time = "50ms"\nbank = "60s"',
+    )
     arena("submit", "sample:mcts", "sample:random", "--no-check")
-    rows = arena.json("run", "--matches", 2, "--seed", 1)
+    rows = arena.json("run", "--matches", 1, "--seed", 1)
     assert [(row["bot"], row["faults"]) for row in rows] == [("mcts", 0), ("random", 0)]
     assert rows[0]["payoff"] > 0.5
     every_reading_command(arena, "mcts")

@@ -8,12 +8,11 @@ import time
 import psutil
 import pytest
 
-from arena import League
 from tests.matches import take_turns
 from tests.processes import bots_of, wait_for, workers_of
 from tests.scripts import sdk_bot
 
-MATCHES = 6
+MATCHES = 4
 RUN = ("run", "--matches", MATCHES, "--seed", 3, "--workers", 2)
 # Its children must not outlive the run either.
 PARENT = sdk_bot(
@@ -23,32 +22,29 @@ PARENT = sdk_bot(
 
 
 def enter(arena):
-    arena.write("game.py", take_turns(4))
-    arena.write("arena.toml", 'game = "game.py"\nboards = 1\nmove_time = "5s"\nstart_time = "60s"')
+    arena.for_two(4)
     arena.write("parent.py", PARENT)
-    League(arena.folder).submit(arena.folder / "parent.py", "sample:random", check=False)
+    arena.enter("parent.py", "sample:random")
 
 
 @pytest.fixture(scope="module")
 def uninterrupted(shared_arena):
     enter(shared_arena)
     shared_arena(*RUN)
-    return shared_arena.export(), shared_arena.json("leaderboard")
+    return outcome(shared_arena)
 
 
-def done(arena):
-    return sum(status.matches_done for status in League(arena.folder).tournaments())
+def outcome(arena):
+    results = arena.league.results()
+    return list(results.export()), results.leaderboard()
 
 
 def under_way(arena, *flags, **options):
     enter(arena)
+    arena.gate.touch()
     run = arena.start(*RUN, *flags, **options)
-    wait_for(lambda: done(arena) and bots_of(run))
+    wait_for(lambda: arena.matches_done() and bots_of(run))
     return run
-
-
-def assert_whole(arena, uninterrupted):
-    assert (arena.export(), arena.json("leaderboard")) == uninterrupted
 
 
 @pytest.mark.parametrize(
@@ -62,41 +58,44 @@ def assert_whole(arena, uninterrupted):
 )
 def test_a_stopped_run_resumes_exactly(arena, uninterrupted, send, number, sandbox, status):
     run = under_way(arena, "--sandbox", sandbox)
-    stored = done(arena)
+    stored = arena.matches_done()
     send(run.pid, number)
     assert "Traceback" not in run.communicate()[1]
     assert run.returncode == status
     arena.leaves_nothing()
-    assert done(arena) >= stored
+    arena.gate.unlink()
+    assert arena.matches_done() >= stored
     arena("resume")
-    assert_whole(arena, uninterrupted)
+    assert outcome(arena) == uninterrupted
 
 
 def test_a_dead_worker_is_replaced(arena, uninterrupted):
     run = under_way(arena)
     for worker in workers_of(run):
         worker.kill()
+    arena.gate.unlink()
     assert "will be played again" in run.communicate()[1]
     assert run.returncode == 0
-    assert_whole(arena, uninterrupted)
+    assert outcome(arena) == uninterrupted
 
 
 def test_a_full_disk_stops_the_run_cleanly(arena, uninterrupted):
     run = under_way(arena)
     psutil.Process(run.pid).rlimit(resource.RLIMIT_FSIZE, (1, 1))  # Its writes now fail.
+    arena.gate.unlink()
     errors = run.communicate()[1]
     assert run.returncode == 1 and "disk is full" in errors and "Traceback" not in errors
     arena("resume")
-    assert_whole(arena, uninterrupted)
+    assert outcome(arena) == uninterrupted
 
 
 def test_other_commands_work_during_a_run_but_a_second_run_does_not(arena):
     enter(arena)
     run = arena.start("run", "--matches", 10_000, "--workers", 1)
-    wait_for(lambda: done(arena))
+    wait_for(arena.matches_done)
     assert "already running" in arena("run", status=1).stderr
     assert arena.json("status")["state"] == "running"
-    arena("submit", "sample:passive")
+    arena("submit", "sample:passive", "--no-check")
     watch = arena.start("leaderboard", "--watch")
     assert "Rating" in watch.stdout.readline()
     run.kill()
@@ -107,17 +106,20 @@ def test_other_commands_work_during_a_run_but_a_second_run_does_not(arena):
 def test_closing_the_terminal_under_nohup_does_not_end_it(arena, uninterrupted):
     run = under_way(arena, prefix=["nohup"])
     os.killpg(run.pid, signal.SIGHUP)
+    arena.gate.unlink()
     assert run.wait() == 0
-    assert_whole(arena, uninterrupted)
+    assert outcome(arena) == uninterrupted
 
 
 def test_stopping_the_arena_costs_no_bot_anything(arena, uninterrupted):
-    run = under_way(arena, "--move-time", "1s", "--bank", "0")
+    enter(arena)
+    run = arena.start(*RUN, "--move-time", "1s", "--bank", "0")
+    wait_for(arena.matches_done)
     os.killpg(run.pid, signal.SIGSTOP)
-    time.sleep(2.5)
+    time.sleep(1.5)
     os.killpg(run.pid, signal.SIGCONT)
     assert run.wait() == 0
-    assert_whole(arena, uninterrupted)
+    assert outcome(arena) == uninterrupted
 
 
 def test_a_match_that_the_game_fails_twice_is_void_and_shown(arena):

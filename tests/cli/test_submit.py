@@ -1,7 +1,7 @@
 import shutil
 import zipfile
 
-from tests.processes import bots_of, wait_for
+from tests.processes import wait_for
 from tests.scripts import sdk_bot
 
 GOOD = sdk_bot("pass")
@@ -62,19 +62,21 @@ def test_names_come_from_the_manifest_the_folder_or_the_zip(arena):
 
 
 def test_editing_a_bot_during_a_run_changes_nothing_and_a_league_can_move(arena):
+    arena.for_two()
     arena.write("random.py", GOOD)
-    arena("submit", "random.py", "sample:steady", "--no-check")
-    run = arena.start("run", "--matches", 1)
-    wait_for(lambda: bots_of(run))
+    arena.enter("random.py", "sample:passive")
+    run = arena.start("run", "--matches", 2, "--workers", 1)
+    wait_for(arena.league.tournaments)
     arena.write("random.py", "broken(")
     assert run.wait() == 0
     arena.folder = shutil.move(arena.folder, arena.folder.with_name("moved é"))
     arena("resume", "--matches", 1)
-    assert (arena.json("faults"), len(arena.export())) == ([], 10)
+    assert (arena.json("faults"), len(arena.export())) == ([], 6)
     assert "version 2" in arena("submit", "random.py", "--no-check").stdout
 
 
 def test_a_build_runs_once_and_its_errors_are_shown(arena):
+    arena.for_two()
     arena.write("made/bot.toml", 'run = "python bot.py"\nbuild = "date +%s%N > stamp"')
     arena.write("made/bot.py", sdk_bot("print(open('stamp').read(), end='')"))
     arena.write("broken/bot.toml", 'run = "./bot"\nbuild = "echo no such header >&2; exit 4"')

@@ -108,7 +108,8 @@ def test_wrong_input_is_explained(league, arguments, words):
 
 
 def test_a_seed_gives_the_same_results_with_any_number_of_workers(arena):
-    arena("submit", "sample:random", "sample:steady", "--no-check")
+    arena.for_two()
+    arena.enter("sample:random", "sample:passive")
     runs = []
     for flags in (["--seed", 5, "--workers", 1], ["--seed", 5, "--workers", 3]):
         runs.append((arena.json("run", "--matches", 2, *flags), arena.export()))
@@ -129,10 +130,10 @@ def test_the_order_of_submission_plays_no_part(arena):
 
 
 def test_the_default_seed_is_long_new_and_never_shown(arena):
-    arena.write("game.py", take_turns(1))
+    arena.for_two(1)
     arena.write("nosy.py", sdk_bot("print(turn, os.environ, sys.argv)", "import os, sys"))
-    arena("submit", "nosy.py", "sample:random", "--no-check")
-    runs = [arena("run", "--game", "game.py", "--matches", 1) for _ in range(2)]
+    arena.enter("nosy.py", "sample:random")
+    runs = [arena("run", "--matches", 1) for _ in range(2)]
     with closing(sqlite3.connect(arena.folder / ".arena/league.db")) as database:
         [(first,), (second,)] = database.execute("SELECT seed FROM tournaments")
     shown = [runs[1].stderr, arena("logs", "nosy").stdout, str(arena.json("status"))]
@@ -141,11 +142,11 @@ def test_the_default_seed_is_long_new_and_never_shown(arena):
 
 
 def test_forfeits_rank_last_and_a_short_handed_match_says_so(arena):
-    arena.write("game.py", take_turns(3))
+    arena.for_two(3)
     for name in ("a", "b"):
         arena.write(f"{name}.py", f"raise SystemExit('{name} gives up')")
-    arena("submit", "a.py", "b.py", "sample:passive", "--no-check")
-    done = arena("run", "--game", "game.py", "--rounds", 2)
+    arena.enter("a.py", "b.py", "sample:passive")
+    done = arena("run", "--rounds", 2)
     assert "fewer than two working bots" in done.stderr
     rows = {row["bot"]: row for row in arena.json("leaderboard")}
     assert (rows["passive"]["rank"], rows["a"]["forfeits"], rows["a"]["payoff"]) == (1, 4, None)
@@ -153,11 +154,11 @@ def test_forfeits_rank_last_and_a_short_handed_match_says_so(arena):
 
 
 def test_until_settled_stops_by_itself_and_equals_share_a_rank(arena):
-    arena.write("game.py", take_turns(3))
+    arena.for_two(3)
     for name, move in (("high", 1), ("twin", 1), ("low", 0)):
         arena.write(f"{name}.py", sdk_bot(f"return {move}"))
-    arena("submit", "high.py", "twin.py", "low.py", "--no-check")
-    done = arena("run", "--game", "game.py", "--boards", 20, "--until-settled", "--margin", 0.5)
+    arena.enter("high.py", "twin.py", "low.py")
+    done = arena("run", "--boards", 20, "--until-settled", "--margin", 0.5)
     assert "is settled" in done.stderr
     rows = arena.json("leaderboard")
     assert [(r["payoff"], r["rank_low"], r["rank_high"]) for r in rows] == [
@@ -168,7 +169,8 @@ def test_until_settled_stops_by_itself_and_equals_share_a_rank(arena):
 
 
 def test_a_deadline_leaves_unfinished_matches_to_resume(arena):
-    arena("submit", "sample:random", "sample:steady", "--no-check")
+    arena.for_two()
+    arena.enter("sample:random", "sample:passive")
     assert "arena resume" in arena("run", "--for", "1ms").stderr
     assert arena.json("status")["state"] == "unfinished"
     arena("resume")
@@ -176,10 +178,11 @@ def test_a_deadline_leaves_unfinished_matches_to_resume(arena):
 
 
 def test_a_terminal_gets_a_bar(arena):
-    arena("submit", "sample:random", "sample:steady", "--no-check")
+    arena.for_two()
+    arena.enter("sample:random", "sample:passive")
     ours, theirs = pty.openpty()
     environment = {**arena.environment, "TERM": "xterm", "COLUMNS": "100"}
-    command = [COMMAND, "run", "--matches", "1", "--players", "8"]
+    command = [COMMAND, "run", "--matches", "4"]
     with subprocess.Popen(command, cwd=arena.folder, env=environment, stdout=theirs, stderr=theirs):
         os.close(theirs)
         screen = b""
@@ -192,5 +195,5 @@ def test_a_terminal_gets_a_bar(arena):
 
 def test_the_demo_leaves_nothing_in_the_folder(arena):
     rows = arena.json("demo")
-    assert [row["bot"] for row in rows[2:]] == ["passive", "random"]
+    assert (len(rows), rows[-1]["bot"], sum(row["faults"] for row in rows)) == (4, "random", 0)
     assert not (arena.folder / ".arena").exists()

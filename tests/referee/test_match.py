@@ -102,6 +102,7 @@ def test_the_seed_belongs_to_the_seat_and_the_board(tmp_path):
         (sdk_bot("os.abort()", "import os"), "crash", "signal (Abort"),
         ("def act(:\n", "crash", "syntax error"),
         ("import nothing_of_the_kind\n", "crash", "imports something that is not there"),
+        ((BOTS / "raw_stdio/bot.py").read_text(), "crash", 'needs transport = "stdio"'),
         ("from protocol import Bot\n", "crash", "calling run(MyBot)"),
         (raw_bot("pass", '{"type": "hello", "protocol": 2}'), "start", "protocols are: 1"),
         (raw_bot("pass", '"hi"'), "start", "where a map was due"),

@@ -327,7 +327,8 @@ def test_no_matches_and_void_ones(empty, tmp_path):
 
 
 def test_a_report_during_a_run_says_so(empty, tmp_path):
-    with Home(tmp_path / "empty").running():
+    with Home(tmp_path / "empty").running() as claim:
+        claim(empty.tournament)
         assert "still running" in empty.report(tmp_path / "out").read_text()
 
 

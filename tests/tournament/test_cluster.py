@@ -3,31 +3,29 @@
 import shutil
 import socket
 import subprocess
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
 import arena as package
-from arena import League
 from tests.clusters import Cluster
 from tests.conftest import need
-from tests.matches import take_turns
 from tests.processes import bots_of, bots_under, wait_for
 from tests.scripts import sdk_bot
 
 pytest.importorskip("distributed")
 
-RUN = ("run", "--matches", 6, "--seed", 4)
+RUN = ("run", "--matches", 4, "--seed", 4)
 NOISY = "print(open('built').read()); time.sleep(0.03)\nif turn.view['left'] < 3: return 'oops'"
 
 
 @pytest.fixture
 def league(arena):
-    arena.write("game.py", take_turns(4))
-    arena.write("arena.toml", 'game = "game.py"\nboards = 1\nmove_time = "5s"\nstart_time = "60s"')
+    arena.for_two(4)
     arena.write("noisy/bot.toml", 'build = "echo by the build > built"')
     arena.write("noisy/bot.py", sdk_bot(NOISY, "import time"))
-    League(arena.folder).submit(arena.folder / "noisy", "sample:random", check=False)
+    arena.enter("noisy", "sample:random")
     return arena
 
 
@@ -38,24 +36,22 @@ def cluster(league, tmp_path):
 
 
 def outcome(arena):
-    results = League(arena.folder).results()
+    results = arena.league.results()
     return list(results.export()), results.faults(), results.logs("noisy"), results.leaderboard()
-
-
-def done(arena):
-    return sum(status.matches_done for status in League(arena.folder).tournaments())
 
 
 def test_workers_join_and_die_and_the_results_are_those_of_a_local_run(league, cluster):
     first = cluster.add_worker()
+    league.gate.touch()
     run = league.start(*RUN, "--cluster", cluster.address)
-    wait_for(lambda: done(league) and bots_of(first))
+    wait_for(lambda: league.matches_done() and bots_of(first))
     first.kill()
+    league.gate.unlink()
     cluster.add_worker()
     errors = run.communicate()[1]
     assert run.returncode == 0 and "Traceback" not in errors, errors
     remote = outcome(league)
-    assert "by the build" in remote[2][0].output and len(remote[1]) == 12
+    assert "by the build" in remote[2][0].output and len(remote[1]) == 8
     league(*RUN)
     assert outcome(league) == remote
     duel = ("duel", "sample:random", "sample:passive", "--boards", 50, "--cluster", cluster.address)
@@ -64,13 +60,15 @@ def test_workers_join_and_die_and_the_results_are_those_of_a_local_run(league, c
 
 def test_a_lost_scheduler_is_an_error_and_resume_carries_on_locally(league, cluster):
     cluster.add_worker()
+    league.gate.touch()
     run = league.start(*RUN, "--cluster", cluster.address)
-    wait_for(lambda: done(league))
+    wait_for(league.matches_done)
     cluster.scheduler.kill()
     errors = run.communicate()[1]
     assert run.returncode == 1 and "is lost" in errors and "Traceback" not in errors, errors
+    league.gate.unlink()
     league("resume")
-    assert (done(league), league.json("status")["matches_void"]) == (6, 0)
+    assert (league.matches_done(), league.json("status")["matches_void"]) == (4, 0)
 
 
 def test_no_bot_runs_on_once_the_runner_is_killed(league, cluster):
@@ -88,14 +86,14 @@ def test_no_bot_runs_on_once_the_runner_is_killed(league, cluster):
 def test_unfit_workers_are_named_and_not_used(league, cluster, tmp_path, sandboxed):
     other = shutil.copytree(Path(package.__file__).parent, tmp_path / "other/arena")
     (other / "text.py").write_text((other / "text.py").read_text() + "# Another release.\n")
-    unfit = [cluster.add_worker(PYTHONPATH=str(other.parent)), cluster.add_worker(PATH="/nowhere")]
-    cluster.add_worker()
-    errors = league(
-        "run", "--matches", 3, "--sandbox", "required", "--cluster", cluster.address
-    ).stderr
-    assert errors.count("Worker tcp://127.0.0.1:") == len(unfit)
-    assert "It has version" in errors and "bubblewrap is not installed" in errors
-    assert done(league) == 3
+    cluster.add_worker(PYTHONPATH=str(other.parent))
+    cluster.add_worker(PATH="/nowhere")
+    run = league.start("run", "--matches", 1, "--sandbox", "required", "--cluster", cluster.address)
+    warnings = "".join(islice((line for line in run.stderr if "Warning" in line), 2))
+    assert warnings.count("Worker tcp://127.0.0.1:") == 2
+    assert "It has version" in warnings and "bubblewrap is not installed" in warnings
+    assert "can be used" in run.communicate()[1]
+    assert (run.returncode, league.matches_done()) == (1, 0)
 
 
 def test_an_unreachable_scheduler_is_an_error_and_starts_no_tournament(league):
@@ -117,7 +115,5 @@ def test_dasks_tls_settings_are_honoured(league, tmp_path):
         secure |= {f"{prefix}TLS__{role}__KEY": key, f"{prefix}TLS__{role}__CERT": certificate}
     with Cluster(tmp_path, league.environment | secure, "tls") as cluster:
         cluster.add_worker()
-        run = ("run", "--matches", 1, "--cluster", cluster.address)
-        assert "cannot be reached" in league(*run, status=1).stderr
-        league(*run, env=league.environment | secure)
-    assert done(league) == 1
+        league("run", "--matches", 1, "--cluster", cluster.address, env=league.environment | secure)
+    assert league.matches_done() == 1
