@@ -6,9 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
-
 from arena.reports.tables import Format, Table, render
 from arena.text import printable
 
@@ -43,6 +40,9 @@ def progress() -> AbstractContextManager[Update]:
 
 @contextmanager
 def _bar() -> Iterator[Update]:
+    from rich.console import Console  # Here, since it is slow to import.
+    from rich.progress import BarColumn, Progress, TextColumn
+
     columns = (BarColumn(bar_width=20), TextColumn("{task.description}", markup=False))
     bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
     task = bar.add_task("", total=None)

@@ -5,6 +5,7 @@ import queue
 import time
 import uuid
 import warnings
+from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -64,9 +65,9 @@ class ClusterPool:
         return self._free() is not None
 
     def _free(self) -> tuple[str, remote.Offer] | None:
-        busy = [address for address, _ in self._playing.values()]
+        busy = Counter(address for address, _ in self._playing.values())
         for address, member in self._members.items():
-            if member.offer and busy.count(address) < member.offer.tables:
+            if member.offer and busy[address] < member.offer.tables:
                 return address, member.offer
         return None
 

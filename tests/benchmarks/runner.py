@@ -7,11 +7,12 @@ import tracemalloc
 from dataclasses import replace
 
 from arena.games import Chance
-from arena.tournament.schedule import Schedule
+from arena.tournament.schedule import Schedule, _pattern
 from tests.benchmarks.leagues import new_tournament, replayable_match, run
 
 
 def scheduling(bots):
+    _pattern.cache_clear()
     began = time.process_time()
     schedule = Schedule(bots, 5, Chance("seed"))
     for match in range(schedule.round_size):
@@ -25,6 +26,7 @@ def one_round(bots, matches, traced):
     with tempfile.TemporaryDirectory() as folder, new_tournament(folder, bots, matches) as record:
         models = [replayable_match(record.tournament.spec(match)) for match in range(20)]
         record.tournament = replace(record.tournament)  # Its schedule is still to be made.
+        _pattern.cache_clear()
         if traced:
             tracemalloc.start()
         began = time.perf_counter()

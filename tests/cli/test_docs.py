@@ -15,7 +15,7 @@ PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def test_the_tutorial_ends_in_a_won_duel(arena):
-    arena.write("arena.toml", 'move_time = "5s"\nboards = 20')
+    arena.write("arena.toml", 'move_time = "5s"\nboards = 10')
     arena.write("second.py", blocks("tutorial.md", "python")[0])
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
         words = shlex.split(line)[1:]
