@@ -19,6 +19,11 @@ class FaultKind(StrEnum):
         return self in (FaultKind.ILLEGAL, FaultKind.ERROR, FaultKind.PROTOCOL)
 
 
+def gist(kind: str, detail: str) -> str:
+    """The line of a fault's detail that says most: a traceback's last, and otherwise the first."""
+    return detail.strip().split("\n")[-1 if kind == FaultKind.ERROR else 0][:200]
+
+
 @dataclass(frozen=True)
 class Timing:
     """Where the seconds of an answer that came too late went."""

@@ -42,12 +42,15 @@ def check(context: typer.Context, bot: Bot, *, settings: Overrides) -> None:
     show(it.problem or f"{it.bot} is fine: it made {count(it.moves, 'move')} without a fault.")
     if it.slowest is not None:
         share = it.slowest / it.move_time
-        show(
+        text = (
             f"Its slowest move took {show_duration(it.slowest)},"
             f" {share:.0%} of the {show_duration(it.move_time)} limit."
-            + " That leaves little room: longer moves drain its bank."
-            * (share > _NEAR_THE_LIMIT)
         )
+        if share > 1:
+            text += " The excess comes out of its bank, and it forfeits once that is empty."
+        elif share > _NEAR_THE_LIMIT:
+            text += " That leaves little room: longer moves drain its bank."
+        show(text)
     raise typer.Exit(0 if it.passed else 1)
 
 
@@ -76,7 +79,8 @@ def duel(
 
         def report(it: Duel) -> None:
             text = f"{count(it.boards, 'board')}: {layouts.signed(it.difference)}"
-            update(f"{text} ({layouts.interval(it.low, it.high)})", it.boards, None)
+            text += f" ({layouts.interval(it.low, it.high)})"
+            update(text if it.boards else "Playing the first pair of matches", it.boards, None)
 
         result = league_of(context).duel(
             a,

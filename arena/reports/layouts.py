@@ -7,6 +7,7 @@ from typing import Any
 from arena.api.entering import Submitted
 from arena.api.listing import GameInfo
 from arena.api.rows import Fault, Meeting, Standing, Stats, Status
+from arena.bots.foul import gist
 from arena.reports.tables import Table
 from arena.tournament.duel import Duel
 
@@ -97,16 +98,14 @@ def status(it: Status) -> Table:
 
 def faults(rows: Sequence[Fault], commands: Sequence[str]) -> Table:
     cells = [
-        (r.id, r.bot, r.kind, r.match, r.leg, r.board, "yes" * r.forfeit, gist(r), command)
+        (
+            *(r.id, r.bot, r.kind, r.match, r.leg, r.board, "yes" * r.forfeit),
+            *(gist(r.kind, r.detail), command),
+        )
         for r, command in zip(rows, commands, strict=True)
     ]
     headers = ("Fault", "Bot", "Kind", "Match", "Leg", "Board", "Forfeit", "Detail", "Reproduce it")
     return _listing(Fault, rows, headers, cells, (0, 1, 2, 6, 7, 8))
-
-
-def gist(fault: Fault) -> str:
-    """The line of its detail that says most: a traceback's last, and otherwise the first."""
-    return fault.detail.strip().split("\n")[-1 if fault.kind == "error" else 0][:200]
 
 
 def stats(it: Stats) -> Table:

@@ -82,13 +82,19 @@ def read_length(
     if margin is not None and not until_settled:
         raise InputError("--margin goes with --until-settled.")
     if until is not None:
-        duration = seconds_until(until, datetime.now())
+        try:
+            duration = seconds_until(until, datetime.now())
+        except InputError as error:
+            raise InputError(f"--until: {error}") from None
     deadline = None if duration is None else read_deadline(duration)
     return Length(rounds, matches, deadline, read_margin(margin) if until_settled else None)
 
 
 def read_deadline(duration: str | float) -> float:
-    seconds = read_duration(duration) if isinstance(duration, str) else duration
+    try:
+        seconds = read_duration(duration) if isinstance(duration, str) else duration
+    except InputError as error:
+        raise InputError(f"--for: {error}") from None
     if not seconds > 0:
         raise InputError("--for must be longer than nothing.")
     return time.time() + seconds

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from arena.bots.foul import gist
 from arena.ratings.skill import rate_match
 from arena.referee.spec import MatchResult, MatchSpec
 from arena.store.record import Record
@@ -102,11 +103,11 @@ class Runner:
     def _warn_of_forfeits(self, match: int, names: tuple[str, ...], result: MatchResult) -> None:
         for fault in result.faults:
             if fault.forfeit:
-                name, reason = names[fault.position], fault.detail.partition("\n")[0]
+                name, reason = names[fault.position], gist(fault.kind, fault.detail)
                 self._warn_once(
                     name,
-                    f"{name} forfeited match {match + 1} ({fault.kind}): {reason}"
-                    " For this and any later faults, see: arena faults",
+                    f"{name} forfeited match {match + 1} ({fault.kind}): {reason}\n"
+                    "  For this and any later faults, see: arena faults",
                 )
         if result.forfeited().count(False) < 2:
             self._warn_once("", f"Match {match + 1} had fewer than two working bots.")

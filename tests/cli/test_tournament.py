@@ -93,7 +93,8 @@ def test_replay_shows_the_tricks_the_points_and_the_payment(league):
         ("run --players 4", "5 to 8 players"),
         ("run --rule hands", "NAME=VALUE"),
         ("run --rounds 1 --for 1h", "only one of"),
-        ("run --until teatime", "not a time of day"),
+        ("run --until teatime", "--until: 'teatime' is not a time of day"),
+        ("run --for 8", "--for: '8' is not a duration"),
         ("stats stedy", "Did you mean 'steady'"),
         ("stats mine@2", "has mine@1"),
         ("leaderboard --tournament 9", "no tournament 9"),
@@ -143,10 +144,12 @@ def test_the_default_seed_is_long_new_and_never_shown(arena):
 
 def test_forfeits_rank_last_and_a_short_handed_match_says_so(arena):
     arena.for_two(3)
-    for name in ("a", "b"):
-        arena.write(f"{name}.py", f"raise SystemExit('{name} gives up')")
+    arena.write("a.py", "raise SystemExit('a gives up')")
+    arena.write("b.py", sdk_bot("turn.view['nothing']"))
     arena.enter("a.py", "b.py", "sample:passive")
     done = arena("run", "--rounds", 2)
+    assert "(crash): It ended with exit status 1" in done.stderr
+    assert "(error): KeyError: 'nothing'" in done.stderr
     assert "fewer than two working bots" in done.stderr
     rows = {row["bot"]: row for row in arena.json("leaderboard")}
     assert (rows["passive"]["rank"], rows["a"]["forfeits"], rows["a"]["payoff"]) == (1, 4, None)
