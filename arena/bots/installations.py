@@ -13,6 +13,7 @@ SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "nix/store")
 _CONFIGURATION = ("ld.so.*", "alternatives", "java*", "python3*", "perl", "php", "R", "localtime")
+_LIBRARIES = ("lib", "lib64", "libexec")
 _PARTS_OF_PYTHON = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
 
 
@@ -62,8 +63,14 @@ def programs(arguments: Iterable[str]) -> list[Path]:
 
 
 def installation(program: Path, private: Iterable[Path]) -> Path:
-    """The folder that `program` was installed in, or it alone if that holds private things."""
+    """The folder that `program` was installed in, or it alone if that may hold private things.
+
+    A bot chooses which programs it names, so any `bin` on the organiser's PATH can be asked for.
+    """
     real = program.resolve()
     root = real.parent.parent
-    shared = root.name == ".local" or any(path.is_relative_to(root) for path in private)
-    return root if real.parent.name == "bin" and not shared else real
+    installed = real.parent.name == "bin" and any((root / name).is_dir() for name in _LIBRARIES)
+    # Such as ~/.local and ~/.cargo, which hold the user's settings and keys too.
+    personal = root.name.startswith(".") and root.parent == Path.home().resolve()
+    holds_private = any(path.is_relative_to(root) for path in private)
+    return root if installed and not (personal or holds_private) else real

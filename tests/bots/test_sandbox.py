@@ -134,22 +134,34 @@ def test_a_build_is_sandboxed_too(tmp_path, isolation):
     assert [(built / name).read_text() for name in ("made.txt", "stolen.txt")] == ["made\n", ""]
 
 
-def test_a_program_installed_in_a_home_folder_is_shown_without_the_home(
-    tmp_path, sandboxed, monkeypatch
+@pytest.mark.parametrize(
+    ("root", "beside_bin", "seen"),
+    [
+        ("tool", "lib/runtime", ["tool/bin/tool", "tool/lib/runtime"]),
+        (".nvm/v20", "lib/runtime", [".nvm/v20/bin/tool", ".nvm/v20/lib/runtime"]),
+        (".cargo", "credentials.toml", [".cargo/bin/tool"]),
+        (".local", "lib/private", [".local/bin/tool"]),
+        ("course", "entries/ada.py", ["course/bin/tool"]),
+        (".", "lib/private", ["bin/tool"]),
+    ],
+)
+def test_a_program_in_a_home_folder_is_shown_with_its_installation_and_no_more(
+    tmp_path, sandboxed, monkeypatch, root, beside_bin, seen
 ):
     home = tmp_path / "home"
-    (home / "tool/bin").mkdir(parents=True)
-    (home / "diary").write_text("private")
-    (home / "tool/library").write_text(f"{sys.executable}")
-    program = home / "tool/bin/tool"
-    program.write_text(f'#!/bin/sh\nls {home} >&2\nexec "$(cat {home}/tool/library)" "$@"\n')
+    program = home / root / "bin/tool"
+    for file in (home / "diary", home / root / beside_bin, program):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    program.write_text(f'#!/bin/sh\nfind {home} -type f >&2\nexec {sys.executable} "$@"\n')
     program.chmod(0o755)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
     bot = shutil.copytree(BOTS / "raw_stdio", tmp_path / "needs tool")
     (bot / "bot.toml").write_text('transport = "stdio"\nrun = "tool bot.py"\n')
     result = play(tmp_path, bot)
-    assert (kinds(result), output(result)) == ([], "tool\n")
+    assert kinds(result) == []
+    assert sorted(output(result).splitlines()) == [str(home / name) for name in seen]
 
 
 def test_a_league_inside_a_visible_folder_is_hidden(tmp_path):
