@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import gc
 import itertools
 import os
 import resource
@@ -22,6 +23,7 @@ from arena.units import GB
 
 TERMINATED = 128 + signal.SIGTERM
 
+_LIBC = ctypes.CDLL(None)
 _MEMORY = 8 * GB
 _SET_CHILD_SUBREAPER = 36
 
@@ -38,9 +40,7 @@ def main() -> None:
         try:
             while True:
                 runner.send(_play(runner.recv(), site, runner))
-                with suppress(ChildProcessError):
-                    while os.waitpid(-1, os.WNOHANG)[0]:
-                        pass
+                _tidy()
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             for claim in claims:
@@ -55,6 +55,16 @@ def _play(spec: MatchSpec, site: Site, runner: Connection) -> Outcome:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             return Failure(f"The disk for temporary files is full ({error}).", Cause.FATAL)
         return Failure(catalog.explain(error, spec.game.name))
+
+
+def _tidy() -> None:
+    """Leave nothing of a match behind, so that a night's last finds the worker as its first did."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+    gc.collect()  # A table and its players, with their output, refer to each other.
+    with suppress(AttributeError):  # glibc keeps what a flood of messages took, unless asked.
+        _LIBC.malloc_trim(0)
 
 
 def _terminate(*_: object) -> None:
@@ -106,4 +116,4 @@ def _harden() -> None:
             resource.setrlimit(limit, (wanted, resource.getrlimit(limit)[1]))
     # Adopt the bots' orphans, to wait for them: in a container, nobody else may.
     with suppress(AttributeError):
-        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        _LIBC.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
