@@ -48,6 +48,7 @@ class Arena:
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr or "arena/cli" not in done.stderr
+        assert "Exception ignored" not in done.stderr
         return done
 
     def start(self, *arguments, prefix=()):

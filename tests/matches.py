@@ -48,8 +48,12 @@ def take_turns(moves):
     return _TAKE_TURNS.replace("MOVES", str(moves))
 
 
-def play(folder, bot, rival=None, moves=5, boards=1, legs=1, sandbox="auto", **limits):
-    """`bot` and `rival` are paths, or the text of Python scripts."""
+def play(folder, bot, rival=None, moves=5, **options):
+    return play_match(*set_up(folder, bot, take_turns(moves), rival, **options))
+
+
+def set_up(folder, bot, game, rival=None, boards=1, legs=1, sandbox="auto", **limits):
+    """A spec and its site. `bot` and `rival` are paths, or the text of Python scripts."""
     shelf = Shelf(folder / "shelf")
     digests = []
     for name, given in (("bot", bot), ("rival", rival or sample_path("passive"))):
@@ -57,17 +61,16 @@ def play(folder, bot, rival=None, moves=5, boards=1, legs=1, sandbox="auto", **l
         if path is not given:
             path.write_text(given)
         digests.append(shelf.add(path))
-    game = folder / "turns.py"
-    game.write_text(take_turns(moves))
+    (folder / "turns.py").write_text(game)
     spec = MatchSpec(
-        Settings(str(game)).game_spec(),
+        Settings(str(folder / "turns.py")).game_spec(),
         tuple(digests),
         tuple(Board(Chance(n), (0, 1)) for n in range(boards)),
         Limits(**{"move_time": 20, "start_time": 60, **limits}),
         legs,
     )
     site = open_site(choose_sandbox(sandbox, (folder,))[0], dict.fromkeys(digests, shelf))
-    return play_match(spec, site)
+    return spec, site
 
 
 def kinds(result):

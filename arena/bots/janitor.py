@@ -18,6 +18,7 @@ MARK = "ARENA_PROCESS"
 """An environment variable that a bot's processes inherit. Its value is a temporary folder."""
 
 _LONGEST_ROOT = 60  # A socket's path holds 107 bytes at most.
+_on_duty: list[subprocess.Popen[bytes]] = []
 
 
 def python_command(module: str) -> list[str]:
@@ -42,8 +43,15 @@ def folder() -> Path:
         start_new_session=True,
         cwd="/",
     )
-    atexit.register(janitor.communicate)
+    _on_duty.append(janitor)
     return path
+
+
+@atexit.register
+def finish() -> None:
+    """Have the janitor clean up now, and wait for it. The process must then end."""
+    while _on_duty:
+        _on_duty.pop().communicate()
 
 
 def sweep(mark: Path) -> None:

@@ -14,6 +14,7 @@ import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from arena.bots import janitor
 from arena.bots.site import Site
 from arena.games import catalog
 from arena.referee.match import play_match
@@ -29,6 +30,7 @@ _SET_CHILD_SUBREAPER = 36
 
 
 def main() -> None:
+    sys.stdout = sys.stderr  # A game's own prints must not wait in a buffer.
     signal.signal(signal.SIGINT, lambda *_: None)  # The runner decides what Ctrl-C means.
     signal.signal(signal.SIGTERM, _terminate)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
@@ -59,17 +61,26 @@ def _play(spec: MatchSpec, site: Site, runner: Connection) -> Outcome:
 
 def _tidy() -> None:
     """Leave nothing of a match behind, so that a night's last finds the worker as its first did."""
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
+    _reap()
     gc.collect()  # A table and its players, with their output, refer to each other.
     with suppress(AttributeError):  # glibc keeps what a flood of messages took, unless asked.
         _LIBC.malloc_trim(0)
 
 
+def _reap() -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
 def _terminate(*_: object) -> None:
+    # Not by an exception, which a finaliser or a game's own `except` would swallow.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    sys.exit(TERMINATED)
+    try:
+        janitor.finish()
+        _reap()
+    finally:
+        os._exit(TERMINATED)
 
 
 def _end_with_runner() -> None:
