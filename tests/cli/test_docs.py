@@ -15,7 +15,8 @@ PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def test_the_tutorial_ends_in_a_won_duel(arena):
-    arena.write("arena.toml", 'move_time = "5s"\nboards = 10')
+    # Many short boards settle it in the fewest hands, and one worker plays none to spare.
+    arena.write("arena.toml", 'move_time = "5s"\nboards = 60\nworkers = 1\n[rules]\nhands = 3')
     arena.write("second.py", blocks("tutorial.md", "python")[0])
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
         words = shlex.split(line)[1:]
