@@ -9,7 +9,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -34,9 +33,10 @@ def folder() -> Path:
     # Not tempfile's choice, which on a full disk would hide the cause, or be the league.
     root = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
     usable = len(os.fsencode(root)) <= _LONGEST_ROOT and os.access(root, os.W_OK)
-    path = Path(tempfile.mkdtemp(prefix="arena-", dir=root if usable else "/tmp")).resolve()
+    path = Path(root if usable else "/tmp").resolve() / f"arena-{os.urandom(5).hex()}"
     janitor = subprocess.Popen(
-        [*python_command(__name__), str(path)],
+        python_command(__name__),
+        bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -44,6 +44,11 @@ def folder() -> Path:
         cwd="/",
     )
     _on_duty.append(janitor)
+    # Told before the folder exists, since this process may end at any moment. And told by the
+    # pipe, since other users can read a command line, and could take the name first.
+    assert janitor.stdin
+    janitor.stdin.write(os.fsencode(path))
+    path.mkdir(0o700)
     return path
 
 
@@ -73,7 +78,7 @@ def sweep(mark: Path) -> None:
 
 
 def main() -> None:
-    sys.stdin.buffer.read()
-    path = Path(sys.argv[1])
-    sweep(path)
-    shutil.rmtree(path, ignore_errors=True)
+    if told := sys.stdin.buffer.read():
+        path = Path(os.fsdecode(told))
+        sweep(path)
+        shutil.rmtree(path, ignore_errors=True)
