@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
 
 from arena import League
 from arena.bots.probe import choose_sandbox
+from arena.cli.app import app
 from tests.matches import take_turns
 from tests.processes import bots_under, wait_for
 
@@ -18,6 +20,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "arena"))
+PLAYING = ("run", "resume", "duel", "demo")
 QUICK = 'boards = 1\nmove_time = "5s"\nstart_time = "60s"\n'
 # The tests start hundreds of interpreters, which would each compile the arena again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -65,11 +68,19 @@ class Arena:
         self.started.append(process)
         return process
 
-    def json(self, *arguments, **options):
-        return json.loads(self(*arguments, "--format", "json", **options).stdout)
+    def read(self, *arguments):
+        """What a command that only reads prints, without the cost of a new interpreter."""
+        arguments = ["-C", str(self.folder), *map(str, arguments)]
+        done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    def json(self, command, *arguments):
+        arguments = (command, *arguments, "--format", "json")
+        return json.loads(self(*arguments).stdout if command in PLAYING else self.read(*arguments))
 
     def export(self):
-        return [json.loads(line) for line in self("export").stdout.splitlines()]
+        return [json.loads(line) for line in self.read("export").splitlines()]
 
     def write(self, name, content):
         path = self.folder / name

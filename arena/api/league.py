@@ -182,4 +182,4 @@ def demo(progress: Callable[[Progress], None] = _quietly) -> list[Standing]:
     with tempfile.TemporaryDirectory(dir=janitor.folder()) as folder:
         league = League(folder)
         league.submit(*_DEMO_BOTS, check=False)
-        return league.run(matches=4, progress=progress).leaderboard()
+        return league.run(matches=2, boards=10, progress=progress).leaderboard()

@@ -37,10 +37,10 @@ def test_the_bot_of_the_protocol_page_plays(arena, kind):
 
 
 def every_reading_command(arena, bot):
-    assert bot in arena("versus").stdout
+    assert bot in arena.read("versus")
     assert arena.json("stats", bot)["moves"] > 0
-    assert bot in arena("replay").stdout
-    assert bot in Path(arena.folder, arena("report", "--out", "site").stdout.strip()).read_text()
+    assert bot in arena.read("replay")
+    assert bot in Path(arena.read("report", "--out", arena.folder / "site").strip()).read_text()
 
 
 def test_a_file_game_stays_readable_when_the_file_is_gone(arena):

@@ -43,10 +43,10 @@ def test_the_leaderboard_keeps_the_contract(league):
         assert row.keys() >= STANDING
         assert row["rating"] == pytest.approx(row["mu"] - 3 * row["sigma"])
         assert (row["boards"], row["faults"], row["forfeits"]) == (6, 0, 0)
-    as_csv = csv.DictReader(league("leaderboard", "--format", "csv").stdout.splitlines())
+    as_csv = csv.DictReader(league.read("leaderboard", "--format", "csv").splitlines())
     assert [float(row["rating"]) for row in as_csv] == [row["rating"] for row in rows]
-    assert league("leaderboard", "--format", "markdown").stdout.startswith("|")
-    assert league("leaderboard", "--format", "html").stdout.startswith("<table>")
+    assert league.read("leaderboard", "--format", "markdown").startswith("|")
+    assert league.read("leaderboard", "--format", "html").startswith("<table>")
 
 
 def test_every_bot_holds_every_seat_of_a_board_and_each_board_has_its_own_deal(league):
