@@ -27,6 +27,7 @@ TERMINATED = 128 + signal.SIGTERM
 _LIBC = ctypes.CDLL(None)
 _MEMORY = 8 * GB
 _SET_CHILD_SUBREAPER = 36
+_M_ARENA_MAX = -8
 
 
 def main() -> None:
@@ -128,3 +129,6 @@ def _harden() -> None:
     # Adopt the bots' orphans, to wait for them: in a container, nobody else may.
     with suppress(AttributeError):
         _LIBC.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    # One heap for all threads: `malloc_trim` cannot give back all of a thread's own.
+    with suppress(AttributeError):
+        _LIBC.mallopt(_M_ARENA_MAX, 1)
