@@ -103,7 +103,9 @@ def test_computing_off_turn_is_paid_for_by_the_bot_that_does_it(tmp_path, start)
 
 @linux
 def test_pondering_within_the_unspent_move_time_is_free(tmp_path):
-    bot = sdk_bot("print(turn.bank_ms); os.fork() or (burn(0.05), os._exit(0))", BURN)
+    # From 3.12, Python prints a warning when a process with threads forks.
+    quiet = BURN + "import warnings; warnings.simplefilter('ignore')"
+    bot = sdk_bot("print(turn.bank_ms); os.fork() or (burn(0.05), os._exit(0))", quiet)
     result = play(tmp_path, bot, sdk_bot("burn(0.05)", BURN), move_time=0.5, bank=0.1)
     assert (kinds(result), set(output(result).split())) == ([], {"100"})
 

@@ -85,7 +85,7 @@ def test_a_bot_writes_only_its_scratch_folder_which_ends_with_the_leg(tmp_path, 
         "root": "write('/arena-test-note')",
         "big file": "write('/tmp/big', 65 << 20)",
         "many files": "[write(f'/tmp/part{n}', 20 << 20) for n in range(4)]",
-        "hidden memory": "os.memfd_create('hoard')",
+        "hidden memory": "ctypes.CDLL(None).memfd_create(b'hoard', 0)",
         "namespace": "ctypes.CDLL(None).unshare(0x10000000)",
         "root user": "os.getuid() == 0 or -1",
     }
