@@ -24,7 +24,11 @@ class Database:
                     raise
                 self._connect("?immutable=1")
             if self._version() != len(MIGRATIONS):
-                self._migrate()
+                try:
+                    self._migrate()
+                except BaseException:
+                    self.close()
+                    raise
 
     def _connect(self, options: str) -> None:
         self._sqlite = sqlite3.connect(

@@ -15,7 +15,7 @@ from tests.benchmarks.coverage import MIXED, copies_separated, rates
 from tests.benchmarks.settled_errors import runs
 from tests.benchmarks.simulation import Field, by_mean, first, fold, simulate
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture

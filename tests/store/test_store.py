@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from arena import ArenaError, League
@@ -71,6 +72,17 @@ def test_a_league_is_migrated_whole(tmp_path, monkeypatch):
     monkeypatch.undo()
     with pytest.raises(ArenaError, match="newer arena"):
         League(tmp_path).results()
+
+
+@pytest.mark.parametrize("migrations", [MIGRATIONS[:-1], (*MIGRATIONS, "DROP TABLE absent;\n")])
+def test_a_database_that_cannot_be_migrated_is_closed(tmp_path, monkeypatch, migrations):
+    path = tmp_path / "league.db"
+    database.Database(path).close()
+    monkeypatch.setattr(database, "MIGRATIONS", migrations)
+    with pytest.raises(ArenaError) as refusal:  # Held, so that no collector closes it.
+        database.Database(path)
+    assert str(path) in str(refusal.value)
+    assert str(path) not in [file.path for file in psutil.Process().open_files()]
 
 
 def test_a_damaged_database_is_named(tmp_path):
