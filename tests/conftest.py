@@ -79,8 +79,8 @@ class Arena:
         arguments = (command, *arguments, "--format", "json")
         return json.loads(self(*arguments).stdout if command in PLAYING else self.read(*arguments))
 
-    def export(self):
-        return [json.loads(line) for line in self.read("export").splitlines()]
+    def export(self, *arguments):
+        return [json.loads(line) for line in self.read("export", *arguments).splitlines()]
 
     def write(self, name, content):
         path = self.folder / name
