@@ -4,17 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from arena.api.checking import Checkup
-    from arena.api.debugging import Reproduction
-    from arena.api.entering import Submission, Submitted
+    from arena.api.games import check_game, list_games
     from arena.api.league import League, demo
-    from arena.api.listing import GameInfo, check_game, list_games
+    from arena.api.reproduction import Reproduction
     from arena.api.results import Results
-    from arena.api.rows import Fault, GameRecord, Log, Meeting, Standing, Stats, Status
     from arena.api.starters import new_bot
+    from arena.api.submit import Submission
+    from arena.api.trial import Checkup
     from arena.errors import ArenaError, BotError, InputError
-    from arena.referee.local import play_local
-    from arena.tournament.duel import Duel
+    from arena.model.rows import (
+        Duel,
+        Fault,
+        GameInfo,
+        GameRecord,
+        Log,
+        Meeting,
+        Standing,
+        Stats,
+        Status,
+        Submitted,
+    )
+    from arena.referee.in_process import play_local
     from arena.tournament.runner import Progress
 
 __all__ = [
@@ -25,9 +35,8 @@ __all__ = [
 ]  # fmt: skip
 
 _MODULES = (
-    *("errors", "referee.local", "api.rows", "api.league", "api.checking", "api.debugging"),
-    *("api.entering", "api.listing", "api.results", "api.starters", "tournament.duel"),
-    "tournament.runner",
+    *("errors", "referee.in_process", "model.rows", "api.league", "api.trial", "api.reproduction"),
+    *("api.submit", "api.games", "api.results", "api.starters", "tournament.runner"),
 )
 
 

@@ -1,5 +1,7 @@
 """The errors that the arena raises on purpose. Each one's text says what to do."""
 
+from collections.abc import Iterable
+
 
 class ArenaError(Exception):
     """Something could not be done: a run failed, or a requirement was not met."""
@@ -11,3 +13,17 @@ class InputError(ArenaError):
 
 class BotError(ArenaError):
     """A bot was refused."""
+
+
+class DamagedCopyError(ArenaError):
+    """The arena's own copy of a bot is missing or altered. That is never the bot's fault."""
+
+
+def suggest(word: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid word, or lists them when none is near."""
+    from difflib import get_close_matches  # Here, because bots import this module.
+
+    words = list(valid)
+    if near := get_close_matches(word.lower(), words, n=1):
+        return f"Did you mean {near[0]!r}?"
+    return f"Choose from: {', '.join(words[:20])}{', ...' if len(words) > 20 else '.'}"

@@ -5,8 +5,7 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
-from arena.errors import InputError
-from arena.games.options import suggest
+from arena.errors import InputError, suggest
 from arena.text import decode_text
 
 MAX_BYTES = 64 * 1024

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sysconfig
 import tempfile
@@ -11,8 +12,8 @@ from hypothesis import settings
 from typer.testing import CliRunner
 
 from arena import League
-from arena.bots.probe import choose_sandbox
 from arena.cli.app import app
+from arena.sandbox.detect import choose_sandbox
 from tests.matches import take_turns
 from tests.processes import bots_under, wait_for
 
@@ -24,6 +25,8 @@ PLAYING = ("run", "resume", "duel", "demo")
 QUICK = 'boards = 1\nmove_time = "5s"\nstart_time = "60s"\n'
 # The tests start hundreds of interpreters, which would each compile the arena again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell starts `pytest &` with SIGINT ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Arena:

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from arena.api.finding import sample_path
-from arena.bots.limits import Limits
-from arena.bots.probe import choose_sandbox
-from arena.bots.shelf import Shelf
-from arena.bots.site import open_site
+from arena.api.resolve import sample_path
+from arena.bots.copies import BotCopies
+from arena.bots.host import Host
 from arena.games import Chance
+from arena.model.limits import Limits
+from arena.model.match import Board, MatchSpec
 from arena.referee.match import play_match
-from arena.referee.spec import Board, MatchSpec
+from arena.sandbox.detect import choose_sandbox
 from arena.tournament.settings import Settings
 
 _TAKE_TURNS = '''
@@ -18,7 +18,7 @@ from arena.games import Game, State
 
 def pass_gate(gate=os.environ.get("ARENA_TEST_GATE", "")):
     """While that file exists, workers begin only three games: a match ends, and the next waits."""
-    if os.path.exists(gate) and "tournament.worker" in str(sys.orig_argv):
+    if os.path.exists(gate) and "pools.worker" in str(sys.orig_argv):
         with open(gate + ".tickets", "ab", buffering=0) as tickets:
             tickets.write(b".")
             while tickets.tell() > 3 and os.path.exists(gate):
@@ -53,14 +53,14 @@ def play(folder, bot, rival=None, moves=5, **options):
 
 
 def set_up(folder, bot, game, rival=None, boards=1, legs=1, sandbox="auto", **limits):
-    """A spec and its site. `bot` and `rival` are paths, or the text of Python scripts."""
-    shelf = Shelf(folder / "shelf")
+    """A spec and its host. `bot` and `rival` are paths, or the text of Python scripts."""
+    copies = BotCopies(folder / "copies")
     digests = []
     for name, given in (("bot", bot), ("rival", rival or sample_path("passive"))):
         path = given if isinstance(given, Path) else folder / f"{name}.py"
         if path is not given:
             path.write_text(given)
-        digests.append(shelf.add(path))
+        digests.append(copies.add(path))
     (folder / "turns.py").write_text(game)
     spec = MatchSpec(
         Settings(str(folder / "turns.py")).game_spec(),
@@ -69,8 +69,8 @@ def set_up(folder, bot, game, rival=None, boards=1, legs=1, sandbox="auto", **li
         Limits(**{"move_time": 20, "start_time": 60, **limits}),
         legs,
     )
-    site = open_site(choose_sandbox(sandbox, (folder,))[0], dict.fromkeys(digests, shelf))
-    return spec, site
+    host = Host(choose_sandbox(sandbox, (folder,))[0], (copies,))
+    return spec, host
 
 
 def kinds(result):

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import psutil
 
-from arena.bots.janitor import MARK
+from arena.sandbox.janitor import MARK
 
 
 def wait_for(condition, seconds=60):
@@ -28,7 +28,7 @@ def _descendants(process, wanted):
 def workers_of(process):
     return _descendants(
         process,
-        lambda child: child.ppid() == process.pid and "tournament.worker" in str(child.cmdline()),
+        lambda child: child.ppid() == process.pid and "pools.worker" in str(child.cmdline()),
     )
 
 

@@ -6,18 +6,19 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Unpack
 
-from arena.api import debugging, entering, playing, running
-from arena.api.bench import Bench, open_bench
-from arena.api.checking import Checkup, try_bots
-from arena.api.finding import BotRef
-from arena.api.home import Home
+from arena.api import person, reproduction, submit, tournaments
+from arena.api.folder import LeagueFolder
+from arena.api.resolve import BotRef
 from arena.api.results import Results
-from arena.api.rows import Standing, Status
-from arena.bots import janitor
-from arena.store.record import Record, tournament_numbers
-from arena.tournament.duel import Duel, Terms
-from arena.tournament.length import read_deadline, read_length, read_margin
-from arena.tournament.plan import choose_seed
+from arena.api.setup import Setup, open_setup
+from arena.api.submit import Submission
+from arena.api.trial import Checkup, try_bots
+from arena.model.rows import Duel, Standing, Status, Submitted
+from arena.sandbox import janitor
+from arena.scheduling.length import read_deadline, read_length, read_margin
+from arena.scheduling.plan import choose_seed
+from arena.store.tournament import StoredTournament, tournament_numbers
+from arena.tournament.duel import Terms
 from arena.tournament.runner import Progress
 from arena.tournament.settings import Overrides, read_settings
 
@@ -36,16 +37,16 @@ class League:
     """
 
     def __init__(self, folder: str | Path = ".") -> None:
-        self._home = Home(Path(folder))
+        self._folder = LeagueFolder(Path(folder))
 
     @property
     def folder(self) -> Path:
-        return self._home.folder
+        return self._folder.path
 
     def check(self, bot: BotRef, **settings: Unpack[Overrides]) -> Checkup:
         """Play a short trial, as `submit` does."""
-        with self._bench(settings) as bench:
-            [(_, checkup)] = try_bots(bench, [bench.find(bot)])
+        with self._setup(settings) as setup:
+            [(_, checkup)] = try_bots(setup, [setup.find(bot)])
             return checkup
 
     def submit(
@@ -54,17 +55,17 @@ class League:
         name: str | None = None,
         check: bool = True,
         **settings: Unpack[Overrides],
-    ) -> list[entering.Submission]:
+    ) -> list[Submission]:
         """Enter bots, or new versions of them. One that is refused does not stop the others."""
-        with self._bench(settings) as bench:
-            return entering.submit(bench, bots, name, check)
+        with self._setup(settings) as setup:
+            return submit.submit(setup, bots, name, check)
 
-    def bots(self) -> list[entering.Submitted]:
-        return entering.list_bots(self._home)
+    def bots(self) -> list[Submitted]:
+        return submit.list_bots(self._folder)
 
     def retire(self, bot: BotRef) -> str:
         """Leave a bot out of later tournaments, until it is submitted again. Returns its name."""
-        return entering.retire(self._home, bot)
+        return submit.retire(self._folder, bot)
 
     def run(
         self,
@@ -82,8 +83,10 @@ class League:
     ) -> Results:
         """Play a new tournament of each active bot's newest version."""
         length = read_length(rounds, matches, duration, until, until_settled, margin)
-        with self._bench(settings) as bench:
-            return self.results(running.start(bench, length, choose_seed(seed), cluster, progress))
+        with self._setup(settings) as setup:
+            return self.results(
+                tournaments.start(setup, length, choose_seed(seed), cluster, progress)
+            )
 
     def resume(
         self,
@@ -104,20 +107,20 @@ class League:
         """Finish a tournament, the latest by default. A length adds that much to it."""
         length = read_length(rounds, matches, duration, until, until_settled, margin)
         with (
-            self._home.record(tournament) as record,
-            self._bench_for(record, sandbox, {"workers": workers, "cores": cores}) as bench,
+            self._folder.tournament(tournament) as stored,
+            self._setup_for(stored, sandbox, {"workers": workers, "cores": cores}) as setup,
         ):
-            running.resume(bench, record, length, cluster, progress)
-            return self.results(record.number)
+            tournaments.resume(setup, stored, length, cluster, progress)
+            return self.results(stored.number)
 
     def results(self, tournament: int | None = None) -> Results:
         """Those of the latest tournament by default."""
-        return Results(self._home, tournament)
+        return Results(self._folder, tournament)
 
     def tournaments(self) -> list[Status]:
-        if not self._home.exists():
+        if not self._folder.exists():
             return []
-        with self._home.database() as database:
+        with self._folder.database() as database:
             return [self.results(number).status() for number in tournament_numbers(database)]
 
     def duel(
@@ -136,8 +139,10 @@ class League:
     ) -> Duel:
         """Find out whether `a` is better than `b`. Nothing is stored."""
         terms = Terms(read_margin(margin), read_deadline(duration), min_boards)
-        with self._bench(settings) as bench:
-            return running.duel(bench, (a, b), field, terms, choose_seed(seed), cluster, progress)
+        with self._setup(settings) as setup:
+            return tournaments.duel(
+                setup, (a, b), field, terms, choose_seed(seed), cluster, progress
+            )
 
     def debug(
         self,
@@ -147,14 +152,17 @@ class League:
         tournament: int | None = None,
         break_in: bool = False,
         sandbox: str | None = None,
-    ) -> debugging.Reproduction:
+    ) -> reproduction.Reproduction:
         """Send a bot, or the fixed copy `bot`, what it was sent up to a fault.
 
         `fault` is a Fault's id, or a bot's name for its first. The bot has this process's
         standard streams. `break_in` enters Python's debugger at the move in question.
         """
-        with self._home.record(tournament) as record, self._bench_for(record, sandbox, {}) as bench:
-            return debugging.debug(bench, record, fault, bot, break_in)
+        with (
+            self._folder.tournament(tournament) as stored,
+            self._setup_for(stored, sandbox, {}) as setup,
+        ):
+            return reproduction.debug(setup, stored, fault, bot, break_in)
 
     def play(
         self,
@@ -165,16 +173,16 @@ class League:
         **settings: Unpack[Overrides],
     ) -> dict[str, float] | None:
         """Seat a person for one game. Returns the payoffs by name, or None if they left."""
-        with self._bench(settings) as bench:
-            return playing.play(bench, opponents, choose_seed(seed), ask, show)
+        with self._setup(settings) as setup:
+            return person.play(setup, opponents, choose_seed(seed), ask, show)
 
-    def _bench(self, settings: Overrides) -> AbstractContextManager[Bench]:
-        return open_bench(self._home, read_settings(self.folder, settings))
+    def _setup(self, settings: Overrides) -> AbstractContextManager[Setup]:
+        return open_setup(self._folder, read_settings(self.folder, settings))
 
-    def _bench_for(
-        self, record: Record, sandbox: str | None, settings: Overrides
-    ) -> AbstractContextManager[Bench]:
-        return self._bench({**settings, "sandbox": sandbox or record.tournament.sandbox})
+    def _setup_for(
+        self, stored: StoredTournament, sandbox: str | None, settings: Overrides
+    ) -> AbstractContextManager[Setup]:
+        return self._setup({**settings, "sandbox": sandbox or stored.tournament.sandbox})
 
 
 def demo(progress: Callable[[Progress], None] = _quietly) -> list[Standing]:

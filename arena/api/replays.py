@@ -3,50 +3,52 @@
 from collections.abc import Iterator
 from typing import Self
 
-from arena.api.rows import GameRecord
 from arena.errors import InputError
 from arena.games import Game, GameError
+from arena.model.match import Played
+from arena.model.rows import GameRecord
 from arena.referee.rerun import record_of, rerun
-from arena.referee.spec import Played
 from arena.store.packing import Scoreline
-from arena.store.record import Record
+from arena.store.tournament import StoredTournament
 from arena.text import printable
 from protocol.codec import decode, encode
 
 
-def load_game(record: Record) -> Game:
+def load_game(stored: StoredTournament) -> Game:
     try:
-        return record.tournament.game.load()
+        return stored.tournament.game.load()
     except GameError as error:
         raise InputError(str(error)) from None
 
 
-def export(record: Record) -> Iterator[GameRecord]:
-    game = load_game(record)
-    for line in record.scorelines():
-        for played in record.games(line.match):
-            yield Replay(record, game, line, played).row()
+def export(stored: StoredTournament) -> Iterator[GameRecord]:
+    game = load_game(stored)
+    for line in stored.scorelines():
+        for played in stored.games(line.match):
+            yield Replay(stored, game, line, played).row()
 
 
 class Replay:
-    def __init__(self, record: Record, game: Game, line: Scoreline, played: Played) -> None:
+    def __init__(
+        self, stored: StoredTournament, game: Game, line: Scoreline, played: Played
+    ) -> None:
         self._game = game
         self._played = played
         self._place = (line.match + 1, played.leg + 1, played.board + 1)
-        names = record.tournament.names(line.table)
+        names = stored.tournament.names(line.table)
         self._names = tuple(names[position] for position in played.positions)
-        chance = record.tournament.chance(line.match, played.board)
+        chance = stored.tournament.chance(line.match, played.board)
         self._state, self._moves = rerun(game, chance, played)
 
     @classmethod
-    def find(cls, record: Record, match: int, leg: int, board: int) -> Self:
+    def find(cls, stored: StoredTournament, match: int, leg: int, board: int) -> Self:
         """The numbers count from 1."""
-        games = record.games(match - 1) if 0 < match < 2**62 else []
+        games = stored.games(match - 1) if 0 < match < 2**62 else []
         if not games:
             raise InputError(f"Match {match} is void, or has not been played. See: arena status")
         for played in games:
             if (played.leg + 1, played.board + 1) == (leg, board):
-                return cls(record, load_game(record), record.scorelines(match - 1, 1)[0], played)
+                return cls(stored, load_game(stored), stored.scorelines(match - 1, 1)[0], played)
         raise InputError(
             f"A match has legs 1 to {games[-1].leg + 1} and boards 1 to {games[-1].board + 1}."
         )

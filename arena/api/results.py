@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from arena.api import replays
-from arena.api.finding import BotRef, find_name, tidy_name
-from arena.api.home import Home
-from arena.api.rows import Fault, GameRecord, Log, Meeting, Standing, Stats, Status
+from arena.api.folder import LeagueFolder
+from arena.api.resolve import BotRef, find_name, tidy_name
 from arena.errors import InputError
 from arena.games import Game
+from arena.model.move_times import quantile
+from arena.model.rows import Fault, GameRecord, Log, Meeting, Standing, Stats, Status
 from arena.ratings.skill import rate_match
-from arena.referee.move_times import quantile
 from arena.store.faults import StoredFault
-from arena.store.record import Record
+from arena.store.tournament import StoredTournament
 from arena.text import count, printable
 from arena.units import show_time
 
@@ -27,26 +27,26 @@ _QUANTILES = {"median": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
 class Results:
     """Get one from `League.results`."""
 
-    def __init__(self, home: Home, tournament: int | None) -> None:
-        self._home = home
-        with home.record(tournament) as record:
-            self.tournament = record.number
+    def __init__(self, folder: LeagueFolder, tournament: int | None) -> None:
+        self._folder = folder
+        with folder.tournament(tournament) as stored:
+            self.tournament = stored.number
 
-    def _open(self) -> AbstractContextManager[Record]:
-        return self._home.record(self.tournament)
+    def _open(self) -> AbstractContextManager[StoredTournament]:
+        return self._folder.tournament(self.tournament)
 
     def status(self) -> Status:
-        with self._open() as record, record.database.transaction(write=False):
-            it, counts, goal = record.tournament, record.counts(), record.goal()
+        with self._open() as stored, stored.database.transaction(write=False):
+            it, counts, goal = stored.tournament, stored.counts(), stored.goal()
             state = "finished" if goal.is_met(counts.done) else "unfinished"
             return Status(
-                tournament=record.number,
-                state="running" if self._home.is_running(record.number) else state,
+                tournament=stored.number,
+                state="running" if self._folder.is_running(stored.number) else state,
                 game=it.game.name,
                 players=it.game.players,
                 unit=it.game.unit,
                 bots=len(it.entrants),
-                started=show_time(record.started_at),
+                started=show_time(stored.started_at),
                 matches_done=counts.done,
                 matches_planned=goal.planned,
                 matches_void=counts.void,
@@ -55,16 +55,16 @@ class Results:
 
     def voids(self) -> dict[int, str]:
         """Why each void match is void, by match."""
-        with self._open() as record:
-            return {match + 1: printable(reason) for match, reason in record.voids()}
+        with self._open() as stored:
+            return {match + 1: printable(reason) for match, reason in stored.voids()}
 
     def leaderboard(self) -> list[Standing]:
         """Best first."""
         from arena.ratings.standings import standings  # NumPy is slow to import.
 
-        with self._open() as record, record.database.transaction(write=False):
-            (rated, skills), sheet, totals = record.checkpoint(), record.sheet(), record.totals()
-            unrated, it = record.scorelines(rated), record.tournament
+        with self._open() as stored, stored.database.transaction(write=False):
+            (rated, skills), arrays, totals = stored.checkpoint(), stored.arrays(), stored.totals()
+            unrated, it = stored.scorelines(rated), stored.tournament
         for line in unrated:
             for bot, skill in rate_match(skills, line.table, line.forfeited, line.scores).items():
                 skills[bot] = skill
@@ -79,89 +79,91 @@ class Results:
                 faults=totals[row.bot].faults,
                 forfeits=totals[row.bot].forfeits,
             )
-            for row in standings(sheet, skills)
+            for row in standings(arrays, skills)
         ]
 
     def versus(self) -> list[Meeting]:
         """One for each ordered pair of bots that have met."""
         from arena.ratings.versus import versus
 
-        with self._open() as record:
-            names = [entrant.name for entrant in record.tournament.entrants]
+        with self._open() as stored:
+            names = [entrant.name for entrant in stored.tournament.entrants]
             return [
                 Meeting(**_renamed(m, bot=names[m.bot], opponent=names[m.opponent]))
-                for m in versus(record.sheet())
+                for m in versus(stored.arrays())
             ]
 
     def stats(self, bot: BotRef) -> Stats:
-        with self._open() as record, record.database.transaction(write=False):
-            number = self._entrant(record, bot)
-            faults = record.faults.read(record.tournament.entrants[number].name)
+        with self._open() as stored, stored.database.transaction(write=False):
+            number = self._entrant(stored, bot)
+            faults = stored.faults.read(stored.tournament.entrants[number].name)
             kinds = (fault.incident.kind.value for fault in faults)
-            return stats_row(record, replays.load_game(record), number, kinds)
+            return stats_row(stored, replays.load_game(stored), number, kinds)
 
     def faults(self, bot: BotRef | None = None) -> list[Fault]:
-        with self._open() as record:
-            name = None if bot is None else self._name(record, bot)
-            return [fault_row(fault) for fault in record.faults.read(name)]
+        with self._open() as stored:
+            name = None if bot is None else self._name(stored, bot)
+            return [fault_row(fault) for fault in stored.faults.read(name)]
 
     def logs(self, bot: BotRef) -> list[Log]:
         """What the bot printed, leg by leg."""
-        with self._open() as record:
-            name = self._name(record, bot)
-            if dropped := record.logs.dropped(name):
+        with self._open() as stored:
+            name = self._name(stored, bot)
+            if dropped := stored.logs.dropped(name):
                 logging.getLogger(__name__).warning(
                     "%s's log is full: the output of %s is left out.", name, count(dropped, "leg")
                 )
             return [
                 Log(match + 1, leg + 1, printable(output.decode(errors="replace")))
-                for match, leg, output in record.logs.read(name)
+                for match, leg, output in stored.logs.read(name)
             ]
 
     def export(self) -> Iterator[GameRecord]:
         """Every game, in order of match, leg and board."""
-        with self._open() as record:
-            yield from replays.export(record)
+        with self._open() as stored:
+            yield from replays.export(stored)
 
     def game(self, match: int = 1, leg: int = 1, board: int = 1) -> GameRecord:
-        with self._open() as record:
-            return replays.Replay.find(record, match, leg, board).row()
+        with self._open() as stored:
+            return replays.Replay.find(stored, match, leg, board).row()
 
     def replay(self, match: int = 1, leg: int = 1, board: int = 1) -> str:
         """One game as text."""
-        with self._open() as record:
-            return replays.Replay.find(record, match, leg, board).text()
+        with self._open() as stored:
+            return replays.Replay.find(stored, match, leg, board).text()
 
     def report(self, out: str | Path) -> Path:
         """Write a static site into the folder `out`, and return its index.html."""
-        from arena.api.reporting import write_report
+        from arena.api.report import write_report
 
-        with self._open() as record:
-            return write_report(self, record, Path(out))
+        with self._open() as stored:
+            return write_report(self, stored, Path(out))
 
-    def _name(self, record: Record, bot: BotRef) -> str:
+    def _name(self, stored: StoredTournament, bot: BotRef) -> str:
         if str(bot).startswith("house:"):
             return str(bot)
-        return record.tournament.entrants[self._entrant(record, bot)].name
+        return stored.tournament.entrants[self._entrant(stored, bot)].name
 
-    def _entrant(self, record: Record, bot: BotRef) -> int:
-        entrants = record.tournament.entrants
+    def _entrant(self, stored: StoredTournament, bot: BotRef) -> int:
+        entrants = stored.tournament.entrants
         names = [entrant.name for entrant in entrants]
-        number = names.index(find_name(self._home, bot, names))
+        number = names.index(find_name(self._folder, bot, names))
         name, version = entrants[number].name, entrants[number].version
         asked, _, wanted = tidy_name(str(bot)).rpartition("@")
         if asked == name and wanted != str(version):
             raise InputError(
-                f"Tournament {record.number} has {name}@{version}, not {bot}."
+                f"Tournament {stored.number} has {name}@{version}, not {bot}."
                 " See `arena tournaments`, and choose another with --tournament."
             )
         return number
 
 
-def stats_row(record: Record, game: Game | None, number: int, faults: Iterable[str]) -> Stats:
+def stats_row(
+    stored: StoredTournament, game: Game | None, number: int, faults: Iterable[str]
+) -> Stats:
     """`faults` are the kinds of that entrant's faults."""
-    entrant, totals = record.tournament.entrants[number], record.totals()[number]
-    times, tally = record.habits(number)
+    entrant, totals = stored.tournament.entrants[number], stored.totals()[number]
+    times, tally = stored.habits(number)
     return Stats(
         bot=entrant.name,
         version=entrant.version,

@@ -3,9 +3,8 @@
 import shutil
 from pathlib import Path
 
-from arena.api.finding import sample_path
-from arena.errors import InputError
-from arena.games.options import suggest
+from arena.api.resolve import sample_path
+from arena.errors import InputError, suggest
 
 _SUFFIXES = {".py": "python", ".js": "javascript", ".c": "c", ".java": "java"}
 _PYTHON = Path(__file__).with_name("starter.py.txt")

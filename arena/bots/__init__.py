@@ -1,1 +1,1 @@
-"""What a bot is (manifest, snapshot, build) and how one runs (sandbox, process, socket, clock)."""
+"""A bot at rest: its files, its manifest, the arena's copy of it, and its build."""

@@ -5,8 +5,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.errors import BotError, InputError
-from arena.games.options import suggest
+from arena.errors import BotError, InputError, suggest
 from arena.toml_file import parse_toml
 
 FILENAME = "bot.toml"

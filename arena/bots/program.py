@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.bots.command import resolve
-from arena.bots.limits import BUILD_CAPS, BUILD_TIME
+from arena.bots.copies import BotCopies
 from arena.bots.manifest import read_manifest
-from arena.bots.meter import open_meter
-from arena.bots.output import last_lines
-from arena.bots.process import Process
-from arena.bots.sandbox import Sandbox
-from arena.bots.shelf import Shelf
 from arena.errors import ArenaError, BotError
+from arena.model.limits import BUILD_CAPS, BUILD_TIME
+from arena.sandbox.bubblewrap import Sandbox
+from arena.sandbox.meter import open_meter
+from arena.sandbox.output import last_lines
+from arena.sandbox.process import Process
 from arena.units import show_duration, show_size
 
 
@@ -25,24 +25,25 @@ class Program:
     stdio: bool
 
 
-def prepare(shelf: Shelf, digest: str, sandbox: Sandbox) -> Program:
+def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
     """The bot with this digest, built unless it has been. Raises BotError if it cannot run."""
-    folder = shelf.source(digest)
+    folder = copies.source(digest)
     if not folder.is_dir():
         raise ArenaError(f"The arena's copy of a bot is missing from {folder}. Submit it again.")
     manifest = read_manifest(folder)
     if manifest.build:
-        with (shelf.root / "build.lock").open("w") as lock:
+        with (copies.root / "build.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not shelf.built(digest).is_dir():
-                with shelf.draft(folder) as draft:
+            if not copies.built(digest).is_dir():
+                with copies.draft(folder) as draft:
                     _build(manifest.build, draft, sandbox)
-                    shelf.publish(draft, shelf.built(digest))
-        folder = shelf.built(digest)
-    first = resolve(manifest.run, folder)[0]
+                    copies.publish(draft, copies.built(digest))
+        folder = copies.built(digest)
+    run = resolve(manifest.run, folder)
+    first = run[0]
     if not (shutil.which(first) if "/" not in first else (folder / first).is_file()):
         raise BotError(f"It is run with {first}, which is not among its files, nor installed here.")
-    return Program(folder, manifest.run, manifest.stdio)
+    return Program(folder, tuple(run), manifest.stdio)
 
 
 def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
@@ -51,7 +52,7 @@ def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
         path.chmod(0o777 if path.stat().st_mode & 0o100 else 0o666)
     process = Process(sandbox, BUILD_CAPS)
     try:
-        process.start(command, folder, writable=True)
+        process.start(resolve(command, folder), folder, writable=True)
         problem = _watch(process, folder)
     finally:
         process.kill()

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.api.checking import describe_fault
 from arena.api.starters import new_bot
+from arena.api.trial import describe_fault
 from arena.cli.console import progress, say, show, show_table
 from arena.cli.options import Bot, Cluster, Form, Seed, Tournament, league_of, with_settings
+from arena.model.rows import Duel
 from arena.reports import layouts
 from arena.reports.tables import Format
 from arena.text import count
-from arena.tournament.duel import Duel
 from arena.tournament.settings import Overrides
 from arena.units import show_duration
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from arena.reports.tables import Format, Table, render
+from arena.reports.tables import Format, Layout, render
 from arena.text import printable
 
 _FIRST_LINE, _LONGEST_GAP = 2.0, 60.0
@@ -19,7 +19,7 @@ def show(text: str) -> None:
     print(printable(text), flush=True)
 
 
-def show_table(table: Table, form: Format) -> None:
+def show_table(table: Layout, form: Format) -> None:
     show(render(table, form))
 
 

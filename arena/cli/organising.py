@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.api import league as api
-from arena.api.listing import check_game, list_games
+from arena.api.games import check_game, list_games
 from arena.api.results import Results
 from arena.cli.console import progress, say, show, show_table
 from arena.cli.options import (

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from arena.api.checking import describe_fault
 from arena.api.results import Results
+from arena.api.trial import describe_fault
 from arena.cli.console import say, show, show_table
 from arena.cli.options import Bot, Form, Tournament, league_of
 from arena.reports import layouts

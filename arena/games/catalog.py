@@ -8,8 +8,9 @@ from importlib.metadata import entry_points
 from inspect import isabstract
 from types import ModuleType
 
+from arena.errors import suggest
 from arena.games.base import Game
-from arena.games.options import GameError, suggest
+from arena.games.options import GameError
 from arena.games.racehorse import Racehorse
 
 DEFAULT = Racehorse.name

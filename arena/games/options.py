@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from arena.errors import suggest
+
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -58,13 +60,3 @@ def read_rules(options: Iterable[Option], given: Mapping[str, object]) -> dict[s
 
 def _loose(name: str) -> str:
     return name.strip().lower().replace("-", "_")
-
-
-def suggest(word: str, valid: Iterable[str]) -> str:
-    """A sentence that offers the nearest valid word, or lists them when none is near."""
-    from difflib import get_close_matches  # Here, because bots import this module.
-
-    words = list(valid)
-    if near := get_close_matches(word.lower(), words, n=1):
-        return f"Did you mean {near[0]!r}?"
-    return f"Choose from: {', '.join(words[:20])}{', ...' if len(words) > 20 else '.'}"

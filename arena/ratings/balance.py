@@ -4,8 +4,8 @@ from math import comb
 
 import numpy as np
 
+from arena.ratings.arrays import Bools, Floats, Ints
 from arena.ratings.seats import Seats, add_up
-from arena.ratings.sheet import Bools, Floats, Ints
 
 
 def imbalance(seats: Seats, residuals: Floats, table_share: float) -> Floats:

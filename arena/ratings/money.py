@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arena.ratings.arrays import HOUSE, Bools, Floats, ScoreArrays
 from arena.ratings.balance import imbalance
 from arena.ratings.seats import Seats, add_up, line_up, number_rows
-from arena.ratings.sheet import HOUSE, Bools, Floats, Sheet
 from arena.ratings.skill import TIE
 from arena.ratings.strengths import Strengths
 
@@ -34,11 +34,11 @@ class Money:
     """Whether the bot forfeits nearly all its matches."""
 
 
-def estimate(sheet: Sheet) -> Money:
-    if not sheet.scores.size or np.all((sheet.tables == HOUSE) | sheet.forfeited):
-        zeros, absent = np.zeros(sheet.bots), np.isin(np.arange(sheet.bots), sheet.tables)
+def estimate(arrays: ScoreArrays) -> Money:
+    if not arrays.scores.size or np.all((arrays.tables == HOUSE) | arrays.forfeited):
+        zeros, absent = np.zeros(arrays.bots), np.isin(np.arange(arrays.bots), arrays.tables)
         return Money(zeros, zeros > 0, np.diag(zeros), zeros, zeros, absent)
-    seats = line_up(sheet)
+    seats = line_up(arrays)
     model = Strengths(seats)
     sampled, luck = _spreads(seats, model)
 
@@ -55,7 +55,7 @@ def estimate(sheet: Sheet) -> Money:
     share = np.where(varies, parts[0].diagonal() / np.maximum(variance, _TINY), left)
     freedom = 1 / (share**2 / sampled.freedom + (1 - share) ** 2 / luck.freedom)
 
-    boards = add_up(seats.who[seats.counted], np.ones(1), sheet.bots) * sheet.scores.shape[1]
+    boards = add_up(seats.who[seats.counted], np.ones(1), arrays.bots) * arrays.scores.shape[1]
     determined = model.determined & (boards > 0)
     enough = (
         determined

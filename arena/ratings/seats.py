@@ -1,11 +1,11 @@
-"""A sheet rearranged so that matches at the same table line up, seat by seat."""
+"""A arrays rearranged so that matches at the same table line up, seat by seat."""
 
 from dataclasses import dataclass
 from math import comb, prod
 
 import numpy as np
 
-from arena.ratings.sheet import HOUSE, Bools, Floats, Ints, Sheet
+from arena.ratings.arrays import HOUSE, Bools, Floats, Ints, ScoreArrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +31,18 @@ class Seats:
         return min(self.bots, int(self.who.shape[1]))
 
 
-def line_up(sheet: Sheet) -> Seats:
-    order = np.argsort(sheet.tables, axis=1)
+def line_up(arrays: ScoreArrays) -> Seats:
+    order = np.argsort(arrays.tables, axis=1)
     matches = np.arange(len(order))[:, None]
-    who = sheet.tables[matches, order].astype(np.int64)
-    forfeited = sheet.forfeited[matches, order].astype(bool)
-    scores = sheet.scores.transpose(0, 2, 1)[matches, order].transpose(0, 2, 1)
+    who = arrays.tables[matches, order].astype(np.int64)
+    forfeited = arrays.forfeited[matches, order].astype(bool)
+    scores = arrays.scores.transpose(0, 2, 1)[matches, order].transpose(0, 2, 1)
     table = number_rows(who)
     repeats = np.bincount(table)
     # Once every table has been played, equal shares take the choice of tables out of the error.
-    complete = len(repeats) == comb(sheet.bots, min(sheet.bots, who.shape[1]))
+    complete = len(repeats) == comb(arrays.bots, min(arrays.bots, who.shape[1]))
     return Seats(
-        bots=sheet.bots,
+        bots=arrays.bots,
         who=who,
         forfeited=forfeited,
         counted=(who != HOUSE) & ~forfeited,

@@ -8,9 +8,9 @@ from math import comb, sqrt
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
+from arena.ratings.arrays import HOUSE, Bools, Floats, ScoreArrays
 from arena.ratings.money import Money, estimate
 from arena.ratings.sequential import ALPHA, boundary, unseen_variance
-from arena.ratings.sheet import HOUSE, Bools, Floats, Sheet
 from arena.ratings.skill import TIE, Skill
 
 _MATCHES_TO_GIVE_UP = 10
@@ -18,7 +18,7 @@ _MATCHES_TO_GIVE_UP = 10
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placing:
     """A figure with too little data behind it is None."""
 
     bot: int
@@ -30,13 +30,13 @@ class Standing:
     rank_high: int | None
 
 
-def standings(sheet: Sheet, skills: Sequence[Skill]) -> list[Standing]:
+def standings(arrays: ScoreArrays, skills: Sequence[Skill]) -> list[Placing]:
     """Best first by rating, with the money's 95% interval and the ranks that it allows."""
-    money = estimate(sheet)
+    money = estimate(arrays)
     known = money.freedom > 0
     errors = np.sqrt(money.covariance.diagonal())
     radii = errors * stdtrit(np.where(known, money.freedom, 1), 1 - ALPHA / 2)
-    above = _surely_above(sheet, money)
+    above = _surely_above(arrays, money)
     above[np.ix_(known, money.absent & (money.boards == 0))] = True
     rows = []
     for bot, rank in _ranks(skills):
@@ -44,29 +44,29 @@ def standings(sheet: Sheet, skills: Sequence[Skill]) -> list[Standing]:
         if known[bot]:
             radius = float(radii[bot])
             best = min(rank, 1 + int(above[:, bot].sum()))
-            worst = max(rank, sheet.bots - int(above[bot].sum()))
-            rows.append(Standing(bot, rank, payoff, payoff - radius, payoff + radius, best, worst))
+            worst = max(rank, arrays.bots - int(above[bot].sum()))
+            rows.append(Placing(bot, rank, payoff, payoff - radius, payoff + radius, best, worst))
         else:
             shown = payoff if money.determined[bot] else None
-            rows.append(Standing(bot, rank, shown, None, None, None, None))
+            rows.append(Placing(bot, rank, shown, None, None, None, None))
     return rows
 
 
-def settled(sheet: Sheet, skills: Sequence[Skill], margin: float) -> bool:
+def settled(arrays: ScoreArrays, skills: Sequence[Skill], margin: float) -> bool:
     """Are all neighbours in the table separated, or within the margin? Ask as often as you like."""
-    if not sheet.scores.size:
+    if not arrays.scores.size:
         return False
-    money = estimate(sheet)
-    matches = np.bincount(sheet.tables[sheet.tables != HOUSE], minlength=sheet.bots)
+    money = estimate(arrays)
+    matches = np.bincount(arrays.tables[arrays.tables != HOUSE], minlength=arrays.bots)
     hopeless = money.absent & (matches >= _MATCHES_TO_GIVE_UP)
     order = [bot for bot, _ in _ranks(skills) if not hopeless[bot]]
-    gaps, variances, freedom = _differences(sheet, money)
-    scores = sheet.scores.transpose(0, 2, 1)
+    gaps, variances, freedom = _differences(arrays, money)
+    scores = arrays.scores.transpose(0, 2, 1)
     for pair in pairwise(order):
         if not freedom[pair]:
             return False
         boards = money.boards[list(pair)].min()
-        theirs = scores[np.isin(sheet.tables, pair) & ~sheet.forfeited]
+        theirs = scores[np.isin(arrays.tables, pair) & ~arrays.forfeited]
         unseen = unseen_variance(boards, float(np.ptp(theirs)), margin)
         # The results choose which bots are neighbours, so every pair has a share of the risk.
         tail = ndtr(-boundary(boards, ALPHA / comb(len(order), 2)))
@@ -85,13 +85,13 @@ def _ranks(skills: Sequence[Skill]) -> list[tuple[int, int]]:
     return ranks
 
 
-def _differences(sheet: Sheet, money: Money) -> tuple[Floats, Floats, Floats]:
+def _differences(arrays: ScoreArrays, money: Money) -> tuple[Floats, Floats, Floats]:
     """For each pair: the gap in money, its variance, and its degrees of freedom (0 if unknown)."""
     own = money.covariance.diagonal()
     variances = np.maximum(own[:, None] + own - 2 * money.covariance, 0)
     # Welch's formula, but the matches that the two share are not counted twice.
-    seats = sheet.tables.shape[-1]
-    shared = min(1, (seats - 1) / max(1, sheet.bots - 1))
+    seats = arrays.tables.shape[-1]
+    shared = min(1, (seats - 1) / max(1, arrays.bots - 1))
     own = np.maximum(own, TIE**2)
     mine = own[:, None] / (own[:, None] + own) / np.sqrt(np.maximum(money.freedom, 1))[:, None]
     freedom = 1 / (mine**2 + mine.T**2 + 2 * shared * mine * mine.T)
@@ -99,9 +99,9 @@ def _differences(sheet: Sheet, money: Money) -> tuple[Floats, Floats, Floats]:
     return money.payoff[:, None] - money.payoff, variances, freedom * known
 
 
-def _surely_above(sheet: Sheet, money: Money) -> Bools:
+def _surely_above(arrays: ScoreArrays, money: Money) -> Bools:
     """[a, b]: a earns more than b. One bot's comparisons all hold together 95% of the time."""
-    gaps, variances, freedom = _differences(sheet, money)
+    gaps, variances, freedom = _differences(arrays, money)
     tail = ALPHA / 2 / max(1, len(gaps) - 1)
     radii = stdtrit(np.where(freedom > 0, freedom, 1), 1 - tail) * np.sqrt(variances)
     above: Bools = (freedom > 0) & (gaps > radii + TIE * np.maximum(1, abs(money.payoff)))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from arena.ratings.arrays import HOUSE, Bools, Floats
 from arena.ratings.seats import Seats, add_up
-from arena.ratings.sheet import HOUSE, Bools, Floats
 from arena.ratings.skill import TIE
 
 _ABSENT_BEYOND = 0.75

@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from arena.bots.foul import FaultKind, Foul
-from arena.bots.player import TimedPlayer
-from arena.bots.site import Site
-from arena.bots.table import Table
+from arena.bots.host import Host
+from arena.model.faults import FaultError, FaultKind, FaultRecord
+from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
+from arena.model.move_times import TimeSpent, bucket_counts
+from arena.players.leg import LegPlayers
+from arena.players.player import TimedPlayer
 from arena.referee.game import play_game
-from arena.referee.move_times import bucket_counts
 from arena.referee.seat import Seat
-from arena.referee.spec import Incident, Log, MatchResult, MatchSpec, Played, add_tally
 
 
 def play_match(
-    spec: MatchSpec, site: Site, game_ended: Callable[[], None] = lambda: None
+    spec: MatchSpec, host: Host, game_ended: Callable[[], None] = lambda: None
 ) -> MatchResult:
     """Whatever the bots do, this returns. An exception is the arena's failure, or the game's."""
-    match = _Match(spec, site, game_ended)
+    match = _Match(spec, host, game_ended)
     for leg in range(spec.legs):
         match.play_leg(leg)
     return MatchResult(
@@ -27,17 +27,23 @@ def play_match(
         tuple(match.logs),
         tuple(match.move_times),
         tuple(match.tallies),
+        tuple(match.time_spent),
     )
 
 
 class _Match:
-    def __init__(self, spec: MatchSpec, site: Site, game_ended: Callable[[], None]) -> None:
+    def __init__(self, spec: MatchSpec, host: Host, game_ended: Callable[[], None]) -> None:
         self.games: list[Played] = []
-        self.faults: list[Incident] = []
-        self.logs: list[Log] = []
+        self.faults: list[FaultRecord] = []
+        self.logs: list[LegOutput] = []
         self.move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
         self.tallies: list[dict[str, float]] = [{} for _ in spec.bots]
-        self._spec, self._site = spec, site
+        self.time_spent = [TimeSpent()] * len(spec.bots)
+        self._spec, self._host = spec, host
+        self._programs = {
+            position: host.problem(digest) or host.program(digest)
+            for position, digest in enumerate(spec.bots)
+        }
         self._game = spec.game.load()
         self._game_ended = game_ended
         self._players: dict[int, TimedPlayer] = {}
@@ -47,8 +53,8 @@ class _Match:
     def play_leg(self, leg: int) -> None:
         spec = self._spec
         self._leg, self._board = leg, 0
-        with Table(spec.limits, self._site) as table:
-            seats = self._take_seats(table)
+        with LegPlayers(spec.limits, self._host) as launcher:
+            seats = self._take_seats(launcher)
             for number, board in enumerate(spec.boards):
                 self._board = number
                 positions = board.positions(leg)
@@ -61,13 +67,14 @@ class _Match:
                 self._game_ended()
         for position, player in self._players.items():
             self.move_times[position].update(bucket_counts(player.move_times))
+            self.time_spent[position] += player.time_spent()
             if output := player.bot.process.output.data():
-                self.logs.append(Log(position, leg, output))
+                self.logs.append(LegOutput(position, leg, output))
 
-    def _take_seats(self, table: Table) -> list[Seat]:
-        programs = {p: self._site.programs[digest] for p, digest in enumerate(self._spec.bots)}
+    def _take_seats(self, launcher: LegPlayers) -> list[Seat]:
+        programs = self._programs
         self._players = {
-            position: table.launch(program)
+            position: launcher.launch(program)
             for position, program in programs.items()
             if position not in self._forfeited and not isinstance(program, str)
         }
@@ -77,27 +84,27 @@ class _Match:
                 if position in self._players:
                     self._players[position].greet()
                 elif position not in self._forfeited:
-                    raise Foul(FaultKind.START, str(program))
-            except Foul as foul:
-                seats[position].penalise(foul)
+                    raise FaultError(FaultKind.START, str(program))
+            except FaultError as fault:
+                seats[position].penalise(fault)
         return seats
 
-    def _record(self, position: int, seat: Seat, foul: Foul) -> None:
+    def _record(self, position: int, seat: Seat, fault: FaultError) -> None:
         forfeit = seat.player is None
         if forfeit:
             self._forfeited.add(position)
         player = self._players.get(position)
         self.faults.append(
-            Incident(
+            FaultRecord(
                 position=position,
                 leg=self._leg,
                 board=self._board,
-                kind=foul.kind,
-                detail=foul.detail,
-                place=seat.position,
+                kind=fault.kind,
+                detail=fault.detail,
+                place=seat.place,
                 forfeit=forfeit,
                 message=seat.sent,
                 banks=tuple(player.banks if player else ()),
-                timing=foul.timing,
+                timing=fault.timing,
             )
         )

@@ -5,8 +5,8 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.games import Action, Chance, Game, State
+from arena.model.match import Played
 from arena.referee.game import deal
-from arena.referee.spec import Played
 
 Moves = list[tuple[int, Action]]
 

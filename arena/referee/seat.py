@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
-from arena.bots.foul import FaultKind, Foul
 from arena.games import Action, Game, State
+from arena.model.faults import FaultError, FaultKind
 from protocol.codec import Message, decode, encode
 
 STRIKES = 3
@@ -21,7 +21,7 @@ class Player(Protocol):
     bank_ms: int
 
     def ask(self, message: Message) -> Message:
-        """Return the answer, of the right type and with the right id, or raise Foul."""
+        """Return the answer, of the right type and with the right id, or raise FaultError."""
 
     def stop(self) -> None: ...
 
@@ -29,10 +29,10 @@ class Player(Protocol):
 class Seat:
     """With no player, or once the player has forfeited, it plays default actions."""
 
-    def __init__(self, player: Player | None, report: Callable[["Seat", Foul], None]) -> None:
+    def __init__(self, player: Player | None, report: Callable[["Seat", FaultError], None]) -> None:
         self.player = player
         self.sent = 0
-        self.position = ""
+        self.place = ""
         self._report = report
         self._number = self._strikes = self._events_seen = 0
 
@@ -58,28 +58,28 @@ class Seat:
         }
         try:
             return find_action(player.ask(message)["action"], legal, state)
-        except Foul as foul:
-            self.penalise(foul, state.position())
+        except FaultError as fault:
+            self.penalise(fault, state.position())
             return 0
 
     def end(self, state: State) -> None:
         self._tell({"type": "end", "events": self._news(state), "payoffs": state.payoffs()})
 
-    def penalise(self, foul: Foul, position: str = "") -> None:
+    def penalise(self, fault: FaultError, place: str = "") -> None:
         self._strikes += 1
-        self.position = position
-        if self.player and (self._strikes >= STRIKES or not foul.kind.is_strike):
+        self.place = place
+        if self.player and (self._strikes >= STRIKES or not fault.kind.is_strike):
             self.player.stop()
             self.player = None
-        self._report(self, foul)
+        self._report(self, fault)
 
     def _tell(self, message: Message) -> None:
         if self.player is not None:
             self.sent += 1
             try:
                 self.player.ask({"type": message["type"], "id": self.sent, **message})
-            except Foul as foul:
-                self.penalise(foul)
+            except FaultError as fault:
+                self.penalise(fault)
 
     def _news(self, state: State) -> Sequence[Mapping[str, Any]]:
         events = state.events()
@@ -88,7 +88,7 @@ class Seat:
 
 
 def find_action(action: object, legal: Sequence[Action], state: State) -> int:
-    """The place of `action` in `legal`. Raises Foul, with the rule it broke, if it has none."""
+    """The place of `action` in `legal`. Raises FaultError, with the rule broken, if none."""
     if type(action) in (str, int) and action in legal:
         place = legal.index(action)
         if type(legal[place]) is type(action):
@@ -98,7 +98,7 @@ def find_action(action: object, legal: Sequence[Action], state: State) -> int:
     for place, candidate in enumerate(sent["legal"]):
         if _same(action, candidate):
             return place
-    raise Foul(FaultKind.ILLEGAL, _explain(action, sent["legal"], sent["view"], state))
+    raise FaultError(FaultKind.ILLEGAL, _explain(action, sent["legal"], sent["view"], state))
 
 
 def _same(action: Any, legal: Any) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from arena.bots.limits import Limits
 from arena.games import Action, Chance, Game, State
+from arena.model.faults import FaultRecord
+from arena.model.limits import Limits
+from arena.model.match import Played
 from arena.referee.game import play_game
 from arena.referee.seat import Seat
-from arena.referee.spec import Incident, Played
 from protocol.codec import Message, decode, encode
 
 
@@ -18,7 +19,7 @@ class Question(NamedTuple):
 
 
 def questions(
-    game: Game, leg: Sequence[tuple[Chance, Played]], limits: Limits, fault: Incident
+    game: Game, leg: Sequence[tuple[Chance, Played]], limits: Limits, fault: FaultRecord
 ) -> list[Question]:
     """Every message of the leg to the bot at fault, up to the one that it failed on."""
     listener = _Listener(limits, dict(fault.banks))

@@ -4,12 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from arena.api.entering import Submitted
-from arena.api.listing import GameInfo
-from arena.api.rows import Fault, Meeting, Standing, Stats, Status
-from arena.bots.foul import gist
-from arena.reports.tables import Table
-from arena.tournament.duel import Duel
+from arena.model.faults import gist
+from arena.model.rows import Duel, Fault, GameInfo, Meeting, Standing, Stats, Status, Submitted
+from arena.reports.tables import Layout
 
 UNKNOWN = "?"
 
@@ -40,18 +37,18 @@ def _listing(
     headers: Sequence[str],
     cells: Sequence[Sequence[object]],
     left: Sequence[int],
-) -> Table:
-    return Table(
+) -> Layout:
+    return Layout(
         [asdict(row) for row in rows], [f.name for f in fields(kind)], headers, cells, left
     )
 
 
-def _pairs(value: Any, cells: Mapping[str, object]) -> Table:
+def _pairs(value: Any, cells: Mapping[str, object]) -> Layout:
     first, *rest = cells.items()
-    return Table(asdict(value), (), [str(cell) for cell in first], rest)
+    return Layout(asdict(value), (), [str(cell) for cell in first], rest)
 
 
-def leaderboard(rows: Sequence[Standing], unit: str) -> Table:
+def leaderboard(rows: Sequence[Standing], unit: str) -> Layout:
     headers = ("Rank", "Could be", "Bot", "Rating", f"Per {unit}", "95% interval")
     cells = [
         (
@@ -64,13 +61,13 @@ def leaderboard(rows: Sequence[Standing], unit: str) -> Table:
     return _listing(Standing, rows, (*headers, "Boards", "Faults", "Forfeits"), cells, (2,))
 
 
-def versus(meetings: Sequence[Meeting], names: Sequence[str]) -> Table:
+def versus(meetings: Sequence[Meeting], names: Sequence[str]) -> Layout:
     leads = {(m.bot, m.opponent): signed(m.difference) for m in meetings}
     cells = [(bot, *(leads.get((bot, other), "") for other in names)) for bot in names]
     return _listing(Meeting, meetings, ("", *names), cells, (0,))
 
 
-def bots(rows: Sequence[Submitted]) -> Table:
+def bots(rows: Sequence[Submitted]) -> Layout:
     cells = [
         (r.bot, r.version, "active" if r.active else "retired", r.hash[:8], r.source, r.submitted)
         for r in rows
@@ -79,7 +76,7 @@ def bots(rows: Sequence[Submitted]) -> Table:
     return _listing(Submitted, rows, headers, cells, (0, 2, 3, 4, 5))
 
 
-def tournaments(rows: Sequence[Status]) -> Table:
+def tournaments(rows: Sequence[Status]) -> Layout:
     cells = [
         (r.tournament, r.started, r.game, r.bots, f"{r.matches_done}/{r.matches_planned}", r.state)
         for r in rows
@@ -88,7 +85,7 @@ def tournaments(rows: Sequence[Status]) -> Table:
     return _listing(Status, rows, headers, cells, (1, 2, 5))
 
 
-def status(it: Status) -> Table:
+def status(it: Status) -> Layout:
     cells: dict[str, object] = {"Tournament": it.tournament, "State": it.state}
     cells |= {"Game": f"{it.game}, {it.players} players", "Bots": it.bots, "Started": it.started}
     cells |= {"Matches done": it.matches_done, "Matches planned": it.matches_planned}
@@ -96,7 +93,7 @@ def status(it: Status) -> Table:
     return _pairs(it, cells)
 
 
-def faults(rows: Sequence[Fault], commands: Sequence[str]) -> Table:
+def faults(rows: Sequence[Fault], commands: Sequence[str]) -> Layout:
     cells = [
         (
             *(r.id, r.bot, r.kind, r.match, r.leg, r.board, "yes" * r.forfeit),
@@ -108,7 +105,7 @@ def faults(rows: Sequence[Fault], commands: Sequence[str]) -> Table:
     return _listing(Fault, rows, headers, cells, (0, 1, 2, 6, 7, 8))
 
 
-def stats(it: Stats) -> Table:
+def stats(it: Stats) -> Layout:
     cells: dict[str, object] = {"Bot": f"{it.bot}@{it.version}", "Matches": it.matches}
     cells["Moves"] = figure(it.moves)
     cells |= {f"Move time, {key} (ms)": figure(value) for key, value in it.move_ms.items()}
@@ -118,14 +115,14 @@ def stats(it: Stats) -> Table:
     return _pairs(it, cells)
 
 
-def duel(it: Duel) -> Table:
+def duel(it: Duel) -> Layout:
     cells: dict[str, object] = {"Verdict": it.verdict}
     cells[f"A minus B, per {it.unit}"] = signed(it.difference)
     cells |= {"Interval": interval(it.low, it.high), "Boards": it.boards}
     return _pairs(it, cells)
 
 
-def games(rows: Sequence[GameInfo]) -> Table:
+def games(rows: Sequence[GameInfo]) -> Layout:
     cells: list[Sequence[object]] = []
     for row in rows:
         players = "-".join(map(str, sorted({row.min_players, row.max_players})))

@@ -23,7 +23,7 @@ class Format(StrEnum):
 
 
 @dataclass(frozen=True)
-class Table:
+class Layout:
     """The same facts twice: `data` for programs, and `headers` and `cells` for people."""
 
     data: Sequence[Mapping[str, Any]] | Mapping[str, Any]
@@ -34,7 +34,7 @@ class Table:
     """The columns that hold words. The others hold numbers."""
 
 
-def render(table: Table, form: Format) -> str:
+def render(table: Layout, form: Format) -> str:
     if form is Format.JSON:
         return json.dumps(table.data, indent=2)
     if form is Format.CSV:
@@ -59,7 +59,7 @@ def _markdown(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _csv(table: Table) -> str:
+def _csv(table: Layout) -> str:
     rows = [_flat(table.data)] if isinstance(table.data, Mapping) else table.data
     keys = list(rows[0] if rows else table.keys)
     out = io.StringIO()

@@ -4,8 +4,7 @@ import json
 from dataclasses import astuple
 from typing import NamedTuple
 
-from arena.bots.foul import FaultKind, Timing
-from arena.referee.spec import Incident
+from arena.model.faults import FaultKind, FaultRecord, Timing
 from arena.store.database import Database
 from arena.text import printable
 
@@ -15,7 +14,7 @@ class StoredFault(NamedTuple):
     number: int
     """Counted within the match."""
     bot: str
-    incident: Incident
+    incident: FaultRecord
 
 
 class Faults:
@@ -42,7 +41,7 @@ class Faults:
         faults = []
         for _, match, number, name, position, leg, board, kind, detail, place, *rest in rows:
             forfeit, message, banks, *timing = rest
-            incident = Incident(
+            incident = FaultRecord(
                 *(position, leg, board, FaultKind(kind), detail, place, bool(forfeit), message),
                 banks=tuple(map(tuple, json.loads(banks))),
                 timing=None if timing[0] is None else Timing(*timing),

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgpack
 
-from arena.referee.spec import Played
+from arena.model.match import Played
 
 if TYPE_CHECKING:
-    from arena.ratings.sheet import Sheet
+    from arena.ratings.arrays import ScoreArrays
 
 
 class Scoreline(NamedTuple):
@@ -41,14 +41,16 @@ def unpack_scoreline(match: int, table: bytes, forfeited: bytes, scores: bytes) 
     )
 
 
-def unpack_sheet(rows: list[tuple[bytes, ...]], bots: int, boards: int, seats: int) -> "Sheet":
+def unpack_arrays(
+    rows: list[tuple[bytes, ...]], bots: int, boards: int, seats: int
+) -> "ScoreArrays":
     """Many packed scorelines at once, with no Python object for each number."""
     import numpy as np  # Here, since most commands do not need it.
 
-    from arena.ratings.sheet import Sheet
+    from arena.ratings.arrays import ScoreArrays
 
     tables, forfeited, scores = (b"".join([row[column] for row in rows]) for column in range(3))
-    return Sheet(
+    return ScoreArrays(
         bots,
         np.frombuffer(tables, "<i4").astype(np.int64).reshape(-1, seats),
         np.frombuffer(forfeited, np.bool_).reshape(-1, seats),

@@ -1,1 +1,1 @@
-"""The schedule, and the runner that feeds specs to workers and results to the store."""
+"""Feeds matches to a pool of workers, and their results to the store or to a verdict."""

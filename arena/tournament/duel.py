@@ -5,37 +5,15 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from arena.bots.limits import Limits
 from arena.games import Chance
+from arena.model.limits import Limits
+from arena.model.match import Board, GameSpec, MatchResult, MatchSpec
+from arena.model.rows import Duel
+from arena.pools.pool import Outcome, Pool, feed
 from arena.ratings.sequential import PairedTest
-from arena.referee.spec import Board, GameSpec, MatchResult, MatchSpec
-from arena.tournament.plan import Entrant
-from arena.tournament.pool import Outcome, Pool, feed
+from arena.scheduling.plan import Entrant
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Duel:
-    """How A compares with B. `difference` is A's payoff minus B's, per `unit`."""
-
-    verdict: str
-    difference: float | None
-    low: float | None
-    high: float | None
-    boards: int
-    unit: str
-    margin: float
-    forfeit: str | None = None
-    """Who forfeited and why, if that is what ended the duel."""
-
-    def meets(self, requirement: str) -> bool:
-        """`requirement` is "better" or "not-worse". A duel ended by a forfeit meets neither."""
-        if self.forfeit:
-            return False
-        if requirement == "better" or self.verdict in ("better", "worse"):
-            return self.verdict == "better"
-        return self.verdict == "equal" or (self.low is not None and self.low > -self.margin)
 
 
 @dataclass(frozen=True)

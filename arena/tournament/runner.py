@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from arena.bots.foul import gist
+from arena.model.faults import gist
+from arena.model.match import MatchResult, MatchSpec
+from arena.pools.pool import Failure, Outcome, Pool, feed
 from arena.ratings.skill import rate_match
-from arena.referee.spec import MatchResult, MatchSpec
-from arena.store.record import Record
-from arena.tournament.length import Goal, Length
-from arena.tournament.pool import Failure, Outcome, Pool, feed
+from arena.scheduling.length import Goal, Length
+from arena.store.tournament import StoredTournament
 
 _log = logging.getLogger(__name__)
 
@@ -25,15 +25,17 @@ class Progress:
 
 
 class Runner:
-    def __init__(self, record: Record, length: Length, show: Callable[[Progress], None]) -> None:
-        self._record = record
-        self._tournament = record.tournament
+    def __init__(
+        self, stored: StoredTournament, length: Length, show: Callable[[Progress], None]
+    ) -> None:
+        self._stored = stored
+        self._tournament = stored.tournament
         self._length = length
         self._show = show
         self._games_a_match = self._tournament.boards * self._tournament.game.players
-        self._done = record.counts().done
-        self._goal = record.goal()
-        self._rated, self._skills = record.checkpoint()
+        self._done = stored.counts().done
+        self._goal = stored.goal()
+        self._rated, self._skills = stored.checkpoint()
         self._warned: set[str] = set()
         self._pace: tuple[float, int] | None = None
 
@@ -58,7 +60,7 @@ class Runner:
 
     def _specs(self) -> Iterator[tuple[int, MatchSpec]]:
         match = self._rated
-        stored = {line.match for line in self._record.scorelines(match)}
+        stored = {line.match for line in self._stored.scorelines(match)}
         while match < self._goal.planned or self._length.keeps_adding:
             if match == self._goal.planned:
                 size = self._tournament.schedule.round_size
@@ -68,24 +70,24 @@ class Runner:
             match += 1
 
     def _set_goal(self, goal: Goal) -> None:
-        self._record.set_goal(goal)
+        self._stored.set_goal(goal)
         self._goal = goal
 
     def _store(self, match: int, outcome: Outcome) -> None:
         table = self._tournament.table(match)
         if isinstance(outcome, Failure):
             _log.warning("Match %d is void, and not rated: %s", match + 1, outcome.reason)
-            self._done += self._record.add_void(match, table, outcome.reason)
+            self._done += self._stored.add_void(match, table, outcome.reason)
         else:
             self._warn_of_forfeits(match, self._tournament.names(table), outcome)
-            self._done += self._record.add_match(match, table, outcome)
+            self._done += self._stored.add_match(match, table, outcome)
         if match == self._rated:
             self._rate()
 
     def _rate(self) -> None:
         """Fold matches into the ratings in order, as far as the first that is missing."""
         steps = []
-        for line in self._record.scorelines(self._rated):
+        for line in self._stored.scorelines(self._rated):
             if line.match != self._rated:
                 break
             changes = rate_match(self._skills, line.table, line.forfeited, line.scores)
@@ -93,12 +95,12 @@ class Runner:
                 self._skills[entrant] = skill
             steps.append((line.match, changes))
             self._rated += 1
-        self._record.add_ratings(steps)
+        self._stored.add_ratings(steps)
 
     def _is_settled(self, margin: float) -> bool:
         from arena.ratings.standings import settled
 
-        return settled(self._record.sheet(), self._skills, margin)
+        return settled(self._stored.arrays(), self._skills, margin)
 
     def _warn_of_forfeits(self, match: int, names: tuple[str, ...], result: MatchResult) -> None:
         for fault in result.faults:

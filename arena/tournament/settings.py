@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
-from arena.bots.limits import Limits
-from arena.bots.probe import MODES
-from arena.errors import InputError
+from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
-from arena.games.options import suggest
-from arena.referee.spec import GameSpec
+from arena.model.limits import Limits
+from arena.model.match import GameSpec
+from arena.sandbox.detect import MODES
 from arena.text import decode_text
 from arena.toml_file import MAX_BYTES, parse_toml
 from arena.units import MB, read_duration, read_size, show_duration

@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from arena.ratings.skill import Skill
 from arena.ratings.standings import standings
-from tests.benchmarks.simulation import Field, simulate
+from tests.simulation import Field, simulate
 
 MIXED = {"pair": 0.03, "table": 0.05, "neighbour": 0.1}
 CASES = [
@@ -39,8 +39,8 @@ def rates(field, matches, trials, rng):
     """The shares of intervals and of rank ranges that are right, and of bots that have them."""
     money, ranks = [], []
     for _ in range(trials):
-        sheet, truth = simulate(field, matches, rng)
-        for row in standings(sheet, _by_money(sheet)):
+        arrays, truth = simulate(field, matches, rng)
+        for row in standings(arrays, _by_money(arrays)):
             if row.payoff_low is not None:
                 money.append(row.payoff_low <= truth[row.bot] <= row.payoff_high)
                 ranks.append(row.rank_low <= 1 + sum(truth > truth[row.bot]) <= row.rank_high)
@@ -53,24 +53,24 @@ def copies_separated(field, matches, trials, rng):
     for _ in range(trials):
         # The rest are far off, so that only the copies' own comparison can join their ranges.
         strengths = np.append([0, 0], 3.0 * np.arange(1, field.bots - 1))
-        sheet, _ = simulate(field, matches, rng, strengths)
-        upper, lower = (row for row in standings(sheet, _by_money(sheet)) if row.bot < 2)
+        arrays, _ = simulate(field, matches, rng, strengths)
+        upper, lower = (row for row in standings(arrays, _by_money(arrays)) if row.bot < 2)
         separated += upper.rank_high < lower.rank_low
     return separated / trials
 
 
-def _by_money(sheet):
+def _by_money(arrays):
     """Ratings in the money's own order: any other could only widen the rank ranges."""
-    rows = standings(sheet, [Skill(0, 0)] * sheet.bots)
+    rows = standings(arrays, [Skill(0, 0)] * arrays.bots)
     return [Skill(row.payoff or 0, 0) for row in rows]
 
 
 def milliseconds(field, matches, rng):
-    sheet, _ = simulate(field, matches, rng)
+    arrays, _ = simulate(field, matches, rng)
     times = []
     for _ in range(5):
         start = process_time()
-        standings(sheet, [Skill(bot, 0) for bot in range(field.bots)])
+        standings(arrays, [Skill(bot, 0) for bot in range(field.bots)])
         times.append(process_time() - start)
     return 1000 * min(times)
 

@@ -8,11 +8,11 @@ import time
 import msgpack
 import zmq
 
-from arena.bots import janitor
+from arena.pools.worker import pin
 from arena.referee.game import play_game
 from arena.referee.match import play_match
 from arena.referee.seat import Seat
-from arena.tournament.worker import pin
+from arena.sandbox import janitor
 from protocol.codec import decode, encode
 from tests.benchmarks.tables import trivial_table
 
@@ -29,10 +29,10 @@ while True:
 """
 
 
-def arena_rate(spec, site):
+def arena_rate(spec, host):
     """From the end of the first game to the end of the last, which leaves out start-up."""
     ends = []
-    result = play_match(spec, site, lambda: ends.append(time.perf_counter()))
+    result = play_match(spec, host, lambda: ends.append(time.perf_counter()))
     assert not result.faults
     return sum(len(game.choices) for game in result.games[1:]) / (ends[-1] - ends[0])
 
@@ -78,9 +78,9 @@ def bare_rate(messages):
 
 if __name__ == "__main__":
     claims = pin(1)
-    spec, site = trivial_table(BOARDS, legs=1)
+    spec, host = trivial_table(BOARDS, legs=1)
     messages = record_messages(spec)
-    pairs = [(arena_rate(spec, site), bare_rate(messages)) for _ in range(REPEATS)]
+    pairs = [(arena_rate(spec, host), bare_rate(messages)) for _ in range(REPEATS)]
     ours, bare = map(statistics.median, zip(*pairs, strict=True))
     ratios = sorted(a / b for a, b in pairs)
     print(f"arena {ours:,.0f}/s, bare {bare:,.0f}/s")

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 from tabulate import tabulate
 
-from tests.benchmarks.simulation import duel
+from tests.simulation import duel
 
 MARGIN = 0.05
 BOARDS = 5

@@ -6,8 +6,8 @@ import numpy as np
 from tabulate import tabulate
 
 from arena.games import Chance
-from arena.tournament.schedule import Schedule
-from tests.benchmarks.simulation import duel, play_board, steady
+from arena.scheduling.schedule import Schedule
+from tests.simulation import duel, play_board, steady
 
 RIVALS = (0.0, 0.25)
 FIELDS = {"four steady": (0, 0, 0, 0), "daring -0.5, 0, 0.5 and 1": (-0.5, 0, 0.5, 1)}

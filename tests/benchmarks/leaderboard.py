@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks.leagues import synthetic_league
+from tests.leagues import synthetic_league
 
 BOTS, REPEATS = 30, 9
 

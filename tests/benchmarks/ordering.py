@@ -8,10 +8,10 @@ import trueskill
 from tabulate import tabulate
 
 from arena.games import Chance
-from arena.ratings.sheet import Sheet
+from arena.ratings.arrays import ScoreArrays
 from arena.ratings.standings import standings
-from arena.tournament.schedule import Schedule
-from tests.benchmarks.simulation import fold, play_board, steady
+from arena.scheduling.schedule import Schedule
+from tests.simulation import fold, play_board, steady
 
 FIELDS = {
     "Even steps of daring": [0.2 * step for step in range(10)],
@@ -46,7 +46,9 @@ def tournament(pool, hands, rng):
     matches = hands // (HANDS_IN_A_GAME * SEATS * BOARDS)
     tables = [tuple(sorted(schedule.table(match))) for match in range(matches)]
     drawn = [rng.choice(pool[TABLES.index(table)]) for table in tables]
-    return Sheet(BOTS, np.array(tables), np.zeros((matches, SEATS), bool), np.mean(drawn, axis=2))
+    return ScoreArrays(
+        BOTS, np.array(tables), np.zeros((matches, SEATS), bool), np.mean(drawn, axis=2)
+    )
 
 
 def ordinary_ratings(pool, hands, rng):
@@ -80,9 +82,9 @@ def compare(pool, trials, hands=10_000):
     rng = np.random.default_rng(4)
     wrong, covered = [], []
     for _ in range(trials):
-        sheet = tournament(pool, hands, rng)
-        skills = fold(sheet)
-        rows = sorted(standings(sheet, skills), key=lambda row: row.bot)
+        arrays = tournament(pool, hands, rng)
+        skills = fold(arrays)
+        rows = sorted(standings(arrays, skills), key=lambda row: row.bot)
         orders = (
             ordinary_ratings(pool, hands, rng),
             [skill.rating for skill in skills],

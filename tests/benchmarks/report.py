@@ -19,14 +19,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena import League
-from arena.api import reporting
-from arena.api.home import Home
-from arena.bots.foul import FaultKind, Timing
+from arena.api import report as reporting
+from arena.api.folder import LeagueFolder
+from arena.model.faults import FaultKind, FaultRecord, Timing
+from arena.model.match import MatchResult, Played
+from arena.model.move_times import bucket_counts
 from arena.referee.game import deal
-from arena.referee.move_times import bucket_counts
-from arena.referee.spec import Incident, MatchResult, Played
 from arena.store.packing import pack_games
-from tests.benchmarks.leagues import synthetic_league
+from tests.leagues import synthetic_league
 
 MOST_HANDS = 150_000
 """More than a report's bounds let it hold."""
@@ -47,7 +47,7 @@ def drawn_match(spec):
         kind = rng.choice(list(FaultKind))
         where = (rng.choice(seats), rng.choice(seats), rng.randrange(len(spec.boards)))
         what = (kind, "A line of a traceback.\n" * 50, f"hand {rng.randint(1, hands)}")
-        faults = (Incident(*where, *what, not kind.is_strike, 1, timing=Timing(1.1, 1.0, 0.01)),)
+        faults = (FaultRecord(*where, *what, not kind.is_strike, 1, timing=Timing(1.1, 1.0, 0.01)),)
     times = tuple(bucket_counts(rng.lognormvariate(-6, 1) for _ in range(10)) for _ in seats)
     tally = {"hands": hands, "bid": hands / 2, "made 2": hands / 8, "set 3": hands / 16}
     return MatchResult(tuple(games), faults, (), times, (tally,) * len(seats))
@@ -64,9 +64,9 @@ def played_out(game, chance, played):
 
 
 def play_wanted_boards(folder):
-    with Home(folder).record(None) as record:
-        profiles = reporting.gather(League(folder).results(), record).profiles
-        it, boards = record.tournament, defaultdict(set)
+    with LeagueFolder(folder).tournament(None) as stored:
+        profiles = reporting.gather(League(folder).results(), stored).profiles
+        it, boards = stored.tournament, defaultdict(set)
         most = MOST_HANDS // (it.game.units * it.game.players)
         for match, board in reporting.wanted_boards(profiles)[:most]:
             boards[match - 1].add(board - 1)
@@ -74,9 +74,9 @@ def play_wanted_boards(folder):
         for match, wanted in boards.items():
             games = [
                 played_out(game, it.chance(match, g.board), g) if g.board in wanted else g
-                for g in record.games(match)
+                for g in stored.games(match)
             ]
-            record.database.query(
+            stored.database.query(
                 "UPDATE games SET packed = ? WHERE match = ?", [pack_games(games), match]
             )
 
@@ -107,7 +107,7 @@ def main():
     logging.disable(logging.WARNING)  # About the drawn faults, and games not yet played out.
     with tempfile.TemporaryDirectory() as scratch:
         folder = it.keep or Path(scratch)
-        if not Home(folder).exists():
+        if not LeagueFolder(folder).exists():
             settings = {"players": it.players, "rules": {"hands": it.hands}}
             synthetic_league(folder, it.bots, it.matches, drawn_match, **settings)
             play_wanted_boards(folder)

@@ -7,8 +7,8 @@ import tracemalloc
 from dataclasses import replace
 
 from arena.games import Chance
-from arena.tournament.schedule import Schedule, _pattern
-from tests.benchmarks.leagues import new_tournament, replayable_match, run
+from arena.scheduling.schedule import Schedule, _pattern
+from tests.leagues import new_tournament, replayable_match, run
 
 
 def scheduling(bots):
@@ -23,14 +23,14 @@ def scheduling(bots):
 def one_round(bots, matches, traced):
     """Seconds, and the peak of Python's allocations. Results are of the usual size."""
     rng = random.Random(1)
-    with tempfile.TemporaryDirectory() as folder, new_tournament(folder, bots, matches) as record:
-        models = [replayable_match(record.tournament.spec(match)) for match in range(20)]
-        record.tournament = replace(record.tournament)  # Its schedule is still to be made.
+    with tempfile.TemporaryDirectory() as folder, new_tournament(folder, bots, matches) as stored:
+        models = [replayable_match(stored.tournament.spec(match)) for match in range(20)]
+        stored.tournament = replace(stored.tournament)  # Its schedule is still to be made.
         _pattern.cache_clear()
         if traced:
             tracemalloc.start()
         began = time.perf_counter()
-        run(record, lambda spec: rng.choice(models))
+        run(stored, lambda spec: rng.choice(models))
         figures = time.perf_counter() - began, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     return figures

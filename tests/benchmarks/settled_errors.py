@@ -7,7 +7,7 @@ import numpy as np
 from tabulate import tabulate
 
 from arena.ratings.standings import settled, standings
-from tests.benchmarks.simulation import Field, by_mean, first, simulate
+from tests.simulation import Field, by_mean, first, simulate
 
 MARGIN = 0.05
 MATCHES = 4000
@@ -21,24 +21,24 @@ CASES = [
 ]
 
 
-def stop(sheet):
+def stop(arrays):
     """The first prefix that is settled, looking after every match at first and then every 10%."""
     matches = 1
-    while matches <= len(sheet.tables):
-        prefix = first(sheet, matches)
+    while matches <= len(arrays.tables):
+        prefix = first(arrays, matches)
         if settled(prefix, by_mean(prefix), MARGIN):
             return prefix
         matches += max(1, matches // 10)
     return None
 
 
-def misleads(sheet, truth):
+def misleads(arrays, truth):
     """Is either thing that the stop may be read as saying of two neighbours false?
 
     A gap seen to be over half the margin can only have been settled as separated, and one under
     half only as within the margin.
     """
-    for upper, lower in pairwise(standings(sheet, by_mean(sheet))):
+    for upper, lower in pairwise(standings(arrays, by_mean(arrays))):
         seen, true = upper.payoff - lower.payoff, truth[upper.bot] - truth[lower.bot]
         wrong_way = seen * true < 1e-12
         too_far = abs(true) > MARGIN - 1e-12
@@ -53,8 +53,8 @@ def runs(field, step, trials, rng):
     # With house bots the two are always at one table, so their gap is that of their strengths.
     spacing = step * (1 if field.bots <= field.seats else (1 - 1 / field.bots) / 0.8)
     for _ in range(trials):
-        sheet, truth = simulate(field, MATCHES, rng, spacing * np.arange(field.bots))
-        if prefix := stop(sheet):
+        arrays, truth = simulate(field, MATCHES, rng, spacing * np.arange(field.bots))
+        if prefix := stop(arrays):
             lengths.append(len(prefix.tables))
             wrong += misleads(prefix, truth)
     return len(lengths) / trials, wrong / trials, np.mean(lengths)

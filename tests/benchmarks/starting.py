@@ -5,17 +5,17 @@ import subprocess
 import sys
 import time
 
-from arena.bots.table import Table
-from arena.tournament.worker import pin
+from arena.players.leg import LegPlayers
+from arena.pools.worker import pin
 from tests.benchmarks.tables import trivial_table
 
 REPEATS = 21
 
 
-def leg(spec, site):
+def leg(spec, host):
     began = time.perf_counter()
-    with Table(spec.limits, site) as table:
-        for player in [table.launch(site.programs[digest]) for digest in spec.bots]:
+    with LegPlayers(spec.limits, host) as launcher:
+        for player in [launcher.launch(host.program(digest)) for digest in spec.bots]:
             player.greet()
     return time.perf_counter() - began
 
@@ -31,8 +31,8 @@ def interpreters():
 
 if __name__ == "__main__":
     claims = pin(1)
-    spec, site = trivial_table(boards=1, legs=1)
-    pairs = [(leg(spec, site), interpreters()) for _ in range(REPEATS)]
+    spec, host = trivial_table(boards=1, legs=1)
+    pairs = [(leg(spec, host), interpreters()) for _ in range(REPEATS)]
     ours, bare = map(statistics.median, zip(*pairs, strict=True))
     print(f"a leg {ours * 1000:.0f} ms, bare {bare * 1000:.0f} ms")
     print(f"ratio {statistics.median(a / b for a, b in pairs):.2f}")

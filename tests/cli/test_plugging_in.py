@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.api.finding import sample_path
+from arena.api.resolve import sample_path
 from tests.conftest import need
 from tests.pages import blocks
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena.games import Chance, Game, State, catalog
 from arena.games.conformance import check_game
-from arena.referee.local import play_local
+from arena.referee.in_process import play_local
 from protocol import Bot
 from sample_bots.random import Random
 from tests.pages import DOCS, blocks

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.bots.answers import check_answer, check_hello
-from arena.bots.foul import Foul
 from arena.games import Chance
 from arena.games.racehorse import Racehorse
+from arena.model.faults import FaultError
+from arena.players.answers import check_answer, check_hello
 from arena.referee.seat import find_action
 from protocol.codec import UnreadableError, decode_answer
 from protocol.stdio import decode_line
@@ -51,14 +51,14 @@ def test_any_bytes_end_as_a_legal_move_or_a_foul(data, decoder):
     try:
         check_hello(received)
         assert (received["type"], received["protocol"]) == ("hello", 1)
-    except Foul as foul:
-        assert foul.kind == "start"
+    except FaultError as fault:
+        assert fault.kind == "start"
     try:
         answer = check_answer(received, {"type": "act", "id": 2})
         assert legal[find_action(answer["action"], legal, state)] == answer["action"]
-    except Foul as foul:
-        assert foul.kind.is_strike
-        assert len(json.dumps(foul.detail)) < 100_000
+    except FaultError as fault:
+        assert fault.kind.is_strike
+        assert len(json.dumps(fault.detail)) < 100_000
 
 
 @pytest.mark.parametrize(

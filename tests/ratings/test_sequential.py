@@ -5,7 +5,7 @@ import pytest
 
 from arena.ratings.sequential import PairedTest
 from tests.benchmarks.duel_errors import DIFFERENCES, MARGIN, duels
-from tests.benchmarks.simulation import duel
+from tests.simulation import duel
 
 
 def test_nothing_is_known_at_first():

@@ -8,9 +8,9 @@ import pytest
 import trueskill
 
 from arena.games import Chance
-from arena.ratings.sheet import HOUSE
+from arena.ratings.arrays import HOUSE
 from arena.ratings.skill import PRIOR, Skill, rate_match
-from arena.tournament.schedule import Schedule
+from arena.scheduling.schedule import Schedule
 
 NOBODY = [False] * 5
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.ratings.sheet import Sheet
+from arena.ratings.arrays import ScoreArrays
 from arena.ratings.skill import PRIOR, Skill
-from arena.ratings.standings import Standing, settled, standings
+from arena.ratings.standings import Placing, settled, standings
 from tests.benchmarks.coverage import MIXED, copies_separated, rates
 from tests.benchmarks.settled_errors import runs
-from tests.benchmarks.simulation import Field, by_mean, first, fold, simulate
+from tests.simulation import Field, by_mean, first, fold, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -23,38 +23,40 @@ def rng():
     return np.random.default_rng(1)
 
 
-def by_bot(sheet):
-    return sorted(standings(sheet, by_mean(sheet)), key=lambda row: row.bot)
+def by_bot(arrays):
+    return sorted(standings(arrays, by_mean(arrays)), key=lambda row: row.bot)
 
 
-def payoffs(sheet):
-    return [row.payoff for row in by_bot(sheet)]
+def payoffs(arrays):
+    return [row.payoff for row in by_bot(arrays)]
 
 
 def test_before_any_match_all_share_first_place_with_no_figures():
-    sheet = Sheet(2, np.zeros((0, 5), int), np.zeros((0, 5), bool), np.zeros((0, 5, 5)))
-    assert standings(sheet, [PRIOR] * 2) == [Standing(bot, 1, *[None] * 5) for bot in (0, 1)]
-    assert not settled(sheet, [PRIOR] * 2, 0.05)
+    arrays = ScoreArrays(2, np.zeros((0, 5), int), np.zeros((0, 5), bool), np.zeros((0, 5, 5)))
+    assert standings(arrays, [PRIOR] * 2) == [Placing(bot, 1, *[None] * 5) for bot in (0, 1)]
+    assert not settled(arrays, [PRIOR] * 2, 0.05)
 
 
 def test_rank_is_by_rating_and_equal_ratings_share_it(rng):
-    sheet, _ = simulate(Field(4), 3, rng)
-    rows = standings(sheet, [Skill(30, 5), Skill(20, 1), Skill(28, 1), Skill(23, 2)])
+    arrays, _ = simulate(Field(4), 3, rng)
+    rows = standings(arrays, [Skill(30, 5), Skill(20, 1), Skill(28, 1), Skill(23, 2)])
     assert [(row.bot, row.rank) for row in rows] == [(2, 1), (1, 2), (3, 2), (0, 4)]
 
 
 def test_at_one_table_the_interval_is_students_over_the_boards():
     mine = np.array([1.0, 2, 3, 4, 5])
-    sheet = Sheet(2, np.array([[1, 0]]), np.zeros((1, 2), bool), np.stack([-mine, mine], 1)[None])
+    arrays = ScoreArrays(
+        2, np.array([[1, 0]]), np.zeros((1, 2), bool), np.stack([-mine, mine], 1)[None]
+    )
     radius = 2.776445 * np.sqrt(2.5 / 5)
-    assert astuple(by_bot(sheet)[0]) == pytest.approx((0, 1, 3, 3 - radius, 3 + radius, 1, 1))
+    assert astuple(by_bot(arrays)[0]) == pytest.approx((0, 1, 3, 3 - radius, 3 + radius, 1, 1))
 
 
 @pytest.mark.parametrize(("boards", "luck"), [(1, 0.3), (2, 0.3), (5, 0)])
 def test_too_few_boards_give_a_payoff_but_no_interval(rng, boards, luck):
-    sheet, _ = simulate(Field(5, boards=boards, luck=luck), 1, rng)
-    for row in by_bot(sheet):
-        assert row.payoff == pytest.approx(sheet.scores[0][:, sheet.tables[0] == row.bot].mean())
+    arrays, _ = simulate(Field(5, boards=boards, luck=luck), 1, rng)
+    for row in by_bot(arrays):
+        assert row.payoff == pytest.approx(arrays.scores[0][:, arrays.tables[0] == row.bot].mean())
         assert row.payoff_low is row.payoff_high is row.rank_low is row.rank_high is None
 
 
@@ -75,8 +77,8 @@ def test_bots_that_no_match_links_have_no_payoff(rng):
     ],
 )
 def test_without_luck_an_unfinished_round_gives_the_true_payoff(rng, field, matches):
-    sheet, truth = simulate(field, matches, rng)
-    assert payoffs(sheet) == pytest.approx(truth)
+    arrays, truth = simulate(field, matches, rng)
+    assert payoffs(arrays) == pytest.approx(truth)
 
 
 def test_once_all_tables_are_played_their_differences_are_not_noise(rng):
@@ -86,33 +88,35 @@ def test_once_all_tables_are_played_their_differences_are_not_noise(rng):
 
 
 def test_a_forfeited_seats_money_counts_for_nobody(rng):
-    sheet, _ = simulate(Field(8, forfeits=0.4), 40, rng)
-    windfall = sheet.forfeited[:, None] * rng.normal(100, 10, sheet.scores.shape)
-    assert payoffs(replace(sheet, scores=sheet.scores + windfall)) == pytest.approx(payoffs(sheet))
+    arrays, _ = simulate(Field(8, forfeits=0.4), 40, rng)
+    windfall = arrays.forfeited[:, None] * rng.normal(100, 10, arrays.scores.shape)
+    assert payoffs(replace(arrays, scores=arrays.scores + windfall)) == pytest.approx(
+        payoffs(arrays)
+    )
 
 
 @pytest.mark.parametrize("bots", [2, 5, 7])
 def test_a_bot_that_always_forfeits_is_last_and_holds_nothing_up(rng, bots):
-    sheet, _ = simulate(Field(bots, luck=0.05, forfeits=1), 42, rng, np.arange(bots))
-    skills = fold(sheet)
-    *rest, last = standings(sheet, skills)
-    assert last == Standing(0, bots, *[None] * 5)
+    arrays, _ = simulate(Field(bots, luck=0.05, forfeits=1), 42, rng, np.arange(bots))
+    skills = fold(arrays)
+    *rest, last = standings(arrays, skills)
+    assert last == Placing(0, bots, *[None] * 5)
     assert [(row.rank_low, row.rank_high) for row in rest] == [(n, n) for n in range(1, bots)]
-    assert settled(sheet, skills, 0.05)
-    assert not settled(first(sheet, 9), skills, 0.05)
+    assert settled(arrays, skills, 0.05)
+    assert not settled(first(arrays, 9), skills, 0.05)
 
 
 def test_nor_does_one_that_finished_a_single_match(rng):
-    sheet, _ = simulate(Field(5, luck=0.05), 40, rng, np.arange(5))
-    sheet.forfeited[1:] = sheet.tables[1:] == 0
-    assert settled(sheet, by_mean(sheet), 0.05)
+    arrays, _ = simulate(Field(5, luck=0.05), 40, rng, np.arange(5))
+    arrays.forfeited[1:] = arrays.tables[1:] == 0
+    assert settled(arrays, by_mean(arrays), 0.05)
 
 
 def test_bots_that_always_tie_are_not_separated(rng):
-    sheet, _ = simulate(Field(5, strength=0, luck=0), 40, rng)
-    assert {astuple(row)[1:] for row in standings(sheet, [PRIOR] * 5)} == {(1, 0, 0, 0, 1, 5)}
-    assert not settled(first(sheet, 5), [PRIOR] * 5, 0.05)
-    assert settled(sheet, [PRIOR] * 5, 0.05)
+    arrays, _ = simulate(Field(5, strength=0, luck=0), 40, rng)
+    assert {astuple(row)[1:] for row in standings(arrays, [PRIOR] * 5)} == {(1, 0, 0, 0, 1, 5)}
+    assert not settled(first(arrays, 5), [PRIOR] * 5, 0.05)
+    assert settled(arrays, [PRIOR] * 5, 0.05)
 
 
 def test_two_copies_are_not_separated(rng):
@@ -137,11 +141,11 @@ def test_intervals_cover_the_truth(rng, field, matches, trials):
 
 
 def test_close_bots_settle_only_with_enough_matches(rng):
-    sheet, _ = simulate(Field(5), 1500, rng, [0, 0, 0.5, 1, 1.5])
-    assert not settled(first(sheet, 50), by_mean(sheet), 0.05)
-    assert settled(first(sheet, 50), by_mean(sheet), 0.5)
-    assert settled(sheet, by_mean(sheet), 0.05)
-    assert not settled(sheet, by_mean(sheet), 0)
+    arrays, _ = simulate(Field(5), 1500, rng, [0, 0, 0.5, 1, 1.5])
+    assert not settled(first(arrays, 50), by_mean(arrays), 0.05)
+    assert settled(first(arrays, 50), by_mean(arrays), 0.5)
+    assert settled(arrays, by_mean(arrays), 0.05)
+    assert not settled(arrays, by_mean(arrays), 0)
 
 
 def test_repeated_looks_seldom_settle_on_something_false(rng):
@@ -162,12 +166,12 @@ def test_every_figure_is_finite_and_in_order(
     bots, seats, boards, matches, luck, zero_sum, forfeits
 ):
     rng = np.random.default_rng(matches)
-    sheet, _ = simulate(Field(bots, seats, boards, luck=luck, zero_sum=zero_sum), matches, rng)
-    sheet = replace(sheet, forfeited=rng.random(sheet.tables.shape) < forfeits)
+    arrays, _ = simulate(Field(bots, seats, boards, luck=luck, zero_sum=zero_sum), matches, rng)
+    arrays = replace(arrays, forfeited=rng.random(arrays.tables.shape) < forfeits)
     skills = [Skill(mu, 1) for mu in rng.integers(4, size=bots)]
-    for row in standings(sheet, skills):
+    for row in standings(arrays, skills):
         assert all(figure is None or isfinite(figure) for figure in astuple(row))
         if row.payoff_low is not None:
             assert row.payoff_low <= row.payoff <= row.payoff_high
             assert 1 <= row.rank_low <= row.rank <= row.rank_high <= bots
-    assert settled(sheet, skills, 0.05) in (True, False)
+    assert settled(arrays, skills, 0.05) in (True, False)

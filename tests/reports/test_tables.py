@@ -3,11 +3,13 @@ import json
 
 import pytest
 
-from arena.reports.tables import Format, Table, render
+from arena.reports.tables import Format, Layout, render
 
 
 def table(name):
-    return Table([{"bot": name, "payoff": -1.5}], ("bot", "payoff"), ("Bot", "Pay"), [(name, -1.5)])
+    return Layout(
+        [{"bot": name, "payoff": -1.5}], ("bot", "payoff"), ("Bot", "Pay"), [(name, -1.5)]
+    )
 
 
 @pytest.mark.parametrize("form", list(Format))
@@ -35,4 +37,4 @@ def test_a_name_like_a_number_is_not_reformatted():
 
 @pytest.mark.parametrize("form", [Format.TABLE, Format.MARKDOWN, Format.CSV, Format.HTML])
 def test_an_empty_table_has_its_header(form):
-    assert "bot" in render(Table([], ("bot",), ("bot",), []), form)
+    assert "bot" in render(Layout([], ("bot",), ("bot",), []), form)

@@ -6,44 +6,44 @@ import psutil
 import pytest
 
 from arena import ArenaError, League
-from arena.bots.foul import FaultKind
-from arena.referee.spec import Incident, Log
+from arena.model.faults import FaultKind, FaultRecord
+from arena.model.match import LegOutput
 from arena.store import database
 from arena.store.logs import BUDGET
 from arena.store.schema import MIGRATIONS
-from tests.benchmarks.leagues import new_tournament, replayable_match, run, synthetic_league
+from tests.leagues import new_tournament, replayable_match, run, synthetic_league
 
 SMALL = {"boards": 2, "rules": {"hands": 1}}
 
 
-def add(record, match, **changes):
-    result = replace(replayable_match(record.tournament.spec(match)), **changes)
-    return record.add_match(match, record.tournament.table(match), result)
+def add(stored, match, **changes):
+    result = replace(replayable_match(stored.tournament.spec(match)), **changes)
+    return stored.add_match(match, stored.tournament.table(match), result)
 
 
 def test_a_match_is_stored_once(tmp_path):
-    with new_tournament(tmp_path, 5, 2, **SMALL) as record:
-        assert [add(record, 0), add(record, 0)] == [True, False]
-        assert record.counts().done == record.totals()[0].matches == 1
+    with new_tournament(tmp_path, 5, 2, **SMALL) as stored:
+        assert [add(stored, 0), add(stored, 0)] == [True, False]
+        assert stored.counts().done == stored.totals()[0].matches == 1
 
 
 def test_a_match_is_stored_whole_or_not_at_all(tmp_path):
-    with new_tournament(tmp_path, 5, 2, **SMALL) as record:
+    with new_tournament(tmp_path, 5, 2, **SMALL) as stored:
         with pytest.raises(IndexError):
-            add(record, 0, move_times=())
-        assert (record.counts().done, record.games(0)) == (0, [])
+            add(stored, 0, move_times=())
+        assert (stored.counts().done, stored.games(0)) == (0, [])
 
 
 def test_ratings_do_not_depend_on_which_match_ended_first(tmp_path):
-    with new_tournament(tmp_path / "a", 7, 6, **SMALL) as record:
-        results = [replayable_match(record.tournament.spec(match)) for match in range(6)]
+    with new_tournament(tmp_path / "a", 7, 6, **SMALL) as stored:
+        results = [replayable_match(stored.tournament.spec(match)) for match in range(6)]
         feed = iter(results)
-        run(record, lambda spec: next(feed))
-    with new_tournament(tmp_path / "b", 7, 6, **SMALL) as record:
+        run(stored, lambda spec: next(feed))
+    with new_tournament(tmp_path / "b", 7, 6, **SMALL) as stored:
         for match in (5, 1, 3, 4, 2):
-            record.add_match(match, record.tournament.table(match), results[match])
+            stored.add_match(match, stored.tournament.table(match), results[match])
         assert sum(row.boards for row in League(tmp_path / "b").results().leaderboard()) == 50
-        run(record, lambda spec: results[0])
+        run(stored, lambda spec: results[0])
     assert (
         League(tmp_path / "a").results().leaderboard()
         == League(tmp_path / "b").results().leaderboard()
@@ -51,16 +51,16 @@ def test_ratings_do_not_depend_on_which_match_ended_first(tmp_path):
 
 
 def test_logs_keep_to_their_budget_and_legs_with_faults_come_first(tmp_path):
-    with new_tournament(tmp_path, 2, 9, **SMALL) as record:
+    with new_tournament(tmp_path, 2, 9, **SMALL) as stored:
         for match in range(9):
-            position = record.tournament.table(match).index(0)
-            fault = Incident(position, 4, 0, FaultKind.CRASH, "", "", True, 1)
-            logs = tuple(Log(position, leg, bytes(260_000)) for leg in range(5))
-            add(record, match, logs=logs, faults=(fault,) * (match == 8))
-        kept = record.logs.read("bot000")
+            position = stored.tournament.table(match).index(0)
+            fault = FaultRecord(position, 4, 0, FaultKind.CRASH, "", "", True, 1)
+            logs = tuple(LegOutput(position, leg, bytes(260_000)) for leg in range(5))
+            add(stored, match, logs=logs, faults=(fault,) * (match == 8))
+        kept = stored.logs.read("bot000")
         assert BUDGET - 260_100 < sum(len(output) for *_, output in kept) <= BUDGET
         assert (kept[0][:2], kept[-1][:2]) == ((0, 0), (8, 4))
-        assert record.logs.dropped("bot000") == 45 - len(kept)
+        assert stored.logs.dropped("bot000") == 45 - len(kept)
 
 
 def test_a_league_is_migrated_whole(tmp_path, monkeypatch):

@@ -8,7 +8,8 @@ from typing import Any
 
 import pyspiel
 
-from arena.games.options import GameError, suggest
+from arena.errors import suggest
+from arena.games.options import GameError
 
 SEED = "rng_seed"
 FILES = frozenset({"boards_file", "filename", "instances_file", "puzzles_root", "word_list_file"})

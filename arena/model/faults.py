@@ -1,0 +1,61 @@
+"""The ways in which a bot can be at fault."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class FaultKind(StrEnum):
+    ILLEGAL = "illegal"
+    ERROR = "error"
+    PROTOCOL = "protocol"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    MEMORY = "memory"
+    START = "start"
+
+    @property
+    def is_strike(self) -> bool:
+        """A strike costs one move. Every other kind forfeits the match."""
+        return self in (FaultKind.ILLEGAL, FaultKind.ERROR, FaultKind.PROTOCOL)
+
+
+def gist(kind: str, detail: str) -> str:
+    """The line of a fault's detail that says most: a traceback's last, and otherwise the first."""
+    return detail.strip().split("\n")[-1 if kind == FaultKind.ERROR else 0][:200]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Where the seconds of an answer that came too late went."""
+
+    wall: float
+    cpu: float
+    wait: float
+    """For a core, summed over the bot's threads."""
+
+
+class FaultError(Exception):
+    """Raised in place of a bot's answer. The referee records it as a fault."""
+
+    def __init__(self, kind: FaultKind, detail: str, timing: Timing | None = None) -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.detail = detail
+        self.timing = timing
+
+
+@dataclass(frozen=True)
+class FaultRecord:
+    """A fault, with what it takes to send the bot the same messages again."""
+
+    position: int
+    leg: int
+    board: int
+    kind: FaultKind
+    detail: str
+    place: str
+    forfeit: bool
+    message: int
+    """The id of the last message that the bot was sent, or 0 for none."""
+    banks: tuple[tuple[int, int], ...] = ()
+    timing: Timing | None = None

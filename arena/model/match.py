@@ -1,0 +1,108 @@
+"""What goes into a match and what comes out of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena.games import Chance, Game, GameError, catalog
+from arena.model.faults import FaultRecord
+from arena.model.limits import Limits
+from arena.model.move_times import TimeSpent
+
+
+@dataclass(frozen=True)
+class GameSpec:
+    """All it takes to set a game up again, on any machine."""
+
+    name: str
+    players: int
+    rules: Mapping[str, Any]
+    version: str
+    unit: str
+    units: int
+    source: str | None = None
+    """The text of a game that came from a file. `name` is then the file's."""
+
+    def load(self) -> Game:
+        if self.source is None:
+            return catalog.find(self.name)(self.players, self.rules)
+        return catalog.from_source(self.source, self.name)(self.players, self.rules)
+
+    def check_version(self) -> None:
+        """Before more matches are played: one tournament must not mix two versions of the rules."""
+        if (version := str(self.load().version)) != self.version:
+            raise GameError(
+                f"The tournament is for version {self.version} of {self.name},"
+                f" but version {version} is installed."
+            )
+
+
+@dataclass(frozen=True)
+class Board:
+    """One seed and one seating order. A bot is known by its position at the table."""
+
+    chance: Chance = field(repr=False)
+    order: tuple[int, ...]
+
+    def positions(self, leg: int) -> tuple[int, ...]:
+        """The position in each seat: everyone moves one seat to the left with each leg."""
+        size = len(self.order)
+        return tuple(self.order[(seat - leg) % size] for seat in range(size))
+
+
+@dataclass(frozen=True)
+class MatchSpec:
+    game: GameSpec
+    bots: tuple[str, ...]
+    """Their digests, by position."""
+    boards: tuple[Board, ...]
+    limits: Limits
+    legs: int
+
+
+@dataclass(frozen=True)
+class Played:
+    """One game. With its board, `choices` replays it."""
+
+    leg: int
+    board: int
+    positions: tuple[int, ...]
+    payoffs: tuple[float, ...]
+    choices: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class LegOutput:
+    position: int
+    leg: int
+    output: bytes
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    games: tuple[Played, ...]
+    faults: tuple[FaultRecord, ...]
+    logs: tuple[LegOutput, ...]
+    move_times: tuple[Mapping[int, int], ...]
+    """By position: how many moves fell in each bucket of arena.model.move_times."""
+    tallies: tuple[Mapping[str, float], ...]
+    time_spent: tuple[TimeSpent, ...] = ()
+
+    def forfeited(self) -> tuple[bool, ...]:
+        out = {fault.position for fault in self.faults if fault.forfeit}
+        return tuple(position in out for position in range(len(self.tallies)))
+
+    def scores(self, units: int) -> list[list[float]]:
+        """By board, then position: the mean payoff per unit over the rotations."""
+        boards = self.games[-1].board + 1
+        played = units * len(self.games) // boards
+        sums = [[0.0] * len(self.tallies) for _ in range(boards)]
+        for game in self.games:
+            for position, payoff in zip(game.positions, game.payoffs, strict=True):
+                sums[game.board][position] += payoff
+        return [[total / played for total in board] for board in sums]
+
+
+def add_tally(totals: dict[str, float], tally: Mapping[Any, float]) -> None:
+    for key, value in tally.items():
+        totals[str(key)] = totals.get(str(key), 0) + float(value)

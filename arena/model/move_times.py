@@ -1,0 +1,46 @@
+"""Move times as a histogram, which stays small over a night and adds up across matches."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+_STEP = math.log(1.02)
+_SHORTEST = 1e-5
+
+
+@dataclass(frozen=True)
+class TimeSpent:
+    """The real seconds that one bot took, whatever it was charged. They add up over legs."""
+
+    legs: int = 0
+    starting: float = 0.0
+    """From its launch to its hello, and over its answers to `start` and `end`."""
+    moving: float = 0.0
+
+    def __add__(self, other: "TimeSpent") -> "TimeSpent":
+        return TimeSpent(
+            self.legs + other.legs, self.starting + other.starting, self.moving + other.moving
+        )
+
+
+def bucket_counts(times: Iterable[float]) -> Counter[int]:
+    return Counter(
+        round(math.log(seconds / _SHORTEST) / _STEP) if seconds > _SHORTEST else 0
+        for seconds in times
+    )
+
+
+def seconds_of(bucket: int) -> float:
+    """Within 1% of every time in the bucket."""
+    return _SHORTEST * math.exp(bucket * _STEP)
+
+
+def quantile(counts: Mapping[int, int], share: float) -> float | None:
+    """The seconds within which that share of the moves were made."""
+    left = share * sum(counts.values())
+    for bucket in sorted(counts):
+        left -= counts[bucket]
+        if left <= 0:
+            return seconds_of(bucket)
+    return None

@@ -1,0 +1,1 @@
+"""Talks to a live bot, and keeps its time."""

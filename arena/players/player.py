@@ -1,0 +1,153 @@
+"""A running bot under the clock: every question gets an answer or a fault, in bounded time."""
+
+import math
+import time
+from collections.abc import Callable
+
+from arena.model.faults import FaultError, FaultKind, Timing
+from arena.model.limits import Limits
+from arena.model.move_times import TimeSpent
+from arena.players.channel import Received
+from arena.players.clock import TICK, Clock, Pulse, Stopwatch
+from arena.players.running import RunningBot
+from arena.sandbox.output import last_lines
+from arena.units import show_duration
+from protocol.codec import Message
+
+
+class TimedPlayer:
+    def __init__(
+        self, bot: RunningBot, limits: Limits, cores: int, pulse: Pulse, patrol: Callable[[], None]
+    ) -> None:
+        self.bot = bot
+        self.move_ms = round(limits.move_time * 1000)
+        self.bank_ms = round(limits.bank * 1000)
+        self.move_times: list[float] = []
+        self.banks: list[tuple[int, int]] = []
+        """Each `act` at which the bank it was told changed: its id, and `bank_ms`."""
+        self._limits = limits
+        self._patrol = patrol
+        self._channel = bot.channel
+        self._clock = Clock(limits, bot.meter, pulse, cores)
+        self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
+        self._launched = time.monotonic()
+        # An answer that comes this soon is not measured, which would cost more than the move.
+        # Its CPU time is found later, and paid out of the move time that it left unspent.
+        self._glance_ms = 2 if self.move_ms >= 20 else 1
+        self._told_bank_ms = self.bank_ms
+        self._starting = self._moving = 0.0
+        self._fault: FaultError | None = None
+
+    def greet(self) -> None:
+        received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
+        self._clock.charge_start(charged, cpu)
+        self._starting += time.monotonic() - self._launched
+        self.bot.accept_hello(received)
+
+    def time_spent(self) -> TimeSpent:
+        return TimeSpent(1, self._starting, self._moving)
+
+    def ask(self, message: Message) -> Message:
+        received = self._ask_move(message) if message["type"] == "act" else self._ask_ready(message)
+        return self.bot.accept(received, message)
+
+    def _ask_move(self, message: Message) -> Received:
+        clock = self._clock
+        if message["bank_ms"] != self._told_bank_ms:
+            self._told_bank_ms = message["bank_ms"]
+            self.banks.append((message["id"], self._told_bank_ms))
+        self._patrol()
+        began = time.monotonic()
+        self._send(message)
+        received, charged, cpu = self._collect(clock.move_time + clock.bank, FaultKind.TIMEOUT)
+        clock.charge_move(charged, cpu)
+        took = time.monotonic() - began
+        self._moving += took
+        if charged:
+            self.bank_ms = round(clock.bank * 1000)
+        self.move_times.append(min(took, charged + (TICK if charged else 0.002)))
+        return received
+
+    def _ask_ready(self, message: Message) -> Received:
+        began = time.monotonic()
+        self._send(message)
+        received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
+        self._starting += time.monotonic() - began
+        self._clock.charge_start(charged, cpu)
+        if self._clock.starting:
+            self.inspect()
+            self._clock.starting = False
+        return received
+
+    def _send(self, message: Message) -> None:
+        if self._fault:
+            raise self._fault
+        self._channel.send(message)
+
+    def _collect(self, allowance: float, late: FaultKind) -> tuple[Received, float, float]:
+        """Wait for an answer. Return it, the seconds to charge, and the CPU time among them."""
+        wait_ms = self._glance_ms
+        try:
+            while True:
+                if self._fault:
+                    raise self._fault
+                received = self.bot.receive(wait_ms)
+                if received is not None and self._watch is None:
+                    return received, 0.0, 0.0
+                watch = self._watch = self._watch or self._clock.stopwatch()
+                charged = watch.read(answered=received is not None)
+                # The second test ends a bot that has arranged to wait for a core for ever.
+                if charged > allowance or watch.awake > 30 + 20 * allowance:
+                    raise self._late(late, allowance, watch.timing)
+                if received is not None:
+                    return received, charged, watch.timing.cpu
+                self._patrol()
+                wait_ms = max(1, math.ceil(min(TICK, allowance - charged) * 1000))
+        finally:
+            self._watch = None
+
+    def _late(self, kind: FaultKind, allowance: float, timing: Timing) -> FaultError:
+        self.stop()
+        if kind is FaultKind.TIMEOUT:
+            move = self._clock.move_time
+            text = (
+                f"It did not move within {show_duration(move)} and the"
+                f" {show_duration(max(0, allowance - move))} left in its bank."
+            )
+        else:
+            due = "say hello and answer `start` and `end`" if self.bot.greeted else "say hello"
+            text = f"It did not {due} within the {show_duration(self._limits.start_time)} allowed."
+        text += (
+            f" Wall time {show_duration(timing.wall)}, CPU time {show_duration(timing.cpu)},"
+            f" waiting for a core {show_duration(timing.wait)}."
+        )
+        if timing.cpu < allowance / 2:
+            text += f" {self._channel.silence}"
+        return FaultError(kind, text + last_lines(self.bot.process.output.data()), timing)
+
+    def inspect(self) -> None:
+        """Check what it uses, whoever's turn it is. A fault is raised when it is next asked."""
+        if self.bot.stopped:
+            return
+        usage = self.bot.meter.usage()
+        self._fault = self.bot.excess(usage) or self._charge_off_turn(usage.cpu)
+        if self._fault:
+            self.stop()
+
+    def _charge_off_turn(self, cpu: float) -> FaultError | None:
+        clock = self._clock
+        if self._watch:
+            return None
+        clock.charge_rest(cpu)
+        self.bank_ms = max(0, round(clock.bank * 1000))
+        if clock.bank >= 0 and clock.start_time >= 0:
+            return None
+        return FaultError(
+            FaultKind.START if clock.starting else FaultKind.TIMEOUT,
+            "It used up its time by computing off turn, in a thread or a child process:"
+            f" CPU time {show_duration(cpu)} in this leg.",
+            Timing(time.monotonic() - self._launched, cpu, self.bot.meter.wait()),
+        )
+
+    def stop(self) -> None:
+        self.bot.stop()

@@ -1,0 +1,127 @@
+"""A bot's process and its channel, started and stopped together."""
+
+import re
+from collections.abc import Mapping
+
+from arena.bots.program import Program
+from arena.errors import ArenaError
+from arena.model.faults import FaultError, FaultKind
+from arena.model.limits import Caps
+from arena.players.answers import check_answer, check_hello
+from arena.players.channel import Channel, Received, SocketChannel, StdioChannel
+from arena.sandbox.bubblewrap import Sandbox
+from arena.sandbox.meter import Usage, open_meter
+from arena.sandbox.output import last_lines
+from arena.sandbox.process import Process
+from arena.units import show_size
+from protocol.codec import Message
+
+_LAST_WORDS_MS = 100
+_OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory")
+_CAUSES = {
+    r"SyntaxError|IndentationError|TabError": "It has a syntax error, at the line shown below.",
+    r"ModuleNotFoundError|ImportError|Cannot find module": (
+        "It imports something that is not there. Install that beside the arena, or put it in"
+        " the bot's folder and submit the whole folder."
+    ),
+    r'"type": ?"hello"': (
+        'It printed its hello. To talk over standard output, it needs transport = "stdio" in a'
+        " bot.toml beside it, and is submitted as that folder."
+    ),
+    r"Read-only file system": "A bot's folder is read-only in play: write under $TMPDIR.",
+    r"This is a bot: the arena starts it": 'The Python SDK needs no transport = "stdio".',
+}
+
+
+class RunningBot:
+    def __init__(
+        self,
+        program: Program,
+        sandbox: Sandbox,
+        caps: Caps,
+        foreground: bool = False,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        self.caps = caps
+        self.stopped = self.greeted = False
+        self._owed: set[int] = set()
+        self.process = process = Process(sandbox, caps, foreground)
+        self.channel: Channel = (
+            StdioChannel()
+            if program.stdio
+            else SocketChannel(process.sockets, process.sockets_inside)
+        )
+        try:
+            variables = {**self.channel.variables, **(variables or {})}
+            process.start(program.run, program.folder, variables, self.channel.pipes)
+        except BaseException:
+            self.stop()
+            raise
+        self.channel.opened()
+        self.meter = open_meter(process.pid, [*self.channel.io_threads, process.output.thread_id])
+
+    def receive(self, milliseconds: int) -> Received | None:
+        """The bot's next message, if one comes in time. Raises FaultError if it has ended."""
+        received = self.channel.receive(milliseconds)
+        if received is None and self.process.exit_code() is not None:
+            received = self.channel.receive(_LAST_WORDS_MS)
+            if received is None:
+                raise self._post_mortem()
+        if self._owed and isinstance(received, dict):
+            number = received.get("id")
+            if type(number) is int and number in self._owed:
+                self._owed.remove(number)
+                return None
+        return received
+
+    def accept_hello(self, received: Received) -> None:
+        check_hello(received)
+        self.greeted = True
+
+    def accept(self, received: Received, question: Message) -> Message:
+        try:
+            return check_answer(received, question)
+        except FaultError:
+            if not isinstance(received, dict) or received.get("id") != question["id"]:
+                self._owed.add(question["id"])  # The answer may yet come: one slip, one strike.
+            raise
+
+    def excess(self, usage: Usage) -> FaultError | None:
+        caps = self.caps
+        if self.meter.exceeds(usage, caps.memory):
+            return FaultError(FaultKind.MEMORY, f"It passed its limit of {show_size(caps.memory)}.")
+        if usage.tasks > caps.tasks + 2:  # The two are bubblewrap's.
+            return FaultError(
+                FaultKind.MEMORY, f"It passed its limit of {caps.tasks} threads in all."
+            )
+        if self.channel.is_flooded():
+            return FaultError(
+                FaultKind.MEMORY, "It filled its socket with a message that never ends."
+            )
+        return None
+
+    def stop(self) -> None:
+        if not self.stopped:
+            self.stopped = True
+            self.process.kill()
+            self.channel.close()
+
+    def _post_mortem(self) -> FaultError:
+        """Why a bot whose process has ended is at fault, in a beginner's terms."""
+        self.stop()
+        tail = last_lines(self.process.output.data())
+        if not (self.process.foreground or self.process.output.began()):
+            raise ArenaError(f"A bot's sandbox could not be set up.{tail}")
+        if _OUT_OF_MEMORY.search(tail):
+            limit = show_size(self.caps.memory)
+            return FaultError(
+                FaultKind.MEMORY, f"It ran out of memory: the limit is {limit}.{tail}"
+            )
+        text = f"It {self.process.ending()}{'' if self.greeted else ' before it said hello'}."
+        cause = next((cause for sign, cause in _CAUSES.items() if re.search(sign, tail)), "")
+        if not cause and not self.greeted and self.process.exit_code() == 0:
+            cause = (
+                "A Python bot must end by calling run(MyBot); any other must connect and send"
+                " hello."
+            )
+        return FaultError(FaultKind.CRASH, f"{text} {cause}".strip() + tail)

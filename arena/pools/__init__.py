@@ -1,0 +1,1 @@
+"""The workers that play matches, on this machine or on Dask."""

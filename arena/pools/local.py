@@ -1,0 +1,100 @@
+"""A pool of worker processes on this machine."""
+
+import signal
+import subprocess
+from contextlib import suppress
+from multiprocessing.connection import Pipe, wait
+
+from arena.bots.host import Host
+from arena.model.match import MatchSpec
+from arena.pools import worker
+from arena.pools.pool import Cause, Failure, News
+from arena.sandbox.janitor import python_command
+
+_ENDED_FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, worker.TERMINATED)
+
+
+class Worker:
+    """The runner's end of one worker process."""
+
+    def __init__(self, host: Host) -> None:
+        self.connection, its_end = Pipe()
+        # Blocked until the worker has its handler, so an early Ctrl-C prints no traceback.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            with its_end:
+                self._process = subprocess.Popen(
+                    [*python_command(worker.__name__), str(its_end.fileno())],
+                    stdin=subprocess.PIPE,
+                    stdout=2,  # A game's own prints must not mix with results.
+                    pass_fds=[its_end.fileno()],
+                )
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self.send(host)
+
+    def send(self, item: Host | MatchSpec) -> None:
+        with suppress(ConnectionError):  # `receive` reports the death.
+            self.connection.send(item)
+
+    def receive(self) -> News:
+        try:
+            news: News = self.connection.recv()
+        except (EOFError, OSError):
+            self.close()
+            code = self._process.returncode
+            cause = Cause.LOST if code in _ENDED_FROM_OUTSIDE else Cause.FAILED
+            return Failure(f"its worker process ended with status {code}.", cause)
+        return news
+
+    def dismiss(self) -> None:
+        self.connection.close()
+        if self._process.stdin:
+            self._process.stdin.close()
+
+    def close(self) -> None:
+        self.dismiss()
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+
+class LocalPool:
+    """Starts workers as they are needed, so a dead one is replaced."""
+
+    def __init__(self, host: Host, workers: int | None) -> None:
+        self._host = host
+        self._size = workers or max(1, len(worker.allowed_cores()) // host.cores)
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, int] = {}
+
+    def has_room(self) -> bool:
+        return len(self._busy) < self._size
+
+    def submit(self, key: int, spec: MatchSpec) -> None:
+        chosen = self._idle.pop() if self._idle else Worker(self._host)
+        self._busy[chosen] = key
+        chosen.send(spec)
+
+    def wait(self, seconds: float) -> list[tuple[int, News]]:
+        ready = wait([each.connection for each in self._busy], seconds)
+        reports = []
+        for each in [each for each in self._busy if each.connection in ready]:
+            news = each.receive()
+            reports.append((self._busy[each], news))
+            if not isinstance(news, int):
+                del self._busy[each]
+                if isinstance(news, Failure):
+                    each.close()  # Whatever went wrong may have left it unfit.
+                else:
+                    self._idle.append(each)
+        return reports
+
+    def close(self) -> None:
+        workers = [*self._idle, *self._busy]
+        for each in workers:
+            each.dismiss()
+        for each in workers:
+            each.close()

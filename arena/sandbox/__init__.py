@@ -1,0 +1,1 @@
+"""A confined process: what it can see, what it uses, and its end."""

@@ -1,0 +1,45 @@
+"""Finds out, by trying, which sandbox works on this machine."""
+
+import os
+import shutil
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.model.limits import Caps, Limits
+from arena.sandbox.bubblewrap import Isolation, Sandbox
+from arena.sandbox.process import Process
+
+MODES = ("auto", "required", "off")
+
+
+def choose_sandbox(mode: str, private: tuple[Path, ...]) -> tuple[Sandbox, str]:
+    """The sandbox, and a warning to give if `auto` had to do without."""
+    if mode == "off":
+        return Sandbox(Isolation.NONE), ""
+    isolation, obstacle = _detect(shutil.which("bwrap"))
+    if obstacle and mode == "required":
+        raise ArenaError(f"A sandbox is required, but {obstacle}. Or use --sandbox auto.")
+    warning = "Bots run without a sandbox, so they can read your files and use the network"
+    return Sandbox(isolation, private), f"{warning}: {obstacle}." if obstacle else ""
+
+
+@cache
+def _detect(bubblewrap: str | None) -> tuple[Isolation, str]:
+    if bubblewrap is None:
+        return Isolation.NONE, "bubblewrap is not installed (on Linux: apt install bubblewrap)"
+    for isolation in (Isolation.OWN_USER, Isolation.USER_NAMESPACE)[os.geteuid() != 0 :]:
+        process = Process(Sandbox(isolation), Caps(Limits.memory))
+        try:
+            process.start((sys.executable, "-c", "import protocol, zmq"), process.sockets)
+            deadline = time.monotonic() + 60
+            while process.exit_code() is None and time.monotonic() < deadline:
+                time.sleep(0.005)
+        finally:
+            process.kill()
+        if process.exit_code() == 0:
+            return isolation, ""
+    said = process.output.data().decode(errors="replace").strip().rpartition("\n")[2]
+    return Isolation.NONE, f"bubblewrap does not work here ({said}); see docs/sandbox.md"

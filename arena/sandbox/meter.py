@@ -1,0 +1,202 @@
+"""Measures a tree of processes: its CPU time, its memory, and its waits for a core."""
+
+import os
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+_ABSENCE = 1.0
+_CENSUS_AGE = 0.03
+_TICK = 1 / os.sysconf("SC_CLK_TCK")
+PAGE = os.sysconf("SC_PAGE_SIZE")
+
+# Places in /proc/PID/stat, counted after the command's name.
+_STATE, _PARENT, _SESSION, FAULTS, _REAPED_USER, _REAPED_SYSTEM = 0, 1, 3, 7, 13, 14
+_THREADS, RESIDENT = 17, 21
+_BUSY = ([b"R"], [b"D"])
+
+
+class Usage(NamedTuple):
+    cpu: float
+    memory: int
+    tasks: int
+
+
+class Meter(ABC):
+    def __init__(self) -> None:
+        self._read_at = time.monotonic()
+        self._raw = self._cpu = 0.0
+
+    def usage(self) -> Usage:
+        """CPU time only grows, and leaves out what was used while the arena was stopped."""
+        raw, memory, tasks = self._measure()
+        now = time.monotonic()
+        if now - self._read_at < _ABSENCE:
+            self._cpu += max(0.0, raw - self._raw)
+        self._raw, self._read_at = raw, now
+        return Usage(self._cpu, memory, tasks)
+
+    def exceeds(self, usage: Usage, memory: int) -> bool:
+        return usage.memory > memory
+
+    def wait(self) -> float:
+        """Seconds that its threads have spent ready to run but without a core."""
+        return 0.0
+
+    @abstractmethod
+    def is_running(self) -> bool:
+        """Whether any of its threads has a core, or waits for one or for a disk."""
+
+    @abstractmethod
+    def _measure(self) -> Usage: ...
+
+
+def open_meter(pid: int, io_threads: Sequence[int] = ()) -> Meter:
+    """`io_threads` are the arena's threads that carry this bot's bytes: their waits are its too."""
+    return _ProcMeter(pid, io_threads) if read_stat("/proc/self") else _PortableMeter(pid)
+
+
+def _read(path: str) -> bytes:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(descriptor, 4096)
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, ProcessLookupError, PermissionError):
+        return b""
+
+
+def read_stat(folder: str) -> list[bytes]:
+    """The fields of a process or thread, or none if it has gone or there is no /proc."""
+    return _read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
+def list_numbered(folder: str) -> set[int]:
+    try:
+        return {int(name) for name in os.listdir(folder) if name.isdigit()}  # noqa: PTH208
+    except OSError:
+        return set()
+
+
+class _Census:
+    """The parent and session of every process. Many kernels do not list a process's children."""
+
+    def __init__(self) -> None:
+        self.kin: dict[int, tuple[int, int]] = {}
+        self.edition = 0
+        self._taken_at = 0.0
+
+    def take(self) -> None:
+        now = time.monotonic()
+        if now - self._taken_at < _CENSUS_AGE:
+            return
+        pids = list_numbered("/proc")
+        # After a pause, a number may have passed to another process.
+        known = self.kin if now - self._taken_at < _ABSENCE else {}
+        self._taken_at = now
+        if pids != known.keys():
+            self.edition += 1
+            self.kin = {pid: known.get(pid) or self._look_up(pid) for pid in pids}
+
+    @staticmethod
+    def _look_up(pid: int) -> tuple[int, int]:
+        stat = read_stat(f"/proc/{pid}")
+        return (int(stat[_PARENT]), int(stat[_SESSION])) if stat else (0, 0)
+
+
+_census = _Census()
+
+
+class _ProcMeter(Meter):
+    def __init__(self, pid: int, io_threads: Sequence[int]) -> None:
+        super().__init__()
+        self._root = pid
+        self._members = {pid}
+        self._edition = -1
+        self._io_threads = [f"/proc/self/task/{thread}" for thread in io_threads]
+        self._waits: dict[str, int] = {}
+        self._waited = 0
+
+    def _find_members(self) -> None:
+        _census.take()
+        if self._edition == _census.edition:
+            return
+        self._edition = _census.edition
+        self._members = (self._members & _census.kin.keys()) | {self._root}
+        while born := {
+            pid
+            for pid, (parent, session) in _census.kin.items()
+            if (parent in self._members or session == self._root) and pid not in self._members
+        }:
+            self._members |= born
+
+    def _measure(self) -> Usage:
+        self._find_members()
+        cpu, pages, tasks = 0.0, 0, 0
+        for pid in self._members:
+            if stat := read_stat(f"/proc/{pid}"):
+                with suppress(OSError):
+                    # The process's CPU clock, as clock_getcpuclockid(3) numbers it: unlike the
+                    # threads' own figures, it is exact and remembers threads that have ended.
+                    cpu += time.clock_gettime(~pid << 3 | 2)
+                cpu += (int(stat[_REAPED_USER]) + int(stat[_REAPED_SYSTEM])) * _TICK
+                pages += int(stat[RESIDENT])
+                tasks += int(stat[_THREADS])
+        return Usage(cpu, pages * PAGE, tasks)
+
+    def exceeds(self, usage: Usage, memory: int) -> bool:
+        if usage.memory <= memory:
+            return False
+        # Forked processes share pages, which the quick figure counts once for each.
+        shares = 0
+        for pid in self._members:
+            fields = _read(f"/proc/{pid}/smaps_rollup").partition(b"\nPss:")[2].split()
+            stat = read_stat(f"/proc/{pid}")
+            shares += int(fields[0]) * 1024 if fields else int(stat[RESIDENT]) * PAGE if stat else 0
+        return shares > memory
+
+    def _threads(self) -> list[str]:
+        return [
+            f"/proc/{pid}/task/{thread}"
+            for pid in sorted(self._members, reverse=True)
+            for thread in sorted(list_numbered(f"/proc/{pid}/task"))
+        ] + self._io_threads
+
+    def wait(self) -> float:
+        waits = {}
+        for thread in self._threads():
+            if fields := _read(f"{thread}/schedstat").split():
+                waits[thread] = int(fields[1])
+                self._waited += max(0, waits[thread] - self._waits.get(thread, 0))
+        self._waits = waits
+        return self._waited / 1e9
+
+    def is_running(self) -> bool:
+        return any(read_stat(thread)[: _STATE + 1] in _BUSY for thread in self._threads())
+
+
+class _PortableMeter(Meter):
+    """For systems without /proc, which do not tell how long a process waited for a core."""
+
+    def __init__(self, pid: int) -> None:
+        import psutil
+
+        super().__init__()
+        self._root = psutil.Process(pid)
+        self._gone = psutil.Error
+
+    def _measure(self) -> Usage:
+        cpu, memory, tasks = 0.0, 0, 0
+        with suppress(self._gone):
+            for process in (self._root, *self._root.children(recursive=True)):
+                with suppress(self._gone), process.oneshot():
+                    cpu += sum(process.cpu_times()[:4])
+                    memory += process.memory_info().rss
+                    tasks += process.num_threads()
+        return Usage(cpu, memory, tasks)
+
+    def is_running(self) -> bool:
+        return False  # Unknown, so all the time that passes is charged.

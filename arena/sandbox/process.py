@@ -1,0 +1,172 @@
+"""Starts a bot's command under its caps, and ends it with everything it started."""
+
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+
+from arena.model.limits import Caps
+from arena.sandbox import installations, janitor, seccomp
+from arena.sandbox.bubblewrap import SCRATCH, SOCKETS, Sandbox, mounts, seal
+from arena.sandbox.output import BEGIN, Output
+from arena.units import MB
+
+_THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
+_serials = itertools.count()
+
+
+class Process:
+    """Made in two steps, because the bot's socket must be in `sockets` before it starts."""
+
+    def __init__(self, sandbox: Sandbox, caps: Caps, foreground: bool = False) -> None:
+        self._sandbox = sandbox
+        self._caps = caps
+        self.foreground = foreground
+        self._serial = next(_serials)
+        self._home = janitor.folder() / str(self._serial)
+        self.sockets = self._home / "sockets"
+        self.sockets.mkdir(parents=True)
+        self.sockets.chmod(0o755)
+        self.sockets_inside = SOCKETS if sandbox.active else self.sockets
+        self.output = Output()
+        self._open = ExitStack()
+        self._open.callback(os.close, self.output.sink)
+        self._child: subprocess.Popen[bytes] | None = None
+        self.pid = 0
+
+    def start(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        variables: Mapping[str, str] | None = None,
+        pipes: tuple[int, int] | None = None,
+        writable: bool = False,
+    ) -> None:
+        """`pipes` are its standard input and output, where those carry messages."""
+        arguments = list(command)
+        programs = installations.programs(arguments)
+        if programs and arguments[0] != "sh":
+            arguments[0] = str(self._reachable(programs[0]))
+        arguments = ["/bin/sh", "-c", self._limits(), "bot", *arguments]
+        log = None if self.foreground else self.output.sink
+        stdin, stdout = pipes or (None if self.foreground else subprocess.DEVNULL, log)
+        with self._open:
+            passed: list[int] = []
+            if self._sandbox.active:
+                private, scratch = self._sandbox.private, self._caps.scratch
+                options = [*mounts(private, (_library(),), tuple(programs), scratch)]
+                options += seal(folder, writable, self.sockets)
+                if rules := seccomp.program():
+                    passed.append(self._pipe_holding(rules))
+                    options += ["--seccomp", str(passed[0])]
+                arguments = self._sandbox.prefix(options, self._serial) + arguments
+            self._child = subprocess.Popen(
+                arguments,
+                cwd=folder,
+                env={**self._environment(programs), **(variables or {})},
+                stdin=stdin,
+                stdout=stdout,
+                stderr=log,
+                pass_fds=passed,
+                start_new_session=True,
+            )
+            self.pid = self._child.pid
+
+    def _reachable(self, program: Path) -> Path:
+        """A system program by its own name, which may matter to it; any other by its real one."""
+        in_system = str(program.parent) in installations.SYSTEM_PATH
+        direct = not self._sandbox.active or (in_system and program.resolve().parts[1] == "usr")
+        return program if direct else program.resolve()
+
+    def _pipe_holding(self, data: bytes) -> int:
+        source, sink = os.pipe()
+        self._open.callback(os.close, source)
+        os.write(sink, data)
+        os.close(sink)
+        return source
+
+    def _limits(self) -> str:
+        caps = self._caps
+        # The meter enforces the memory limit. This backstop leaves room for what runtimes
+        # reserve and never touch. A limit on address space would stop Node and the JVM.
+        limits = ["-c 0", "-n 1024", f"-d {(2 * caps.memory + 1024 * MB) // 1024}"]
+        limits.append(f"-f {caps.scratch // 512}")
+        if self._sandbox.active:
+            # Outside a sandbox this would count all of the organiser's processes.
+            limits.append(f"-u {caps.tasks} || ulimit -p {caps.tasks}")
+        begin = ":" if self.foreground else BEGIN
+        return f'{{ ulimit {"; ulimit ".join(limits)}; }} 2>/dev/null; {begin}; exec "$@"'
+
+    def _environment(self, programs: list[Path]) -> dict[str, str]:
+        scratch = SCRATCH
+        if not self._sandbox.active:
+            scratch = self._home / "scratch"
+            scratch.mkdir()
+        folders = [Path(sys.executable).parent, *(self._reachable(p).parent for p in programs)]
+        extra = [path for path in installations.libraries() if not path.is_relative_to(sys.prefix)]
+        threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
+        return {
+            "PATH": os.pathsep.join(map(str, [*folders, *installations.SYSTEM_PATH])),
+            "HOME": str(scratch),
+            "TMPDIR": str(scratch),
+            "USER": "bot",
+            "LANG": "C.UTF-8",
+            "PYTHONPATH": os.pathsep.join(map(str, [_library(), *extra])),
+            "PYTHONHASHSEED": "0",
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            janitor.MARK: str(self._home),
+        } | {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_SETTINGS}
+
+    def exit_code(self) -> int | None:
+        return self._child.poll() if self._child else None
+
+    def ending(self) -> str:
+        """How it ended, to follow "It ..."."""
+        code = self.exit_code() or 0
+        number = -code if code < 0 else code - 128  # bubblewrap reports signals as a shell does.
+        if number in signal.valid_signals():
+            return f"was ended by a signal ({signal.strsignal(number)})"
+        return f"ended with exit status {code}"
+
+    def interrupt(self) -> None:
+        """Pass Ctrl-C on to the bot itself, which makes Python show where it was."""
+        import psutil
+
+        with suppress(psutil.Error):
+            root = psutil.Process(self.pid)
+            inside = [p for p in (root, *root.children(recursive=True)) if p.name() != "bwrap"]
+            for process in inside:
+                process.send_signal(signal.SIGINT)
+            psutil.wait_procs([root], timeout=1)
+
+    def kill(self) -> None:
+        self._open.close()
+        if child := self._child:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+            if not self._sandbox.active:
+                janitor.sweep(self._home)
+            with suppress(ChildProcessError):
+                while True:  # Orphans that this process has adopted.
+                    os.waitpid(-child.pid, 0)
+            self.output.wait(1)
+        shutil.rmtree(self._home, ignore_errors=True)
+
+
+@cache
+def _library() -> Path:
+    """A folder of links that makes the project's packages importable, installed or not."""
+    folder = janitor.folder() / "library"
+    folder.mkdir()
+    folder.chmod(0o755)
+    for package in installations.packages():
+        (folder / package.name).symlink_to(package)
+    return folder

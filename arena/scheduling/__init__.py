@@ -1,0 +1,1 @@
+"""Who plays next, and for how long a tournament goes on."""

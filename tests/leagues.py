@@ -1,0 +1,81 @@
+"""Big leagues for the benchmarks, made by the real runner from stand-in matches."""
+
+import random
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena import League
+from arena.api.folder import LeagueFolder
+from arena.model.match import MatchResult, Played
+from arena.model.move_times import bucket_counts
+from arena.referee.game import deal
+from arena.scheduling.length import Goal, Length
+from arena.scheduling.plan import Entrant, Tournament
+from arena.store.tournament import add_tournament
+from arena.tournament.runner import Runner
+from arena.tournament.settings import Settings
+
+
+class InstantPool:
+    """Answers each spec at once, with `stand_in(spec)`."""
+
+    def __init__(self, stand_in, size=8):
+        self.stand_in, self.size, self.ended = stand_in, size, []
+
+    def has_room(self):
+        return len(self.ended) < self.size
+
+    def submit(self, key, spec):
+        self.ended.append((key, self.stand_in(spec)))
+
+    def wait(self, seconds):
+        ended, self.ended = self.ended, []
+        return ended
+
+    def close(self):
+        pass
+
+
+def replayable_match(spec, rng=random.Random(1)):  # noqa: B008
+    """Each board is played once, at random. In each leg, better bots tend to get better seats."""
+    game, games = spec.game.load(), []
+    for number, board in enumerate(spec.boards):
+        state, choices = deal(game, board.chance), []
+        while not state.is_terminal():
+            legal = state.legal_actions()
+            choice = 0 if "pass" in legal and rng.random() < 0.8 else rng.randrange(len(legal))
+            choices += [choice] * (len(legal) > 1)
+            state.apply(legal[choice])
+        payoffs = tuple(state.payoffs())
+        seats = sorted(range(game.players), key=payoffs.__getitem__)
+        for leg in range(spec.legs):
+            luck = [float(digest) + rng.gauss(0, 3) for digest in spec.bots]
+            ranked = sorted(range(game.players), key=luck.__getitem__)
+            positions = tuple(ranked[seats.index(seat)] for seat in range(game.players))
+            games.append(Played(leg, number, positions, payoffs, tuple(choices)))
+    games.sort(key=lambda played: played.leg)
+    times = tuple(bucket_counts(rng.lognormvariate(-5, 1) for _ in range(40)) for _ in spec.bots)
+    return MatchResult(tuple(games), (), (), times, tuple(map(dict, game.tally(state))))
+
+
+@contextmanager
+def new_tournament(folder, bots, matches, **settings):
+    """A stand-in bot's digest is its strength."""
+    folder, chosen = LeagueFolder(Path(folder)), Settings(**settings)
+    folder.create()
+    entrants = tuple(Entrant(f"bot{n:03}", 1, str(n / bots)) for n in range(bots))
+    plan = Tournament(
+        chosen.game_spec(), chosen.boards, chosen.limits, "off", entrants, "0", "seed"
+    )
+    with folder.database() as database:
+        yield add_tournament(database, plan, Goal(matches))
+
+
+def run(stored, stand_in):
+    Runner(stored, Length(), lambda progress: None).run(InstantPool(stand_in))
+
+
+def synthetic_league(folder, bots, matches, stand_in=replayable_match, **settings):
+    with new_tournament(folder, bots, matches, **settings) as stored:
+        run(stored, stand_in)
+    return League(folder)

@@ -1,0 +1,156 @@
+"""Results for the statistics to be tried on: made up around known values, or really played."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from math import comb
+
+import numpy as np
+
+from arena.games import Chance
+from arena.games.racehorse import Racehorse
+from arena.ratings.arrays import HOUSE, ScoreArrays
+from arena.ratings.sequential import PairedTest
+from arena.ratings.skill import PRIOR, Skill, rate_match
+from arena.referee.in_process import play_local
+from arena.scheduling.schedule import Schedule
+from sample_bots.steady import Steady
+
+
+@dataclass(frozen=True)
+class Field:
+    """Each float but `forfeits` is a standard deviation, on Racehorse's scale per hand."""
+
+    bots: int
+    seats: int = 5
+    boards: int = 5
+    strength: float = 0.3
+    luck: float = 0.3
+    """Of a board. Each bot has its own, from 0.6 to 1.4 times this."""
+    pair: float = 0.0
+    """What one bot makes off one other, beyond their strengths."""
+    table: float = 0.0
+    """What a bot makes at one table, beyond all that."""
+    neighbour: float = 0.0
+    """What a bot is worth to whoever sits on its left."""
+    zero_sum: bool = True
+    forfeits: float = 0.0
+    """The share of its matches that bot 0 forfeits, handing each of the others 1."""
+
+
+@cache
+def _tables(bots, seats, matches, seed):
+    schedule = Schedule(bots, seats, Chance(seed))
+    house = (HOUSE,) * (seats - min(bots, seats))
+    return np.array([schedule.table(match) + house for match in range(matches)])
+
+
+@cache
+def _seatings(seats, boards):
+    schedule = Schedule(seats, seats, Chance(0))
+    return np.array([schedule.seating(match, boards) for match in range(500)])
+
+
+def simulate(field, matches, rng, strengths=None):
+    """A ScoreArrays played on the real schedule, and each bot's true payoff over all tables."""
+    bots, seats = field.bots, field.seats
+    # Arrays by bot have one more entry, the last, which HOUSE indexes.
+    tables = _tables(bots, seats, matches, int(rng.integers(20)))
+    tables = np.append(rng.permutation(bots), HOUSE)[tables]
+    own = rng.normal(0, field.strength, bots + 1) if strengths is None else np.append(strengths, 0)
+    gains = rng.normal(0, field.pair, (bots + 1, bots + 1))
+    if field.zero_sum:
+        gains = (gains - gains.T) / np.sqrt(2) + (own[:, None] - own) / seats
+    else:
+        gains += own[:, None] / (seats - 1) + rng.normal(0, field.strength / 2, bots + 1)
+    np.fill_diagonal(gains, 0)
+    size = min(bots, seats)
+    truth = gains[:-1, :-1].sum(axis=1) * (size - 1) / (bots - 1) + gains[:-1, -1] * (seats - size)
+    means = gains[tables[:, :, None], tables[:, None, :]].sum(axis=2)
+
+    if field.table:
+        effects, shift = _table_effects(field, tables, rng)
+        means, truth = means + effects, truth + shift
+    luck = field.luck * rng.uniform(0.6, 1.4, bots + 1)[tables]
+    noise = rng.standard_normal((matches, field.boards, seats)) * luck[:, None]
+    if field.neighbour:
+        noise += _neighbour_effects(field, tables, rng)
+    scores = means[:, None] + (_centred(noise) if field.zero_sum else noise)
+
+    forfeited = (tables == 0) & (rng.random((matches, 1)) < field.forfeits)
+    scores += (forfeited.any(axis=1, keepdims=True) - seats * forfeited)[:, None]
+    return ScoreArrays(bots, tables, forfeited, scores), truth
+
+
+def _centred(values):
+    return values - values.mean(axis=-1, keepdims=True)
+
+
+def _table_effects(field, tables, rng):
+    """An effect for each seat at each distinct table, and each bot's mean over all its tables."""
+    order = np.argsort(tables, axis=1)
+    distinct, index = np.unique(np.sort(tables, axis=1), axis=0, return_inverse=True)
+    effects = _centred(rng.normal(0, field.table, distinct.shape))
+    sums = np.bincount(distinct.ravel(), effects.ravel(), field.bots)
+    possible = comb(field.bots - 1, field.seats - 1)
+    unplayed = possible - np.bincount(distinct.ravel(), minlength=field.bots)
+    sums += rng.normal(0, field.table * np.sqrt(unplayed * (1 - 1 / field.seats)))
+    return np.take_along_axis(effects[index.ravel()], np.argsort(order, axis=1), 1), sums / possible
+
+
+def _neighbour_effects(field, tables, rng):
+    """They average to nothing over all seatings."""
+    worth = rng.normal(0, field.neighbour, field.bots + 1)[tables]
+    orders = rng.choice(_seatings(field.seats, field.boards), len(tables))
+    right = np.take_along_axis(np.roll(orders, 1, axis=2), np.argsort(orders, axis=2), 2)
+    usual = (worth.sum(axis=1, keepdims=True) - worth) / (field.seats - 1)
+    return worth[np.arange(len(tables))[:, None, None], right] - usual[:, None]
+
+
+def first(arrays, matches):
+    return replace(
+        arrays,
+        tables=arrays.tables[:matches],
+        forfeited=arrays.forfeited[:matches],
+        scores=arrays.scores[:matches],
+    )
+
+
+def fold(arrays):
+    """The TrueSkill ratings after all of a arrays's matches."""
+    skills = [PRIOR] * arrays.bots
+    for match in zip(arrays.tables.tolist(), arrays.forfeited, arrays.scores.tolist(), strict=True):
+        for bot, skill in rate_match(skills, *match).items():
+            skills[bot] = skill
+    return skills
+
+
+def by_mean(arrays):
+    """Ratings in the order of the raw mean scores: as noisy as `fold`, and far cheaper."""
+    means = arrays.scores.mean(axis=1)
+    seated = [means[arrays.tables == bot] for bot in range(arrays.bots)]
+    return [Skill(scores.sum() / max(1, len(scores)), 0) for scores in seated]
+
+
+def duel(a, b, margin):
+    """Look after each pair of matches, as `arena duel` does. Scores are [matches, boards]."""
+    test = PairedTest(margin)
+    for ours, theirs in zip(a, b, strict=True):
+        test.add(ours.tolist(), theirs.tolist())
+        if test.verdict != "undecided":
+            break
+    return test
+
+
+def steady(daring):
+    return type("Steady", (Steady,), {"daring": daring})
+
+
+def play_board(bots, order, seed):
+    """Real Racehorse in every rotation: payoffs per hand, as [legs, positions]."""
+    game = Racehorse(len(bots))
+    payoffs = np.zeros((len(bots), len(bots)))
+    for leg in range(len(bots)):
+        positions = np.roll(order, leg)
+        state = play_local(game, [bots[position] for position in positions], seed)
+        payoffs[leg, positions] = np.array(state.payoffs()) / game.units()
+    return payoffs
