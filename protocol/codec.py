@@ -45,11 +45,12 @@ def decode(data: bytes) -> Message:
     return message
 
 
-def decode_answer(data: bytes) -> Message:
-    """Read a message from a bot, which is not."""
-    check_size(len(data))
+def decode_answer(data: bytes, limit: int = MAX_ANSWER_BYTES) -> Message:
+    """Read a message from a bot, which is not. The cap on a list's items grows with `limit`."""
+    check_size(len(data), limit)
+    items = MAX_ITEMS * limit // MAX_ANSWER_BYTES
     try:
-        value = msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+        value = msgpack.unpackb(data, max_array_len=items, max_map_len=items)
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
         if data.startswith(b'{"'):
             raise UnreadableError("JSON, but this socket carries msgpack") from None
@@ -58,9 +59,9 @@ def decode_answer(data: bytes) -> Message:
     return check_shape(value)
 
 
-def check_size(size: int) -> None:
-    if size > MAX_ANSWER_BYTES:
-        raise UnreadableError(f"an answer of more than {MAX_ANSWER_BYTES:,} bytes")
+def check_size(size: int, limit: int = MAX_ANSWER_BYTES) -> None:
+    if size > limit:
+        raise UnreadableError(f"an answer of more than {limit:,} bytes")
 
 
 def check_shape(value: object) -> Message:

@@ -2,7 +2,15 @@
 
 import json
 
-from protocol.codec import Message, UnreadableError, check_shape, check_size, decode, encode
+from protocol.codec import (
+    MAX_ANSWER_BYTES,
+    Message,
+    UnreadableError,
+    check_shape,
+    check_size,
+    decode,
+    encode,
+)
 
 
 def encode_line(message: Message) -> bytes:
@@ -10,8 +18,8 @@ def encode_line(message: Message) -> bytes:
     return json.dumps(decode(encode(message)), separators=(",", ":")).encode() + b"\n"
 
 
-def decode_line(line: bytes) -> Message:
-    check_size(len(line))
+def decode_line(line: bytes, limit: int = MAX_ANSWER_BYTES) -> Message:
+    check_size(len(line), limit)
     text = line.decode("utf-8-sig", "replace").strip()
     try:
         value = json.loads(text)
