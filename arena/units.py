@@ -70,6 +70,8 @@ def show_duration(seconds: float) -> str:
 
 
 def show_size(size: float) -> str:
+    if size < 1000 * KB:
+        return f"{size / KB:.3g} KB"
     return f"{size / GB:.3g} GB" if size >= 1000 * MB else f"{size / MB:.3g} MB"
 
 

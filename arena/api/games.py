@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.games import Game, GameError, catalog, conformance
 from arena.model.rows import GameInfo
-from arena.tournament.settings import Settings
+from arena.tournament.settings import DECLARED, Settings
 
 
 def list_games() -> list[GameInfo]:
@@ -25,7 +25,8 @@ def check_game(
     game: str | Path, players: int | None = None, rules: Mapping[str, object] | None = None
 ) -> GameInfo:
     """Try a game as a tournament would. Raises ArenaError, naming what is wrong with it."""
-    loaded = Settings(str(game), players, rules=rules or {}).game_spec().load()
+    seats = None if players is None else DECLARED["players"].read(players)
+    loaded = Settings(str(game), seats, rules=rules or {}).game_spec().load()
     try:
         conformance.check_game(loaded)
     except GameError as error:

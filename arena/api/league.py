@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from arena.api import person, reproduction, submit, tournaments
 from arena.api.folder import LeagueFolder
@@ -20,7 +20,7 @@ from arena.scheduling.plan import choose_seed
 from arena.store.tournament import StoredTournament, tournament_numbers
 from arena.tournament.duel import Terms
 from arena.tournament.runner import Progress
-from arena.tournament.settings import Overrides, read_settings
+from arena.tournament.settings import read_settings
 
 _DEMO_BOTS = ("sample:random", "sample:passive", "sample:steady", "sample:bold")
 
@@ -43,7 +43,7 @@ class League:
     def folder(self) -> Path:
         return self._folder.path
 
-    def check(self, bot: BotRef, **settings: Unpack[Overrides]) -> Checkup:
+    def check(self, bot: BotRef, **settings: Any) -> Checkup:
         """Play a short trial, as `submit` does."""
         with self._setup(settings) as setup:
             [(_, checkup)] = try_bots(setup, [setup.find(bot)])
@@ -54,7 +54,7 @@ class League:
         *bots: BotRef,
         name: str | None = None,
         check: bool = True,
-        **settings: Unpack[Overrides],
+        **settings: Any,
     ) -> list[Submission]:
         """Enter bots, or new versions of them. One that is refused does not stop the others."""
         with self._setup(settings) as setup:
@@ -79,7 +79,7 @@ class League:
         seed: int | str | None = None,
         cluster: str | None = None,
         progress: Callable[[Progress], None] = _quietly,
-        **settings: Unpack[Overrides],
+        **settings: Any,
     ) -> Results:
         """Play a new tournament of each active bot's newest version."""
         length = read_length(rounds, matches, duration, until, until_settled, margin)
@@ -135,7 +135,7 @@ class League:
         seed: int | str | None = None,
         cluster: str | None = None,
         progress: Callable[[Duel], None] = _quietly,
-        **settings: Unpack[Overrides],
+        **settings: Any,
     ) -> Duel:
         """Find out whether `a` is better than `b`. Nothing is stored."""
         terms = Terms(read_margin(margin), read_deadline(duration), min_boards)
@@ -170,17 +170,17 @@ class League:
         seed: int | str | None = None,
         ask: Callable[[str], str] = input,
         show: Callable[[str], None] = print,
-        **settings: Unpack[Overrides],
+        **settings: Any,
     ) -> dict[str, float] | None:
         """Seat a person for one game. Returns the payoffs by name, or None if they left."""
         with self._setup(settings) as setup:
             return person.play(setup, opponents, choose_seed(seed), ask, show)
 
-    def _setup(self, settings: Overrides) -> AbstractContextManager[Setup]:
+    def _setup(self, settings: dict[str, Any]) -> AbstractContextManager[Setup]:
         return open_setup(self._folder, read_settings(self.folder, settings))
 
     def _setup_for(
-        self, stored: StoredTournament, sandbox: str | None, settings: Overrides
+        self, stored: StoredTournament, sandbox: str | None, settings: dict[str, Any]
     ) -> AbstractContextManager[Setup]:
         return self._setup({**settings, "sandbox": sandbox or stored.tournament.sandbox})
 

@@ -2,9 +2,10 @@
 
 import os
 import unicodedata
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import sample_bots
 from arena.api.folder import LeagueFolder
@@ -27,6 +28,7 @@ class ResolvedBot:
     digest: str
     origin: str
     copies: BotCopies
+    params: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def entrant(self) -> Entrant:

@@ -15,7 +15,6 @@ from arena.model.rows import Duel
 from arena.reports import layouts
 from arena.reports.tables import Format
 from arena.text import count
-from arena.tournament.settings import Overrides
 from arena.units import show_duration
 
 _NEAR_THE_LIMIT = 0.8
@@ -36,7 +35,7 @@ def new(
 
 
 @with_settings()
-def check(context: typer.Context, bot: Bot, *, settings: Overrides) -> None:
+def check(context: typer.Context, bot: Bot, *, settings: dict[str, Any]) -> None:
     """Try a bot in a short game, and explain what is wrong with it."""
     it = league_of(context).check(bot, **settings)
     show(it.problem or f"{it.bot} is fine: it made {count(it.moves, 'move')} without a fault.")
@@ -72,7 +71,7 @@ def duel(
     seed: Seed = None,
     cluster: Cluster = None,
     form: Form = Format.TABLE,
-    settings: Overrides,
+    settings: dict[str, Any],
 ) -> None:
     """Find out whether A is better than B, in as few games as will do."""
     with progress() as update:
@@ -135,7 +134,7 @@ def play(
     bots: Annotated[list[str] | None, typer.Argument(help="House bots fill the rest.")] = None,
     *,
     seed: Seed = None,
-    settings: Overrides,
+    settings: dict[str, Any],
 ) -> None:
     """Take a seat yourself, against bots of your choice."""
     payoffs = league_of(context).play(*bots or (), seed=seed, show=show, **settings)

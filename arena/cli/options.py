@@ -10,6 +10,8 @@ import typer
 from arena.api.league import League
 from arena.errors import InputError
 from arena.reports.tables import Format
+from arena.tournament.settings import DECLARED, Settings
+from arena.units import show_duration, show_size
 
 
 def flag(kind: Any, name: str, metavar: str, text: str, panel: str | None = None) -> Any:
@@ -17,19 +19,6 @@ def flag(kind: Any, name: str, metavar: str, text: str, panel: str | None = None
     return Annotated[kind | None, option]
 
 
-_SETTINGS: dict[str, tuple[Any, str, str]] = {
-    "game": (str, "GAME", "A name, a .py file or openspiel:NAME. Default: racehorse."),
-    "players": (int, "N", "Seats at a table. Default: the game's usual number."),
-    "boards": (int, "N", "Boards in a match. Default: 5."),
-    "rule": (list[str], "NAME=VALUE", "An option of the game; see `arena games`. Repeatable."),
-    "move_time": (str, "TIME", "For each move. Default: 100ms."),
-    "bank": (str, "TIME", "A leg's allowance for moves that run over. Default: 1s."),
-    "start_time": (str, "TIME", "To start, and to get ready for a leg's games. Default: 10s."),
-    "memory": (str, "SIZE", "For each bot. Default: 1GB."),
-    "sandbox": (str, "MODE", "auto, required or off. Default: auto."),
-    "workers": (int, "N", "Matches played at once. Default: one a core."),
-    "cores": (int, "N", "Cores for each table. Default: 1."),
-}
 _LENGTH: dict[str, tuple[Any, str, str]] = {
     "rounds": (int, "N", "Whole rounds. Default: until each bot has 10 matches."),
     "matches": (int, "N", "Matches in all."),
@@ -38,7 +27,8 @@ _LENGTH: dict[str, tuple[Any, str, str]] = {
     "until_settled": (bool, "", "Stop once neighbours are separated, or within the margin."),
     "margin": (float, "PAYOFF", "For --until-settled. Default: 0.05."),
 }
-_FLAG_NAMES = {"duration": "--for"}
+_FLAG_NAMES = {"duration": "--for", "rules": "--rule"}
+_SHOW: dict[str, Callable[[Any], str]] = {"TIME": show_duration, "SIZE": show_size}
 
 Command = Callable[..., None]
 
@@ -53,8 +43,8 @@ def _with_group(
         def wrapper(**given: Any) -> None:
             values = {key: given.pop(key) for key in flags}
             group = {key: value for key, value in values.items() if value not in (None, [])}
-            if "rule" in group:
-                group["rules"] = _read_rules(group.pop("rule"))
+            if "rules" in group:
+                group["rules"] = _read_rules(group["rules"])
             command(**given, **{parameter: group})
 
         signature = inspect.signature(command)
@@ -71,9 +61,14 @@ def _with_group(
     return decorate
 
 
-def with_settings(*keys: str) -> Callable[[Command], Command]:
-    """All the settings, or just those named."""
-    flags = {key: _SETTINGS[key] for key in keys or _SETTINGS}
+def with_settings(*wanted: str) -> Callable[[Command], Command]:
+    """The settings with those names, or in those groups. By default, the ones for playing."""
+    flags = {}
+    for key, it in DECLARED.items():
+        if {key, it.group}.intersection(wanted or ["play"]):
+            default = getattr(Settings(), key)
+            shown = f" Default: {_SHOW.get(it.metavar, str)(default)}." if default else ""
+            flags[key] = (list[str] if key == "rules" else str, it.metavar, it.help + shown)
     return _with_group("settings", "Settings, also keys of arena.toml", flags)
 
 

@@ -26,7 +26,6 @@ from arena.games import catalog
 from arena.reports import layouts
 from arena.reports.tables import Format
 from arena.tournament.runner import Progress
-from arena.tournament.settings import Overrides
 from arena.units import show_duration
 
 
@@ -44,7 +43,7 @@ def submit(
     *,
     name: Annotated[str | None, typer.Option(help="In place of the name from its path.")] = None,
     check: Annotated[bool, typer.Option(help="First play a short trial.")] = True,
-    settings: Overrides,
+    settings: dict[str, Any],
 ) -> None:
     """Enter bots, or new versions of them."""
     submissions = league_of(context).submit(*bots, name=name, check=check, **settings)
@@ -77,7 +76,7 @@ def run(
     cluster: Cluster = None,
     form: Form = Format.TABLE,
     length: dict[str, Any],
-    settings: Overrides,
+    settings: dict[str, Any],
 ) -> None:
     """Play a new tournament of each active bot's newest version."""
     league = league_of(context)
@@ -105,7 +104,7 @@ def resume(
     _conclude(results, form)
 
 
-@with_settings("players", "rule")
+@with_settings("players", "rules")
 def games(
     game: Annotated[str | None, typer.Argument(help="A game to check.")] = None,
     *,

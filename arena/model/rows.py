@@ -109,6 +109,8 @@ class GameRecord:
     """By seat, as `payoffs` is."""
     payoffs: tuple[float, ...]
     record: Any
+    opening: int = 0
+    """How many of its first moves were drawn at random."""
 
 
 @dataclass(frozen=True)

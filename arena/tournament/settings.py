@@ -1,9 +1,12 @@
-"""The organiser's settings: arena.toml, overridden by flags."""
+"""The organiser's settings: arena.toml, overridden by flags.
+
+A setting is declared once, as a field of Settings. Its key, its flag and its help follow from that.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple
 
 from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
@@ -12,45 +15,82 @@ from arena.model.match import GameSpec
 from arena.sandbox.detect import MODES
 from arena.text import decode_text
 from arena.toml_file import MAX_BYTES, parse_toml
-from arena.units import MB, read_duration, read_size, show_duration
+from arena.tournament import setting_values as values
+from arena.units import MB
 
 FILENAME = "arena.toml"
+RANKINGS = ("rating", "payoff")
 _GAME_KEYS = {"game", "players", "rules"}
-_WEEK = 7 * 86400
 _MAX_GAME_BYTES = 4 * MB
 
 
-class Overrides(TypedDict, total=False):
-    """The keys of arena.toml as keyword arguments. Plain numbers are seconds or bytes."""
+class Declaration(NamedTuple):
+    read: Callable[[object], Any]
+    """Checks a value as a person gave it, and returns it as the arena uses it."""
+    metavar: str
+    help: str
+    group: str
+    """A command takes the flags of the groups that concern it."""
 
-    game: str | Path | None
-    players: int | None
-    boards: int | None
-    rules: Mapping[str, object] | None
-    move_time: str | float | None
-    bank: str | float | None
-    start_time: str | float | None
-    memory: str | int | None
-    sandbox: str | None
-    workers: int | None
-    cores: int | None
+
+def _setting(
+    default: Any, read: Callable[[object], Any], metavar: str, text: str, group: str = "play"
+) -> Any:
+    declaration = Declaration(read, metavar, text, group)
+    return field(default_factory=lambda: default, metadata={Declaration: declaration})
 
 
 @dataclass(frozen=True)
 class Settings:
-    game: str = catalog.DEFAULT
-    players: int | None = None
-    boards: int = 5
-    rules: Mapping[str, object] = field(default_factory=dict)
-    move_time: float = Limits.move_time
-    bank: float = Limits.bank
-    start_time: float = Limits.start_time
-    memory: int = Limits.memory
-    sandbox: str = "auto"
-    workers: int | None = None
-    cores: int = 1
-    game_from_file: bool = False
-    """Whether arena.toml alone is to blame for a wrong game, rule or number of players."""
+    """The settings in force for one command. Times are in seconds, and sizes in bytes."""
+
+    game: str = _setting(
+        catalog.DEFAULT, values.game, "GAME", "A name, a .py file, openspiel:NAME or kaggle:NAME."
+    )
+    players: int | None = _setting(
+        None, values.whole(1, 100), "N", "Seats at a table. Default: the game's usual number."
+    )
+    boards: int = _setting(5, values.whole(1, 1000), "N", "Boards in a match.")
+    rules: Mapping[str, object] = _setting(
+        {}, values.rules, "NAME=VALUE", "An option of the game; see `arena games`. Repeatable."
+    )
+    opening: int = _setting(0, values.whole(0, 1000), "N", "Random moves that begin each board.")
+    move_time: float = _setting(Limits.move_time, values.time(0.001), "TIME", "For each move.")
+    bank: float = _setting(
+        Limits.bank, values.time(0), "TIME", "A leg's allowance for moves that run over."
+    )
+    start_time: float = _setting(
+        Limits.start_time, values.time(0.01), "TIME", "To start, and get ready for a leg's games."
+    )
+    memory: int = _setting(Limits.memory, values.size(16 * MB), "SIZE", "For each bot.")
+    sandbox: str = _setting(
+        "auto", values.choice("a sandbox mode", MODES), "MODE", "auto, required or off."
+    )
+    workers: int | None = _setting(
+        None, values.whole(1, 1024), "N", "Matches played at once. Default: one a core."
+    )
+    cores: int = _setting(1, values.whole(1, 1024), "N", "Cores for each table.")
+    rank_by: str = _setting(
+        "rating", values.choice("a way to rank", RANKINGS), "KEY", "rating or payoff.", "ranking"
+    )
+    upload_size: int = _setting(20 * MB, values.size(1024), "SIZE", "Of one upload.", "server")
+    unpacked_size: int = _setting(
+        200 * MB, values.size(1024), "SIZE", "Of one upload, unpacked.", "server"
+    )
+    uploads_per_day: int = _setting(30, values.whole(1, 10**6), "N", "For each author.", "server")
+    uploads_waiting: int = _setting(
+        1, values.whole(1, 100), "N", "That an author may have waiting at a time.", "server"
+    )
+    author_disk: int = _setting(
+        1024 * MB, values.size(1024), "SIZE", "For all of an author's versions.", "server"
+    )
+    sign_ins_per_minute: int = _setting(
+        10, values.whole(1, 10**6), "N", "Failed attempts from one address.", "server"
+    )
+
+    from_flags: frozenset[str] = frozenset()
+    """The keys that were given for this command."""
+    from_file: frozenset[str] = frozenset()
 
     @property
     def limits(self) -> Limits:
@@ -62,15 +102,20 @@ class Settings:
             name, source, kind = find_game(self.game)
             game = kind(self.players, self.rules)
         except GameError as error:
-            if not self.game_from_file:
+            if self.from_flags & _GAME_KEYS or not self.from_file & _GAME_KEYS:
                 raise InputError(str(error)) from None
-            misplaced = sorted(self.rules.keys() & _READERS.keys())
+            misplaced = sorted(self.rules.keys() & DECLARED.keys())
             hint = f" The setting {misplaced[0]} belongs above [rules]." if misplaced else ""
             raise InputError(f"{FILENAME}: {error}{hint}") from None
         if game.players < 2:
             raise InputError(f"A tournament needs two seats or more, and {name} has one.")
         version = str(game.version)
         return GameSpec(name, game.players, game.rules, version, game.unit, game.units(), source)
+
+
+DECLARED: dict[str, Declaration] = {
+    each.name: each.metadata[Declaration] for each in fields(Settings) if each.metadata
+}
 
 
 def find_game(text: str) -> tuple[str, str | None, type[Game]]:
@@ -90,103 +135,47 @@ def _is_file(game: str) -> bool:
     return game.lower().endswith(".py")
 
 
-def read_settings(folder: Path, overrides: Overrides) -> Settings:
+def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
+    """An override of None is no override. Its plain numbers are seconds or bytes."""
     saved = _read_file(folder / FILENAME)
     given = {}
     for key, value in overrides.items():
-        if key not in _READERS:
-            raise InputError(f"There is no setting {key!r}. {suggest(key, _READERS)}")
+        if key not in DECLARED:
+            raise InputError(f"There is no setting {key!r}. {suggest(key, DECLARED)}")
         if value is not None:
             given[key] = _read(key, value, f"--{key.replace('_', '-')}")
-    for values in (saved, given):
-        game = values.get("game", "")
-        if _is_file(game) and (values is saved or not Path(game).expanduser().exists()):
+    for source in (saved, given):
+        game = source.get("game", "")
+        if _is_file(game) and (source is saved or not Path(game).expanduser().exists()):
             game = str(folder / Path(game).expanduser())
         if game:
-            values["game"] = str(Path(game).expanduser().resolve()) if _is_file(game) else game
+            source["game"] = str(Path(game).expanduser().resolve()) if _is_file(game) else game
     if given.get("game") not in (None, saved.get("game", catalog.DEFAULT)):
         saved = {key: saved[key] for key in saved.keys() - _GAME_KEYS}
-    from_file = bool(saved.keys() & _GAME_KEYS) and not given.keys() & _GAME_KEYS
     rules = {**saved.get("rules", {}), **given.get("rules", {})}
-    return Settings(**{**saved, **given, "rules": rules}, game_from_file=from_file)
+    return Settings(
+        **{**saved, **given, "rules": rules},
+        from_flags=frozenset(given),
+        from_file=frozenset(saved),
+    )
 
 
 def _read_file(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     with path.open("rb") as stream:
-        values = parse_toml(stream.read(MAX_BYTES + 1), FILENAME, [*_READERS, "seed"])
-    if "seed" in values:
+        written = parse_toml(stream.read(MAX_BYTES + 1), FILENAME, [*DECLARED, "seed"])
+    if "seed" in written:
         raise InputError(f"{FILENAME}: seed is a flag only, since bots could guess a written one.")
     # As text, so that a bare number of unknown unit is refused.
     return {
         key: _read(key, value if isinstance(value, dict) else str(value), f"{FILENAME}: {key}")
-        for key, value in values.items()
+        for key, value in written.items()
     }
 
 
 def _read(key: str, value: object, where: str) -> Any:
     try:
-        return _READERS[key](value)
+        return DECLARED[key].read(value)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
-
-
-def _whole(most: int) -> Callable[[object], int]:
-    def read(given: object) -> int:
-        text = str(given).strip().removesuffix(".0")
-        if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
-            raise InputError(f"{given!r} is not a whole number from 1 to {most:,}.")
-        return int(text)
-
-    return read
-
-
-def _time(least: float) -> Callable[[object], float]:
-    def read(given: object) -> float:
-        seconds = given if isinstance(given, int | float) else read_duration(given)
-        if not least <= seconds <= _WEEK:
-            raise InputError(f"{given!r} is not from {show_duration(least)} to a week.")
-        return seconds
-
-    return read
-
-
-def _memory(given: object) -> int:
-    size = given if isinstance(given, int) else read_size(given)
-    if not 16 * MB <= size <= MB * MB:
-        raise InputError(f"{given!r} is not from 16 MB to 1 TB.")
-    return size
-
-
-def _mode(given: object) -> str:
-    mode = str(given).strip().lower()
-    if mode not in MODES:
-        raise InputError(f"{given!r} is not a sandbox mode. {suggest(mode, MODES)}")
-    return mode
-
-
-def _game(given: object) -> str:
-    name = str(given).strip()
-    return catalog.DEFAULT if name.lower() == catalog.DEFAULT else name
-
-
-def _rules(given: object) -> dict[str, object]:
-    if not isinstance(given, Mapping):
-        raise InputError("give the rules under a line [rules], each as name = value.")
-    return dict(given)
-
-
-_READERS: dict[str, Callable[[object], Any]] = {
-    "game": _game,
-    "players": _whole(100),
-    "boards": _whole(1000),
-    "rules": _rules,
-    "move_time": _time(0.001),
-    "bank": _time(0),
-    "start_time": _time(0.01),
-    "memory": _memory,
-    "sandbox": _mode,
-    "workers": _whole(1024),
-    "cores": _whole(1024),
-}

@@ -1,0 +1,60 @@
+"""Checks the value of a setting as a person gave it, in a file, a flag or a call."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from arena.errors import InputError, suggest
+from arena.games import catalog
+from arena.units import MB, read_duration, read_size, show_duration, show_size
+
+_WEEK = 7 * 86400
+
+
+def whole(least: int, most: int) -> Callable[[object], int]:
+    def read(given: object) -> int:
+        text = str(given).strip().removesuffix(".0")
+        if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
+            raise InputError(f"{given!r} is not a whole number from {least} to {most:,}.")
+        return int(text)
+
+    return read
+
+
+def time(least: float) -> Callable[[object], float]:
+    def read(given: object) -> float:
+        seconds = given if isinstance(given, int | float) else read_duration(given)
+        if not least <= seconds <= _WEEK:
+            raise InputError(f"{given!r} is not from {show_duration(least)} to a week.")
+        return seconds
+
+    return read
+
+
+def size(least: int) -> Callable[[object], int]:
+    def read(given: object) -> int:
+        amount = given if isinstance(given, int) else read_size(given)
+        if not least <= amount <= MB * MB:
+            raise InputError(f"{given!r} is not from {show_size(least)} to 1 TB.")
+        return amount
+
+    return read
+
+
+def choice(what: str, choices: Sequence[str]) -> Callable[[object], str]:
+    def read(given: object) -> str:
+        word = str(given).strip().lower()
+        if word not in choices:
+            raise InputError(f"{given!r} is not {what}. {suggest(word, choices)}")
+        return word
+
+    return read
+
+
+def game(given: object) -> str:
+    name = str(given).strip()
+    return catalog.DEFAULT if name.lower() == catalog.DEFAULT else name
+
+
+def rules(given: object) -> dict[str, object]:
+    if not isinstance(given, Mapping):
+        raise InputError("give the rules under a line [rules], each as name = value.")
+    return dict(given)
