@@ -106,17 +106,22 @@ def _neighbour_effects(field, tables, rng):
     return worth[np.arange(len(tables))[:, None, None], right] - usual[:, None]
 
 
-def first(arrays, matches):
+def reordered(arrays, matches):
+    """The matches with those numbers, in that order."""
     return replace(
         arrays,
-        tables=arrays.tables[:matches],
-        forfeited=arrays.forfeited[:matches],
-        scores=arrays.scores[:matches],
+        tables=arrays.tables[matches],
+        forfeited=arrays.forfeited[matches],
+        scores=arrays.scores[matches],
     )
 
 
+def first(arrays, matches):
+    return reordered(arrays, slice(matches))
+
+
 def fold(arrays):
-    """The TrueSkill ratings after all of a arrays's matches."""
+    """The TrueSkill ratings after one pass through the matches."""
     skills = [PRIOR] * arrays.bots
     for match in zip(arrays.tables.tolist(), arrays.forfeited, arrays.scores.tolist(), strict=True):
         for bot, skill in rate_match(skills, *match).items():

@@ -32,18 +32,22 @@ def unseen_variance(boards: float, span: float, margin: float) -> float:
 
 
 class PairedTest:
-    """Is A better than B? The properties describe all that has been added so far."""
+    """Is A better than B? The properties describe all that has been added so far.
 
-    def __init__(self, margin: float) -> None:
+    `alpha` is the chance that the interval ever misses the truth, however often it is read.
+    """
+
+    def __init__(self, margin: float, alpha: float = ALPHA) -> None:
         if not 0 <= margin < inf:
             raise ValueError(f"the margin must be zero or more, not {margin}")
         self._margin = margin
+        self._alpha = alpha
         self._by_board = _Spread()
         self._by_match = _Spread()
         self._lowest, self._highest = inf, -inf
 
     def add(self, a: Sequence[float], b: Sequence[float]) -> None:
-        """Count one pair of matches: A's and B's scores on the same boards."""
+        """Count A's and B's scores on the same boards, from one match or a pair of matches."""
         differences = [float(ours - theirs) for ours, theirs in zip(a, b, strict=True)]
         if not differences:
             return
@@ -89,7 +93,7 @@ class PairedTest:
         # The boards of a match are alike when the field, or a bot's state, varies by match.
         variance = max(self._by_board.variance, self._by_match.variance)
         unseen = unseen_variance(self.boards, self._highest - self._lowest, self._margin)
-        return boundary(self.boards, ALPHA) * sqrt(variance / self.boards + unseen)
+        return boundary(self.boards, self._alpha) * sqrt(variance / self.boards + unseen)
 
 
 class _Spread:

@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from math import erfc, fsum, isclose, sqrt
@@ -22,6 +23,8 @@ TIE = 1e-9
 
 @dataclass(frozen=True)
 class Skill:
+    """What is known of a bot's strength: TrueSkill's mean and standard deviation."""
+
     mu: float
     sigma: float
 
@@ -31,10 +34,13 @@ class Skill:
 
 
 PRIOR = Skill(25.0, 25.0 / 3)
+BETA = PRIOR.sigma / 2
+"""The standard deviation of a bot's performance on one board: TrueSkill's default."""
 
 _TRUESKILL = trueskill.TrueSkill(
     mu=PRIOR.mu,
     sigma=PRIOR.sigma,
+    beta=BETA,
     tau=0,  # A bot version never changes.
     draw_probability=0.01,  # At 0 a tie makes sigma grow; much higher, and list order matters.
     # The package's own cdf has seven digits, too few for the narrow band that is a tie.
@@ -54,15 +60,13 @@ def rate_match(
     out = [forfeited[position] for position in positions]
     if len(positions) > 1 and not all(out):
         for board in boards:
-            places = _places([board[position] for position in positions], out)
-            level = not any(places) and len({skill.mu for skill in rated}) == 1
-            # A tie among equals only shrinks sigma, which would lift them over those who sat out.
-            if not level or len(positions) == len(skills):
-                rated = _rate_board(rated, places)
+            places = places_on([board[position] for position in positions], out)
+            rated = rate_board(rated, places, whole_field=len(positions) == len(skills))
     return {int(table[position]): skill for position, skill in zip(positions, rated, strict=True)}
 
 
-def _places(scores: Sequence[float], forfeited: Sequence[bool]) -> list[int]:
+def places_on(scores: Sequence[float], forfeited: Sequence[bool]) -> list[int]:
+    """Each bot's place on one board, from 0. Those that forfeited share the last."""
     places = [len(scores) if out else 0 for out in forfeited]
     playing = [index for index, out in enumerate(forfeited) if not out]
     for above, below in pairwise(sorted(playing, key=lambda index: -scores[index])):
@@ -71,9 +75,13 @@ def _places(scores: Sequence[float], forfeited: Sequence[bool]) -> list[int]:
     return places
 
 
-def _rate_board(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
-    # TrueSkill treats tied players by their order in the list. So that order must not be the
-    # table's, and those whom nothing tells apart share their updates.
+def rate_board(skills: Sequence[Skill], places: Sequence[int], whole_field: bool) -> list[Skill]:
+    """The skills after one board. `whole_field` says that no entrant sat it out."""
+    if not whole_field and not any(places) and len({skill.mu for skill in skills}) == 1:
+        # A tie among equals only shrinks sigma, which would lift them over those who sat out.
+        return list(skills)
+    # TrueSkill treats tied bots differently by their order in the list. So the list is sorted,
+    # and tied bots with the same skill each get the mean of their updates.
     entries = list(zip(places, skills, strict=True))
     ordered = sorted(entries, key=lambda entry: (entry[0], -entry[1].mu, entry[1].sigma))
     updates = defaultdict(list)
@@ -83,25 +91,21 @@ def _rate_board(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
 
 
 def _update(entries: Sequence[tuple[int, Skill]]) -> list[Skill]:
-    places = [place for place, _ in entries]
-    mus = [skill.mu for _, skill in entries]
+    places, skills = zip(*entries, strict=True)
+    scale = 1.0
     while True:
-        teams = [
-            (trueskill.Rating(mu, skill.sigma),)
-            for mu, (_, skill) in zip(mus, entries, strict=True)
-        ]
-        try:
-            rated = _TRUESKILL.rate(teams, places)
-        except FloatingPointError:
-            if max(mus) - min(mus) < 1:
-                raise
-            # The result's probability underflowed: rate it as if the gaps were narrower.
-            mus = [mu / 2 for mu in mus]
-        else:
-            return [
-                Skill(skill.mu + new.mu - mu, new.sigma)
-                for (_, skill), mu, (new,) in zip(entries, mus, rated, strict=True)
-            ]
+        teams = [(trueskill.Rating(skill.mu * scale, skill.sigma),) for skill in skills]
+        with suppress(FloatingPointError, ValueError, ZeroDivisionError):
+            changes = list(zip(skills, _TRUESKILL.rate(teams, places), strict=True))
+            if all(new.sigma < 1.001 * old.sigma for old, (new,) in changes):
+                return [
+                    Skill(old.mu + new.mu - old.mu * scale, new.sigma) for old, (new,) in changes
+                ]
+        # An upset or a tie across a huge gap is too unlikely for floating point: the package
+        # fails, or makes sigma grow. So rate it as if the gaps were narrower, or else not at all.
+        scale /= 2
+        if scale < 1e-6:
+            return list(skills)
 
 
 def _mean(skills: Sequence[Skill]) -> Skill:

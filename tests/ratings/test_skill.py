@@ -81,6 +81,20 @@ def test_any_result_across_a_huge_gap_is_rated(gap, board, sign):
     assert all(0.9 < skill.sigma <= 1 + 1e-9 for skill in rated.values())
 
 
+@pytest.mark.parametrize(
+    ("skills", "board"),
+    [
+        ([Skill(251, 0.1), Skill(25, 0.1), Skill(309, 0.1)], [1, 1, 0]),
+        ([Skill(251, 0.1), Skill(33, 8), Skill(32, 1)], [0, 0, 0]),
+        ([Skill(265, 0.1), Skill(35, 1)], [0, 0]),
+    ],
+)
+def test_an_extreme_tie_draws_the_two_together(skills, board):
+    rated = rate_match(skills, range(len(board)), NOBODY, [board])
+    assert 0 < rated[0].mu - rated[1].mu < skills[0].mu - skills[1].mu
+    assert all(rated[bot].sigma < 1.001 * skill.sigma for bot, skill in enumerate(skills))
+
+
 def test_the_import_is_light_and_silent(tmp_path):
     code = "import sys, arena.ratings.skill; assert not {'numpy', 'scipy'} & set(sys.modules)"
     fresh = ["-W", "error", "-X", f"pycache_prefix={tmp_path}"]
