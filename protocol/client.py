@@ -40,7 +40,7 @@ def _answer(responder: Responder, message: Message) -> bytes:
         try:
             return encode(answer)
         except (TypeError, ValueError, OverflowError) as error:
-            text = f"act() must return one of turn.legal, but {error}"
+            text = f"act() must return a legal action, but {error}"
     return encode({"type": "error", "id": message["id"], "message": text})
 
 

@@ -45,6 +45,11 @@ def decode(data: bytes) -> Message:
     return message
 
 
+def as_sent(value: object) -> Any:
+    """A copy of `value` as a bot gets it, where a tuple is a list and NumPy's 1 is Python's."""
+    return decode(encode({"value": value}))["value"]
+
+
 def decode_answer(data: bytes, limit: int = MAX_ANSWER_BYTES) -> Message:
     """Read a message from a bot, which is not. The cap on a list's items grows with `limit`."""
     check_size(len(data), limit)

@@ -26,6 +26,20 @@ class Turn(NamedTuple):
     move_ms: int
     bank_ms: int
 
+    @property
+    def open(self) -> bool:
+        """Whether any valid action is accepted. `legal` then holds the default and examples."""
+        return False
+
+
+# A subclass and not a sixth field, because bots unpack and build turns of five.
+class _OpenTurn(Turn):
+    __slots__ = ()
+
+    @property
+    def open(self) -> bool:
+        return True
+
 
 class End(NamedTuple):
     """The game is over. `payoffs` is by seat."""
@@ -35,7 +49,10 @@ class End(NamedTuple):
 
 
 class Bot:
-    """Extend this and write `act`. Each game gets a new instance."""
+    """Extend this and write `act`. Each game gets a new instance.
+
+    A parameter (`--param daring=1`) sets the attribute of its name before `start` is called.
+    """
 
     rng: random.Random
     """Seeded by the arena: a bot that takes its chances from here can be replayed exactly."""
@@ -44,7 +61,7 @@ class Bot:
         """Called before the game."""
 
     def act(self, turn: Turn) -> Any:
-        """Return one of `turn.legal`."""
+        """Return one of `turn.legal`, or any valid action if `turn.open`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, turn)")
 
     def end(self, end: End) -> None:
@@ -63,11 +80,11 @@ class Responder:
     def answer(self, message: Message) -> Message:
         kind = message["type"]
         if kind == "start":
-            self._start(Start(*(message[key] for key in Start._fields)))
+            self._start(Start(*(message[key] for key in Start._fields)), message.get("params", {}))
         elif self._bot is None:
             raise RuntimeError("the bot could not be created: see its first error")
         elif kind == "act":
-            turn = Turn(
+            turn = (_OpenTurn if "open" in message else Turn)(
                 message["view"],
                 message["legal"],
                 message["events"],
@@ -85,11 +102,32 @@ class Responder:
             self._bot.end(End(message["events"], message["payoffs"]))
         return {"type": "ready", "id": message["id"]}
 
-    def _start(self, start: Start) -> None:
+    def _start(self, start: Start, params: dict[str, Any]) -> None:
         self._bot = None
-        # In two steps, so that `rng` is there for the author's own __init__.
+        # In two steps, so that `rng` and the parameters are there for the author's own __init__.
         bot = self._bot_class.__new__(self._bot_class)
         bot.rng = random.Random(start.seed)
+        for name, value in params.items():
+            if _is_setting(bot, name):
+                setattr(bot, name, value)
         self._bot_class.__init__(bot)
+        for name, value in params.items():
+            if not _is_setting(bot, name):
+                known = ", ".join(other for other in dir(bot) if _is_setting(bot, other))
+                raise AttributeError(
+                    f"{type(bot).__name__} has no attribute {name!r} for that parameter to set."
+                    f" It has: {known or 'none'}."
+                )
+            setattr(bot, name, value)
         self._bot = bot
         bot.start(start)
+
+
+def _is_setting(bot: Bot, name: str) -> bool:
+    """Whether a parameter may set that attribute: it exists, and is the author's own data."""
+    if name == "rng" or name.startswith("__"):
+        return False
+    if name in vars(bot):
+        return True
+    value = getattr(type(bot), name, None)
+    return hasattr(type(bot), name) and not (callable(value) or isinstance(value, property))

@@ -1,5 +1,6 @@
 """Seats a person at a table of bots."""
 
+import json
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,13 +9,17 @@ from arena.api.resolve import BotRef
 from arena.api.setup import Setup
 from arena.api.trial import describe_fault
 from arena.errors import InputError
-from arena.games import Chance, Game
+from arena.games import Chance, OpenActions
+from arena.games.base import Legal
+from arena.games.openings import draw_opening
+from arena.games.stepper import Choice, Stepper
 from arena.model.faults import FaultError
 from arena.players.leg import LegPlayers
 from arena.referee.game import play_game
-from arena.referee.seat import Player, Seat
+from arena.referee.judging import judge
+from arena.referee.seat import Seat
 from arena.text import printable
-from protocol.codec import Message, decode, encode
+from protocol.codec import as_sent
 
 _YOU = "you"
 
@@ -37,17 +42,22 @@ def play(
     names = _distinct([_YOU, *(bot.name for bot in bots)])
     host = setup.host(bots, must_build=True)
     show(f"{game.name}: {', '.join(names)}. Type a move, or quit.")
+    board = Chance(seed)
+    opening = draw_opening(game, board, setup.settings.opening)
+    if opening:
+        show("The game begins with an opening of random moves, yours included.")
     with LegPlayers(setup.settings.limits, host) as launcher:
         players = [launcher.launch(host.program(bot.digest)) for bot in bots]
-        everyone: list[Player] = [_Person(game, names, ask, show), *players]
-        seats = [Seat(p, partial(_warn, name)) for p, name in zip(everyone, names, strict=True)]
+        seats: list[Seat] = [_Person(names, ask, show)]
+        for player, bot, name in zip(players, bots, names[1:], strict=True):
+            seats.append(Seat(player, partial(_warn, name), bot.params))
         for player, seat in zip(players, seats[1:], strict=True):
             try:
                 player.greet()
             except FaultError as fault:
                 seat.penalise(fault)
         try:
-            state, _ = play_game(game, Chance(seed), seats)
+            state, _ = play_game(game, board, seats, opening)
         except EOFError:
             return None
     return dict(zip(names, state.payoffs(), strict=True))
@@ -63,31 +73,59 @@ def _warn(name: str, _: Seat, fault: FaultError) -> None:
     logging.getLogger(__name__).warning("%s", text)
 
 
-class _Person:
-    move_ms = bank_ms = 0
+class _Person(Seat):
+    """Shows the game as text, and asks until a legal move is typed: a person gets no strikes."""
 
     def __init__(
-        self, game: Game, names: list[str], ask: Callable[[str], str], show: Callable[[str], None]
+        self, names: list[str], ask: Callable[[str], str], show: Callable[[str], None]
     ) -> None:
-        self._game, self._names, self._ask, self._show = game, names, ask, show
+        super().__init__(None, lambda *_: None)
+        self._names, self._ask, self._show = names, ask, show
 
-    def ask(self, message: Message) -> Message:
-        message = decode(encode(message))
-        for event in message.get("events", ()):
-            self._show(printable(f"\n{self._game.show_event(event, self._names)}"))
-        if message["type"] != "act":
-            return {}
-        self._show(printable(f"\n{self._game.show_view(message['view'], self._names)}"))
-        choices = {str(action): action for action in message["legal"]}
+    def act(self, stepper: Stepper) -> Choice:
+        game, legal = stepper.game, stepper.legal[self.number]
+        self._show_news(stepper)
+        view = as_sent(stepper.state.view(self.number))
+        self._show(printable(f"\n{game.show_view(view, self._names)}"))
+        if isinstance(legal, OpenActions):
+            prompt = f"Your move (such as {json.dumps(as_sent(legal.default))}): "
+        else:
+            prompt = f"Your move ({', '.join(map(str, as_sent(legal)))}): "
         while True:
-            typed = self._ask(printable(f"Your move ({', '.join(choices)}): ")).strip()
-            meant = self._game.read_action(typed).lower()
-            for text in sorted(choices, key=lambda text: text != typed):
-                if text == typed or text.lower() == meant:
-                    return {"action": choices[text]}
-            if typed.lower() in ("q", "quit", "exit"):
-                raise EOFError
-            self._show("That is not one of the legal moves.")
+            typed = self._ask(printable(prompt)).strip()
+            try:
+                return _read(typed, game.read_action(typed), legal)
+            except ValueError as refusal:
+                if typed.lower() in ("q", "quit", "exit"):
+                    raise EOFError from None
+                self._show(printable(str(refusal)))
 
-    def stop(self) -> None:
-        pass
+    def end(self, stepper: Stepper, payoffs: Sequence[float]) -> None:
+        self._show_news(stepper)
+
+    def _show_news(self, stepper: Stepper) -> None:
+        for event in as_sent(self.news(stepper.state.events())):
+            self._show(printable(f"\n{stepper.game.show_event(event, self._names)}"))
+
+
+def _read(typed: str, meant: str, legal: Legal) -> Choice:
+    """`meant` is the game's reading of `typed`. Raises ValueError, with the reason, if illegal."""
+    if not isinstance(legal, OpenActions):
+        texts = [str(action) for action in as_sent(legal)]
+        if typed in texts:
+            return texts.index(typed)
+        for place, text in enumerate(texts):
+            if text.lower() == meant.lower():
+                return place
+        raise ValueError("That is not one of the legal moves.")
+    if typed.lower() == "quit":  # Even where any text is a legal action. Quotes play the word.
+        raise EOFError
+    try:
+        action = json.loads(meant)
+    except (ValueError, RecursionError):
+        action = meant
+    try:
+        return judge(action, legal, None)
+    except FaultError as fault:
+        reason = fault.detail.removeprefix(f"It played {fault.answer}. ").rpartition("\n")[0]
+        raise ValueError(f"That is not a legal move. {reason}") from None

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Self
 
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.games import Game, GameError
+from arena.games.stepper import Stepper
 from arena.model.match import Played
 from arena.model.rows import GameRecord
-from arena.referee.rerun import record_of, rerun
+from arena.referee.rerun import Applied, record_of, rerun
 from arena.store.packing import Scoreline
 from arena.store.tournament import StoredTournament
 from arena.text import printable
-from protocol.codec import decode, encode
+from protocol.codec import as_sent
 
 
 def load_game(stored: StoredTournament) -> Game:
@@ -19,6 +20,16 @@ def load_game(stored: StoredTournament) -> Game:
         return stored.tournament.game.load()
     except GameError as error:
         raise InputError(str(error)) from None
+
+
+def check_version(stored: StoredTournament, game: Game) -> None:
+    """Under other rules the same choices may make another game, even one with the same payoffs."""
+    spec = stored.tournament.game
+    if str(game.version) != spec.version:
+        raise ArenaError(
+            f"These games were played under version {spec.version} of {spec.name}, but version"
+            f" {game.version} is installed. Install that version to replay them."
+        )
 
 
 def export(stored: StoredTournament) -> Iterator[GameRecord]:
@@ -29,16 +40,24 @@ def export(stored: StoredTournament) -> Iterator[GameRecord]:
 
 
 class Replay:
+    """One stored game, played again. Raises ArenaError if the game has changed since."""
+
     def __init__(
         self, stored: StoredTournament, game: Game, line: Scoreline, played: Played
     ) -> None:
+        check_version(stored, game)
         self._game = game
         self._played = played
         self._place = (line.match + 1, played.leg + 1, played.board + 1)
         names = stored.tournament.names(line.table)
         self._names = tuple(names[position] for position in played.positions)
-        chance = stored.tournament.chance(line.match, played.board)
-        self._state, self._moves = rerun(game, chance, played)
+        self._board = stored.tournament.chance(line.match, played.board)
+        self._opening = 0
+        self._state, self._moves = rerun(game, self._board, played, self._count_opening)
+
+    def _count_opening(self, applied: Applied, stepper: Stepper) -> None:
+        if applied.opening:
+            self._opening = stepper.moves
 
     @classmethod
     def find(cls, stored: StoredTournament, match: int, leg: int, board: int) -> Self:
@@ -54,16 +73,20 @@ class Replay:
         )
 
     def row(self) -> GameRecord:
-        plain = decode(encode({"record": record_of(self._state, self._moves)}))["record"]
-        return GameRecord(*self._place, self._names, self._played.payoffs, plain)
+        record = as_sent(record_of(self._state, self._moves))
+        return GameRecord(*self._place, self._names, self._played.payoffs, record, self._opening)
 
     def text(self) -> str:
         names = self._names
+        moves = [f"{names[seat]}: {action}" for seat, action in self._moves]
         body = self._game.show_game(self._state, names) or "\n".join(
-            f"{number:>3}. {names[seat]}: {action}"
-            for number, (seat, action) in enumerate(self._moves, 1)
+            f"{number:>3}. {move}{'  (opening)' if number <= self._opening else ''}"
+            for number, move in enumerate(moves, 1)
         )
-        seats = ", ".join(f"{seat} {name}" for seat, name in enumerate(names))
-        result = ", ".join(f"{n} {p:+g}" for n, p in zip(names, self._played.payoffs, strict=True))
         heading = "Match {}, leg {}, board {}".format(*self._place)
-        return printable(f"{heading}\nSeats: {seats}\n\n{body}\n\nResult: {result}")
+        heading += "\nSeats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(names))
+        if self._opening:
+            drawn = ", ".join(moves[: self._opening])
+            heading += f"\nOpening, played at random and not by the bots: {drawn}"
+        result = ", ".join(f"{n} {p:+g}" for n, p in zip(names, self._played.payoffs, strict=True))
+        return printable(f"{heading}\n\n{body}\n\nResult: {result}")

@@ -1,14 +1,38 @@
 """The two interfaces that every game implements: a Game makes a State."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from arena.games.chance import Chance
 from arena.games.options import GameError, Option, read_rules
+from protocol.codec import MAX_ANSWER_BYTES
 
 Action = Any
 """A string, a number, a boolean, or a list or map of these. Strings read best."""
+
+
+class OpenActions:
+    """Stands for the legal actions where they are too many to list."""
+
+    def __init__(
+        self,
+        default: Action,
+        draw: Callable[[Chance], Action],
+        why_illegal: Callable[[Action], str | None],
+    ) -> None:
+        """`draw` gives a random legal action, using only the Chance that it is passed.
+
+        `why_illegal` gives the reason to refuse an action, and "" or None for a legal one. It is
+        passed any plain data that a bot sends; if it raises, the action is refused. Neither
+        function may change the state.
+        """
+        self.default = default
+        self.draw = draw
+        self.why_illegal = why_illegal
+
+
+Legal = Sequence[Action] | OpenActions
 
 
 class State(ABC):
@@ -19,7 +43,7 @@ class State(ABC):
         """The seat to move."""
 
     @abstractmethod
-    def legal_actions(self) -> Sequence[Action]:
+    def legal_actions(self) -> Legal:
         """Never empty before the end, and in a fixed order. The first is the default action."""
 
     @abstractmethod
@@ -53,10 +77,46 @@ class State(ABC):
         """The rule that `action` breaks, as a sentence."""
         return ""
 
+    def show_position(self, names: Sequence[str]) -> str | None:
+        """The position as text, for a spectator of a replay, who may see every secret.
+
+        None stands for the view of the seat to move.
+        """
+        return None
+
     def copy(self) -> Self:
         from copy import deepcopy
 
         return deepcopy(self)
+
+
+class SimultaneousState(State):
+    """A game in progress in which several seats may move at once.
+
+    Its three methods take the place of `current_player`, `legal_actions` and `apply`. It learns
+    of no action until all are in, so it has no pending action to keep secret.
+    """
+
+    @abstractmethod
+    def current_players(self) -> Sequence[int]:
+        """The seats to move, in a fixed order: one or more. Leave out any that is out of play."""
+
+    @abstractmethod
+    def legal_actions_for(self, seat: int) -> Legal:
+        """As `legal_actions`, for one of the seats to move."""
+
+    @abstractmethod
+    def apply_together(self, actions: Mapping[int, Action]) -> None:
+        """Play one legal action for each seat to move."""
+
+    def current_player(self) -> int:
+        raise TypeError("seats move at once in this game: use current_players()")
+
+    def legal_actions(self) -> Legal:
+        raise TypeError("seats move at once in this game: use legal_actions_for(seat)")
+
+    def apply(self, action: Action) -> None:
+        raise TypeError("seats move at once in this game: use apply_together(actions)")
 
 
 class Game(ABC):
@@ -64,6 +124,8 @@ class Game(ABC):
 
     name: ClassVar[str]
     summary: ClassVar[str] = ""
+    description: ClassVar[str] = ""
+    """The rules, the view and the actions in plain text, for someone about to write a bot."""
     version: ClassVar[str] = "1"
     """Change it with the rules: a tournament is resumed only under the version that began it."""
     min_players: ClassVar[int] = 2
@@ -74,6 +136,8 @@ class Game(ABC):
     unit: ClassVar[str] = "game"
     """What the leaderboard's payoff is counted per."""
     house_bot: ClassVar[str] = "sample:random"
+    answer_bytes: int = MAX_ANSWER_BYTES
+    """The limit on a bot's answer. A game with large actions may raise it, up to 4 MiB."""
 
     def __init__(
         self, players: int | None = None, rules: Mapping[str, object] | None = None

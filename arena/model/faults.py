@@ -37,11 +37,14 @@ class Timing:
 class FaultError(Exception):
     """Raised in place of a bot's answer. The referee records it as a fault."""
 
-    def __init__(self, kind: FaultKind, detail: str, timing: Timing | None = None) -> None:
+    def __init__(
+        self, kind: FaultKind, detail: str, timing: Timing | None = None, answer: str = ""
+    ) -> None:
         super().__init__(detail)
         self.kind = kind
         self.detail = detail
         self.timing = timing
+        self.answer = answer
 
 
 @dataclass(frozen=True)
@@ -58,4 +61,12 @@ class FaultRecord:
     message: int
     """The id of the last message that the bot was sent, or 0 for none."""
     banks: tuple[tuple[int, int], ...] = ()
+    """Each `act` at which the bank that the bot was told changed: its id, and `bank_ms`."""
     timing: Timing | None = None
+    move: int | None = None
+    """The number of actions applied in that game before it, forced ones included.
+
+    None unless the bot was being asked to move.
+    """
+    answer: str = ""
+    """An illegal action, as short text that is safe to print."""

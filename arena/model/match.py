@@ -52,12 +52,18 @@ class Board:
 
 @dataclass(frozen=True)
 class MatchSpec:
+    """All it takes to play one match, on any machine."""
+
     game: GameSpec
     bots: tuple[str, ...]
     """Their digests, by position."""
     boards: tuple[Board, ...]
     limits: Limits
     legs: int
+    opening: int = 0
+    """The number of random moves that begin each board."""
+    params: tuple[Mapping[str, Any], ...] = ()
+    """Each bot's parameters, by position. Empty if none has any."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,10 @@ class Played:
     board: int
     positions: tuple[int, ...]
     payoffs: tuple[float, ...]
-    choices: tuple[int, ...]
+    choices: tuple[int | bytes, ...]
+    """Each decision: a place in its list of legal actions, or a packed open action."""
+    opening: int = 0
+    """How many of the first choices were drawn at random, and not made by bots."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,8 @@ class LegOutput:
 
 @dataclass(frozen=True)
 class MatchResult:
+    """Everything that happened in one match."""
+
     games: tuple[Played, ...]
     faults: tuple[FaultRecord, ...]
     logs: tuple[LegOutput, ...]

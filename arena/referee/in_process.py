@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arena.errors import BotError, InputError
 from arena.games import Chance, Game, State
+from arena.games.openings import draw_opening
 from arena.model.faults import FaultError
 from arena.referee.game import play_game
 from arena.referee.seat import Seat
@@ -13,12 +14,17 @@ from protocol.sdk import Responder
 
 
 def play_local(
-    game: Game, bots: Sequence[type[Bot]], seed: int | str = 0, move_ms: int = 100
+    game: Game,
+    bots: Sequence[type[Bot]],
+    seed: int | str = 0,
+    move_ms: int = 100,
+    opening: int = 0,
 ) -> State:
     """Play one game, with `bots` by seat, and return its final state.
 
-    The seed fixes the deal and the bots' own seeds. A bot's exception passes through, and an
-    illegal move raises BotError. `move_ms` is what the bots are told: nothing enforces it.
+    The seed fixes the deal, the `opening` random moves and the bots' own seeds. A bot's exception
+    passes through, and an illegal move raises BotError. `move_ms` is what the bots are told:
+    nothing enforces it.
     """
     if len(bots) != game.players:
         raise InputError(f"The game has {game.players} seats, but {len(bots)} bots were given.")
@@ -27,7 +33,8 @@ def play_local(
         raise BotError(f"{bots[seats.index(seat)].__name__} made an illegal move. {fault.detail}")
 
     seats = [Seat(_ClassPlayer(bot, move_ms), refuse) for bot in bots]
-    return play_game(game, Chance(seed), seats)[0]
+    board = Chance(seed)
+    return play_game(game, board, seats, draw_opening(game, board, opening))[0]
 
 
 class _ClassPlayer:

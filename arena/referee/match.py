@@ -1,10 +1,13 @@
 """Referees a match: each leg with new processes, each board once a leg."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from arena.bots.host import Host
+from arena.games.openings import draw_opening
+from arena.games.plain import naming, payoffs_of, tallies_of
+from arena.games.stepper import Choice
 from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
 from arena.model.move_times import TimeSpent, bucket_counts
@@ -19,8 +22,10 @@ def play_match(
 ) -> MatchResult:
     """Whatever the bots do, this returns. An exception is the arena's failure, or the game's."""
     match = _Match(spec, host, game_ended)
-    for leg in range(spec.legs):
-        match.play_leg(leg)
+    with naming(match.game):
+        openings = [draw_opening(match.game, board.chance, spec.opening) for board in spec.boards]
+        for leg in range(spec.legs):
+            match.play_leg(leg, openings)
     return MatchResult(
         tuple(match.games),
         tuple(match.faults),
@@ -32,6 +37,8 @@ def play_match(
 
 
 class _Match:
+    """A match in progress: it gathers the parts of the result, leg by leg."""
+
     def __init__(self, spec: MatchSpec, host: Host, game_ended: Callable[[], None]) -> None:
         self.games: list[Played] = []
         self.faults: list[FaultRecord] = []
@@ -44,32 +51,38 @@ class _Match:
             position: host.problem(digest) or host.program(digest)
             for position, digest in enumerate(spec.bots)
         }
-        self._game = spec.game.load()
+        self.game = spec.game.load()
         self._game_ended = game_ended
         self._players: dict[int, TimedPlayer] = {}
         self._forfeited: set[int] = set()
         self._leg = self._board = 0
 
-    def play_leg(self, leg: int) -> None:
+    def play_leg(self, leg: int, openings: Sequence[Sequence[Choice]]) -> None:
         spec = self._spec
         self._leg, self._board = leg, 0
         with LegPlayers(spec.limits, self._host) as launcher:
             seats = self._take_seats(launcher)
-            for number, board in enumerate(spec.boards):
+            for number, opening in enumerate(openings):
                 self._board = number
-                positions = board.positions(leg)
-                state, choices = play_game(self._game, board.chance, [seats[p] for p in positions])
-                payoffs = tuple(p if type(p) is int else float(p) for p in state.payoffs())
-                self.games.append(Played(leg, number, positions, payoffs, tuple(choices)))
-                for position, tally in zip(positions, self._game.tally(state), strict=True):
-                    if position not in self._forfeited:
-                        add_tally(self.tallies[position], tally)
+                self._play_board(seats, opening)
                 self._game_ended()
         for position, player in self._players.items():
             self.move_times[position].update(bucket_counts(player.move_times))
             self.time_spent[position] += player.time_spent()
             if output := player.bot.process.output.data():
                 self.logs.append(LegOutput(position, leg, output))
+
+    def _play_board(self, seats: Sequence[Seat], opening: Sequence[Choice]) -> None:
+        game, board = self.game, self._spec.boards[self._board]
+        positions = board.positions(self._leg)
+        state, choices = play_game(game, board.chance, [seats[p] for p in positions], opening)
+        payoffs = payoffs_of(game, state)
+        self.games.append(
+            Played(self._leg, self._board, positions, payoffs, tuple(choices), len(opening))
+        )
+        for position, tally in zip(positions, tallies_of(game, state), strict=True):
+            if position not in self._forfeited:
+                add_tally(self.tallies[position], tally)
 
     def _take_seats(self, launcher: LegPlayers) -> list[Seat]:
         programs = self._programs
@@ -78,7 +91,10 @@ class _Match:
             for position, program in programs.items()
             if position not in self._forfeited and not isinstance(program, str)
         }
-        seats = [Seat(self._players.get(p), partial(self._record, p)) for p in programs]
+        params = dict(enumerate(self._spec.params))
+        seats = [
+            Seat(self._players.get(p), partial(self._record, p), params.get(p)) for p in programs
+        ]
         for position, program in programs.items():
             try:
                 if position in self._players:
@@ -106,5 +122,7 @@ class _Match:
                 message=seat.sent,
                 banks=tuple(player.banks if player else ()),
                 timing=fault.timing,
+                move=seat.move,
+                answer=fault.answer,
             )
         )

@@ -1,36 +1,54 @@
 """Plays a stored game again from its board and its choices."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from arena.errors import ArenaError
 from arena.games import Action, Chance, Game, State
+from arena.games.plain import FlawError
+from arena.games.stepper import MismatchError, Stepper
 from arena.model.match import Played
-from arena.referee.game import deal
 
 Moves = list[tuple[int, Action]]
 
 
-def rerun(game: Game, board: Chance, played: Played) -> tuple[State, Moves]:
-    """The final state, and every action with its seat."""
+class Applied(NamedTuple):
+    """One step of a stored game."""
+
+    move: int
+    """How many actions came before it."""
+    actions: dict[int, Action]
+    opening: bool
+
+
+def rerun(
+    game: Game,
+    board: Chance,
+    played: Played,
+    watch: Callable[[Applied, Stepper], None] = lambda *_: None,
+) -> tuple[State, Moves]:
+    """The final state, and every action with its seat. `watch` is called after each step.
+
+    Raises ArenaError, with the cause, unless the choices make the very game that was stored.
+    """
+    moves: Moves = []
     try:
-        state, moves = _follow(deal(game, board), played.choices)
-    except (IndexError, StopIteration):
-        state = None
-    if state is None or tuple(state.payoffs()) != played.payoffs:
-        raise ArenaError(f"{game.name} no longer plays as it did, so its games cannot be replayed.")
-    return state, moves
-
-
-def _follow(state: State, choices: Iterable[int]) -> tuple[State, Moves]:
-    moves = []
-    pending = iter(choices)
-    while not state.is_terminal():
-        legal = state.legal_actions()
-        action = legal[next(pending) if len(legal) > 1 else 0]
-        moves.append((state.current_player(), action))
-        state.apply(action)
-    return state, moves
+        stepper = Stepper(game, board)
+        for choices in stepper.split(played.choices):
+            opening = len(stepper.choices) < played.opening
+            applied = Applied(stepper.moves, stepper.actions(choices), opening)
+            moves += applied.actions.items()
+            stepper.step(choices)
+            watch(applied, stepper)
+        if stepper.legal:
+            raise MismatchError("it goes on after the last stored move")
+        if (payoffs := stepper.payoffs()) != tuple(played.payoffs):
+            raise MismatchError(f"it pays {list(payoffs)}, not the stored {list(played.payoffs)}")
+    except FlawError as flaw:
+        raise ArenaError(
+            f"{game.name} no longer plays as it did, so its games cannot be replayed: {flaw}."
+        ) from None
+    return stepper.state, moves
 
 
 def record_of(state: State, moves: Moves) -> Any:
