@@ -11,12 +11,16 @@ _SHORTEST = 1e-5
 
 @dataclass(frozen=True)
 class TimeSpent:
-    """The real seconds that one bot took, whatever it was charged. They add up over legs."""
+    """The real seconds that one bot took, whatever it was charged. They add up over legs.
+
+    A leg's bots start side by side, so the leg waits only for the slowest hello.
+    """
 
     legs: int = 0
     starting: float = 0.0
     """From its launch to its hello, and over its answers to `start` and `end`."""
     moving: float = 0.0
+    """Over its answers to `act`, one that ran out of time included."""
 
     def __add__(self, other: "TimeSpent") -> "TimeSpent":
         return TimeSpent(

@@ -1,5 +1,6 @@
 """Carries messages to and from one bot, over ZeroMQ or its standard streams."""
 
+import math
 import os
 import select
 import time
@@ -10,19 +11,22 @@ from typing import Protocol
 import zmq
 
 from arena.sandbox.meter import FAULTS, PAGE, RESIDENT, list_numbered, read_stat
-from arena.units import MB
+from arena.units import MB, show_size
 from protocol import stdio
-from protocol.codec import MAX_ANSWER_BYTES, Message, UnreadableError, decode_answer, encode
+from protocol.codec import Message, UnreadableError, decode_answer, encode
 
 Received = Message | UnreadableError
 
-_MAX_FRAME = MB
-_MAX_BACKLOG = 48 * MB
+_MAX_FRAME = 16 * MB
+"""A frame up to this size is read, so that it costs a strike and not the connection."""
+_CHUNK = 64 * 1024
 # Plain integers: pyzmq's enums are slow enough to show at every move.
 _MORE, _HAS_MORE = int(zmq.SNDMORE), int(zmq.RCVMORE)
 
 
 class Channel(Protocol):
+    """The arena's end of the connection to one bot."""
+
     variables: dict[str, str]
     pipes: tuple[int, int] | None
     io_threads: list[int]
@@ -37,6 +41,12 @@ class Channel(Protocol):
 
     def receive(self, milliseconds: int) -> Received | None: ...
 
+    def is_ready(self) -> bool:
+        """Whether bytes are waiting for the arena to move them."""
+
+    def breakage(self) -> str | None:
+        """What to tell the author, if the connection has been lost."""
+
     def is_flooded(self) -> bool: ...
 
     def close(self) -> None: ...
@@ -46,9 +56,14 @@ class SocketChannel:
     """A ROUTER socket of the bot's own: an identity proves nothing, since the peer chooses it."""
 
     pipes: tuple[int, int] | None = None
-    silence = "It was idle: asleep, blocked, or its answer was never sent or was over 1 MB."
+    silence = "It was idle: asleep, blocked, or its answer was never sent."
 
-    def __init__(self, folder: Path, folder_inside: Path) -> None:
+    def __init__(self, folder: Path, folder_inside: Path, answer_bytes: int) -> None:
+        self._answer_bytes = answer_bytes
+        self._max_frame = max(_MAX_FRAME, 2 * answer_bytes)
+        self._delivered = 0
+        self._connection: tuple[int, int | None] | None = None
+        """The descriptor that ZeroMQ reads the bot from, and its inode."""
         # A context of its own too. Closing is then complete when it returns, and the memory that
         # an endless multipart message takes shows against this bot's own I/O thread.
         threads = list_numbered("/proc/self/task")
@@ -56,7 +71,7 @@ class SocketChannel:
         self._socket = socket = self._context.socket(zmq.ROUTER)
         self.io_threads = sorted(list_numbered("/proc/self/task") - threads)
         self._resident = _resident()
-        socket.linger, socket.maxmsgsize, socket.rcvhwm = 0, _MAX_FRAME, 8
+        socket.linger, socket.maxmsgsize, socket.rcvhwm = 0, self._max_frame, 8
         self._path = folder / "socket"
         socket.bind(f"ipc://{self._path}")
         self._path.chmod(0o777)
@@ -82,30 +97,67 @@ class SocketChannel:
             identity = socket.recv()
         except zmq.Again:
             return None
-        data = socket.recv()
+        data = socket.recv() if self._envelope else self._first_frame()
         delimited = not data and socket.get(_HAS_MORE)
         if delimited:
             data = socket.recv()
         if not self._envelope:
             self._envelope = [identity, b""] if delimited else [identity]
             self._path.unlink(missing_ok=True)
+        self._delivered += len(data)
         if socket.get(_HAS_MORE):
             while socket.get(_HAS_MORE):
                 socket.recv()
             return UnreadableError("a message of several frames, where one was due")
+        if len(data) > self._answer_bytes:
+            return UnreadableError(
+                f"an answer of {len(data):,} bytes ({show_size(len(data))}),"
+                f" which is more than {self._answer_bytes:,} bytes"
+            )
         try:
-            return decode_answer(data)
+            return decode_answer(data, self._answer_bytes)
         except UnreadableError as error:
             return error
 
+    def _first_frame(self) -> bytes:
+        # ZeroMQ drops a peer without a word, but it then closes the peer's descriptor.
+        frame = self._socket.recv(copy=False)
+        with suppress(zmq.ZMQError):
+            descriptor = int(frame.get(zmq.SRCFD))
+            self._connection = descriptor, _inode(descriptor)
+        return frame.bytes
+
+    def is_ready(self) -> bool:
+        return bool(self._socket.poll(0))
+
+    def breakage(self) -> str | None:
+        if self._connection is None:
+            return None
+        descriptor, inode = self._connection
+        if inode is not None and inode == _inode(descriptor):
+            return None
+        return (
+            f"It closed its socket, or was cut off for a frame of more than"
+            f" {show_size(self._max_frame)}. An answer may have {self._answer_bytes:,} bytes."
+        )
+
     def is_flooded(self) -> bool:
-        if _resident() - self._resident < _MAX_BACKLOG:
+        backlog = 3 * self._max_frame
+        if _resident() - self._resident < backlog:
             return False
         stats = [read_stat(f"/proc/self/task/{thread}") for thread in self.io_threads]
-        return sum(int(stat[FAULTS]) for stat in stats if stat) * PAGE > _MAX_BACKLOG / 2
+        taken = sum(int(stat[FAULTS]) for stat in stats if stat) * PAGE
+        return taken - self._delivered > backlog / 2
 
     def close(self) -> None:
         self._context.destroy()
+
+
+def _inode(descriptor: int) -> int | None:
+    try:
+        return os.fstat(descriptor).st_ino
+    except OSError:
+        return None
 
 
 def _resident() -> int:
@@ -121,14 +173,18 @@ class StdioChannel:
         " end each answer with a newline, then flush standard output."
     )
 
-    def __init__(self) -> None:
+    def __init__(self, answer_bytes: int) -> None:
+        self._answer_bytes = answer_bytes
         self.variables: dict[str, str] = {}
         self.io_threads: list[int] = []
         its_input, self._sink = os.pipe()
         self._source, its_output = os.pipe()
         self.pipes: tuple[int, int] | None = (its_input, its_output)
         os.set_blocking(self._sink, False)
-        self._unsent = self._unread = b""
+        self._unsent = b""
+        self._unread = bytearray()
+        self._searched = 0
+        """How much of what is unread is known to hold no newline."""
         self._skipping = False
         self._poller = select.poll()
         self._poller.register(self._source, select.POLLIN)
@@ -154,32 +210,46 @@ class StdioChannel:
 
     def receive(self, milliseconds: int) -> Received | None:
         deadline = time.monotonic() + milliseconds / 1000
+        left = math.inf
         while (line := self._take_line()) is None:
-            left = deadline - time.monotonic()
-            if left < 0:
+            if left == 0:
                 return None
+            left = max(0.0, deadline - time.monotonic())
             for descriptor, _ in self._poller.poll(left * 1000):
                 if descriptor == self._sink:
                     self._write()
-                elif chunk := os.read(self._source, MAX_ANSWER_BYTES):
+                elif chunk := os.read(self._source, _CHUNK):
                     self._unread += chunk
                 else:
                     self._poller.unregister(self._source)
         try:
-            return stdio.decode_line(line)
+            return stdio.decode_line(line, self._answer_bytes)
         except UnreadableError as error:
             return error
 
     def _take_line(self) -> bytes | None:
+        """The next line that is not blank, or the start of one that is too long."""
+        unread = self._unread
         if self._skipping:  # The rest of a line that was too long.
-            _, newline, self._unread = self._unread.partition(b"\n")
-            self._skipping = not newline
-        line, newline, rest = self._unread.lstrip().partition(b"\n")
-        if not newline and len(line) <= MAX_ANSWER_BYTES:
-            self._unread = line
+            end = unread.find(b"\n")
+            self._skipping = end < 0
+            del unread[: len(unread) if self._skipping else end]
+        if unread[:1].isspace():
+            unread[:] = unread.lstrip()
+        end = unread.find(b"\n", self._searched)
+        if end < 0 and len(unread) <= self._answer_bytes:
+            self._searched = len(unread)
             return None
-        self._unread, self._skipping = rest, not newline
+        self._searched, self._skipping = 0, end < 0
+        line = bytes(unread if self._skipping else unread[:end])
+        del unread[: len(line) + 1]
         return line
+
+    def is_ready(self) -> bool:
+        return bool(self._poller.poll(0))
+
+    def breakage(self) -> str | None:
+        return None
 
     def is_flooded(self) -> bool:
         return False

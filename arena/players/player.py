@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from typing import Protocol
 
 from arena.model.faults import FaultError, FaultKind, Timing
 from arena.model.limits import Limits
@@ -10,23 +10,36 @@ from arena.model.move_times import TimeSpent
 from arena.players.channel import Received
 from arena.players.clock import TICK, Clock, Pulse, Stopwatch
 from arena.players.running import RunningBot
+from arena.sandbox.meter import ABSENCE
 from arena.sandbox.output import last_lines
 from arena.units import show_duration
 from protocol.codec import Message
 
 
+class Leg(Protocol):
+    """What a player needs done for all the bots of its leg."""
+
+    def await_hellos(self) -> None: ...
+
+    def patrol(self) -> None: ...
+
+
 class TimedPlayer:
-    def __init__(
-        self, bot: RunningBot, limits: Limits, cores: int, pulse: Pulse, patrol: Callable[[], None]
-    ) -> None:
+    """A bot as the referee asks it, charged for its time."""
+
+    def __init__(self, bot: RunningBot, limits: Limits, cores: int, pulse: Pulse, leg: Leg) -> None:
         self.bot = bot
         self.move_ms = round(limits.move_time * 1000)
         self.bank_ms = round(limits.bank * 1000)
         self.move_times: list[float] = []
         self.banks: list[tuple[int, int]] = []
         """Each `act` at which the bank it was told changed: its id, and `bank_ms`."""
+        self.hello: Received | FaultError | None = None
+        """Its first message, or the fault that came in its place."""
         self._limits = limits
-        self._patrol = patrol
+        self._leg = leg
+        self._elapsed = Pulse(longest_gap=ABSENCE)
+        """Real time since its launch, but for any time in which the arena was stopped."""
         self._channel = bot.channel
         self._clock = Clock(limits, bot.meter, pulse, cores)
         self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
@@ -39,10 +52,24 @@ class TimedPlayer:
         self._fault: FaultError | None = None
 
     def greet(self) -> None:
-        received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
-        self._clock.charge_start(charged, cpu)
-        self._starting += time.monotonic() - self._launched
-        self.bot.accept_hello(received)
+        self._leg.await_hellos()
+        if isinstance(self.hello, FaultError):
+            raise self.hello
+        assert self.hello is not None
+        self.bot.accept_hello(self.hello)
+
+    def listen_for_hello(self, milliseconds: int) -> None:
+        try:
+            received, charged, cpu = self._listen(
+                milliseconds, self._clock.start_time, FaultKind.START
+            )
+        except FaultError as fault:
+            self.hello = fault
+        else:
+            if received is not None:
+                self.hello, self._watch = received, None
+                self._clock.charge_start(charged, cpu)
+        self._starting = self._elapsed.now()
 
     def time_spent(self) -> TimeSpent:
         return TimeSpent(1, self._starting, self._moving)
@@ -56,23 +83,27 @@ class TimedPlayer:
         if message["bank_ms"] != self._told_bank_ms:
             self._told_bank_ms = message["bank_ms"]
             self.banks.append((message["id"], self._told_bank_ms))
-        self._patrol()
-        began = time.monotonic()
-        self._send(message)
-        received, charged, cpu = self._collect(clock.move_time + clock.bank, FaultKind.TIMEOUT)
+        self._leg.patrol()
+        began = self._elapsed.now()
+        try:
+            self._send(message)
+            received, charged, cpu = self._collect(clock.move_time + clock.bank, FaultKind.TIMEOUT)
+        finally:
+            took = self._elapsed.now() - began
+            self._moving += took
         clock.charge_move(charged, cpu)
-        took = time.monotonic() - began
-        self._moving += took
         if charged:
             self.bank_ms = round(clock.bank * 1000)
         self.move_times.append(min(took, charged + (TICK if charged else 0.002)))
         return received
 
     def _ask_ready(self, message: Message) -> Received:
-        began = time.monotonic()
-        self._send(message)
-        received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
-        self._starting += time.monotonic() - began
+        began = self._elapsed.now()
+        try:
+            self._send(message)
+            received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
+        finally:
+            self._starting += self._elapsed.now() - began
         self._clock.charge_start(charged, cpu)
         if self._clock.starting:
             self.inspect()
@@ -89,22 +120,32 @@ class TimedPlayer:
         wait_ms = self._glance_ms
         try:
             while True:
-                if self._fault:
-                    raise self._fault
-                received = self.bot.receive(wait_ms)
-                if received is not None and self._watch is None:
-                    return received, 0.0, 0.0
-                watch = self._watch = self._watch or self._clock.stopwatch()
-                charged = watch.read(answered=received is not None)
-                # The second test ends a bot that has arranged to wait for a core for ever.
-                if charged > allowance or watch.awake > 30 + 20 * allowance:
-                    raise self._late(late, allowance, watch.timing)
+                received, charged, cpu = self._listen(wait_ms, allowance, late)
                 if received is not None:
-                    return received, charged, watch.timing.cpu
-                self._patrol()
+                    return received, charged, cpu
+                self._leg.patrol()
                 wait_ms = max(1, math.ceil(min(TICK, allowance - charged) * 1000))
         finally:
             self._watch = None
+
+    def _listen(
+        self, milliseconds: int, allowance: float, late: FaultKind
+    ) -> tuple[Received | None, float, float]:
+        """One step of `_collect`: wait a moment for the answer, then read the clock."""
+        if self._fault:
+            raise self._fault
+        received = self.bot.receive(milliseconds)
+        answered = received is not None
+        if answered and self._watch is None:
+            return received, 0.0, 0.0
+        asleep = not answered and self.bot.is_asleep()
+        self._elapsed.now()  # Or a long answer would pass for a time when the arena was stopped.
+        watch = self._watch = self._watch or self._clock.stopwatch()
+        charged = watch.read(asleep, answered)
+        # The second test ends a bot that has arranged to wait for a core for ever.
+        if charged > allowance or watch.awake > 30 + 20 * allowance:
+            raise self._late(late, allowance, watch.timing)
+        return received, charged, watch.timing.cpu
 
     def _late(self, kind: FaultKind, allowance: float, timing: Timing) -> FaultError:
         self.stop()
@@ -146,7 +187,7 @@ class TimedPlayer:
             FaultKind.START if clock.starting else FaultKind.TIMEOUT,
             "It used up its time by computing off turn, in a thread or a child process:"
             f" CPU time {show_duration(cpu)} in this leg.",
-            Timing(time.monotonic() - self._launched, cpu, self.bot.meter.wait()),
+            Timing(time.monotonic() - self._launched, cpu, self.bot.meter.demand().wait),
         )
 
     def stop(self) -> None:

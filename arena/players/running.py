@@ -14,7 +14,7 @@ from arena.sandbox.meter import Usage, open_meter
 from arena.sandbox.output import last_lines
 from arena.sandbox.process import Process
 from arena.units import show_size
-from protocol.codec import Message
+from protocol.codec import MAX_ANSWER_BYTES, Message
 
 _LAST_WORDS_MS = 100
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory")
@@ -34,6 +34,8 @@ _CAUSES = {
 
 
 class RunningBot:
+    """A live bot with no clock. It checks the bot's messages, and explains how it ended."""
+
     def __init__(
         self,
         program: Program,
@@ -41,15 +43,16 @@ class RunningBot:
         caps: Caps,
         foreground: bool = False,
         variables: Mapping[str, str] | None = None,
+        answer_bytes: int = MAX_ANSWER_BYTES,
     ) -> None:
         self.caps = caps
         self.stopped = self.greeted = False
         self._owed: set[int] = set()
         self.process = process = Process(sandbox, caps, foreground)
         self.channel: Channel = (
-            StdioChannel()
+            StdioChannel(answer_bytes)
             if program.stdio
-            else SocketChannel(process.sockets, process.sockets_inside)
+            else SocketChannel(process.sockets, process.sockets_inside, answer_bytes)
         )
         try:
             variables = {**self.channel.variables, **(variables or {})}
@@ -63,9 +66,9 @@ class RunningBot:
     def receive(self, milliseconds: int) -> Received | None:
         """The bot's next message, if one comes in time. Raises FaultError if it has ended."""
         received = self.channel.receive(milliseconds)
-        if received is None and self.process.exit_code() is not None:
+        if received is None and self._is_gone():
             received = self.channel.receive(_LAST_WORDS_MS)
-            if received is None:
+            if received is None and self._is_gone():
                 raise self._post_mortem()
         if self._owed and isinstance(received, dict):
             number = received.get("id")
@@ -73,6 +76,16 @@ class RunningBot:
                 self._owed.remove(number)
                 return None
         return received
+
+    def _is_gone(self) -> bool:
+        if self.process.exit_code() is not None:
+            return True
+        # One that has lost its connection and still runs may be on its way to a proper exit.
+        return self.channel.breakage() is not None and not self.meter.is_running()
+
+    def is_asleep(self) -> bool:
+        """Whether it is doing nothing, and is not waiting for the arena either."""
+        return not self.meter.is_running() and not self.channel.is_ready()
 
     def accept_hello(self, received: Received) -> None:
         check_hello(received)
@@ -107,11 +120,14 @@ class RunningBot:
             self.channel.close()
 
     def _post_mortem(self) -> FaultError:
-        """Why a bot whose process has ended is at fault, in a beginner's terms."""
+        """Why a bot whose process or connection has ended is at fault, in a beginner's terms."""
+        breakage = self.channel.breakage() if self.process.exit_code() is None else None
         self.stop()
         tail = last_lines(self.process.output.data())
         if not (self.process.foreground or self.process.output.began()):
             raise ArenaError(f"A bot's sandbox could not be set up.{tail}")
+        if breakage:
+            return FaultError(FaultKind.CRASH, breakage + tail)
         if _OUT_OF_MEMORY.search(tail):
             limit = show_size(self.caps.memory)
             return FaultError(

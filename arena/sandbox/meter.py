@@ -3,19 +3,20 @@
 import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-_ABSENCE = 1.0
+from arena.sandbox.machine import CLOCK_TICK
+
+ABSENCE = 1.0
+"""A longer gap between two readings means that the arena was stopped."""
 _CENSUS_AGE = 0.03
-_TICK = 1 / os.sysconf("SC_CLK_TCK")
 PAGE = os.sysconf("SC_PAGE_SIZE")
 
 # Places in /proc/PID/stat, counted after the command's name.
 _STATE, _PARENT, _SESSION, FAULTS, _REAPED_USER, _REAPED_SYSTEM = 0, 1, 3, 7, 13, 14
 _THREADS, RESIDENT = 17, 21
-_BUSY = ([b"R"], [b"D"])
 
 
 class Usage(NamedTuple):
@@ -24,7 +25,18 @@ class Usage(NamedTuple):
     tasks: int
 
 
+class Demand(NamedTuple):
+    """How long a tree's threads have wanted a core. A wait is counted only once it has ended."""
+
+    wait: float
+    """Seconds spent ready to run but without a core, summed over the threads."""
+    by_thread: dict[str, float]
+    """For each live thread: the seconds that it has run or waited."""
+
+
 class Meter(ABC):
+    """Reads what one process and all its descendants use."""
+
     def __init__(self) -> None:
         self._read_at = time.monotonic()
         self._raw = self._cpu = 0.0
@@ -33,7 +45,7 @@ class Meter(ABC):
         """CPU time only grows, and leaves out what was used while the arena was stopped."""
         raw, memory, tasks = self._measure()
         now = time.monotonic()
-        if now - self._read_at < _ABSENCE:
+        if now - self._read_at < ABSENCE:
             self._cpu += max(0.0, raw - self._raw)
         self._raw, self._read_at = raw, now
         return Usage(self._cpu, memory, tasks)
@@ -41,9 +53,8 @@ class Meter(ABC):
     def exceeds(self, usage: Usage, memory: int) -> bool:
         return usage.memory > memory
 
-    def wait(self) -> float:
-        """Seconds that its threads have spent ready to run but without a core."""
-        return 0.0
+    def demand(self) -> Demand:
+        return Demand(0.0, {})
 
     @abstractmethod
     def is_running(self) -> bool:
@@ -89,13 +100,13 @@ class _Census:
         self.edition = 0
         self._taken_at = 0.0
 
-    def take(self) -> None:
+    def take(self, max_age: float) -> None:
         now = time.monotonic()
-        if now - self._taken_at < _CENSUS_AGE:
+        if now - self._taken_at < max_age:
             return
         pids = list_numbered("/proc")
         # After a pause, a number may have passed to another process.
-        known = self.kin if now - self._taken_at < _ABSENCE else {}
+        known = self.kin if now - self._taken_at < ABSENCE else {}
         self._taken_at = now
         if pids != known.keys():
             self.edition += 1
@@ -120,8 +131,8 @@ class _ProcMeter(Meter):
         self._waits: dict[str, int] = {}
         self._waited = 0
 
-    def _find_members(self) -> None:
-        _census.take()
+    def _find_members(self, max_age: float = _CENSUS_AGE) -> None:
+        _census.take(max_age)
         if self._edition == _census.edition:
             return
         self._edition = _census.edition
@@ -142,7 +153,7 @@ class _ProcMeter(Meter):
                     # The process's CPU clock, as clock_getcpuclockid(3) numbers it: unlike the
                     # threads' own figures, it is exact and remembers threads that have ended.
                     cpu += time.clock_gettime(~pid << 3 | 2)
-                cpu += (int(stat[_REAPED_USER]) + int(stat[_REAPED_SYSTEM])) * _TICK
+                cpu += (int(stat[_REAPED_USER]) + int(stat[_REAPED_SYSTEM])) * CLOCK_TICK
                 pages += int(stat[RESIDENT])
                 tasks += int(stat[_THREADS])
         return Usage(cpu, pages * PAGE, tasks)
@@ -158,24 +169,35 @@ class _ProcMeter(Meter):
             shares += int(fields[0]) * 1024 if fields else int(stat[RESIDENT]) * PAGE if stat else 0
         return shares > memory
 
-    def _threads(self) -> list[str]:
-        return [
-            f"/proc/{pid}/task/{thread}"
-            for pid in sorted(self._members, reverse=True)
-            for thread in sorted(list_numbered(f"/proc/{pid}/task"))
-        ] + self._io_threads
+    def _threads(self) -> Iterator[tuple[int, str]]:
+        """Each thread's process and its folder in /proc."""
+        for pid in sorted(self._members, reverse=True):
+            for thread in sorted(list_numbered(f"/proc/{pid}/task")):
+                yield pid, f"/proc/{pid}/task/{thread}"
+        for folder in self._io_threads:
+            yield os.getpid(), folder
 
-    def wait(self) -> float:
-        waits = {}
-        for thread in self._threads():
+    def demand(self) -> Demand:
+        waits, by_thread = {}, {}
+        for _, thread in self._threads():
             if fields := _read(f"{thread}/schedstat").split():
                 waits[thread] = int(fields[1])
+                by_thread[thread] = (int(fields[0]) + waits[thread]) / 1e9
                 self._waited += max(0, waits[thread] - self._waits.get(thread, 0))
         self._waits = waits
-        return self._waited / 1e9
+        return Demand(self._waited / 1e9, by_thread)
 
     def is_running(self) -> bool:
-        return any(read_stat(thread)[: _STATE + 1] in _BUSY for thread in self._threads())
+        # A parent that waits in vfork() has the same state as one that waits for a disk.
+        parents = {_census.kin.get(pid, (0, 0))[0] for pid in self._members}
+        for pid, thread in self._threads():
+            state = read_stat(thread)[: _STATE + 1]
+            if state == [b"R"] or (state == [b"D"] and pid not in parents):
+                return True
+        # It may be waiting for a child that is new. That child counts from the next reading, so
+        # children too brief to be measured pass for sleep, and are paid for in that way.
+        self._find_members(max_age=0)
+        return False
 
 
 class _PortableMeter(Meter):

@@ -1,4 +1,4 @@
-"""A system-call filter that closes the ways round a sandboxed bot's memory and core limits."""
+"""A system-call filter that closes the ways round a sandboxed bot's limits and its clock."""
 
 import errno
 import platform
@@ -25,7 +25,12 @@ _ANSWERS = {
     (248, 217): errno.ENOSYS,  # add_key: keyrings outlive the leg
     (249, 218): errno.ENOSYS,  # request_key
     (250, 219): errno.ENOSYS,  # keyctl: and may hold the organiser's keys
-    (203, 122): 0,  # sched_setaffinity: seems to succeed, as runtimes expect
+    # These seem to succeed, as runtimes expect, and do nothing.
+    (203, 122): 0,  # sched_setaffinity: it would leave its table's cores
+    (141, 140): 0,  # setpriority: it would wait for a core by choice, which is not charged
+    (144, 119): 0,  # sched_setscheduler: likewise
+    (314, 274): 0,  # sched_setattr: likewise
+    (24, 124): 0,  # sched_yield: likewise
 }
 
 

@@ -4,11 +4,16 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
+from arena.players import clock
+from arena.referee.match import play_match
 from arena.sandbox import meter
-from tests.matches import kinds, output, play
+from tests.matches import kinds, output, play, set_up, take_turns
 from tests.scripts import BOTS, sdk_bot
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="waits for a core are known on Linux")
@@ -83,6 +88,119 @@ def test_a_busy_machine_times_nobody_out(tmp_path):
     with one_core(busy_loops=4):
         result = play(tmp_path, BOTS / "uses_half_its_time.py", moves=20, move_time=0.05, bank=0)
     assert kinds(result) == []
+
+
+CROWD = """
+def wake(period):
+    while True:
+        time.sleep(period - time.monotonic() % period)
+def crowd(period=0.3):
+    for _ in range(110):
+        threading.Thread(target=wake, args=(period,), daemon=True).start()
+def briefly(work, *arguments):
+    thread = threading.Thread(target=work, args=arguments)
+    thread.start()
+    thread.join()
+def in_a_child(work, *arguments):
+    os.waitpid(os.fork() or (work(*arguments), os._exit(0)), 0)
+def wait(idle=lambda: None):
+    until = time.monotonic() + 5
+    while time.monotonic() < until:
+        idle()
+def lowly():
+    os.nice(19)
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+"""
+
+
+@linux
+@pytest.mark.parametrize(
+    ("start", "body", "busy_loops"),
+    [
+        ("crowd()", "time.sleep(3)", 0),
+        ("crowd()", "time.sleep(3)", 1),
+        ("os.fork() or (crowd(), time.sleep(600))", "time.sleep(3)", 0),
+        ("", "wait(lambda: (briefly(int), time.sleep(0.05)))", 0),
+        ("", "wait(os.sched_yield)", 1),
+        ("lowly()", "wait()", 1),
+        (
+            "os.mkfifo('/tmp/never')",
+            "os.posix_spawn('/bin/true', ['true'], {},"
+            " file_actions=[(os.POSIX_SPAWN_OPEN, 0, '/tmp/never', os.O_RDONLY, 0)])",
+            0,
+        ),
+    ],
+    ids=["threads", "threads, busy", "a child's", "brief threads", "yield", "nice", "vfork"],
+)
+def test_waiting_that_a_bot_causes_buys_it_nothing(tmp_path, sandboxed, start, body, busy_loops):
+    bot = sdk_bot(body, BURN + CROWD + start)
+    with one_core(busy_loops):
+        result = play(tmp_path, bot, moves=1, move_time=0.1, bank=0)
+    assert kinds(result) == ["timeout"]
+    assert result.faults[0].timing.wall < 10
+
+
+@linux
+@pytest.mark.parametrize("helper", ["briefly", "in_a_child"])
+def test_a_busy_machine_is_not_charged_to_brief_threads_or_children(tmp_path, helper):
+    body = f"{helper}(burn, 0.02); {helper}(burn, 0.02); time.sleep(0.02)"
+    with one_core(busy_loops=4):
+        result = play(tmp_path, sdk_bot(body, BURN + CROWD), moves=2, move_time=0.15, bank=0)
+    assert kinds(result) == []
+
+
+class AwakeForTheReadings(meter.Meter):
+    """A bot that uses no CPU time, and whose threads' waits add up to more than the wall time."""
+
+    def is_running(self):
+        return True
+
+    def _measure(self):
+        return meter.Usage(0, 0, 110)
+
+    def demand(self):
+        return meter.Demand(100 * clock.time.monotonic(), {})
+
+
+@pytest.mark.parametrize(
+    ("idle_share", "quota", "charge"), [(1, None, 1), (0, None, 0), (1, 0.5, 0)]
+)
+def test_an_idle_core_proves_that_the_bot_sleeps(monkeypatch, idle_share, quota, charge):
+    now = 0
+    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(clock, "allowed_cores", lambda: [3])
+    monkeypatch.setattr(clock, "idle_times", lambda: {2: now, 3: now * idle_share})
+    monkeypatch.setattr(clock, "cpu_quota", lambda: quota)
+    watch = clock.Stopwatch(AwakeForTheReadings(), clock.Pulse(), 1, 0)
+    for _ in range(100):
+        now += 0.01
+        charged = watch.read(asleep=False, answered=False)
+    assert charged == pytest.approx(charge, abs=0.02)
+
+
+@linux
+def test_with_four_cores_one_thread_pays_a_quarter_of_its_cpu_time(tmp_path):
+    bot = sdk_bot("print(turn.bank_ms); turn.view['left'] > 2 and burn(0.3)", BURN)
+    spec, host = set_up(tmp_path, bot, take_turns(4), move_time=0.025, bank=1)
+    banks = list(map(int, output(play_match(spec, replace(host, cores=4))).split()))
+    charges = [25 + before - after for before, after in pairwise(banks)]
+    assert charges == pytest.approx([75] * 3, abs=15)
+
+
+@pytest.mark.parametrize("slow", [0, 1])
+def test_each_bot_is_timed_to_its_own_hello(tmp_path, slow):
+    bots = [sdk_bot("time.sleep(0.05)", "import time")] * 2
+    bots[slow] = sdk_bot("pass", "import time; time.sleep(2)")
+    spent = play(tmp_path, *bots).time_spent
+    assert spent[slow].starting > 2 and spent[slow].starting > spent[1 - slow].starting + 1
+    assert spent[1 - slow].moving >= 5 * 0.05 and spent[slow].legs == 1
+
+
+def test_a_slow_starter_gives_the_next_bot_no_more_start_time(tmp_path):
+    bots = [sdk_bot("pass", f"import time; time.sleep({seconds})") for seconds in (60, 1.8)]
+    result = play(tmp_path, *bots, start_time=1)
+    assert [(fault.position, fault.kind) for fault in result.faults] == [(0, "start"), (1, "start")]
+    assert all(spent.starting >= 1 for spent in result.time_spent)
 
 
 @linux

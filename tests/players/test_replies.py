@@ -4,7 +4,10 @@ import shutil
 
 import pytest
 
-from tests.matches import kinds, play
+from arena.model.faults import FaultError
+from arena.players.leg import LegPlayers
+from arena.units import MB
+from tests.matches import kinds, play, set_up, take_turns
 from tests.scripts import BOTS, raw_bot
 
 
@@ -19,6 +22,7 @@ from tests.scripts import BOTS, raw_bot
         ("send({'type': 'action', 'id': good['id']})", "no key 'action'"),
         ("send({**good, 'id': str(good['id'])})", "echo its id"),
         ("send({**good, 'more': 'x' * 500_000})", "more than 65,536 bytes"),
+        ("socket.send(bytes(5_000_000))", "an answer of 5,000,000 bytes"),
         ("socket.send(b'\\x81\\xa1a' + b'\\x91' * 1000 + b'\\x00')", "nested"),
         ("socket.send_multipart([msgpack.packb(good), b'more'])", "several frames"),
         ("send(good); send(good)", "Answer each message once"),
@@ -36,9 +40,10 @@ def test_a_flood_strikes_out(tmp_path):
     assert (kinds(result), result.forfeited()) == (["protocol"] * 3, (True, False))
 
 
-def test_a_frame_past_the_limit_forfeits(tmp_path):
-    result = play(tmp_path, raw_bot("socket.send(bytes(5_000_000))"), move_time=0.5, bank=0)
-    assert kinds(result) == ["timeout"]
+def test_a_frame_too_large_to_read_forfeits_at_once(tmp_path):
+    result = play(tmp_path, raw_bot("socket.send(bytes(20_000_000))"), move_time=600)
+    assert kinds(result) == ["crash"]
+    assert "a frame of more than 16 MB" in result.faults[0].detail
 
 
 def test_a_message_that_never_ends_forfeits(tmp_path):
@@ -61,6 +66,28 @@ def test_a_stray_print_on_stdio_is_named(tmp_path, stray, words):
     result = play(tmp_path, stdio_bot(tmp_path, "    answer = ", line))
     assert kinds(result) == ["protocol"]
     assert words in result.faults[0].detail
+
+
+@pytest.mark.parametrize("transport", ["socket", "stdio"])
+def test_a_game_may_raise_the_limit_on_an_answer(tmp_path, transport):
+    large = "'x' * message['legal'][0]"
+    if transport == "socket":
+        bot = raw_bot(f"first = True; send({{**good, 'action': {large}}})")
+    else:
+        bot = stdio_bot(tmp_path, 'message["legal"][0]', large)
+    spec, host = set_up(tmp_path, bot, take_turns(1))
+    with LegPlayers(spec.limits, host, answer_bytes=16 * MB) as leg:
+        player = leg.launch(host.program(spec.bots[0]))
+        player.greet()
+
+        def ask(number, size):
+            act = {"type": "act", "id": number, "legal": [size], "bank_ms": 0}
+            return len(player.ask(act)["action"])
+
+        assert [ask(number, 15 * MB) for number in range(5)] == [15 * MB] * 5
+        with pytest.raises(FaultError, match="more than 16,777,216 bytes"):
+            ask(5, 17 * MB)
+        assert ask(6, 3) == 3
 
 
 def test_an_unflushed_answer_on_stdio_is_named(tmp_path):

@@ -1,0 +1,64 @@
+"""The cores that this process may use: which they are, how idle, and any quota on them."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+CLOCK_TICK = 1 / os.sysconf("SC_CLK_TCK")
+"""The seconds in one unit of the times that /proc shows."""
+
+
+def allowed_cores() -> list[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def idle_times() -> dict[int, float]:
+    """By core: the seconds for which it has had nothing to do. Empty where that is not known."""
+    times = {}
+    with suppress(OSError), Path("/proc/stat").open("rb") as lines:
+        for name, *figures in map(bytes.split, lines):
+            if not name.startswith(b"cpu"):
+                break
+            if name != b"cpu":
+                times[int(name[3:])] = int(figures[3]) * CLOCK_TICK
+    return times
+
+
+@cache
+def cpu_quota(proc: Path = Path("/proc/self")) -> float | None:
+    """How many cores' worth of time this process's control groups allow, if they set a limit."""
+    quotas = []
+    for folder in _cpu_groups(proc):
+        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):  # v2, then v1
+            with suppress(OSError, ValueError):  # No limit is "max" in v2, and -1 in v1.
+                quota, period = " ".join((folder / name).read_text() for name in names).split()
+                quotas.append(int(quota) / int(period))
+    return min((quota for quota in quotas if quota > 0), default=None)
+
+
+def _cpu_groups(proc: Path) -> list[Path]:
+    """The folders of the process's control groups, and of those above them."""
+    groups: dict[str, Path] = {}
+    for line in _lines(proc / "cgroup"):
+        _, controllers, group = line.split(":", 2)
+        if not controllers or "cpu" in controllers.split(","):
+            groups["cgroup" if controllers else "cgroup2"] = Path(group)
+    folders = []
+    for line in _lines(proc / "mountinfo"):
+        mount, _, system = line.partition(" - ")
+        if own := groups.get(system.partition(" ")[0]):
+            # A container may have only its own part of the tree mounted.
+            top, place = mount.split(" ")[3:5]
+            below = own.relative_to(top) if own.is_relative_to(top) else Path()
+            folders += [place / part for part in (below, *below.parents)]
+    return folders
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        return os.fsdecode(file.read_bytes()).splitlines()
+    except OSError:
+        return []
