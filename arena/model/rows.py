@@ -45,6 +45,8 @@ class Standing:
     boards: int
     faults: int
     forfeits: int
+    no_interval: str | None = None
+    """Why the payoff has no interval, if it has none."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,10 @@ class Meeting:
     ties: int
     losses: int
     difference: float | None
+    low: float | None = None
+    high: float | None = None
+    """With `low`, the lead's 95% interval."""
+    forfeits: int = 0
 
 
 @dataclass(frozen=True)
