@@ -47,7 +47,7 @@ def _by_opponent(tables: Ints, values: Floats | Bools, bots: int) -> Floats:
 
 
 def _pair_share(tables: Ints, residuals: Floats, played: Bools, bots: int, whole: float) -> float:
-    """The variance of one bot's special edge against another, as a share of `whole`.
+    """The variance of what one bot makes off another beyond their strengths, as a share of `whole`.
 
     Two of a bot's tables have residuals that agree by this much for each opponent in common,
     so it is the slope of their product on that number (Haseman-Elston regression).

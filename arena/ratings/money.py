@@ -12,7 +12,7 @@ from arena.ratings.strengths import Strengths
 
 _LEAST_FREEDOM = 1.5
 _ENOUGH_REPEATS = 12
-_BOARDS_TO_TRUST_NO_VARIANCE = 20
+BOARDS_TO_TRUST_NO_VARIANCE = 20
 _CHUNK = 100_000
 """Numbers in the influence array at a time, to bound the memory and stay in the cache."""
 _TINY = 1e-100
@@ -20,7 +20,7 @@ _TINY = 1e-100
 
 @dataclass(frozen=True, eq=False)
 class Money:
-    """Arrays by bot."""
+    """Each bot's estimated payoff and its uncertainty, as arrays by bot."""
 
     payoff: Floats
     determined: Bools
@@ -32,17 +32,23 @@ class Money:
     """Those that the bot did not forfeit."""
     absent: Bools
     """Whether the bot forfeits nearly all its matches."""
+    downside: Floats
+    """More variance, from forfeits. It counts only against a bot, so that quitting cannot
+    raise the top of its interval or narrow the bottom."""
+    varies: Bools
+    """Whether the bot's scores have varied at all."""
 
 
 def estimate(arrays: ScoreArrays) -> Money:
     if not arrays.scores.size or np.all((arrays.tables == HOUSE) | arrays.forfeited):
         zeros, absent = np.zeros(arrays.bots), np.isin(np.arange(arrays.bots), arrays.tables)
-        return Money(zeros, zeros > 0, np.diag(zeros), zeros, zeros, absent)
+        return Money(zeros, zeros > 0, np.diag(zeros), zeros, zeros, absent, zeros, zeros > 0)
     seats = line_up(arrays)
     model = Strengths(seats)
     sampled, luck = _spreads(seats, model)
 
-    # Tables drawn at random would leave all the spread between matches; a full set, only luck.
+    # With tables drawn at random, the error is the whole spread between matches. Once every
+    # table has been played, it is only the luck of the boards. `left` mixes the two.
     table_share = 1 - luck.covariance.trace() / max(_TINY, sampled.covariance.trace())
     left = imbalance(seats, model.residuals, table_share)
     parts = [
@@ -61,9 +67,32 @@ def estimate(arrays: ScoreArrays) -> Money:
         determined
         & (freedom >= _LEAST_FREEDOM)
         & ((left == 0) | (sampled.freedom >= _LEAST_FREEDOM))
-        & (varies | (boards >= _BOARDS_TO_TRUST_NO_VARIANCE))
+        & (varies | (boards >= BOARDS_TO_TRUST_NO_VARIANCE))
     )
-    return Money(model.payoff, determined, covariance, freedom * enough, boards, model.absent)
+    losses, downside = _forfeit_losses(seats, model.payoff)
+    payoff = model.payoff - losses + (1 - seats.forfeit_share) * model.owed(losses)
+    # Forfeited matches count as a fixed score, so only the others carry any luck.
+    covariance *= np.outer(1 - seats.forfeit_share, 1 - seats.forfeit_share)
+    freedom *= enough
+    return Money(payoff, determined, covariance, freedom, boards, model.absent, downside, varies)
+
+
+def _forfeit_losses(seats: Seats, payoff: Floats) -> tuple[Floats, Floats]:
+    """What counting its forfeited boards takes off each payoff, and the variance that it adds.
+
+    Leaving them out would reward a bot that quits when it is losing. Each counts as the lowest
+    score at its table, or as the bot's own worst board if that is lower.
+    """
+    if not seats.forfeited.any():
+        return np.zeros(seats.bots), np.zeros(seats.bots)
+    worst = np.append(payoff, 0)  # HOUSE indexes the last.
+    np.minimum.at(worst, seats.who, seats.scores.min(axis=1))
+    counted = np.minimum(seats.scores.min(axis=2, keepdims=True), worst[seats.who][:, None])
+    loss = (payoff[seats.who] - counted.mean(axis=1)) * seats.forfeited
+    matches = np.maximum(1, seats.by_bot(np.ones(1)))
+    mean = seats.by_bot(loss) / matches
+    variance = np.maximum(0, seats.by_bot(loss**2) / matches - mean**2)
+    return mean, variance / np.maximum(1, matches - 1)
 
 
 class _Spread:
@@ -72,17 +101,17 @@ class _Spread:
     def __init__(self, bots: int) -> None:
         self.covariance = np.zeros((bots, bots))
         self._weight = np.zeros(bots)
-        self._wobble = np.zeros(bots)
+        self._weight_variance = np.zeros(bots)
 
     def add(self, errors: Floats, weights: Floats, freedom: Floats) -> None:
         """`errors` is [any, bots]. Each match's weight is known to `freedom` degrees."""
         self.covariance += errors.T @ errors
         self._weight += weights.sum(axis=0)
-        self._wobble += (weights**2 / freedom).sum(axis=0)
+        self._weight_variance += (weights**2 / freedom).sum(axis=0)
 
     @property
     def freedom(self) -> Floats:
-        return np.maximum(_TINY, self._weight**2 / np.maximum(_TINY, self._wobble))
+        return np.maximum(_TINY, self._weight**2 / np.maximum(_TINY, self._weight_variance))
 
 
 def _spreads(seats: Seats, model: Strengths) -> tuple[_Spread, _Spread]:
@@ -100,7 +129,7 @@ def _spreads(seats: Seats, model: Strengths) -> tuple[_Spread, _Spread]:
         errors = np.einsum("ms,msb->mb", model.residuals[part], influence) / np.sqrt(kept)
         sampled.add(errors, weights, kept)
         by_board = deviations[part] @ influence
-        # With no second look at a table, its luck cannot be told from its residual.
+        # A table with only one board so far has no spread, so its residual stands in.
         blind = luck_freedom[part] == 0
         by_board[blind, 0] = errors[blind]
         freedom = np.where(blind[:, None], kept, luck_freedom[part, None])
@@ -111,8 +140,9 @@ def _spreads(seats: Seats, model: Strengths) -> tuple[_Spread, _Spread]:
 def _luck(seats: Seats) -> tuple[Floats, Floats]:
     """Deviations whose squares add up to each match's variance at its table, and their freedom.
 
-    Boards give plenty early on, but overstate a little: their seatings are balanced within the
-    match. So repeated matches take over once there are enough of them.
+    The spread of a match's boards is there from the start, but is a little too large, because
+    their seatings are balanced within the match. So once enough tables have been played twice,
+    the spread between a table's matches is used instead.
     """
     matches, boards, width = seats.scores.shape
     deviations = (seats.scores - seats.means[:, None]) / np.sqrt(max(1, boards * (boards - 1)))

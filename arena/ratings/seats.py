@@ -1,6 +1,7 @@
-"""A arrays rearranged so that matches at the same table line up, seat by seat."""
+"""The scores, sorted so that matches at the same table list their bots in the same order."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import comb, prod
 
 import numpy as np
@@ -10,6 +11,8 @@ from arena.ratings.arrays import HOUSE, Bools, Floats, Ints, ScoreArrays
 
 @dataclass(frozen=True, eq=False)
 class Seats:
+    """A ScoreArrays in that order, with the figures that several calculations share."""
+
     bots: int
     who: Ints
     """[matches, seats]: the entrant, or HOUSE, in ascending order."""
@@ -30,6 +33,15 @@ class Seats:
         """The entrants at a table."""
         return min(self.bots, int(self.who.shape[1]))
 
+    @cached_property
+    def forfeit_share(self) -> Floats:
+        """By bot: the share of its matches that it forfeited."""
+        return self.by_bot(self.forfeited) / np.maximum(1, self.by_bot(np.ones(1)))
+
+    def by_bot(self, values: Floats | Bools) -> Floats:
+        """The sum of each entrant's values, which are by match and seat."""
+        return add_up(np.maximum(self.who, 0), values * (self.who != HOUSE), self.bots)
+
 
 def line_up(arrays: ScoreArrays) -> Seats:
     order = np.argsort(arrays.tables, axis=1)
@@ -39,7 +51,7 @@ def line_up(arrays: ScoreArrays) -> Seats:
     scores = arrays.scores.transpose(0, 2, 1)[matches, order].transpose(0, 2, 1)
     table = number_rows(who)
     repeats = np.bincount(table)
-    # Once every table has been played, equal shares take the choice of tables out of the error.
+    # Once every table has been played, each counts equally, so the schedule adds no error.
     complete = len(repeats) == comb(arrays.bots, min(arrays.bots, who.shape[1]))
     return Seats(
         bots=arrays.bots,

@@ -1,4 +1,8 @@
-"""The least-squares model behind the money: a score is the bot's part plus its opponents'."""
+"""The least-squares model behind the money.
+
+A bot's score in a match is modelled as its own strength plus one effect for each opponent: how
+much more or less anyone scores with that opponent at the table.
+"""
 
 import numpy as np
 
@@ -18,36 +22,59 @@ class Strengths:
         players = np.where(seats.who == HOUSE, seats.bots + 1, seats.who)
         players[seats.forfeited] = seats.bots
         own = np.eye(seats.bots, count)
-        self.absent = _absent(seats)
-        opponents = _field(seats, self.absent)
         level = _constant_mean(seats)
         # `_columns` names the parameters that a match involves, and `_design` maps them to seats.
+        self._constant_sum = level is not None
         if level is None:
             level = float(seats.means[seats.counted].mean())
             self._columns = np.hstack([players, players + count])
             self._design = np.hstack([np.eye(width), 1 - np.eye(width)])
-            targets = np.hstack([own, opponents])
+            alone, as_opponent = np.hstack([own, 0 * own]), np.eye(count, 2 * count, count)
         else:
-            # What one wins the others lose, so one number tells both a bot's part and its toll.
+            # What one wins the others lose, so its effect on them follows from its strength.
             self._columns = players
             self._design = np.eye(width) - 1 / width
-            targets = own - (own + opponents) / width
+            alone, as_opponent = own - own / width, -np.eye(count) / width
         self._weights: Floats = seats.counted * seats.weight[:, None]
 
-        size = targets.shape[1]
+        size = alone.shape[1]
         self._places = self._columns[:, :, None] * size + self._columns[:, None, :]
         products = np.einsum("sa,sb->sab", self._design, self._design).reshape(width, -1)
         normal = add_up(self._places.reshape(matches, -1), self._weights @ products, size, size)
         self._inverse = np.linalg.pinv(normal, rcond=1e-11, hermitian=True)
-        self._solver = self._inverse @ targets.T
         moments = ((seats.means - level) * self._weights) @ self._design
         parameters = self._inverse @ add_up(self._columns, moments, size)
 
+        # A bot that quits when it is losing would take the others' best matches out of their
+        # figures. So where its empty seat gave them more than it did, the field has that seat
+        # in its place as often as it forfeited.
+        swaps = as_opponent[seats.bots] - as_opponent[: seats.bots]
+        measured = np.isclose(swaps @ self._inverse @ normal, swaps, atol=1e-6).all(axis=1)
+        self.absent: Bools = seats.forfeit_share > _ABSENT_BEYOND
+        """By bot: it forfeits so often that only its empty seat counts as part of the field."""
+        empty = seats.forfeit_share * (measured & (swaps @ parameters > 0))
+        self._given = empty * (swaps @ parameters)
+        self._opponents = _opponents(seats)
+        field = _field(seats, self._opponents, np.maximum(empty, self.absent))
+        targets = alone + field @ as_opponent
+        self._solver = self._inverse @ targets.T
+
         self.payoff: Floats = level + targets @ parameters
-        self.determined: Bools = np.isclose(normal @ self._solver, targets.T, atol=1e-6).all(axis=0)
+        reached = np.isclose(normal @ self._solver, targets.T, atol=1e-6)
+        self.determined: Bools = np.asarray(reached.all(axis=0))
         """By bot: the matches so far link it to the whole field."""
         fitted = level + parameters[self._columns] @ self._design.T
         self.residuals: Floats = (seats.means - fitted) * seats.counted
+
+    def owed(self, losses: Floats) -> Floats:
+        """By bot: its share of what the others' figures lose by their forfeits.
+
+        In a constant-sum game that is due to the rest, less what they had from the empty seat.
+        """
+        rivals = max(1, len(self._design) - 1)
+        due = np.maximum(0, losses / rivals - self._given) * (self.determined & ~self.absent)
+        owed: Floats = self._opponents @ due * self._constant_sum
+        return owed
 
     def influence(self, matches: slice) -> Floats:
         """[matches, seats, bots]: how far a unit more in that seat moves that bot's payoff."""
@@ -60,19 +87,20 @@ class Strengths:
         return hat * self._weights[matches, None, :]
 
 
-def _absent(seats: Seats) -> Bools:
-    """The bots that forfeit so often that the field is better described with their empty seat."""
-    forfeits = np.bincount(seats.who[seats.forfeited & (seats.who != HOUSE)], minlength=seats.bots)
-    played = np.bincount(seats.who[seats.who != HOUSE], minlength=seats.bots)
-    return forfeits > _ABSENT_BEYOND * played
-
-
-def _field(seats: Seats, absent: Bools) -> Floats:
-    """[bots, players]: how many seats each player fills at a bot's average table."""
+def _opponents(seats: Seats) -> Floats:
+    """[bots, bots]: the share of a bot's possible tables that each other bot sits at."""
     others = np.isin(np.arange(seats.bots), seats.who) * (1 - np.eye(seats.bots))
-    shares = others * (seats.size - 1) / np.maximum(1, others.sum(axis=1, keepdims=True))
+    shares: Floats = others * (seats.size - 1) / np.maximum(1, others.sum(axis=1, keepdims=True))
+    return shares
+
+
+def _field(seats: Seats, shares: Floats, empty: Floats) -> Floats:
+    """[bots, players]: how many seats each player fills at a bot's average table.
+
+    `empty` is, by bot, the share of its place in the field that goes to the forfeited seat.
+    """
     house = np.full(seats.bots, seats.who.shape[1] - seats.size)
-    return np.column_stack([shares * ~absent, shares @ absent, house])
+    return np.column_stack([shares * (1 - empty), shares @ empty, house])
 
 
 def _constant_mean(seats: Seats) -> float | None:

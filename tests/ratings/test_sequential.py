@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.ratings.sequential import PairedTest
-from tests.benchmarks.duel_errors import DIFFERENCES, MARGIN, duels
+from tests.ratings.trials import DIFFERENCES, MARGIN, duels, head_to_head
 from tests.simulation import duel
 
 
@@ -54,3 +54,18 @@ def test_wrong_verdicts_are_rare(name):
     apart, _ = duels(DIFFERENCES[name], MARGIN, 100, rng, matches=300)
     assert level["equal"] >= 0.95
     assert apart["better"] >= 0.95
+
+
+def test_wrong_verdicts_are_rare_head_to_head():
+    rng = np.random.default_rng(1)
+    level, _ = head_to_head(0.95, 0, 100, rng, matches=300)
+    apart, _ = head_to_head(0.95, MARGIN, 100, rng, matches=300)
+    assert level["better"] + level["worse"] <= 0.05
+    assert apart["equal"] <= 0.05 < 0.5 < apart["better"]
+
+
+def test_a_smaller_risk_widens_the_interval():
+    usual, careful = PairedTest(0.05), PairedTest(0.05, alpha=0.001)
+    for test in usual, careful:
+        test.add([1, 2, 3], [0, 0, 0])
+    assert careful.low < usual.low < usual.high < careful.high

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from arena.ratings.arrays import ScoreArrays
 from arena.ratings.skill import PRIOR, Skill
-from arena.ratings.standings import Placing, settled, standings
-from tests.benchmarks.coverage import MIXED, copies_separated, rates
-from tests.benchmarks.settled_errors import runs
-from tests.simulation import Field, by_mean, first, fold, simulate
+from arena.ratings.standings import Placing, ranking, settled, standings
+from tests.ratings.trials import MIXED, copies_separated, rates, runs
+from tests.simulation import Field, by_mean, first, fold, reordered, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -33,7 +32,9 @@ def payoffs(arrays):
 
 def test_before_any_match_all_share_first_place_with_no_figures():
     arrays = ScoreArrays(2, np.zeros((0, 5), int), np.zeros((0, 5), bool), np.zeros((0, 5, 5)))
-    assert standings(arrays, [PRIOR] * 2) == [Placing(bot, 1, *[None] * 5) for bot in (0, 1)]
+    assert standings(arrays, [PRIOR] * 2) == [
+        Placing(bot, 1, *[None] * 5, "no matches") for bot in (0, 1)
+    ]
     assert not settled(arrays, [PRIOR] * 2, 0.05)
 
 
@@ -49,7 +50,7 @@ def test_at_one_table_the_interval_is_students_over_the_boards():
         2, np.array([[1, 0]]), np.zeros((1, 2), bool), np.stack([-mine, mine], 1)[None]
     )
     radius = 2.776445 * np.sqrt(2.5 / 5)
-    assert astuple(by_bot(arrays)[0]) == pytest.approx((0, 1, 3, 3 - radius, 3 + radius, 1, 1))
+    assert astuple(by_bot(arrays)[0])[:-1] == pytest.approx((0, 1, 3, 3 - radius, 3 + radius, 1, 1))
 
 
 @pytest.mark.parametrize(("boards", "luck"), [(1, 0.3), (2, 0.3), (5, 0)])
@@ -58,10 +59,47 @@ def test_too_few_boards_give_a_payoff_but_no_interval(rng, boards, luck):
     for row in by_bot(arrays):
         assert row.payoff == pytest.approx(arrays.scores[0][:, arrays.tables[0] == row.bot].mean())
         assert row.payoff_low is row.payoff_high is row.rank_low is row.rank_high is None
+        assert row.no_interval == ("too few boards" if luck else "no variation")
 
 
 def test_bots_that_no_match_links_have_no_payoff(rng):
-    assert payoffs(simulate(Field(10), 2, rng)[0]) == [None] * 10
+    rows = by_bot(simulate(Field(10), 2, rng)[0])
+    assert {(row.payoff, row.no_interval) for row in rows} == {(None, "too few matches")}
+
+
+def test_an_interval_that_forfeits_took_away_says_so(rng):
+    arrays, _ = simulate(Field(5, boards=1), 10, rng)
+    arrays.forfeited[1:] = arrays.tables[1:] == 0
+    assert [row.no_interval for row in by_bot(arrays)] == ["forfeits"] + [None] * 4
+
+
+def test_by_payoff_the_money_ranks_and_those_without_any_come_last(rng):
+    arrays, _ = simulate(Field(5, luck=0, forfeits=1), 5, rng, [9, 1, 2, 2, 3])
+    skills = [Skill(mu, 1) for mu in (5, 4, 2, 3, 1)]
+    rows = standings(arrays, skills, "payoff")
+    assert [(row.bot, row.rank) for row in rows] == [(4, 1), (3, 2), (2, 2), (1, 4), (0, 5)]
+    with pytest.raises(ValueError, match="rank_by"):
+        standings(arrays, skills, "money")
+
+
+def test_settled_compares_neighbours_in_the_order_asked_for(rng):
+    arrays, _ = simulate(Field(3), 30, rng, [0, 5, 0])
+    skills = [Skill(mu, 1) for mu in (1, 2, 3)]
+    assert settled(arrays, skills, 0.05)
+    assert not settled(arrays, skills, 0.05, "payoff")
+
+
+@pytest.mark.parametrize("rank_by", ["rating", "payoff"])
+def test_a_bot_that_wins_often_and_loses_much_shows_the_orders_disagree(rng, rank_by):
+    arrays, _ = simulate(Field(2, 2), 100, rng)
+    mine = np.where(rng.random((100, 5, 1)) < 0.8, 1, -10)
+    arrays = replace(arrays, scores=np.where(arrays.tables[:, None] == 1, mine, -mine))
+    assert ranking(arrays, fold(arrays), rank_by).disagreement == (1, 0)
+
+
+def test_luck_alone_seldom_makes_the_orders_disagree(rng):
+    fields = [simulate(Field(5, strength=0.05, boards=3), 6, rng)[0] for _ in range(30)]
+    assert sum(ranking(a, fold(a)).disagreement is not None for a in fields) <= 1
 
 
 @pytest.mark.parametrize(
@@ -73,7 +111,6 @@ def test_bots_that_no_match_links_have_no_payoff(rng):
         (Field(30, luck=0, zero_sum=False), 45),
         (Field(9, seats=2, luck=0), 20),
         (Field(7, luck=0, table=0.5), 30),
-        (Field(10, luck=0, forfeits=0.4), 30),
     ],
 )
 def test_without_luck_an_unfinished_round_gives_the_true_payoff(rng, field, matches):
@@ -87,12 +124,12 @@ def test_once_all_tables_are_played_their_differences_are_not_noise(rng):
         assert row.rank_low <= row.rank <= row.rank_high
 
 
-def test_a_forfeited_seats_money_counts_for_nobody(rng):
+def test_a_forfeited_seats_money_helps_neither_the_bot_nor_its_table(rng):
     arrays, _ = simulate(Field(8, forfeits=0.4), 40, rng)
     windfall = arrays.forfeited[:, None] * rng.normal(100, 10, arrays.scores.shape)
-    assert payoffs(replace(arrays, scores=arrays.scores + windfall)) == pytest.approx(
-        payoffs(arrays)
-    )
+    mine, *others = payoffs(replace(arrays, scores=arrays.scores + windfall))
+    assert np.diff(others) == pytest.approx(np.diff(payoffs(arrays)[1:]))
+    assert mine < payoffs(reordered(arrays, ~arrays.forfeited.any(axis=1)))[0]
 
 
 @pytest.mark.parametrize("bots", [2, 5, 7])
@@ -100,7 +137,7 @@ def test_a_bot_that_always_forfeits_is_last_and_holds_nothing_up(rng, bots):
     arrays, _ = simulate(Field(bots, luck=0.05, forfeits=1), 42, rng, np.arange(bots))
     skills = fold(arrays)
     *rest, last = standings(arrays, skills)
-    assert last == Placing(0, bots, *[None] * 5)
+    assert last == Placing(0, bots, *[None] * 5, "forfeits")
     assert [(row.rank_low, row.rank_high) for row in rest] == [(n, n) for n in range(1, bots)]
     assert settled(arrays, skills, 0.05)
     assert not settled(first(arrays, 9), skills, 0.05)
@@ -114,7 +151,7 @@ def test_nor_does_one_that_finished_a_single_match(rng):
 
 def test_bots_that_always_tie_are_not_separated(rng):
     arrays, _ = simulate(Field(5, strength=0, luck=0), 40, rng)
-    assert {astuple(row)[1:] for row in standings(arrays, [PRIOR] * 5)} == {(1, 0, 0, 0, 1, 5)}
+    assert {astuple(row)[1:-1] for row in standings(arrays, [PRIOR] * 5)} == {(1, 0, 0, 0, 1, 5)}
     assert not settled(first(arrays, 5), [PRIOR] * 5, 0.05)
     assert settled(arrays, [PRIOR] * 5, 0.05)
 
@@ -169,9 +206,23 @@ def test_every_figure_is_finite_and_in_order(
     arrays, _ = simulate(Field(bots, seats, boards, luck=luck, zero_sum=zero_sum), matches, rng)
     arrays = replace(arrays, forfeited=rng.random(arrays.tables.shape) < forfeits)
     skills = [Skill(mu, 1) for mu in rng.integers(4, size=bots)]
-    for row in standings(arrays, skills):
-        assert all(figure is None or isfinite(figure) for figure in astuple(row))
+    rows = standings(arrays, skills)
+    for row in rows:
+        assert (row.payoff_low is None) == bool(row.no_interval)
+        assert all(figure is None or isfinite(figure) for figure in astuple(row)[:-1])
         if row.payoff_low is not None:
             assert row.payoff_low <= row.payoff <= row.payoff_high
             assert 1 <= row.rank_low <= row.rank <= row.rank_high <= bots
-    assert settled(arrays, skills, 0.05) in (True, False)
+    # A table is settled only if every bot, but one that mostly forfeits, has an interval.
+    if settled(arrays, skills, 0.05):
+        waited_for = [
+            row
+            for row in rows
+            if 4 * arrays.forfeited[arrays.tables == row.bot].sum()
+            <= 3 * (arrays.tables == row.bot).sum()
+        ]
+        assert len(waited_for) < 2 or all(row.payoff_low is not None for row in waited_for)
+    # And with no margin, only if the money separates every two neighbours.
+    if settled(arrays, skills, 0, "payoff") and not arrays.forfeited.any():
+        for row in standings(arrays, skills, "payoff"):
+            assert row.rank_low == row.rank == row.rank_high

@@ -1,0 +1,45 @@
+"""The most that any kind of quitter gains in each figure, against the same bot playing on."""
+
+import sys
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+from tabulate import tabulate
+
+from tests.ratings.trials import MIXED, QUITTERS, quitting_gains
+from tests.simulation import Field
+
+CASES = [
+    (Field(2, 2), 40),
+    (Field(5), 10),
+    (Field(10, **MIXED), 100),
+    (Field(6, 2, zero_sum=False), 90),
+]
+DEFAULTS = (-0.5, 0, 0.5)
+"""How much more than the quitter the default actions score."""
+
+
+def main(trials):
+    rng = np.random.default_rng(6)
+    table = defaultdict(list)
+    for default in DEFAULTS:
+        found = defaultdict(list)
+        for (field, matches), quitter in product(CASES, QUITTERS.values()):
+            for figure, gains in quitting_gains(
+                field, matches, quitter, default, trials, rng
+            ).items():
+                found[figure].append(gains[~np.isnan(gains)])
+        for figure, cases in found.items():
+            table[figure] += [
+                max(gains.mean() for gains in cases),
+                100 * np.mean(np.concatenate(cases) > 1e-9),
+            ]
+    headers = ["Figure"]
+    for default in DEFAULTS:
+        headers += [f"Default {default:+}: largest mean gain", "Gained, %"]
+    print(tabulate([[figure, *row] for figure, row in table.items()], headers, "github", ".3f"))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 50)
