@@ -1,18 +1,21 @@
 """The bubblewrap command that shows a bot only what it needs."""
 
 import os
+import shlex
 import shutil
+import subprocess
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from arena.sandbox import installations
+from arena.sandbox import installations, janitor
 
 BOT = Path("/bot")
 SCRATCH = Path("/tmp")
 SOCKETS = Path("/run/arena")
 
+_WRITABLE = (SCRATCH, Path("/dev/shm"))
 _FIRST_UID = 0x4000_0000
 
 
@@ -25,6 +28,8 @@ class Isolation(StrEnum):
 
 @dataclass(frozen=True)
 class Sandbox:
+    """How bots are kept apart from this machine, if they are."""
+
     isolation: Isolation
     private: tuple[Path, ...] = ()
     """Folders to hide even where they lie inside a visible one, as /usr/src/app does."""
@@ -33,9 +38,10 @@ class Sandbox:
     def active(self) -> bool:
         return self.isolation is not Isolation.NONE
 
-    def prefix(self, options: list[str], serial: int) -> list[str]:
+    def prefix(self, options: list[str], serial: int, scratch: int) -> list[str]:
         """The arguments to put before a bot's own. `serial` tells this process's bots apart."""
-        arguments = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--hostname", "arena"]
+        arguments = self._with_scratch(shutil.which("bwrap") or "bwrap", scratch)
+        arguments += ["--die-with-parent", "--hostname", "arena"]
         arguments += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
         arguments += [*options, "--chdir", str(BOT), "--cap-drop", "ALL"]
         if self.isolation is Isolation.USER_NAMESPACE:
@@ -46,18 +52,48 @@ class Sandbox:
         drop = [f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all"]
         return [*arguments, "--", "setpriv", *drop, "--"]
 
+    def _with_scratch(self, bubblewrap: str, size: int) -> list[str]:
+        """The start of the command: bubblewrap, and writable folders that hold `size` bytes."""
+        arguments = [bubblewrap, "--proc", "/proc", "--dev", "/dev"]
+        if _has_size_option(bubblewrap):
+            for folder in _WRITABLE:
+                arguments += ["--perms", "1777", "--size", str(size), "--tmpfs", str(folder)]
+            return arguments
+        # Without that option, they are mounted first, in a namespace that ends with the bot.
+        unshare = [_system_program("unshare"), "--mount"]
+        if self.isolation is Isolation.USER_NAMESPACE:
+            unshare += ["--user", "--map-root-user"]
+        mount = [_system_program("mount"), "-n", "-t", "tmpfs", "-o", f"size={size},mode=1777"]
+        script = ""
+        for folder in _WRITABLE:
+            place = janitor.folder() / "scratch" / folder.name
+            place.mkdir(parents=True, exist_ok=True)
+            script += f"{shlex.join([*mount, 'tmpfs', str(place)])} && "
+            arguments += ["--bind", str(place), str(folder)]
+        return [*unshare, "/bin/sh", "-c", f'{script}exec "$@"', "sh", *arguments]
+
+
+@cache
+def _has_size_option(bubblewrap: str) -> bool:
+    """It came in version 0.7.0, and Ubuntu 22.04 has 0.6.1."""
+    trial = [bubblewrap, "--size", "4096", "--tmpfs", "/tmp", "--version"]
+    return subprocess.run(trial, stdin=subprocess.DEVNULL, capture_output=True).returncode == 0
+
+
+def _system_program(name: str) -> str:
+    return shutil.which(name, path=os.pathsep.join(installations.SYSTEM_PATH)) or name
+
 
 @cache
 def mounts(
-    private: tuple[Path, ...], visible: tuple[Path, ...], programs: tuple[Path, ...], scratch: int
+    private: tuple[Path, ...], visible: tuple[Path, ...], programs: tuple[Path, ...]
 ) -> tuple[str, ...]:
-    """Arguments for all but the bot's own folder and its socket."""
+    """Arguments that show the programs and libraries, and hide the private folders in them."""
     hidden = [path for path in (*private, Path.home()) if path != Path("/")]
     shown = {*installations.system(), *installations.python(), *visible}
     shown |= {installations.installation(program, hidden) for program in programs}
-    arguments = ["--proc", "/proc", "--dev", "/dev"]
-    for folder in (SCRATCH, "/dev/shm"):
-        arguments += ["--perms", "1777", "--size", str(scratch), "--tmpfs", str(folder)]
+    arguments: list[str] = []
+    read_only: list[str] = []
     # Parents come first, and the nearest listed parent decides what a path needs.
     decided: dict[Path, bool] = {}
     for path in sorted({*shown, *hidden}):
@@ -74,8 +110,9 @@ def mounts(
             else:
                 arguments += ["--ro-bind", str(path), str(path)]
         elif path not in shown and inside and path.is_dir():
-            arguments += ["--size", "4096", "--tmpfs", str(path)]
-    return tuple(arguments)
+            arguments += ["--tmpfs", str(path)]
+            read_only += ["--remount-ro", str(path)]
+    return (*arguments, *read_only)
 
 
 def seal(folder: Path, writable: bool, sockets: Path) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -42,4 +43,20 @@ def _detect(bubblewrap: str | None) -> tuple[Isolation, str]:
         if process.exit_code() == 0:
             return isolation, ""
     said = process.output.data().decode(errors="replace").strip().rpartition("\n")[2]
-    return Isolation.NONE, f"bubblewrap does not work here ({said}); see docs/sandbox.md"
+    return Isolation.NONE, f"bubblewrap does not work here ({said}); {remedy()}"
+
+
+def remedy(root: Path = Path("/")) -> str:
+    """What to do about the usual reasons for which bubblewrap is refused on such a machine."""
+    if (root / ".dockerenv").exists():
+        flags = (f"--security-opt {n}=unconfined" for n in ("seccomp", "apparmor", "systempaths"))
+        return f"start this container with `docker run {' '.join(flags)}` (see docs/sandbox.md)"
+    rule = root / "proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+    with suppress(OSError):
+        if rule.read_text().strip() == "1":
+            return (
+                "AppArmor denies it user namespaces. Allow them until the next boot with"
+                f" `sudo sysctl kernel.{rule.name}=0`, or for bubblewrap alone with the"
+                " profile in docs/sandbox.md"
+            )
+    return "see docs/sandbox.md"

@@ -15,6 +15,7 @@ from arena.model.limits import Caps
 from arena.sandbox import installations, janitor, seccomp
 from arena.sandbox.bubblewrap import SCRATCH, SOCKETS, Sandbox, mounts, seal
 from arena.sandbox.output import BEGIN, Output
+from arena.sandbox.terminal import Terminal
 from arena.units import MB
 
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
@@ -22,7 +23,10 @@ _serials = itertools.count()
 
 
 class Process:
-    """Made in two steps, because the bot's socket must be in `sockets` before it starts."""
+    """One confined command. What it prints is kept in `output`, or shown if in the foreground.
+
+    It is made in two steps, because the bot's socket must be in `sockets` before it starts.
+    """
 
     def __init__(self, sandbox: Sandbox, caps: Caps, foreground: bool = False) -> None:
         self._sandbox = sandbox
@@ -38,6 +42,7 @@ class Process:
         self._open = ExitStack()
         self._open.callback(os.close, self.output.sink)
         self._child: subprocess.Popen[bytes] | None = None
+        self._terminal: Terminal | None = None
         self.pid = 0
 
     def start(
@@ -54,29 +59,37 @@ class Process:
         if programs and arguments[0] != "sh":
             arguments[0] = str(self._reachable(programs[0]))
         arguments = ["/bin/sh", "-c", self._limits(), "bot", *arguments]
-        log = None if self.foreground else self.output.sink
-        stdin, stdout = pipes or (None if self.foreground else subprocess.DEVNULL, log)
         with self._open:
+            stdin, stdout, stderr = self._standard_streams()
+            stdin, stdout = pipes or (stdin, stdout)
             passed: list[int] = []
             if self._sandbox.active:
                 private, scratch = self._sandbox.private, self._caps.scratch
-                options = [*mounts(private, (_library(),), tuple(programs), scratch)]
+                options = [*mounts(private, (_library(),), tuple(programs))]
                 options += seal(folder, writable, self.sockets)
                 if rules := seccomp.program():
                     passed.append(self._pipe_holding(rules))
                     options += ["--seccomp", str(passed[0])]
-                arguments = self._sandbox.prefix(options, self._serial) + arguments
+                arguments = [*self._sandbox.prefix(options, self._serial, scratch), *arguments]
             self._child = subprocess.Popen(
                 arguments,
                 cwd=folder,
                 env={**self._environment(programs), **(variables or {})},
                 stdin=stdin,
                 stdout=stdout,
-                stderr=log,
+                stderr=stderr,
                 pass_fds=passed,
                 start_new_session=True,
             )
             self.pid = self._child.pid
+
+    def _standard_streams(self) -> tuple[int, int, int]:
+        if not self.foreground:
+            return subprocess.DEVNULL, self.output.sink, self.output.sink
+        self._terminal = Terminal()
+        for descriptor in self._terminal.streams:
+            self._open.callback(os.close, descriptor)
+        return self._terminal.streams
 
     def _reachable(self, program: Path) -> Path:
         """A system program by its own name, which may matter to it; any other by its real one."""
@@ -158,6 +171,9 @@ class Process:
                 while True:  # Orphans that this process has adopted.
                     os.waitpid(-child.pid, 0)
             self.output.wait(1)
+        if self._terminal:
+            self._terminal.close()
+            self._terminal = None
         shutil.rmtree(self._home, ignore_errors=True)
 
 

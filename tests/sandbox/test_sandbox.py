@@ -28,6 +28,19 @@ def write(path, size=1):
 def connect(family, address):
     socket.socket(family).connect(address)
 """
+OLD_BUBBLEWRAP = """#!/bin/sh
+for word; do
+    case $word in
+        --) break;;
+        --bind|--cap-add|--cap-drop|--chdir|--dev|--die-with-parent|--dir|--gid|--hostname) ;;
+        --perms|--proc|--remount-ro|--ro-bind|--seccomp|--symlink|--tmpfs|--uid|--version) ;;
+        --unshare-cgroup-try|--unshare-ipc|--unshare-net|--unshare-pid) ;;
+        --unshare-user|--unshare-uts) ;;
+        --*) echo "bwrap: Unknown option $word" >&2; exit 1;;
+    esac
+done
+exec {real} "$@"
+"""
 
 
 @pytest.fixture(params=["as found", Isolation.USER_NAMESPACE])
@@ -35,6 +48,18 @@ def isolation(request, sandboxed, monkeypatch):
     """Root has a sandbox of its own kind, so it tries the ordinary user's too."""
     if request.param != "as found":
         monkeypatch.setattr(detect, "_detect", lambda _: (request.param, ""))
+
+
+@pytest.fixture(params=["installed", "0.6.1"])
+def version(request, sandboxed, tmp_path, monkeypatch):
+    """The older bubblewrap is the installed one, behind a script that refuses newer options."""
+    if request.param == "0.6.1":
+        script = tmp_path / "old/bwrap"
+        script.parent.mkdir()
+        script.write_text(OLD_BUBBLEWRAP.format(real=shutil.which("bwrap")))
+        script.chmod(0o755)
+        monkeypatch.setenv("PATH", f"{script.parent}:{os.environ['PATH']}")
+        assert detect.choose_sandbox("required", ())[0].active
 
 
 def successes(tmp_path, attempts, **options):
@@ -77,7 +102,7 @@ def test_a_bot_reaches_nothing_outside(tmp_path, isolation, monkeypatch):
         assert successes(tmp_path, attempts, sandbox="off") == [set(attempts) - {"environment"}]
 
 
-def test_a_bot_writes_only_its_scratch_folder_which_ends_with_the_leg(tmp_path, isolation):
+def test_a_bot_writes_only_its_scratch_folder_which_ends_with_the_leg(tmp_path, isolation, version):
     attempts = {
         "remembers": "open(os.environ['TMPDIR'] + '/note')",
         "scratch": "write(os.environ['TMPDIR'] + '/note')",
@@ -85,11 +110,13 @@ def test_a_bot_writes_only_its_scratch_folder_which_ends_with_the_leg(tmp_path, 
         "root": "write('/arena-test-note')",
         "big file": "write('/tmp/big', 65 << 20)",
         "many files": "[write(f'/tmp/part{n}', 20 << 20) for n in range(4)]",
+        "shared memory": "write('/dev/shm/note')",
+        "much shared memory": "[write(f'/dev/shm/part{n}', 20 << 20) for n in range(4)]",
         "hidden memory": "ctypes.CDLL(None).memfd_create(b'hoard', 0)",
         "namespace": "ctypes.CDLL(None).unshare(0x10000000)",
         "root user": "os.getuid() == 0 or -1",
     }
-    assert successes(tmp_path, attempts, legs=2) == [{"scratch"}] * 2
+    assert successes(tmp_path, attempts, legs=2) == [{"scratch", "shared memory"}] * 2
 
 
 def test_a_bot_inherits_no_descriptors(tmp_path, sandboxed):
@@ -166,13 +193,28 @@ def test_a_program_in_a_home_folder_is_shown_with_its_installation_and_no_more(
 
 def test_a_league_inside_a_visible_folder_is_hidden(tmp_path):
     (tmp_path / "league/venv").mkdir(parents=True)
-    text = " ".join(mounts((tmp_path / "league",), (tmp_path, tmp_path / "league/venv"), (), 1))
+    text = " ".join(mounts((tmp_path / "league",), (tmp_path, tmp_path / "league/venv"), ()))
     steps = (
         f"--ro-bind {tmp_path} ",
         f"--tmpfs {tmp_path}/league",
         f"--ro-bind {tmp_path}/league/",
+        f"--remount-ro {tmp_path}/league",
     )
-    assert text.index(steps[0]) < text.index(steps[1]) < text.index(steps[2])
+    assert sorted(steps, key=text.index) == list(steps)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "words"),
+    [
+        (".dockerenv", "", "--security-opt systempaths=unconfined"),
+        ("proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", "sudo sysctl kernel.app"),
+        ("proc/sys/kernel/apparmor_restrict_unprivileged_userns", "0\n", "see docs/sandbox.md"),
+    ],
+)
+def test_the_remedy_fits_the_machine(tmp_path, file, text, words):
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / file).write_text(text)
+    assert words in detect.remedy(tmp_path)
 
 
 @pytest.mark.parametrize("bwrap", [None, "#!/bin/sh\necho 'bwrap: not allowed' >&2; exit 1\n"])
