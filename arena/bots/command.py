@@ -1,40 +1,53 @@
 """Turns a manifest's command into the arguments that start it on this machine."""
 
+import os
 import re
 import shutil
 import sys
 from pathlib import Path, PurePath
 
-from arena.bots.manifest import INTERPRETERS, first_line, is_program
+from arena.bots.main_script import INTERPRETERS, is_program
 
-_PYTHON = re.compile(r"python[\d.]*|py")
+_PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?")
 _IMPORTED = sys.stdlib_module_names | {"protocol", "arena", "sample_bots", "zmq", "msgpack"}
-# Runs a script with its folder last on the import path, where Python would put it first.
-_RUN_SCRIPT = (
-    "import os, runpy, sys; del sys.argv[0];"
-    " sys.path.append(os.path.dirname(os.path.abspath(sys.argv[0])));"
-    " runpy.run_path(sys.argv[0], run_name='__main__')"
-)
+_RUN_SCRIPT = Path(__file__).resolve().with_name("run_script.py")
+_STARTS_A_BOT = re.compile(rb"^[ \t]*+(protocol\.)?run\([A-Z]\w*+[),]", re.MULTILINE)
 
 
 def resolve(command: tuple[str, ...], folder: Path) -> list[str]:
     """Put a script's interpreter before it, and the arena's own Python for any Python."""
     first, *rest = command
-    if not PurePath(first).is_absolute() and (folder / first).is_file():
+    present = is_file(folder / first)
+    if present and not PurePath(first).is_absolute():
         interpreter, script = _interpreter(folder / first), str(PurePath(first))
         plain = interpreter and not script.startswith("-")
         whole = [*interpreter, script if plain else f"./{script}", *rest]
         first, *rest = whole
-    if not _PYTHON.fullmatch(first):
+    # A Python at a path that is not here, such as .venv/bin/python, stayed on the author's machine.
+    if not _PYTHON.fullmatch(first if present else PurePath(first).name):
         return [first, *rest]
-    if rest and rest[0].endswith(".py") and _shadows(folder / rest[0]):
-        rest = ["-P", "-c", _RUN_SCRIPT, *rest]
+    if rest and rest[0].endswith(".py") and (clashes := _clashes(folder / rest[0])):
+        rest = ["-P", str(_RUN_SCRIPT), ",".join(clashes), *rest]
     return [sys.executable, *rest]
 
 
-def _shadows(script: Path) -> bool:
-    """Whether a file beside `script`, or the script itself, is named like a module in use."""
-    return any(file.stem in _IMPORTED for file in script.parent.glob("*.py"))
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, it raises nothing for a name that is too long."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def first_line(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return stream.readline(256)
+
+
+def _clashes(script: Path) -> list[str]:
+    """The scripts in its folder that are named like a module, as run_script.py takes them."""
+    return [
+        f"!{file.stem}" if file == script or _STARTS_A_BOT.search(file.read_bytes()) else file.stem
+        for file in (sorted(script.parent.glob("*.py")) if is_file(script) else ())
+        if file.stem in _IMPORTED and file.is_file()
+    ]
 
 
 def _interpreter(script: Path) -> list[str]:

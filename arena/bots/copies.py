@@ -1,25 +1,31 @@
 """The arena's own copies of bots, each under the hash of its content."""
 
+import fcntl
 import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from hashlib import sha256
-from pathlib import Path, PurePath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from arena.bots.files import open_files
-from arena.bots.manifest import INTERPRETERS, is_program, read_manifest
-from arena.errors import ArenaError, BotError
-from arena.text import decode_text
-
-_SOURCE_SUFFIXES = {*INTERPRETERS, ".toml", ".c", ".h", ".cc", ".cpp"} - {".jar"}
+from arena.bots.command import first_line
+from arena.bots.files import MAX_BYTES, open_files
+from arena.bots.hashing import Listing, build_hash, code_hash, content_hash, list_folder, stamp
+from arena.bots.main_script import is_program
+from arena.bots.manifest import read_manifest
+from arena.bots.tidy import tidy
+from arena.bots.trees import show_path
+from arena.errors import ArenaError, BotError, DamagedCopyError
 
 
 class BotCopies:
+    """A folder of stored bots and their builds. It notices when one is altered, and mends it."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._hashes: dict[str, tuple[bytes, str]] = {}
+        """By folder name: its stamp when it was last hashed, and that hash."""
 
     def source(self, digest: str) -> Path:
         return self.root / digest
@@ -27,27 +33,92 @@ class BotCopies:
     def built(self, digest: str) -> Path:
         return self.root / f"{digest}.built"
 
-    def add(self, path: Path) -> str:
-        """Copy the script, folder or zip at `path`, and return its digest."""
-        with open_files(path) as files:
-            return self.put((file.name, _tidy(file.name, file.read())) for file in files)
+    def add(self, path: Path, most_bytes: int = MAX_BYTES) -> str:
+        """Copy the script, folder or archive at `path`, and return its digest."""
+        with self.draft() as draft:
+            with open_files(path, most_bytes) as files:
+                write_files(draft, tidy(files))
+            return self._store(draft)
 
     def put(self, files: Iterable[tuple[str, bytes]]) -> str:
-        hasher = sha256()
+        """Store exactly these names and contents, and return their digest."""
         with self.draft() as draft:
-            for name, data in files:
-                hasher.update(b"%b\0%d\0" % (os.fsencode(name), len(data)))
-                hasher.update(data)
-                _write(draft, name, data)
-            read_manifest(draft)
-            digest = hasher.hexdigest()[:32]
-            self.publish(draft, self.source(digest))
-        return digest
+            write_files(draft, files)
+            return self._store(draft)
+
+    def adopt(self, other: "BotCopies", digest: str) -> None:
+        """Take a bot and its build from `other`, unless they are here and sound."""
+        if not self.holds(digest):
+            other.verify(digest)
+            with self.draft(other.source(digest)) as draft:
+                _publish(draft, self.source(digest), keep_old=lambda: self.holds(digest))
+        if other.holds_build(digest) and not self.holds_build(digest):
+            with self.build_lock():
+                if not self.holds_build(digest):
+                    with self.draft(other.built(digest)) as draft:
+                        self.publish_build(draft, digest)
+
+    def remove(self, digest: str) -> None:
+        """Delete a bot and its build, if they are here."""
+        for folder in (self.source(digest), self.built(digest)):
+            if os.path.lexists(folder):
+                with self.draft() as draft:
+                    folder.rename(draft / "old")
+        self._build_record(digest).unlink(missing_ok=True)
+
+    def holds(self, digest: str) -> bool:
+        """Whether the bot is here and unaltered. Its files are read again only if one changed."""
+        return self._hash(self.source(digest), _hash_and_mend_modes) == digest
+
+    def verify(self, digest: str) -> None:
+        """Raise DamagedCopyError unless the bot is here and unaltered."""
+        if not self.holds(digest):
+            what = "has been altered" if os.path.lexists(self.source(digest)) else "is missing"
+            raise DamagedCopyError(
+                f"The arena's copy of a bot {what} ({self.root.name}/{digest})."
+                " That is not the bot's fault. Submit it again to mend the copy."
+            )
 
     def contents(self, digest: str) -> list[tuple[str, bytes]]:
-        """What `put` takes to make the same copy on another copies."""
-        with open_files(self.source(digest)) as files:
-            return [(file.name, file.read()) for file in files]
+        """The stored files, from which `put` makes the same copy elsewhere."""
+        self.verify(digest)
+        folder = self.source(digest)
+        return [(name, (folder / name).read_bytes()) for name, _ in list_folder(folder)]
+
+    def size(self, digest: str) -> int:
+        """The bytes in the bot's files, without its build. 0 if it is not here."""
+        folder = self.source(digest)
+        return sum(status.st_size for _, status in list_folder(folder)) if folder.is_dir() else 0
+
+    def code_fingerprint(self, digest: str) -> str:
+        """Equal for bots with the same code, whatever their files are called."""
+        return code_hash(self.contents(digest))
+
+    def recorded_build_hash(self, digest: str) -> str | None:
+        """None if it was never built, or was built by a release that recorded no hash."""
+        try:
+            return self._build_record(digest).read_text(errors="replace")
+        except OSError:
+            return None
+
+    def holds_build(self, digest: str) -> bool:
+        """Whether the bot's build is here, and as it was when it was made."""
+        recorded = self.recorded_build_hash(digest)
+        return recorded is not None and recorded == self._hash(self.built(digest), build_hash)
+
+    def publish_build(self, draft: Path, digest: str) -> None:
+        """Make `draft` the bot's build. The caller holds `build_lock`."""
+        _publish(draft, self.built(digest), keep_old=lambda: False)
+        self.record_build(digest)
+
+    def record_build(self, digest: str) -> None:
+        self._build_record(digest).write_text(self._hash(self.built(digest), build_hash) or "")
+
+    @contextmanager
+    def build_lock(self) -> Iterator[None]:
+        with (self.root / "build.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
 
     @contextmanager
     def draft(self, copy_of: Path | None = None) -> Iterator[Path]:
@@ -61,48 +132,80 @@ class BotCopies:
                     shutil.copytree(copy_of, draft, symlinks=True, dirs_exist_ok=True)
             except shutil.Error as error:  # It lists every file, with the same reason for each.
                 reason = error.args[0][0][2].partition(":")[0]
-                raise ArenaError(f"A bot could not be copied to {self.root}: {reason}.") from None
+                raise ArenaError(f"The arena could not copy a bot: {reason}.") from None
             yield draft
 
-    def publish(self, draft: Path, place: Path) -> None:
-        # Readable by all whatever the umask, since a bot may run as another user.
-        for path in (draft, *draft.rglob("*")):
-            mode = path.lstat().st_mode
-            if stat.S_ISDIR(mode) or stat.S_ISREG(mode):
-                if os.geteuid() == 0:
-                    os.chown(path, 0, 0)
-                path.chmod(0o755 if mode & 0o100 or stat.S_ISDIR(mode) else 0o644)
-            elif not stat.S_ISLNK(mode):
-                path.unlink()  # A pipe or a socket that a build left.
+    def _store(self, draft: Path) -> str:
+        read_manifest(draft)
+        digest = content_hash(draft, list_folder(draft))
+        _publish(draft, self.source(digest), keep_old=lambda: self.holds(digest))
+        return digest
+
+    def _build_record(self, digest: str) -> Path:
+        return self.root / f"{digest}.built.hash"
+
+    def _hash(self, folder: Path, hasher: Callable[[Path, Listing], str]) -> str | None:
+        """None if the folder is missing or cannot be read."""
         try:
-            draft.rename(place)
-        except OSError:
-            if not place.is_dir():
-                raise
+            listing = list_folder(folder)
+            now, last = stamp(listing), self._hashes.get(folder.name)
+            if last and last[0] == now:
+                return last[1]
+            found = hasher(folder, listing)
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return None
+        if now:
+            self._hashes[folder.name] = (now, found)
+        return found
 
-    def adopt(self, other: "BotCopies", digest: str) -> None:
-        """Copy a bot, and its build if it has one, from another copies."""
-        for folder in (other.source(digest), other.built(digest)):
-            if folder.is_dir() and not (self.root / folder.name).is_dir():
-                with self.draft(folder) as draft:
-                    self.publish(draft, self.root / folder.name)
+
+def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, data in files:
+        file = folder / name
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            raise BotError(f"{show_path(name)} is both a file and a folder.") from None
+        file.chmod(_mode(name, data))
 
 
-def _write(folder: Path, name: str, data: bytes) -> None:
-    file = folder / name
+def _mode(name: str, head: bytes) -> int:
+    return 0o755 if is_program(head) or name.endswith(".sh") else 0o644
+
+
+def _hash_and_mend_modes(folder: Path, listing: Listing) -> str:
+    """Permissions are not in a digest, and a league that was zipped may have lost them."""
+    for name, status in listing:
+        if stat.S_ISREG(status.st_mode):
+            mode = _mode(name, first_line(folder / name))
+            if mode & ~status.st_mode & 0o555:
+                with suppress(OSError):
+                    (folder / name).chmod(mode)
+    return content_hash(folder, listing)
+
+
+def _publish(draft: Path, place: Path, keep_old: Callable[[], bool]) -> None:
+    """Move `draft` to `place`. What is there already is replaced, unless `keep_old()` is true."""
+    # Readable by all whatever the umask, since a bot may run as another user.
+    for path in (draft, *draft.rglob("*")):
+        mode = path.lstat().st_mode
+        if stat.S_ISDIR(mode) or stat.S_ISREG(mode):
+            if os.geteuid() == 0:
+                os.chown(path, 0, 0)
+            path.chmod(0o755 if mode & 0o100 or stat.S_ISDIR(mode) else 0o644)
+        elif not stat.S_ISLNK(mode):
+            path.unlink()  # A pipe or a socket that a build left.
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
-    except (FileExistsError, NotADirectoryError, IsADirectoryError):
-        raise BotError(f"{name} is both a file and a folder.") from None
-    file.chmod(0o755 if is_program(data) or name.endswith(".sh") else 0o644)
-
-
-def _tidy(name: str, data: bytes) -> bytes:
-    """Source code as UTF-8 with plain newlines, which shells and compilers insist on."""
-    script = data.removeprefix(b"\xef\xbb\xbf").startswith(b"#!") and b"\0" not in data
-    if not script and PurePath(name).suffix.lower() not in _SOURCE_SUFFIXES:
-        return data
-    if b"coding" in data[:200] and b"utf" not in data[:200].lower():
-        return data.replace(b"\r\n", b"\n")  # It declares an encoding of its own.
-    return decode_text(data).encode()
+        draft.rename(place)
+    except OSError:
+        if not os.path.lexists(place):
+            raise
+        if not keep_old():
+            with suppress(FileNotFoundError):  # Another process is mending it too.
+                place.rename(draft.with_name("old"))
+            try:
+                draft.rename(place)
+            except OSError:
+                if not keep_old():
+                    raise

@@ -1,147 +1,169 @@
-"""Lists the files of a script, a folder or a zip, and refuses what is unsafe or too large."""
+"""Picks the files that make up a bot from a script, a folder or an archive."""
 
 import errno
-import os
 import posixpath
-import stat
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
+from arena.bots.archives import Budget, archive_stem, is_archive, read_archive
+from arena.bots.main_script import bot_folder, holds_a_bot
+from arena.bots.trees import (
+    MAX_DEPTH,
+    ArchiveTree,
+    File,
+    Tree,
+    disk_file,
+    leads_outside,
+    open_tree,
+    show_path,
+)
 from arena.errors import BotError
 from arena.units import MB, show_size
 
 MAX_BYTES = 256 * MB
 MAX_FILES = 20_000
 
-_MAX_DEPTH = 64
+_DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _LITTER = {
     *(".git", ".hg", ".svn", ".arena", ".idea", ".vscode", ".ipynb_checkpoints"),
-    *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
-    *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
+    *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"),
 }
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
-
-
-class File(NamedTuple):
-    name: str
-    size: int
-    read: Callable[[], bytes]
+_MOST_NAMES = 10 * MAX_FILES  # With those that are left out.
+_MOST_ARCHIVES_SIDE_BY_SIDE = 4
+_MOST_ARCHIVES_DEEP = 3
 
 
 @contextmanager
-def open_files(path: Path) -> Iterator[list[File]]:
+def open_files(path: Path, most_bytes: int = MAX_BYTES) -> Iterator[list[File]]:
     """The files that make up the bot at `path`, sorted by name."""
-    try:
-        if path.is_dir():
-            yield _bounded(_folder(path.resolve(), path.resolve(), "", ()))
-        elif not path.is_file():
-            raise BotError("It is neither a file nor a folder.")
-        elif path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                yield _unwrapped(_bounded(_zip(archive)))
+    with explaining_os_errors(), ExitStack() as stack:
+        budget = Budget(most_bytes)
+        if path.is_dir() or (path.is_file() and is_archive(path.name)):
+            files = _tree_files(open_tree(path, budget, stack), most_bytes)
+            files = _with_archives_opened(files, budget, stack, _MOST_ARCHIVES_DEEP)
+            yield _inside(bot_folder(files), files)
+        elif path.is_file():
+            yield bounded([disk_file(path, path.name)], most_bytes)
         else:
-            yield _bounded(iter([File(path.name, path.stat().st_size, path.read_bytes)]))
-    except _ZIP_ERRORS as error:
-        raise BotError(f"The zip cannot be read ({error}). Make it again.") from None
+            raise BotError("It is neither a file nor a folder.")
+
+
+@contextmanager
+def explaining_os_errors() -> Iterator[None]:
+    """Turns a file that cannot be read or written into a refusal, which shows no folder above."""
+    try:
+        yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise BotError(f"{str(error.filename)[:200]} cannot be copied: {error.strerror}.") from None
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE):
+            raise  # The machine is at fault.
+        name = show_path(Path(str(error.filename or "It")).name)
+        raise BotError(f"{name} cannot be copied: {error.strerror}.") from None
 
 
-def _bounded(found: Iterator[File]) -> list[File]:
+def is_desktop_litter(name: str) -> bool:
+    """Whether it is a file that Finder or Explorer leaves in any folder that they show."""
+    return name in _DESKTOP_LITTER or name.startswith("._")
+
+
+def names_in(tree: Tree, folder: str) -> list[str]:
+    """What a folder holds, without litter."""
+    return sorted(n for n in tree.children(folder) if n not in _LITTER and not is_desktop_litter(n))
+
+
+def walk(tree: Tree, top: str) -> Iterator[File]:
+    """The files under `top`, named from there, without litter or virtual environments."""
+    folders, names = 0, 0
+    waiting: list[tuple[str, str, tuple[str, ...]]] = [(top, "", ())]
+    while waiting:
+        folder, prefix, above = waiting.pop()
+        if len(above) > MAX_DEPTH:
+            raise BotError(f"Its folders are nested more than {MAX_DEPTH} deep.")
+        folders, names = folders + 1, names + sum(1 for _ in tree.children(folder))
+        if folders > MAX_FILES or names > _MOST_NAMES:
+            raise BotError(
+                "It is too large: it has too many folders, counting a folder once for each link"
+                " that leads to it. Leave out the folders and links that it does not need."
+            )
+        for name in names_in(tree, folder):
+            path = posixpath.join(folder, name)
+            target = tree.follow(path)
+            if any(tree.exists(f"{target or path}/{mark}") for mark in _ENVIRONMENT_MARKS):
+                continue
+            if target is None or (top and not f"{target}/".startswith(f"{top}/")):
+                raise BotError(leads_outside(f"The link {show_path(prefix + name)}"))
+            if file := tree.file(target):
+                yield file._replace(name=prefix + name)
+            elif tree.is_folder(target) and target not in (*above, folder):
+                waiting.append((target, f"{prefix}{name}/", (*above, folder)))
+
+
+def bounded(found: Iterable[File], most_bytes: int) -> list[File]:
+    """The files sorted by name, unless they are none, too many or too large."""
     files, size = [], 0
     for file in found:
         files.append(file)
         size += file.size
-        if size > MAX_BYTES or len(files) > MAX_FILES:
+        if size > most_bytes or len(files) > MAX_FILES:
             raise BotError(
-                f"It is too large: a bot may hold {show_size(MAX_BYTES)} in {MAX_FILES:,} files."
+                f"It is too large: a bot may hold {show_size(most_bytes)} in {MAX_FILES:,} files."
             )
     if not files:
-        raise BotError("It holds no files.")
+        raise BotError("It holds no files, apart from caches and virtual environments.")
     return sorted(files, key=lambda file: file.name)
 
 
-def _is_litter(name: str) -> bool:
-    return name in _LITTER or name.startswith("._")
+def _tree_files(tree: Tree, most_bytes: int) -> list[File]:
+    for problem in tree.refused.values():
+        raise BotError(problem)
+    # An archive's enclosing folder stands for the bot's own, even if it is a virtual environment.
+    names = names_in(tree, "")
+    enclosed = len(names) == 1 and tree.is_folder(names[0]) and tree.follow(names[0]) == names[0]
+    files = bounded(walk(tree, names[0] if enclosed else ""), most_bytes)
+    return _inside(posixpath.commonpath([posixpath.dirname(f.name) for f in files]), files)
 
 
-def _leads_outside(name: str) -> BotError:
-    return BotError(f"{name} leads outside the bot. Put a copy of what it needs inside.")
+def _inside(folder: str, files: list[File]) -> list[File]:
+    prefix = posixpath.join(folder, "")
+    return [f._replace(name=f.name[len(prefix) :]) for f in files if f.name.startswith(prefix)]
 
 
-def _too_deep() -> BotError:
-    return BotError(f"Its folders are nested more than {_MAX_DEPTH} deep.")
+def _with_archives_opened(
+    files: list[File], budget: Budget, stack: ExitStack, levels: int
+) -> list[File]:
+    """If the bot is in an archive among the files, with that archive's files in its place."""
+    archives = [file for file in files if is_archive(file.name)]
+    if not 0 < len(archives) <= _MOST_ARCHIVES_SIDE_BY_SIDE or holds_a_bot(files):
+        return files
+    if not levels:
+        raise BotError("It has too many archives inside one another. Make one plain zip.")
+    opened = {}
+    for archive in archives:
+        inner = _with_archives_opened(_open(archive, budget, stack), budget, stack, levels - 1)
+        if holds_a_bot(inner) or len(archives) == 1:
+            opened[archive.name] = inner
+    by_name = {file.name: file for file in files if file.name not in opened}
+    for name, inner in opened.items():
+        folder = posixpath.dirname(name)
+        if len(opened) > 1:
+            folder = posixpath.join(
+                folder, archive_stem(posixpath.basename(name)).strip(".") or "_"
+            )
+        for file in inner:
+            path = posixpath.join(folder, file.name)
+            by_name[path] = file._replace(name=path)
+    return bounded(by_name.values(), budget.most_bytes)
 
 
-def _folder(root: Path, folder: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[File]:
-    if len(above) > _MAX_DEPTH:
-        raise _too_deep()
-    for path in folder.iterdir():
-        if _is_litter(path.name) or any(os.path.lexists(path / m) for m in _ENVIRONMENT_MARKS):
-            continue
-        name, target = prefix + path.name, Path(os.path.realpath(path))
-        if not target.is_relative_to(root):
-            raise _leads_outside(f"The link {name}")
-        if target.is_file():
-            yield File(name, target.stat().st_size, target.read_bytes)
-        elif target.is_dir() and target not in (*above, folder):
-            yield from _folder(root, target, f"{name}/", (*above, folder))
-
-
-def _zip(archive: zipfile.ZipFile) -> Iterator[File]:
-    entries = {
-        posixpath.normpath(entry.filename.replace("\\", "/")): entry for entry in archive.infolist()
-    }
-    environments = tuple(
-        name.partition(f"/{mark}")[0] + "/"
-        for name in entries
-        for mark in _ENVIRONMENT_MARKS
-        if name.endswith(f"/{mark}")
-    )
-    for name, entry in entries.items():
-        if _escapes(name):
-            raise _leads_outside(f"The path {entry.filename}")
-        parts = PurePosixPath(name).parts
-        if name.startswith(environments) or any(map(_is_litter, parts)):
-            continue
-        # Python cannot bound the memory that the other methods of compression take.
-        if entry.flag_bits & 1 or entry.compress_type > zipfile.ZIP_DEFLATED:
-            raise BotError("The zip has a password or unusual compression. Make a plain one.")
-        if len(parts) > _MAX_DEPTH:
-            raise _too_deep()
-        if stat.S_ISLNK(entry.external_attr >> 16):
-            link = _read(archive, entry, 4096).decode(errors="replace")
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(name), link))
-            if _escapes(target):
-                raise _leads_outside(f"The link {name}")
-            if target not in entries:
-                continue
-            entry = entries[target]
-        if not entry.filename.endswith(("/", "\\")):
-            yield File(name, entry.file_size, partial(_read, archive, entry, entry.file_size))
-
-
-def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int) -> bytes:
-    # With a bound, since the size that a zip states may be a lie.
-    with archive.open(entry) as stream:
-        return stream.read(most + 1)
-
-
-def _escapes(name: str) -> bool:
-    return name.startswith("/") or name.split("/")[0] == ".." or name[1:3] == ":/"
-
-
-def _unwrapped(files: list[File]) -> list[File]:
-    """Without the folder that encloses them all, if there is one."""
-    top = files[0].name.partition("/")[0] + "/"
-    if all(file.name.startswith(top) for file in files):
-        return _unwrapped([file._replace(name=file.name.removeprefix(top)) for file in files])
-    return files
+def _open(archive: File, budget: Budget, stack: ExitStack) -> list[File]:
+    budget.unpack(archive.size)
+    stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    stream.writelines(archive.chunks())
+    stream.seek(0)
+    try:
+        tree = ArchiveTree(read_archive(stream, budget, stack), budget)
+        return _tree_files(tree, budget.most_bytes)
+    except BotError as error:
+        raise BotError(f"{show_path(archive.name)}: {error}") from None

@@ -22,10 +22,14 @@ class Host:
     """By digest: why a bot cannot be built or run here. Kept, so that no build fails twice."""
 
     def program(self, digest: str) -> Program:
-        """The bot, built unless it has been. Raises BotError if it is the bot that is wrong."""
+        """The bot, built unless it has been. Raises BotError if it is the bot that is wrong.
+
+        Raises DamagedCopyError if the stored copy is missing or altered.
+        """
         if digest in self.problems:
             raise BotError(self.problems[digest])
-        copies = next((c for c in self.copies if c.source(digest).is_dir()), self.copies[0])
+        present = [c for c in self.copies if c.source(digest).is_dir()] or [self.copies[0]]
+        copies = next((c for c in present[:-1] if c.holds(digest)), present[-1])
         try:
             return prepare(copies, digest, self.sandbox)
         except BotError as error:

@@ -2,104 +2,106 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena.bots.files import walk
+from arena.bots.main_script import MANIFEST, main_script
+from arena.bots.params import Param, check_params
+from arena.bots.trees import FolderTree
 from arena.errors import BotError, InputError, suggest
-from arena.toml_file import parse_toml
+from arena.toml_file import MAX_BYTES, parse_toml
 
-FILENAME = "bot.toml"
-INTERPRETERS = {
-    ".py": "python",
-    ".js": "node",
-    ".mjs": "node",
-    ".cjs": "node",
-    ".sh": "bash",
-    ".rb": "ruby",
-    ".pl": "perl",
-    ".lua": "lua",
-    ".php": "php",
-    ".r": "Rscript",
-    ".jl": "julia",
-    ".java": "java",
-    ".jar": "java -jar",
-}
+_KEYS = ("name", "run", "build", "transport", "params")
 _TRANSPORTS = ("zeromq", "stdio")
-_BINARY_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
+_WINDOWS_PATH = re.compile(r"(?<![\w.\\-])([\w.-]++)(?:\\[\w.-]++)++")
+# In TOML's double quotes, the \b of "src\bot.py" is read as a backspace, and so on.
+_ESCAPES = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
+_ESCAPED_PATH = re.compile(r"(?<![\w./-])[\w./-]++(?:[\x08\f\n\r\t][\w./-]++)++")
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """A bot's name, commands, transport and parameters."""
+
     name: str | None
     run: tuple[str, ...]
     build: tuple[str, ...]
     stdio: bool
+    params: dict[str, Param] = field(default_factory=dict)
 
 
 def read_manifest(folder: Path) -> Manifest:
-    file = folder / FILENAME
-    keys = ("name", "run", "build", "transport")
-    try:
-        values = parse_toml(file.read_bytes(), FILENAME, keys) if file.is_file() else {}
-    except InputError as error:
-        raise BotError(str(error)) from None
-    transport = str(values.get("transport", "zeromq")).strip().lower().replace("zmq", "zeromq")
+    values = _values(folder / MANIFEST)
+    written = str(values.get("transport", "zeromq"))[:80]
+    transport = written.strip().lower().replace("zmq", "zeromq")
     if transport not in _TRANSPORTS:
         hint = suggest(transport, _TRANSPORTS)
-        raise BotError(f"{FILENAME}: transport cannot be {values['transport']!r}. {hint}")
-    if not isinstance(values.get("name", ""), str):
-        raise BotError(f'{FILENAME}: name must be text in quotes, such as name = "ada".')
+        raise BotError(f"{MANIFEST}: transport cannot be {written!r}. {hint}")
+    name = values.get("name")
+    if not isinstance(name, str | None):
+        raise BotError(f'{MANIFEST}: name must be text in quotes, such as name = "ada".')
+    try:
+        params = check_params(values.get("params", {}))
+    except InputError as error:
+        raise BotError(f"{MANIFEST}: {error}") from None
+    run = _command(values, "run", folder)
+    if not run and (below := sorted(params.keys() & {"run", "build"})):
+        raise BotError(
+            f"{MANIFEST}: {below[0]} is below [params], so it is a parameter. Move it up."
+        )
     return Manifest(
-        name=values.get("name"),
-        run=_command(values, "run") or (f"./{_main_script(folder)}",),
-        build=_command(values, "build"),
+        name=name,
+        run=run or (f"./{main_script(sorted(walk(FolderTree(folder), '')))}",),
+        build=_command(values, "build", folder),
         stdio=transport == "stdio",
+        params=params,
     )
 
 
-def is_program(head: bytes) -> bool:
-    """Whether a file that begins with `head` says for itself that it can be run."""
-    return head.startswith((b"#!", *_BINARY_MARKS))
+def _values(file: Path) -> dict[str, object]:
+    if not file.is_file():
+        return {}
+    try:
+        with file.open("rb") as stream:
+            return parse_toml(stream.read(MAX_BYTES + 1), MANIFEST, _KEYS)
+    except InputError as error:
+        raise BotError(str(error)) from None
 
 
-def first_line(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        return stream.readline(256)
-
-
-def _command(values: dict[str, object], key: str) -> tuple[str, ...]:
+def _command(values: dict[str, object], key: str, folder: Path) -> tuple[str, ...]:
     given = values.get(key, "")
     if "\0" in (" ".join(map(str, given)) if isinstance(given, list) else str(given)):
-        raise BotError(f"{FILENAME}: {key} holds a NUL character.")
+        raise BotError(f"{MANIFEST}: {key} holds a NUL character.")
     if isinstance(given, list) and all(isinstance(word, str) for word in given):
-        return tuple(given)
+        return tuple(_with_slashes(word, key, folder, quoted=True) for word in given)
     if not isinstance(given, str):
-        raise BotError(f'{FILENAME}: {key} must be a command, such as {key} = "python bot.py".')
+        raise BotError(f'{MANIFEST}: {key} must be a command, such as {key} = "python bot.py".')
+    given = _with_slashes(given, key, folder, quoted="'" in given or '"' in given)
     if re.search(r"[|&;<>*$`\n]|^\w+=", given.strip()):
         return ("sh", "-ec", given)
     try:
         return tuple(shlex.split(given))
     except ValueError as error:
-        raise BotError(f"{FILENAME}: {key} cannot be read as a command: {error}.") from None
+        raise BotError(f"{MANIFEST}: {key} cannot be read as a command: {error}.") from None
 
 
-def _main_script(folder: Path) -> str:
-    scripts = sorted(
-        file
-        for file in folder.iterdir()
-        if file.is_file() and (file.suffix.lower() in INTERPRETERS or is_program(first_line(file)))
-    )
-    named = [f for f in scripts if f.stem.lower() in ("bot", "main", "__main__", "index")]
-    speaking = [f for f in scripts if re.search(rb"ARENA_ENDPOINT|\brun\(\w+\)", f.read_bytes())]
-    for candidates in (scripts, [f for f in named if f in speaking], named, speaking):
-        if len(candidates) == 1:
-            return candidates[0].name
-    if scripts:
-        raise BotError(
-            f"It is not clear which script to run: {', '.join(f.name for f in scripts[:8])}."
-            f' Add a {FILENAME} that says, such as run = "{scripts[0].name}".'
-        )
-    raise BotError(
-        f"It has no script to run: none ends in {', '.join(INTERPRETERS)} or starts with #!."
-        f" For anything else, submit a folder with a {FILENAME} that gives `run`, and `build`."
-    )
+def _with_slashes(command: str, key: str, folder: Path, quoted: bool) -> str:
+    """The command with its Windows paths mended. In quotes, a backslash may mean something else."""
+    tree = FolderTree(folder)
+
+    def exists(path: str) -> bool:
+        return not path.startswith("/") and ".." not in path and tree.exists(path)
+
+    def unescaped(found: re.Match[str]) -> str:
+        path = found[0].translate(_ESCAPES)
+        return path if exists(path) or found[0].startswith(".\b") else found[0]
+
+    def slashed(found: re.Match[str]) -> str:
+        path = found[0].replace("\\", "/")
+        return path if not quoted or exists(path) else found[0]
+
+    command = _WINDOWS_PATH.sub(slashed, _ESCAPED_PATH.sub(unescaped, command))
+    if re.search(r"\w[\x08\f]\w", command):
+        raise BotError(f"{MANIFEST}: {key} has a backslash in a path. Write paths with / instead.")
+    return command

@@ -1,55 +1,114 @@
 """A bot that is ready to run, and the build that makes it so."""
 
-import fcntl
 import shutil
+import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.bots.command import resolve
+from arena.bots.command import first_line, is_file, resolve
 from arena.bots.copies import BotCopies
+from arena.bots.main_script import LINUX_PROGRAM, MACOS_PROGRAM
 from arena.bots.manifest import read_manifest
-from arena.errors import ArenaError, BotError
+from arena.bots.products import date_products_before_sources
+from arena.bots.trees import show_path
+from arena.errors import BotError, DamagedCopyError
 from arena.model.limits import BUILD_CAPS, BUILD_TIME
+from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.meter import open_meter
 from arena.sandbox.output import last_lines
 from arena.sandbox.process import Process
 from arena.units import show_duration, show_size
 
+_FOREIGN_PROGRAMS = {b"MZ": "Windows"} | (
+    {LINUX_PROGRAM: "Linux"} if sys.platform == "darwin" else {MACOS_PROGRAM: "macOS"}
+)
+
 
 @dataclass(frozen=True)
 class Program:
+    """The command that starts a bot, and the folder to run it in."""
+
     folder: Path
     run: tuple[str, ...]
     stdio: bool
 
 
 def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
-    """The bot with this digest, built unless it has been. Raises BotError if it cannot run."""
+    """The bot with this digest, built unless it has been.
+
+    Raises BotError if it cannot run, and DamagedCopyError if the stored copy is not what was sent.
+    """
+    copies.verify(digest)
     folder = copies.source(digest)
-    if not folder.is_dir():
-        raise ArenaError(f"The arena's copy of a bot is missing from {folder}. Submit it again.")
     manifest = read_manifest(folder)
     if manifest.build:
-        with (copies.root / "build.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not copies.built(digest).is_dir():
-                with copies.draft(folder) as draft:
-                    _build(manifest.build, draft, sandbox)
-                    copies.publish(draft, copies.built(digest))
+        if not copies.holds_build(digest):
+            _make_build(copies, digest, manifest.build, sandbox)
         folder = copies.built(digest)
+    if not sandbox.active:
+        folder = _working_copy(folder)
     run = resolve(manifest.run, folder)
-    first = run[0]
-    if not (shutil.which(first) if "/" not in first else (folder / first).is_file()):
-        raise BotError(f"It is run with {first}, which is not among its files, nor installed here.")
+    _check_runnable(run[0], folder)
     return Program(folder, tuple(run), manifest.stdio)
+
+
+def _check_runnable(program: str, folder: Path) -> None:
+    name = show_path(program)
+    if not (shutil.which(program) if "/" not in program else is_file(folder / program)):
+        raise BotError(f"It is run with {name}, which is not among its files, nor installed here.")
+    for mark, system in _FOREIGN_PROGRAMS.items():
+        if program.startswith("./") and first_line(folder / program).startswith(mark):
+            raise BotError(
+                f"{name} was compiled for {system}, and cannot run here."
+                " Submit its source, with a bot.toml that gives `build`."
+            )
+
+
+def _working_copy(folder: Path) -> Path:
+    """This process's own copy. With no sandbox, a bot could write to the stored one."""
+    copies = BotCopies(janitor.folder() / "working")
+    place = copies.root / folder.name
+    if not place.is_dir():
+        with copies.draft(folder) as draft, suppress(OSError):  # Another thread may be first.
+            draft.rename(place)
+    return place
+
+
+def _make_build(copies: BotCopies, digest: str, command: tuple[str, ...], sandbox: Sandbox) -> None:
+    """Build the bot for the first time, or again because its build is damaged or has no hash."""
+    recorded = copies.recorded_build_hash(digest) is not None
+    # An earlier release recorded no hash. Its build is used if a new one cannot be made.
+    unchecked = not recorded and copies.built(digest).is_dir()
+    try:
+        with copies.build_lock():
+            if copies.holds_build(digest):
+                return
+            try:
+                with copies.draft(copies.source(digest)) as draft:
+                    _build(command, draft, sandbox)
+                    copies.publish_build(draft, digest)
+            except BotError as error:
+                if recorded:
+                    raise DamagedCopyError(
+                        "The arena's build of a bot was damaged, which is not the bot's fault, and"
+                        f" could not be made again. Check that its tools are installed. {error}"
+                    ) from None
+                if not unchecked:
+                    raise
+                copies.record_build(digest)
+    except OSError:  # The league is read-only.
+        if not unchecked:
+            raise
 
 
 def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
     # The build may run as another user. The folder above keeps everyone else out.
     for path in (folder, *folder.rglob("*")):
         path.chmod(0o777 if path.stat().st_mode & 0o100 else 0o666)
+    date_products_before_sources(folder)
     process = Process(sandbox, BUILD_CAPS)
     try:
         process.start(resolve(command, folder), folder, writable=True)
@@ -82,4 +141,4 @@ def _size(folder: Path) -> int:
     try:
         return sum(max(path.lstat().st_size, 4096) for path in folder.rglob("*"))
     except FileNotFoundError:
-        return 0  # The build removed a file under our eyes; the next look will do.
+        return 0  # The build has just removed a file. The next check will count again.

@@ -1,0 +1,66 @@
+"""Makes a build tool remake what an earlier build left among a bot's files.
+
+Tools such as make and javac skip a product that is no older than its source, and a stored copy does
+not have the author's file times. So each likely product is dated before the sources. None is
+deleted, since a compiled library may have come without its source.
+"""
+
+import os
+import re
+import time
+from pathlib import Path, PurePath
+
+from arena.bots.trees import disk_file
+from arena.text import decode_text
+
+_COMPILED_SUFFIXES = {".o", ".obj", ".a", ".so", ".class", ".jar", ".exe", ".gch", ".pch", ".hi"}
+# Programs and libraries of Linux, macOS and Windows, and WebAssembly.
+_COMPILED_MARKS = (
+    b"\x7fELF",
+    b"\xcf\xfa\xed\xfe",
+    b"\xca\xfe\xba\xbe",
+    b"MZ",
+    b"!<arch>",
+    b"\0asm",
+)
+_OUTPUT_FOLDERS = {"build", "target", "dist", "out", "obj", "bin", "classes", "_build"}
+_GENERATED_FROM = {".c": (".y", ".l", ".pyx"), ".cpp": (".y", ".l", ".pyx"), ".js": (".ts",)}
+_MAKEFILE = re.compile(r"(gnu)?makefile|.*\.mk", re.IGNORECASE)
+_VARIABLE = re.compile(r"^(\w++)[ \t]*+[:?]*+=(.{0,1000})", re.MULTILINE)
+_RULE = re.compile(r"^([^\s#:=][^\n#:=]{0,1000}+):(?!:?=)", re.MULTILINE)
+_HOUR = 3600
+
+
+def date_products_before_sources(folder: Path) -> None:
+    names = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    targets = _make_targets(folder, names)
+    now = time.time()
+    for name in names:
+        date = now - _HOUR * _age(folder, PurePath(name), names, targets)
+        os.utime(folder / name, (date, date))
+
+
+def _age(folder: Path, file: PurePath, names: set[str], targets: set[str]) -> int:
+    """In hours. The later in a build a file is likely to be made, the older it is."""
+    with (folder / file).open("rb") as stream:
+        if file.suffix in _COMPILED_SUFFIXES or stream.read(8).startswith(_COMPILED_MARKS):
+            return 4
+    if file.name in targets:
+        return 3
+    sources = (str(file.with_suffix(suffix)) for suffix in _GENERATED_FROM.get(file.suffix, ()))
+    if f"%{file.suffix}" in targets or names.intersection(sources):
+        return 2
+    return 1 if _OUTPUT_FOLDERS.intersection(file.parts[:-1]) else 0
+
+
+def _make_targets(folder: Path, names: set[str]) -> set[str]:
+    """The file names, and patterns such as `%.js`, that the bot's makefiles have rules for."""
+    targets = set()
+    for name in sorted(name for name in names if _MAKEFILE.fullmatch(PurePath(name).name))[:100]:
+        text = decode_text(disk_file(folder / name, name).head())
+        variables = dict(_VARIABLE.findall(text))
+        words = set(" ".join(_RULE.findall(text)).split())
+        used = set(re.findall(r"\$[({](\w+)", " ".join(words)))
+        words.update(word for variable in used for word in variables.get(variable, "").split())
+        targets |= {word.rpartition("/")[2] for word in words}
+    return targets
