@@ -46,7 +46,7 @@ def play(
     opening = draw_opening(game, board, setup.settings.opening)
     if opening:
         show("The game begins with an opening of random moves, yours included.")
-    with LegPlayers(setup.settings.limits, host) as launcher:
+    with LegPlayers(setup.settings.limits, host, game.answer_bytes) as launcher:
         players = [launcher.launch(host.program(bot.digest)) for bot in bots]
         seats: list[Seat] = [_Person(names, ask, show)]
         for player, bot, name in zip(players, bots, names[1:], strict=True):

@@ -1,6 +1,6 @@
 """Stored games, played again for export and display."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Self
 
 from arena.errors import ArenaError, InputError
@@ -9,6 +9,7 @@ from arena.games.stepper import Stepper
 from arena.model.match import Played
 from arena.model.rows import GameRecord
 from arena.referee.rerun import Applied, record_of, rerun
+from arena.referee.spectator import Step, show_position, spectate
 from arena.store.packing import Scoreline
 from arena.store.tournament import StoredTournament
 from arena.text import printable
@@ -75,6 +76,14 @@ class Replay:
     def row(self) -> GameRecord:
         record = as_sent(record_of(self._state, self._moves))
         return GameRecord(*self._place, self._names, self._played.payoffs, record, self._opening)
+
+    def first_position(self) -> str:
+        """The position before any move, as text."""
+        return show_position(Stepper(self._game, self._board), self._names)
+
+    def steps(self, keep: Collection[int] = ()) -> list[Step]:
+        """The game move by move. A long one is cut short: see `spectate` for how, and `keep`."""
+        return spectate(self._game, self._board, self._played, self._names, keep)
 
     def text(self) -> str:
         names = self._names

@@ -10,17 +10,20 @@ from types import ModuleType
 
 from arena.errors import suggest
 from arena.games.base import Game
+from arena.games.blotto import Blotto
+from arena.games.dilemma import Dilemma
 from arena.games.options import GameError
 from arena.games.racehorse import Racehorse
 
 DEFAULT = Racehorse.name
+_BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Racehorse, Dilemma, Blotto)}
 _ENTRY_POINTS = "arena.games"
 _OPENSPIEL = "openspiel:"
 
 
 def names() -> list[str]:
-    """The built-in game, and those that installed packages add."""
-    return [DEFAULT, *sorted(entry_points(group=_ENTRY_POINTS).names - {DEFAULT})]
+    """The built-in games, and those that installed packages add."""
+    return [*_BUILT_IN, *sorted(entry_points(group=_ENTRY_POINTS).names - _BUILT_IN.keys())]
 
 
 @cache
@@ -42,6 +45,9 @@ def find(name: str) -> type[Game]:
             raise
         except Exception as error:
             raise GameError(f"The game {name} ({entry.value}) failed to load: {error}") from None
+    # After the packages, so that a league that plays a package's "blotto" goes on playing it.
+    if name.lower() in _BUILT_IN:
+        return _BUILT_IN[name.lower()]
     raise GameError(
         f"There is no game {name!r}. {suggest(name, names())}"
         " A path to a .py file, or openspiel:NAME, also names a game."

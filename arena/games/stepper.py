@@ -47,17 +47,19 @@ class Stepper:
         """How many actions have been applied, forced ones included."""
         self.choices: list[Choice] = []
         self._together = self.state if isinstance(self.state, SimultaneousState) else None
+        # The legal actions of a lone mover, if they are listed: the common case, kept quick.
+        self._listed: Sequence[Action] = ()
         self._look()
 
     def step(self, choices: Sequence[Choice]) -> None:
         """Apply one choice for each asked seat, and the only action of each other mover."""
-        if self._together is None:
-            [legal] = self.legal.values()
-            self.state.apply(_action(legal, choices[0] if choices else 0))
-            self.moves += 1
-        else:
+        if self._listed:
+            self.state.apply(self._listed[choices[0] if choices else 0])  # type: ignore[index]
+        elif self._together is not None:
             self._together.apply_together(self.actions(choices))
-            self.moves += len(self.legal)
+        else:
+            self.state.apply(*self.actions(choices).values())
+        self.moves += len(self.legal)
         self.choices += choices
         self._look()
 
@@ -119,7 +121,12 @@ class Stepper:
         elif self._together is None:
             seat, legal = state.current_player(), state.legal_actions()
             self.legal = {seat: legal}
-            self.asked = (seat,) if _has_choice(legal) else ()
+            if isinstance(legal, (list, tuple)) and legal:
+                self._listed = legal
+                self.asked = (seat,) if len(legal) > 1 else ()
+            else:
+                self._listed = ()
+                self.asked = (seat,) if _has_choice(legal) else ()
         else:
             seats = self._together.current_players()
             self.legal = {seat: self._together.legal_actions_for(seat) for seat in seats}

@@ -45,7 +45,8 @@ class _ClassPlayer:
 
     def ask(self, message: Message) -> Message:
         # Through the codec, so that the bot sees just what it would in a tournament.
-        return decode(encode(self._responder.answer(decode(encode(message)))))
+        answer = self._responder.answer(decode(encode(message)))
+        return answer if type(answer.get("action")) is str else decode(encode(answer))
 
     def stop(self) -> None:
         pass

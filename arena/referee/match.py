@@ -60,7 +60,7 @@ class _Match:
     def play_leg(self, leg: int, openings: Sequence[Sequence[Choice]]) -> None:
         spec = self._spec
         self._leg, self._board = leg, 0
-        with LegPlayers(spec.limits, self._host) as launcher:
+        with LegPlayers(spec.limits, self._host, self.game.answer_bytes) as launcher:
             seats = self._take_seats(launcher)
             for number, opening in enumerate(openings):
                 self._board = number

@@ -1,4 +1,4 @@
-// Speaks the arena's protocol as JSON lines. The moves are chosen in Racehorse.java.
+// Speaks the arena's protocol as JSON lines. The moves are chosen in Strategy.java.
 // Standard output is for answers alone: log with System.err.
 
 import java.io.BufferedReader;
@@ -12,12 +12,11 @@ public class Bot {
     public static void main(String[] args) throws IOException {
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         send(Map.of("type", "hello", "protocol", 1));
-        boolean racehorse = false;
         for (String line; (line = input.readLine()) != null; ) {
             var message = (Map<?, ?>) Json.read(line);
             Object type = message.get("type"), id = message.get("id");
             if (type.equals("quit")) return;
-            if (type.equals("start")) racehorse = message.get("game").equals("racehorse");
+            if (type.equals("start")) Strategy.start(message);
             if (!type.equals("act")) {
                 send(Map.of("type", "ready", "id", id));
                 continue;
@@ -25,7 +24,7 @@ public class Bot {
             try {
                 var view = (Map<?, ?>) message.get("view");
                 var legal = (List<?>) message.get("legal");
-                Object action = racehorse ? new Racehorse(view).choose(legal) : legal.get(0);
+                Object action = Strategy.choose(view, legal);
                 send(Map.of("type", "action", "id", id, "action", action));
             } catch (RuntimeException error) {
                 error.printStackTrace();

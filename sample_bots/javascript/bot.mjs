@@ -1,19 +1,17 @@
-// Speaks the arena's protocol as JSON lines. The moves are chosen in racehorse.mjs.
+// Speaks the arena's protocol as JSON lines. The moves are chosen in strategy.mjs.
 // Standard output is for answers alone: log with console.error.
 
 import { createInterface } from "node:readline";
-import { choose } from "./racehorse.mjs";
+import { choose, start } from "./strategy.mjs";
 
 const send = (answer) => console.log(JSON.stringify(answer));
 
-let game;
-
 function answer(message) {
   const { type, id, view, legal } = message;
-  if (type === "start") game = message.game;
+  if (type === "start") start(message);
   if (type !== "act") return { type: "ready", id };
   try {
-    return { type: "action", id, action: game === "racehorse" ? choose(view, legal) : legal[0] };
+    return { type: "action", id, action: choose(view, legal) };
   } catch (error) {
     return { type: "error", id, message: String(error.stack ?? error) };
   }

@@ -1,17 +1,15 @@
-// Speaks the arena's protocol over ZeroMQ. The moves are chosen in racehorse.mjs.
+// Speaks the arena's protocol over ZeroMQ. The moves are chosen in strategy.mjs.
 
 import { decode, encode } from "@msgpack/msgpack";
 import { Request } from "zeromq";
-import { choose } from "./racehorse.mjs";
-
-let game;
+import { choose, start } from "./strategy.mjs";
 
 function answer(message) {
   const { type, id, view, legal } = message;
-  if (type === "start") game = message.game;
+  if (type === "start") start(message);
   if (type !== "act") return { type: "ready", id };
   try {
-    return { type: "action", id, action: game === "racehorse" ? choose(view, legal) : legal[0] };
+    return { type: "action", id, action: choose(view, legal) };
   } catch (error) {
     return { type: "error", id, message: String(error.stack ?? error) };
   }

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from arena import new_bot
 from arena.api.resolve import sample_path
-from tests.conftest import need
+from tests.conftest import QUICK, need
 from tests.pages import blocks
 
 
@@ -80,4 +81,22 @@ def test_mcts_tops_random_at_connect_four(arena):
     assert [(row["bot"], row["faults"]) for row in rows] == [("mcts", 0), ("random", 0)]
     assert rows[0]["payoff"] > 0.5
     every_reading_command(arena, "mcts")
-    assert "simultaneous" in arena("run", "--game", "openspiel:goofspiel", status=2).stderr
+    assert "mean-field" in arena("run", "--game", "openspiel:mfg_garnet", status=2).stderr
+
+
+def test_a_person_is_asked_again_until_an_open_action_is_legal(arena):
+    arena.write("arena.toml", QUICK + 'game = "blotto"\n[rules]\nrounds = 2\nfields = 3')
+    typed = "lots\n1 2 3\n50, 50, 0\n"
+    shown = arena("play", "sample:passive", "--opening", 1, typed=typed).stdout
+    assert "a list of 3 numbers" in shown and "add up to 100, not 6" in shown
+    assert "you       50*  50*   0   wins" in shown
+
+
+@pytest.mark.parametrize("language", ["javascript", "c", "java"])
+def test_a_starter_in_another_language_suits_the_game(arena, language):
+    need({"javascript": "node", "c": "cc", "java": "javac"}[language])
+    arena.write("arena.toml", QUICK + 'game = "blotto"\n[rules]\nrounds = 2')
+    folder = new_bot(arena.folder / "mine", language, "blotto")
+    assert not any("racehorse" in file.read_text().lower() for file in folder.iterdir())
+    checkup = arena.league.check(folder)
+    assert (checkup.problem, checkup.moves) == (None, 4)

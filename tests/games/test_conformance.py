@@ -2,13 +2,16 @@
 
 import itertools
 import random
+import threading
 
 import numpy as np
 import pytest
 
-from arena.games import Game, GameError, State, catalog, stepper
+from arena.games import Game, GameError, OpenActions, State, catalog, conformance, stepper
 from arena.games.conformance import check_game
+from arena.games.dilemma import Dilemma, DilemmaState
 from arena.games.racehorse import Racehorse
+from tests.processes import wait_for
 
 
 class Race(State):
@@ -183,6 +186,67 @@ def test_a_game_that_remembers_earlier_games():
         return state
 
     assert "first game is played again" in complaint(race(new_state=new_state))
+
+
+def test_a_loop_is_an_error_with_its_line_and_is_stopped(monkeypatch):
+    monkeypatch.setattr(conformance, "STUCK_SECONDS", 1)
+    source = """from arena.games import Game
+class Stuck(Game):
+    name = "stuck"
+    def new_state(self, chance):
+        while True: len([])
+"""
+    text = complaint(catalog.from_source(source, "stuck.py")())
+    assert "new_state() in stuck.py has not returned after 1 seconds" in text
+    assert "near line 5" in text
+    wait_for(lambda: "game check" not in [thread.name for thread in threading.enumerate()])
+
+
+COUNT = itertools.count()
+
+
+def open_race(default=1, draw=lambda chance: 1 + chance.below(2), why_illegal=None):
+    def strict(action):
+        return "" if type(action) is int and action in (1, 2) else "Take 1 or 2 steps."
+
+    return race(
+        legal_actions=lambda self: OpenActions(default, draw, why_illegal or strict),
+        apply=lambda self, action: self.steps.append([1, 2][action - 1]),
+    )
+
+
+def test_open_actions_pass():
+    check_game(open_race())
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ({"default": 3}, "refuses 3, which is the default or came from draw(): Take 1 or 2"),
+        ({"draw": lambda chance: 0}, "refuses 0"),
+        ({"draw": lambda chance: {1}}, "draw() has the type set"),
+        ({"draw": lambda chance: next(COUNT)}, "draw() must take all its random"),
+        ({"why_illegal": lambda action: True}, "the result of why_illegal() is True"),
+        ({"why_illegal": lambda action: "" if action in (1, 2) else "No."}, ".0, but then"),
+        ({"why_illegal": lambda action: ""}, "why_illegal() accepts None, but then"),
+    ],
+)
+def test_a_flaw_in_open_actions_is_named(parts, expected):
+    assert expected in complaint(open_race(**parts))
+
+
+def test_large_actions_pass_once_the_limit_is_raised():
+    check_game(race(legal_actions=lambda self: [list(range(2000)), "two"], answer_bytes=1 << 17))
+    assert "answer_bytes is 1073741824" in complaint(race(answer_bytes=1 << 30))
+
+
+@pytest.mark.parametrize(
+    ("seats", "expected"),
+    [([], "current_players() is empty"), ([0, 2], "current_players() is 2, but must be a seat")],
+)
+def test_the_seats_that_move_at_once_are_checked(monkeypatch, seats, expected):
+    monkeypatch.setattr(DilemmaState, "current_players", lambda self: seats)
+    assert expected in complaint(Dilemma())
 
 
 def test_an_exception_is_given_with_its_line():

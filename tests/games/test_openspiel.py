@@ -37,12 +37,15 @@ def chances(state):
         "connect_four",
         "euchre",
         "gin_rummy",
+        "goofspiel",
         "hanabi",
         "hearts",
         "kuhn_poker",
+        "matrix_rps",
         "misere(game=nim())",
         "negotiation",
         "oh_hell(players=5)",
+        "snake(players=4)",
         "tarok",
         "turn_based_simultaneous_game(game=goofspiel(num_cards=4))",
     ],
@@ -172,6 +175,21 @@ def test_a_copy_plays_on_alone_with_the_same_dice():
     assert twin.record() == state.record()
 
 
+def test_simultaneous_moves_pay_as_in_openspiel():
+    goofspiel = game("goofspiel", 3, num_cards=5)
+    state = play_local(goofspiel, [Random] * 3, seed=4)
+    theirs = goofspiel.spiel.new_initial_state()
+    history = state.record()["history"]
+    while history:
+        if theirs.is_chance_node():
+            theirs.apply_action(history.pop(0))
+        else:
+            theirs.apply_actions([history.pop(0) for _ in range(3)])
+        history = history if not theirs.is_terminal() else []
+    assert theirs.is_terminal() and state.payoffs() == theirs.returns()
+    assert [seat for seat, _ in state.record()["moves"][:4]] == [None, 0, 1, 2]
+
+
 def test_texts_for_people():
     connect_four, names = game("connect_four"), ["ada", "bob"]
     state = played(connect_four, 0, min)
@@ -179,13 +197,13 @@ def test_texts_for_people():
     assert "bob     o0" in replay
     assert replay.endswith("Payoffs: ada +1, bob -1")
     assert "xxxx..." in connect_four.show_view(state.view(0), names)
+    assert state.show_position(names).endswith("xxxx...")
     assert connect_four.show_event(state.events()[0], names) == "ada: x0"
 
 
 @pytest.mark.parametrize(
     ("text", "players", "rules", "reason"),
     [
-        ("goofspiel", None, {}, "turn_based_simultaneous_game(game=goofspiel())"),
         ("mfg_garnet", None, {}, "mean-field"),
         ("blackjack", None, {}, "one player"),
         ("yacht(players=1)", None, {}, "two players"),
@@ -235,7 +253,9 @@ def test_mcts_moves_even_with_no_time_to_search(monkeypatch):
     assert bot.act(Turn(state.view(0), state.legal_actions(), [], 1, 0)) in state.legal_actions()
 
 
-@pytest.mark.parametrize("name", ["racehorse", "mygame", "openspiel:kuhn_poker"])
+@pytest.mark.parametrize(
+    "name", ["racehorse", "mygame", "openspiel:kuhn_poker", "openspiel:goofspiel"]
+)
 def test_mcts_names_a_game_that_it_cannot_play(name):
     with pytest.raises(ValueError, match=f"cannot play {name}"):
         mcts.Mcts().start(Start(name, {}, 2, 0, 0))

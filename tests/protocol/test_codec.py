@@ -11,9 +11,9 @@ from arena.games import Chance
 from arena.games.racehorse import Racehorse
 from arena.model.faults import FaultError
 from arena.players.answers import check_answer, check_hello
-from arena.referee.seat import find_action
+from arena.referee.judging import judge
 from protocol.codec import UnreadableError, decode_answer
-from protocol.stdio import decode_line
+from protocol.stdio import decode_line, encode_line
 
 values = st.recursive(
     st.none()
@@ -41,7 +41,7 @@ damaged = st.builds(
 
 @settings(max_examples=400)
 @given(st.binary() | packed | damaged, st.sampled_from([decode_answer, decode_line]))
-def test_any_bytes_end_as_a_legal_move_or_a_foul(data, decoder):
+def test_any_bytes_end_as_a_legal_move_or_a_fault(data, decoder):
     try:
         received = decoder(data)
     except UnreadableError as error:
@@ -55,7 +55,7 @@ def test_any_bytes_end_as_a_legal_move_or_a_foul(data, decoder):
         assert fault.kind == "start"
     try:
         answer = check_answer(received, {"type": "act", "id": 2})
-        assert legal[find_action(answer["action"], legal, state)] == answer["action"]
+        assert legal[judge(answer["action"], legal, {}, state)] == answer["action"]
     except FaultError as fault:
         assert fault.kind.is_strike
         assert len(json.dumps(fault.detail)) < 100_000
@@ -96,3 +96,13 @@ def test_what_bots_import_is_light(module, unwanted):
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert module in loaded.split()
     assert not {"numpy", "scipy", "typer", "rich", *unwanted}.intersection(loaded.split())
+
+
+@pytest.mark.parametrize(
+    ("write", "read"), [(msgpack.packb, decode_answer), (encode_line, decode_line)]
+)
+def test_a_raised_limit_admits_a_larger_answer(write, read):
+    answer = {"action": [2**40] * 10_000}
+    with pytest.raises(UnreadableError, match="more than 65,536 bytes"):
+        read(write(answer))
+    assert read(write(answer), 1 << 20) == answer

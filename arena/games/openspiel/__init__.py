@@ -1,4 +1,4 @@
-"""OpenSpiel's sequential games behind the Game and State interfaces. See docs/games.md."""
+"""OpenSpiel's games behind the Game and State interfaces. See docs/games.md."""
 
 from arena.games.openspiel.game import OpenSpielGame, game_class
 

@@ -11,12 +11,21 @@ from arena.games.base import Game, State
 from arena.games.chance import Chance
 from arena.games.openspiel import loading
 from arena.games.openspiel.probe import probe
-from arena.games.openspiel.state import OpenSpielState
+from arena.games.openspiel.state import OpenSpielSimultaneousState, OpenSpielState
 from arena.games.options import GameError, Option, read_rules
 
 _PLAYERS = ("players", "numPlayers", "num_players")
 # Set by the arena: the seed is replaced at each deal, and a view is no place for colour codes.
 _RESERVED = {loading.SEED: 0, "ansi_color_output": False}
+_DESCRIPTION = """\
+{}, as OpenSpiel plays it: https://github.com/google-deepmind/open_spiel
+
+An action is OpenSpiel's name for it, as listed in `legal`. The view has:
+  seat               OpenSpiel's number for this player
+  legal_ids          OpenSpiel's number for each action in `legal`
+  observation        its observation string for this player, if the game has one
+  information_state  its information state string, in a game with hidden information
+  history            the number of every action so far, in a game with none"""
 
 
 class OpenSpielGame(Game):
@@ -47,7 +56,8 @@ class OpenSpielGame(Game):
             )
         in_force = self.spiel.get_parameters()
         self.rules = {name: in_force[name] for name in self.rules if name in in_force}
-        self.perfect = loading.is_perfect(self.spiel)
+        self.perfect = loading.is_perfect(self.spiel) and not loading.is_simultaneous(self.spiel)
+        """Whether a bot can search it as a tree: nothing is hidden, and seats move in turn."""
         self._chosen = chosen
         self._texts = loading.safe_texts(self.spiel, chosen)
 
@@ -56,7 +66,8 @@ class OpenSpielGame(Game):
         if loading.SEED in self._chosen:
             seed = chance.fork(loading.SEED).below((1 << 31) - 1)
             spiel = loading.load({**self._chosen, loading.SEED: seed})
-        return OpenSpielState(spiel, chance, self._texts, self.perfect)
+        kind = OpenSpielSimultaneousState if loading.is_simultaneous(spiel) else OpenSpielState
+        return kind(spiel, chance, self._texts, loading.is_perfect(spiel))
 
     def show_game(self, state: State, names: Sequence[str]) -> str:
         played = cast(OpenSpielState, state)
@@ -120,6 +131,7 @@ def game_class(text: str) -> type[Game]:
     members = {
         "name": f"openspiel:{text}",
         "summary": kind.long_name,
+        "description": _DESCRIPTION.format(kind.long_name),
         "min_players": max(2, kind.min_num_players) if free else players,
         "max_players": kind.max_num_players if free else players,
         "usual_players": players,

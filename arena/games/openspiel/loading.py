@@ -81,6 +81,10 @@ def is_perfect(spiel: Any) -> bool:
     return bool(spiel.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION)
 
 
+def is_simultaneous(spiel: Any) -> bool:
+    return bool(spiel.get_type().dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS)
+
+
 def _parts(parameters: Any) -> Iterator[dict[str, Any]]:
     """The game's parameters, and those of every game that it wraps."""
     yield parameters
@@ -95,12 +99,6 @@ def _check_kind(kind: Any) -> None:
         raise _refusal(name, "it is a mean-field game, played by a population and not by seats")
     if kind.max_num_players < 2:
         raise _refusal(name, "it is for one player, and a match needs two")
-    if kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
-        raise _refusal(
-            name,
-            "its players move simultaneously. To have them choose in turn, unseen, use"
-            f" openspiel:turn_based_simultaneous_game(game={name}())",
-        )
 
 
 def _refusal(name: str, reason: str) -> GameError:

@@ -77,6 +77,22 @@ class RacehorseState(State):
 class Racehorse(Game):
     name = "racehorse"
     summary = "Pitch played for stakes"
+    description = """\
+Each hand, everyone is dealt six cards and bids for the right to pitch. The pitcher's first card
+makes trump. A player who holds the suit led must follow it or trump. The six tricks hold up to four
+points: holding the highest trump (High), and capturing the lowest trump (Low), the jack of trumps
+(Jack) and the most card value (Game: ten 10, ace 4, king 3, queen 2, jack 1). A pitcher who
+takes as many points as the bid wins that sum from each other player, and otherwise pays it to each.
+A smudge is worth 5, and needs all four points and all six tricks. The payoff is the money won.
+
+An action is a bid ("pass", "2", "3", "4", "smudge") or a card, such as "TH" or "2C". The view has:
+  phase                  "bid" or "play"
+  seat, players, dealer  seats count from 0, and turns pass to the next seat up
+  hand_number, balances  hands count from 0; the money so far, by seat
+  hand                   your cards, lowest first
+  bids, trick, tricks    [seat, action] pairs: the bids, this trick, and each earlier trick
+  pitcher, bid, trump    the high bidder, their bid and the trump suit, each null until known
+Each finished hand is an event, {type: "hand", record}, which shows all its cards."""
     min_players = 5
     max_players = 8
     unit = "hand"

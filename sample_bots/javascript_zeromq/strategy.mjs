@@ -8,7 +8,14 @@ const GAME_VALUE = { A: 4, K: 3, Q: 2, J: 1, T: 10 };
 const rank = (card) => "23456789TJQKA".indexOf(card[0]) + 2;
 const suit = (card) => card[1];
 
+let game;
+
+export function start(message) {
+  game = message.game;
+}
+
 export function choose(view, legal) {
+  if (game !== "racehorse") return legal[0];
   if (view.phase === "bid") {
     const best = Math.max(...view.hand.map((card) => strength(view.hand, suit(card))));
     return legal.filter((bid) => best >= STRENGTH_NEEDED[bid]).at(-1) ?? legal[0];

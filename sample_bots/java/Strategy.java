@@ -3,19 +3,29 @@
 import java.util.List;
 import java.util.Map;
 
-final class Racehorse {
+final class Strategy {
     private static final Map<String, Integer> STRENGTH_NEEDED = Map.of("2", 6, "3", 9, "4", 13);
     private static final Map<Character, Integer> TRUMP_STRENGTH =
             Map.of('A', 4, 'K', 3, 'Q', 2, 'J', 2, 'T', 2);
     private static final Map<Character, Integer> GAME_VALUE =
             Map.of('A', 4, 'K', 3, 'Q', 2, 'J', 1, 'T', 10);
 
+    private static boolean racehorse;
+
     private final boolean bidding, pitching;
     private final Object pitcher;
     private final String trump;
     private final List<?> hand, trick;
 
-    Racehorse(Map<?, ?> view) {
+    static void start(Map<?, ?> message) {
+        racehorse = message.get("game").equals("racehorse");
+    }
+
+    static Object choose(Map<?, ?> view, List<?> legal) {
+        return racehorse ? new Strategy(view).best(legal) : legal.get(0);
+    }
+
+    private Strategy(Map<?, ?> view) {
         bidding = view.get("phase").equals("bid");
         pitcher = view.get("pitcher");
         pitching = view.get("seat").equals(pitcher);
@@ -24,7 +34,7 @@ final class Racehorse {
         trick = (List<?>) view.get("trick");
     }
 
-    String choose(List<?> legal) {
+    private String best(List<?> legal) {
         String best = (String) legal.get(0);
         for (Object action : legal) {
             String move = (String) action;

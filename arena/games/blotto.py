@@ -1,0 +1,121 @@
+"""Colonel Blotto, and the example of open actions."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from arena.games import Action, Chance, Game, OpenActions, Option, SimultaneousState
+
+
+class BlottoState(SimultaneousState):
+    def __init__(self, troops: int, fields: int, rounds: int) -> None:
+        self.troops, self.fields, self.rounds = troops, fields, rounds
+        self.scores = [0, 0]
+        self.past: list[dict[str, Any]] = []
+
+    def current_players(self) -> Sequence[int]:
+        return (0, 1)
+
+    def legal_actions_for(self, seat: int) -> OpenActions:
+        each, spare = divmod(self.troops, self.fields)
+        even = [each + (field < spare) for field in range(self.fields)]
+        return OpenActions(default=even, draw=self.random_split, why_illegal=self.why_illegal)
+
+    def random_split(self, chance: Chance) -> list[int]:
+        """Every split is as likely: the troops stand in a row, with dividers at random places."""
+        places = self.troops + self.fields - 1
+        dividers: set[int] = set()
+        while len(dividers) < self.fields - 1:
+            dividers.add(chance.below(places))
+        return [right - left - 1 for left, right in pairwise([-1, *sorted(dividers), places])]
+
+    def why_illegal(self, action: Action) -> str:
+        if not isinstance(action, list) or len(action) != self.fields:
+            return f"An action is a list of {self.fields} numbers, one for each field."
+        if any(type(troops) is not int or troops < 0 for troops in action):
+            return "The troops on a field are a whole number, and not negative."
+        if sum(action) != self.troops:
+            return f"The troops must add up to {self.troops}, not {sum(action)}."
+        return ""
+
+    def apply_together(self, actions: Mapping[int, Action]) -> None:
+        splits = [actions[0], actions[1]]
+        lead = sum((a > b) - (a < b) for a, b in zip(*splits, strict=True))
+        winner = None if lead == 0 else 0 if lead > 0 else 1
+        if winner is not None:
+            self.scores[winner] += 1
+            self.scores[1 - winner] -= 1
+        self.past.append({"type": "round", "splits": splits, "winner": winner})
+
+    def is_terminal(self) -> bool:
+        return len(self.past) == self.rounds
+
+    def view(self, seat: int) -> Mapping[str, Any]:
+        return {
+            "seat": seat,
+            "round": len(self.past),
+            "troops": self.troops,
+            "fields": self.fields,
+            "theirs": self.past[-1]["splits"][1 - seat] if self.past else None,
+            "scores": self.scores,
+        }
+
+    def events(self) -> Sequence[Mapping[str, Any]]:
+        return self.past
+
+    def payoffs(self) -> Sequence[int]:
+        return self.scores
+
+    def position(self) -> str:
+        return f"round {len(self.past) + 1}"
+
+    def show_position(self, names: Sequence[str]) -> str:
+        scores = ", ".join(map("{} {:+}".format, names, self.scores))
+        last = f"{show_round(self.past[-1], names)}\n" if self.past else ""
+        return f"{last}After {len(self.past)} of {self.rounds} rounds: {scores}"
+
+
+def show_round(event: Mapping[str, Any], names: Sequence[str]) -> str:
+    """Both splits, one above the other, with a star on each field that was taken."""
+    splits, width = event["splits"], max(map(len, names))
+    digits = len(str(sum(splits[0])))
+    lines = []
+    for seat, name in enumerate(names):
+        fields = zip(splits[seat], splits[1 - seat], strict=True)
+        row = " ".join(f"{own:>{digits}}{'*' if own > other else ' '}" for own, other in fields)
+        lines.append(f"{name:<{width}}  {row}{'  wins' if seat == event['winner'] else ''}")
+    return "\n".join(lines)
+
+
+class Blotto(Game):
+    name = "blotto"
+    summary = "Colonel Blotto: split your troops among the fields"
+    description = """\
+Each round, both players at once split their troops among the fields. A field goes to whoever sent
+more. Whoever takes more fields scores 1, and the other -1. The payoff is the total.
+
+An action is a list of `fields` whole numbers, none negative, that add up to `troops`. `legal` holds
+only the default, an even split, and a few examples. The view has:
+  seat, round     both counted from 0
+  troops, fields  as in the rules
+  theirs          the opponent's last split, or null in the first round
+  scores          the points so far, by seat
+Each round is also an event, {type: "round", splits, winner}. `winner` is null for a tie."""
+    unit = "round"
+    options = (
+        Option("troops", 100, "troops to split in each round", minimum=1, maximum=1_000_000),
+        Option("fields", 10, "fields to fight over", minimum=2, maximum=1000),
+        Option("rounds", 20, "rounds in a game", minimum=1, maximum=1000),
+    )
+
+    def new_state(self, chance: Chance) -> BlottoState:
+        return BlottoState(**self.rules)
+
+    def units(self) -> int:
+        return int(self.rules["rounds"])
+
+    def show_event(self, event: Mapping[str, Any], names: Sequence[str]) -> str:
+        return show_round(event, names)
+
+    def read_action(self, typed: str) -> str:
+        return f"[{', '.join(typed.strip('[]() ').replace(',', ' ').split())}]"

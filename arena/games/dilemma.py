@@ -1,0 +1,112 @@
+"""The iterated prisoner's dilemma, and the example of simultaneous moves."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from arena.games import Action, Chance, Game, Option, SimultaneousState, State
+
+POINTS = {"CC": (3, 3), "CD": (0, 5), "DC": (5, 0), "DD": (1, 1)}
+OPPOSITE = {"C": "D", "D": "C"}
+LONGEST = 20  # A game of unknown length is cut off at this many times its mean.
+SHOWN = 50
+
+
+class DilemmaState(SimultaneousState):
+    def __init__(self, rounds: int, noise: float, chance: Chance) -> None:
+        self.rounds, self.noise, self.chance = rounds, noise, chance
+        self.moves = ["", ""]
+        self.scores = [0, 0]
+        self.past: list[dict[str, Any]] = []
+
+    def current_players(self) -> Sequence[int]:
+        return (0, 1)
+
+    def legal_actions_for(self, seat: int) -> Sequence[str]:
+        return ("C", "D")
+
+    def apply_together(self, actions: Mapping[int, Action]) -> None:
+        moves = [actions[0], actions[1]]
+        for seat in (0, 1):
+            if self.noise and self.chance.random() < self.noise:
+                moves[seat] = OPPOSITE[moves[seat]]
+        for seat, points in enumerate(POINTS["".join(moves)]):
+            self.moves[seat] += moves[seat]
+            self.scores[seat] += points
+        self.past.append({"type": "round", "moves": moves})
+
+    def is_terminal(self) -> bool:
+        return len(self.past) == self.rounds
+
+    def view(self, seat: int) -> Mapping[str, Any]:
+        mine, theirs = self.moves[seat], self.moves[1 - seat]
+        return {"seat": seat, "mine": mine, "theirs": theirs, "scores": self.scores}
+
+    def events(self) -> Sequence[Mapping[str, Any]]:
+        return self.past
+
+    def payoffs(self) -> Sequence[int]:
+        return self.scores
+
+    def record(self) -> list[str]:
+        return self.moves
+
+    def position(self) -> str:
+        return f"round {len(self.past) + 1}"
+
+    def show_position(self, names: Sequence[str]) -> str:
+        played, width = len(self.past), max(map(len, names))
+        lines = [f"Rounds {max(1, played - SHOWN + 1)} to {played}" if played else "No rounds yet"]
+        for name, score, moves in zip(names, self.scores, self.moves, strict=True):
+            lines.append(f"{name:<{width}} {score:>5}  {moves[-SHOWN:]}")
+        return "\n".join(lines)
+
+
+class Dilemma(Game):
+    name = "dilemma"
+    summary = "The iterated prisoner's dilemma"
+    description = """\
+Each round, both players at once cooperate ("C") or defect ("D"). Two who cooperate score 3 each,
+and two who defect 1 each. Otherwise the defector scores 5 and the other 0. The payoff is the total.
+
+An action is "C", the default, or "D". The view has:
+  seat          0 or 1
+  mine, theirs  each player's moves so far, after any noise, as text such as "CCD"
+  scores        the points so far, by seat
+Each round is also an event, {type: "round", moves}, with the moves by seat."""
+    unit = "round"
+    options = (
+        Option("rounds", 200, "rounds in a game", minimum=1, maximum=2000),
+        Option("noise", 0.0, "the chance that a move is reversed", minimum=0, maximum=0.5),
+        Option("unknown_length", False, "after each round, end with a chance of 1 in `rounds`"),
+    )
+
+    def new_state(self, chance: Chance) -> DilemmaState:
+        rounds = mean = self.units()
+        if self.rules["unknown_length"]:
+            ending = chance.fork("length")
+            rounds = 1
+            while rounds < LONGEST * mean and ending.below(mean):
+                rounds += 1
+        return DilemmaState(rounds, self.rules["noise"], chance.fork("noise"))
+
+    def units(self) -> int:
+        return int(self.rules["rounds"])
+
+    def tally(self, state: State) -> Sequence[Mapping[str, float]]:
+        return [{"rounds": len(moves), "C": moves.count("C")} for moves in state.record()]
+
+    def figures(self, totals: Mapping[str, float]) -> Mapping[str, float | None]:
+        rounds = totals.get("rounds", 0)
+        return {"rounds": rounds, "cooperates, %": 100 * totals["C"] / rounds if rounds else None}
+
+    def show_event(self, event: Mapping[str, Any], names: Sequence[str]) -> str:
+        return ", ".join(map("{} {}".format, names, event["moves"]))
+
+    def show_game(self, state: State, names: Sequence[str]) -> str:
+        moves, width = state.record(), max(map(len, names))
+        lines = []
+        for first in range(0, len(moves[0]), SHOWN):
+            lines.append(f"From round {first + 1}")
+            for name, own in zip(names, moves, strict=True):
+                lines.append(f"  {name:<{width}}  {own[first : first + SHOWN]}")
+        return "\n".join(lines)
