@@ -61,6 +61,7 @@ class BotCopies:
     def remove(self, digest: str) -> None:
         """Delete a bot and its build, if they are here."""
         for folder in (self.source(digest), self.built(digest)):
+            self._hashes.pop(folder.name, None)
             if os.path.lexists(folder):
                 with self.draft() as draft:
                     folder.rename(draft / "old")

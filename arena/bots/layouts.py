@@ -96,7 +96,7 @@ def gradescope_items(names: Sequence[str], metadata: bytes | None) -> list[Item]
         return []
     items = []
     for name, details in _read_yaml(metadata).items():
-        submitters = _field(details, "submitters")
+        submitters = _field(details, "submitters") if _GRADESCOPE.fullmatch(name) else None
         members = map(_submitter, submitters if isinstance(submitters, list) else ())
         if people := sorted((p for p in members if p.name), key=lambda p: (p.name, p.id or "")):
             ids = [person.id or "" for person in people]

@@ -72,6 +72,11 @@ def bot_folder(files: Sequence[File]) -> str:
     return folder
 
 
+def runs_in_own_folder(script: File) -> bool:
+    """Whether a script below the top folder opens a path such as `../data`, relative to itself."""
+    return "/" in script.name and bool(re.search(rb"""["']\.\./""", script.head()))
+
+
 def main_script(files: Sequence[File]) -> str:
     """The name of the script to run, for a bot whose manifest does not say."""
     scripts = _top_scripts(files)

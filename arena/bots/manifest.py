@@ -3,10 +3,10 @@
 import re
 import shlex
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from arena.bots.files import walk
-from arena.bots.main_script import MANIFEST, main_script
+from arena.bots.main_script import INTERPRETERS, MANIFEST, main_script, runs_in_own_folder
 from arena.bots.params import Param, check_params
 from arena.bots.trees import FolderTree
 from arena.errors import BotError, InputError, suggest
@@ -52,11 +52,21 @@ def read_manifest(folder: Path) -> Manifest:
         )
     return Manifest(
         name=name,
-        run=run or (f"./{main_script(sorted(walk(FolderTree(folder), '')))}",),
+        run=run or _obvious_command(folder),
         build=_command(values, "build", folder),
         stdio=transport == "stdio",
         params=params,
     )
+
+
+def _obvious_command(folder: Path) -> tuple[str, ...]:
+    files = {file.name: file for file in walk(FolderTree(folder), "")}
+    name = main_script([files[name] for name in sorted(files)])
+    if not runs_in_own_folder(files[name]):
+        return (f"./{name}",)
+    script = PurePath(name)
+    start = [*INTERPRETERS.get(script.suffix.lower(), "").split(), f"./{script.name}"]
+    return ("sh", "-ec", f"cd {shlex.quote(f'./{script.parent}')}; exec {shlex.join(start)}")
 
 
 def _values(file: Path) -> dict[str, object]:

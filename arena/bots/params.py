@@ -2,6 +2,7 @@
 
 import math
 import re
+from numbers import Integral, Real
 
 from arena.errors import InputError
 
@@ -70,11 +71,11 @@ def _check_name(name: object) -> str:
 def _check_value(name: str, value: object) -> Param:
     if isinstance(value, bool):
         return value
-    if isinstance(value, int):
-        if abs(value) > _LARGEST_WHOLE:
+    if isinstance(value, Integral):
+        if abs(int(value)) > _LARGEST_WHOLE:
             raise InputError(f"The parameter {name} is too large: a whole number may reach 2**53.")
         return int(value)
-    if isinstance(value, float):
+    if isinstance(value, Real):
         if not math.isfinite(value):
             raise InputError(f"The parameter {name} must be finite, or in quotes if it is text.")
         return float(value)

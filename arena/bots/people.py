@@ -109,11 +109,9 @@ def _differ(one: Person, other: Person) -> bool:
         mine, theirs = _values(one, kind), _values(other, kind)
         if mine and theirs:
             return not mine & theirs
-    # Two ids of unknown kinds are taken to be of the same kind.
-    bare = not any(_values(person, kind) for person in (one, other) for kind in _ONE_EACH)
-    return bool(bare and one.id and other.id and _ids(one) != _ids(other)) and not (
-        _handles(one) & _handles(other)
-    )
+    # Two ids of unknown kinds are taken to be of one kind.
+    bare = all(p.id and "@" not in p.id and not _typed_ids(p) for p in (one, other))
+    return bare and not _handles_of_any_kind(one) & _handles_of_any_kind(other)
 
 
 def _plain_id(value: str) -> str:
@@ -123,7 +121,13 @@ def _plain_id(value: str) -> str:
 
 
 def _ids(person: Person) -> set[str]:
-    return {_plain_id(person.id)} if person.id else set()
+    """An id of unknown kind may be Canvas's or the school's, but those two are never compared."""
+    if not person.id:
+        return set()
+    plain = _plain_id(person.id)
+    if plain in _values(person, "canvas"):
+        return {f"canvas:{plain}"}
+    return {plain} if plain in _values(person, "sid") else {plain, f"canvas:{plain}"}
 
 
 def _typed_ids(person: Person) -> set[str]:
@@ -131,6 +135,11 @@ def _typed_ids(person: Person) -> set[str]:
 
 
 def _handles(person: Person) -> set[str]:
+    return {handle.casefold() for handle in person.handles if not handle.startswith("name:")}
+
+
+def _handles_of_any_kind(person: Person) -> set[str]:
+    """One system's login is often another's e-mail address or id."""
     keys = _ids(person)
     for handle in person.handles:
         kind, _, value = handle.partition(":")
@@ -143,7 +152,7 @@ def _names(person: Person) -> set[str]:
     """With the handles, since a folder may be named for a login, an id or an e-mail address."""
     forms = {form for name in (person.name, *_values(person, "name")) for form in _forms(name)}
     mailboxes = {email.partition("@")[0] for email in _values(person, "email")}
-    return forms | mailboxes | _handles(person) | {_plain_id(person.name)}
+    return forms | mailboxes | _handles_of_any_kind(person) | {_plain_id(person.name)}
 
 
 def _exact_name(person: Person) -> set[str]:
@@ -178,4 +187,11 @@ def _without_number(name: str) -> str:
 
 
 # Each gives the keys by which people are compared. The surest comes first.
-_RULES: tuple[Callable[[Person], set[str]], ...] = (_typed_ids, _ids, _handles, _exact_name, _names)
+_RULES: tuple[Callable[[Person], set[str]], ...] = (
+    _typed_ids,
+    _ids,
+    _handles,
+    _handles_of_any_kind,
+    _exact_name,
+    _names,
+)

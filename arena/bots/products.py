@@ -1,4 +1,4 @@
-"""Makes a build tool remake what an earlier build left among a bot's files.
+"""Gets a bot's files ready for its build, which must remake what an earlier build left there.
 
 Tools such as make and javac skip a product that is no older than its source, and a stored copy does
 not have the author's file times. So each likely product is dated before the sources. None is
@@ -31,13 +31,31 @@ _RULE = re.compile(r"^([^\s#:=][^\n#:=]{0,1000}+):(?!:?=)", re.MULTILINE)
 _HOUR = 3600
 
 
-def date_products_before_sources(folder: Path) -> None:
+def ready_for_build(folder: Path, command: tuple[str, ...]) -> None:
     names = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
-    targets = _make_targets(folder, names)
+    makefiles = [
+        decode_text(disk_file(folder / name, name).head())
+        for name in sorted(n for n in names if _MAKEFILE.fullmatch(PurePath(n).name))[:20]
+    ]
+    targets = {target for text in makefiles for target in _make_targets(text)}
     now = time.time()
     for name in names:
         date = now - _HOUR * _age(folder, PurePath(name), names, targets)
         os.utime(folder / name, (date, date))
+    for name in _expected_folders("\n".join([" ".join(command), *makefiles])) - targets:
+        if not (folder / name).exists():
+            (folder / name).mkdir()
+
+
+def _expected_folders(recipes: str) -> set[str]:
+    """Output folders that the build uses and never makes. Being empty, they were not copied."""
+    if "mkdir" in recipes:
+        return set()
+    variables = dict(_VARIABLE.findall(recipes))
+    used = re.findall(r"(?<![\w/-])(?:\./)?(\w++)/|\$[({](\w++)[)}]/", recipes)
+    return _OUTPUT_FOLDERS.intersection(
+        name or variables.get(variable, "").strip(" ./") for name, variable in used
+    )
 
 
 def _age(folder: Path, file: PurePath, names: set[str], targets: set[str]) -> int:
@@ -53,14 +71,10 @@ def _age(folder: Path, file: PurePath, names: set[str], targets: set[str]) -> in
     return 1 if _OUTPUT_FOLDERS.intersection(file.parts[:-1]) else 0
 
 
-def _make_targets(folder: Path, names: set[str]) -> set[str]:
-    """The file names, and patterns such as `%.js`, that the bot's makefiles have rules for."""
-    targets = set()
-    for name in sorted(name for name in names if _MAKEFILE.fullmatch(PurePath(name).name))[:100]:
-        text = decode_text(disk_file(folder / name, name).head())
-        variables = dict(_VARIABLE.findall(text))
-        words = set(" ".join(_RULE.findall(text)).split())
-        used = set(re.findall(r"\$[({](\w+)", " ".join(words)))
-        words.update(word for variable in used for word in variables.get(variable, "").split())
-        targets |= {word.rpartition("/")[2] for word in words}
-    return targets
+def _make_targets(makefile: str) -> set[str]:
+    """The file names, and patterns such as `%.js`, that a makefile has rules for."""
+    variables = dict(_VARIABLE.findall(makefile))
+    words = set(" ".join(_RULE.findall(makefile)).split())
+    used = set(re.findall(r"\$[({](\w++)[)}](?!/)", " ".join(words)))
+    words.update(word for variable in used for word in variables.get(variable, "").split())
+    return {word.rpartition("/")[2] for word in words}

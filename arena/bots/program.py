@@ -11,7 +11,7 @@ from arena.bots.command import first_line, is_file, resolve
 from arena.bots.copies import BotCopies
 from arena.bots.main_script import LINUX_PROGRAM, MACOS_PROGRAM
 from arena.bots.manifest import read_manifest
-from arena.bots.products import date_products_before_sources
+from arena.bots.products import ready_for_build
 from arena.bots.trees import show_path
 from arena.errors import BotError, DamagedCopyError
 from arena.model.limits import BUILD_CAPS, BUILD_TIME
@@ -105,10 +105,10 @@ def _make_build(copies: BotCopies, digest: str, command: tuple[str, ...], sandbo
 
 
 def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
+    ready_for_build(folder, command)
     # The build may run as another user. The folder above keeps everyone else out.
     for path in (folder, *folder.rglob("*")):
         path.chmod(0o777 if path.stat().st_mode & 0o100 else 0o666)
-    date_products_before_sources(folder)
     process = Process(sandbox, BUILD_CAPS)
     try:
         process.start(resolve(command, folder), folder, writable=True)

@@ -1,8 +1,9 @@
 """Bots as people bring them."""
 
 import os
-import stat
-import zipfile
+import subprocess
+import tarfile
+import unicodedata
 
 import pytest
 
@@ -10,35 +11,12 @@ from arena import BotError
 from arena.bots.copies import BotCopies
 from arena.bots.files import MAX_BYTES
 from arena.bots.manifest import read_manifest
+from arena.units import MB
+from tests.bots.packing import FORMS, Link, folder_of, link, pack, tarred, zip_of, zipped
 from tests.matches import kinds, play
 from tests.scripts import BOTS, sdk_bot
 
 SCRIPT = sdk_bot("pass", "# Zoë's bot")
-
-
-@pytest.fixture
-def copies(tmp_path):
-    return BotCopies(tmp_path / "copies")
-
-
-def folder_of(path, files):
-    for name, content in files.items():
-        (path / name).parent.mkdir(parents=True, exist_ok=True)
-        (path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
-
-
-def zip_of(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return path
-
-
-def link(name):
-    entry = zipfile.ZipInfo(name)
-    entry.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return entry
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -54,11 +32,11 @@ def test_litter_and_wrapping_do_not_make_another_bot(tmp_path, copies):
     (messy / "env/python").symlink_to("/usr/bin/env")
     os.mkfifo(messy / "pipe")
     wrapped = {f"My Bot/{name}": content for name, content in (files | litter).items()}
-    zipped = zip_of(
+    archive = zip_of(
         tmp_path / "bot.zip", {"My Bot/": "", "__MACOSX/My Bot/._bot.py": "x"} | wrapped
     )
     digest = copies.add(folder_of(tmp_path / "clean", files))
-    assert copies.add(messy) == copies.add(zipped) == digest
+    assert copies.add(messy) == copies.add(archive) == digest
     assert (copies.source(digest) / "data/weights.bin").read_bytes() == b"\r\n\x00\xff"
     assert BotCopies(tmp_path / "elsewhere").put(copies.contents(digest)) == digest
 
@@ -116,6 +94,13 @@ def test_too_much_is_refused_before_it_is_read(tmp_path, copies):
         ({"notes.txt": ""}, "no script to run"),
         ({"bot.toml": 'rn = "x"'}, "bot.toml: there is no key 'rn'. Did you mean 'run'"),
         ({"bot.toml": 'run = "x"\ntransport = "stdoi"'}, "Did you mean 'stdio'"),
+        ({"bot.ipynb": "{}"}, "bot.ipynb is a notebook.*Export it"),
+        ({"bot.rar": "Rar!"}, "cannot unpack. Make a zip"),
+        ({"bot.exe": "MZ"}, "only on Windows"),
+        ({"bot.py.txt": ""}, "no script to run among bot.py.txt"),
+        ({"v1/bot.py": "", "v2/bot.py": ""}, "not clear which script to run: v1/bot.py, v2/bot.py"),
+        ({"bot.toml": r'run = "python src\play.py"'}, "backslash.*Write paths with /"),
+        ({"bot.toml": r'run = "python src\bot.py"'}, "backslash.*Write paths with /"),
         ({"bot.toml": "run = 3"}, "must be a command"),
         ({"bot.toml": 'run = "python \'x"'}, "cannot be read as a command"),
     ],
@@ -134,3 +119,127 @@ def test_a_command_is_a_list_of_arguments(tmp_path):
     manifest = '\ufeffrun = "python \'my bot.py\' --fast"\r\nbuild = ["make", "a b"]\r\n'
     it = read_manifest(folder_of(tmp_path, {"bot.toml": manifest}))
     assert (it.run, it.build) == (("python", "my bot.py", "--fast"), ("make", "a b"))
+
+
+def stored(copies, path):
+    return dict(copies.contents(copies.add(path)))
+
+
+@pytest.mark.parametrize("compression", ["", "gz", "bz2", "xz"])
+@pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_a_tar_is_the_same_bot_as_its_folder(tmp_path, copies, compression, form):
+    files = {"bot.py": SCRIPT, f"données/{'long' * 40}": "1", "alias": Link("données")}
+    path = tmp_path / f"bot.tar.{compression}".rstrip(".")
+    path.write_bytes(tarred({f"./ada/{n}": data for n, data in files.items()}, compression, form))
+    assert copies.add(path) == copies.add(folder_of(tmp_path / "ada", files))
+
+
+def test_a_hard_link_in_a_tar_is_a_copy(tmp_path, copies):
+    folder = folder_of(tmp_path / "ada", {"bot.py": SCRIPT, "data/a": "1"})
+    (folder / "data/b").hardlink_to(folder / "data/a")
+    with tarfile.open(tmp_path / "ada.tgz", "w:gz") as archive:
+        archive.add(folder, "./ada")
+    assert copies.add(tmp_path / "ada.tgz") == copies.add(folder)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_environments_are_left_out_of_every_form(tmp_path, copies, form):
+    files = {"bot.py": SCRIPT, "pyvenv.cfg": "", "conda/conda-meta/history": "", "conda/a.py": ""}
+    files["conda/python"] = Link("/usr/bin/python3")
+    path = pack(tmp_path, form, {f"ada/{name}": content for name, content in files.items()})
+    assert list(stored(copies, path)) == ["bot.py", "pyvenv.cfg"]
+
+
+@pytest.mark.parametrize("spelling", ["NFC", "NFD"])
+def test_an_accented_name_in_a_zip_is_spelt_as_the_code_spells_it(tmp_path, copies, spelling):
+    name = unicodedata.normalize(spelling, "données.txt").encode()
+    data = zipped({"bot.py": 'open("données.txt")', "x" * len(name): "1"})
+    (tmp_path / "bot.zip").write_bytes(data.replace(b"x" * len(name), name))
+    assert list(stored(copies, tmp_path / "bot.zip")) == ["bot.py", "données.txt"]
+
+
+BOT = {"bot.py": SCRIPT, "weights": "1"}
+IN_SRC = {f"hw3/src/{name}": content for name, content in BOT.items()}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "files",
+    [
+        IN_SRC,
+        IN_SRC | {"hw3/report.pdf": "", "hw3/setup.py": "", "hw3/tests/test_bot.py": ""},
+        {"hw3.zip": zipped(IN_SRC)},
+        {"a/outer.zip": zipped({"hw3.tar.gz": tarred(IN_SRC)})},
+        {"code.zip": zipped({"bot.py": SCRIPT}), "weights": "1"},
+    ],
+)
+def test_a_bot_is_found_inside_folders_and_archives(tmp_path, copies, form, files):
+    assert copies.add(pack(tmp_path, form, files)) == copies.add(folder_of(tmp_path / "plain", BOT))
+
+
+def test_an_archive_beside_a_script_stays_packed(tmp_path, copies):
+    files = {"bot.py": SCRIPT, "more.zip": zipped({"other.py": ""})}
+    assert list(stored(copies, folder_of(tmp_path / "ada", files))) == ["bot.py", "more.zip"]
+
+
+@pytest.mark.parametrize("weights", ["data/weights", "../data/weights"])
+def test_a_bot_in_a_subfolder_keeps_the_files_that_it_names(tmp_path, weights):
+    files = {"src/bot.py": sdk_bot("pass", f"open('{weights}')"), "data/weights": "1"}
+    assert kinds(play(tmp_path, folder_of(tmp_path / "ada", files))) == []
+
+
+@pytest.mark.parametrize("tail", [b"\x1f\x8b\r\n\0\xff", b"\xff\r\n\xfe", b"\x01\r\x02"])
+@pytest.mark.parametrize("name", ["bot.sh", "start"])
+def test_a_script_with_a_binary_tail_is_stored_as_it_is(tmp_path, copies, name, tail):
+    files = {name: b'#!/bin/sh\ntail -n +4 "$0"\nexit\n' + tail}
+    script = copies.source(copies.add(folder_of(tmp_path / "ada", files))) / name
+    assert subprocess.check_output([script]) == tail
+
+
+@pytest.mark.parametrize(
+    ("written", "run"),
+    [
+        (r"'python src\bot.py'", ("python", "src/bot.py")),
+        (r'"python src\bot.py"', ("python", "src/bot.py")),
+        (r'"python src\\bot.py"', ("python", "src/bot.py")),
+        (r"['python', 'src\bot.py']", ("python", "src/bot.py")),
+        (r"'.\build\bot'", ("./build/bot",)),
+        (r"'python my\ bot.py'", ("python", "my bot.py")),
+        (r"""'printf "a\nb"'""", ("printf", r"a\nb")),
+        (r'"make\nmake"', ("sh", "-ec", "make\nmake")),
+    ],
+)
+def test_a_backslash_in_a_path_is_a_slash(tmp_path, written, run):
+    folder = folder_of(tmp_path, {"bot.toml": f"run = {written}", "src/bot.py": ""})
+    assert read_manifest(folder).run == run
+
+
+def test_helpers_named_like_standard_modules_are_the_ones_imported(tmp_path):
+    imports = "from statistics import a\nfrom queue import b\nfrom json import c\nimport random"
+    files = {"statistics.py": "a = 1", "queue.py": "b = 1", "json.py": "c = 1"}
+    files |= {"bot.py": sdk_bot("random.random()", imports), "random.py": SCRIPT}
+    files["bot.toml"] = "run = '.venv/bin/python bot.py'"
+    assert kinds(play(tmp_path, folder_of(tmp_path / "ada", files))) == []
+
+
+def test_the_size_cap_is_a_parameter_and_no_refusal_shows_a_folder_above(tmp_path, copies):
+    refusals = {
+        "may hold 1 MB": {"bot.py": SCRIPT, "big": bytes(2**21)},
+        "cannot be copied": {"bot.py": SCRIPT, "n" * 300: ""},
+        "both a file and a folder": {"bot.py": SCRIPT, "a": "1", "a/b": ""},
+    }
+    for words, files in refusals.items():
+        with pytest.raises(BotError, match=words) as refusal:
+            copies.add(zip_of(tmp_path / "bot.zip", files), most_bytes=MB)
+        assert str(tmp_path) not in str(refusal.value)
+    assert list(copies.root.iterdir()) == []
+
+
+def test_the_same_code_has_one_fingerprint_whatever_its_files_are_called(tmp_path, copies):
+    def fingerprint(name, files):
+        return copies.code_fingerprint(copies.add(folder_of(tmp_path / name, files)))
+
+    ada = {"bot.py": "import plan\nplan.go()\n", "plan.py": "def go(): 1", "README": "Ada's"}
+    bob = {"main.py": "import mine\n\nmine.go() ", "mine.py": "def go(): 1", "bot.toml": "name='b'"}
+    assert fingerprint("ada", ada) == fingerprint("bob", bob)
+    assert fingerprint("ada", ada) != fingerprint("cy", ada | {"plan.py": "def go(): 2"})
