@@ -54,7 +54,8 @@ class Replay:
         self._names = tuple(names[position] for position in played.positions)
         self._board = stored.tournament.chance(line.match, played.board)
         self._opening = 0
-        self._state, self._moves = rerun(game, self._board, played, self._count_opening)
+        watch = self._count_opening if played.opening else None
+        self._state, self._moves = rerun(game, self._board, played, watch)
 
     def _count_opening(self, applied: Applied, stepper: Stepper) -> None:
         if applied.opening:

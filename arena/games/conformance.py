@@ -21,6 +21,7 @@ STUCK_SECONDS = 20
 _MOST_ANSWER_BYTES = 4 << 20
 _MAX_GAMES = 8
 _ENOUGH_ACTIONS = 1500
+_NEAR_MISS_TURNS = 6  # In each game. Trying one answer means playing the game again up to there.
 _WRONG_ANSWERS: tuple[object, ...] = (None, "nonsense", -12345.5, ["nonsense"], {"non": "sense"})
 _OWN_FILES = [Path(__file__).with_stem(name) for name in ("conformance", "stepper", "plain")]
 _NOT_REPEATED = (
@@ -55,6 +56,7 @@ class _Check:
         self._game = game
         self._names = [f"bot {seat}" for seat in range(game.players)]
         self._sendable: set[str] = set()
+        self._near_miss_turns = 0
 
     def run(self) -> None:
         game = self._game
@@ -91,13 +93,14 @@ class _Check:
         picker = board.fork("moves")
         events = (0, _wire([]))
         steps = next_look = 0
+        self._near_miss_turns = _NEAR_MISS_TURNS
         while stepper.legal:
             self.place = f"at action {stepper.moves + 1} of a game of {manner}"
             self._check_seats(stepper)
             if steps == next_look:
                 # Ever more rarely, so that a long game costs little more than playing it.
                 next_look += 1 + steps // 24
-                self._check_turn(stepper, viewer=steps % self._game.players, first=steps < 3)
+                self._check_turn(stepper, viewer=steps % self._game.players)
                 events = self._check_events(stepper.state, events)
             if _turn(twin) != _turn(stepper):
                 raise FlawError(f"two games differ {_NOT_REPEATED}")
@@ -141,12 +144,13 @@ class _Check:
             if type(plain(seat, source)) is not int or not 0 <= seat < self._game.players:
                 raise wrong(source, seat, f"a seat from 0 to {self._game.players - 1}")
 
-    def _check_turn(self, stepper: Stepper, viewer: int, first: bool) -> None:
+    def _check_turn(self, stepper: Stepper, viewer: int) -> None:
         state = stepper.state
         for seat, legal in stepper.legal.items():
             if isinstance(legal, OpenActions):
                 self._check_open(stepper, seat, legal)
-                if first:
+                if self._near_miss_turns:
+                    self._near_miss_turns -= 1
                     self._check_near_misses(stepper, seat, legal)
             else:
                 self._check_actions(legal)
@@ -176,8 +180,10 @@ class _Check:
             trial.follow(stepper.choices)
             try:
                 trial.step([pack(answer, "") if s == seat else DEFAULT for s in trial.asked])
+                for mover in trial.legal:
+                    self._check_view(trial.state, mover)
                 if not trial.legal:
-                    trial.payoffs()
+                    self._check_result(trial)
             except Exception as error:
                 problem = error if isinstance(error, FlawError) else _describe(error)
                 raise FlawError(

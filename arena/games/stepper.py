@@ -1,7 +1,6 @@
 """A game in progress: it says which seats must answer, and takes their answers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import msgpack
@@ -65,6 +64,9 @@ class Stepper:
 
     def actions(self, choices: Sequence[Choice]) -> dict[int, Action]:
         """By seat, what `step(choices)` would apply."""
+        if self._listed:
+            [seat] = self.legal
+            return {seat: self._listed[choices[0] if choices else 0]}  # type: ignore[index]
         chosen = dict(zip(self.asked, choices, strict=True))
         return {seat: _action(legal, chosen.get(seat, 0)) for seat, legal in self.legal.items()}
 
@@ -75,12 +77,14 @@ class Stepper:
         """
         pending = iter(choices)
         while self.legal:
-            taken = list(islice(pending, len(self.asked)))
-            if self.asked and not taken:
-                return
-            legals = [self.legal[seat] for seat in self.asked]
-            if len(taken) < len(legals) or not all(map(_fits, taken, legals)):
-                raise MismatchError(f"move {self.moves + 1} is not legal")
+            taken = []
+            for seat in self.asked:
+                choice = next(pending, None)
+                if choice is None and not taken:
+                    return
+                if choice is None or not _fits(choice, self.legal[seat]):
+                    raise MismatchError(f"move {self.moves + 1} is not legal")
+                taken.append(choice)
             yield taken
         if left := len(list(pending)):
             raise MismatchError(f"it ends with {left} of the stored moves left over")

@@ -25,7 +25,7 @@ def rerun(
     game: Game,
     board: Chance,
     played: Played,
-    watch: Callable[[Applied, Stepper], None] = lambda *_: None,
+    watch: Callable[[Applied, Stepper], None] | None = None,
 ) -> tuple[State, Moves]:
     """The final state, and every action with its seat. `watch` is called after each step.
 
@@ -35,18 +35,19 @@ def rerun(
     try:
         stepper = Stepper(game, board)
         for choices in stepper.split(played.choices):
-            opening = len(stepper.choices) < played.opening
-            applied = Applied(stepper.moves, stepper.actions(choices), opening)
-            moves += applied.actions.items()
+            actions, opening = stepper.actions(choices), len(stepper.choices) < played.opening
+            moves += actions.items()
             stepper.step(choices)
-            watch(applied, stepper)
+            if watch:
+                watch(Applied(stepper.moves - len(actions), actions, opening), stepper)
         if stepper.legal:
             raise MismatchError("it goes on after the last stored move")
         if (payoffs := stepper.payoffs()) != tuple(played.payoffs):
             raise MismatchError(f"it pays {list(payoffs)}, not the stored {list(played.payoffs)}")
-    except FlawError as flaw:
+    except Exception as error:
+        cause = error if isinstance(error, FlawError) else f"it raised {error!r}"
         raise ArenaError(
-            f"{game.name} no longer plays as it did, so its games cannot be replayed: {flaw}."
+            f"{game.name} no longer plays as it did, so its games cannot be replayed: {cause}."
         ) from None
     return stepper.state, moves
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 
 from arena import ArenaError
+from arena.api.folder import LeagueFolder
+from arena.api.replays import Replay
 from arena.games import Chance
 from arena.games.blotto import Blotto
 from arena.games.dilemma import Dilemma
@@ -49,11 +51,20 @@ def test_other_payoffs_are_refused():
         rerun(Dilemma(), BOARD, replace(at_random(Dilemma()), payoffs=(7, 7)))
 
 
+def test_a_game_that_now_raises_is_refused():
+    with pytest.raises(ArenaError, match="it raised ZeroDivisionError"):
+        rerun(race(apply=lambda *_: 1 / 0), BOARD, at_random(race()))
+
+
 def test_another_version_is_refused_but_its_figures_are_read(arena, monkeypatch):
     arena.write("arena.toml", 'game = "dilemma"\nboards = 1\nmove_time = "5s"\n[rules]\nrounds = 3')
     arena.enter("sample:tit_for_tat", "sample:passive")
     arena.league.run(matches=1)
     assert "CCC" in arena.read("replay")
+    with LeagueFolder(arena.folder).tournament(None) as stored:
+        replay = Replay.find(stored, 1, 1, 1)
+    assert replay.first_position().startswith("No rounds yet")
+    assert [step.actions for step in replay.steps()] == [("C", "C")] * 3
     monkeypatch.setattr(Dilemma, "version", "2")
     with pytest.raises(ArenaError, match="under version 1 of dilemma, but version 2"):
         list(arena.league.results().export())
