@@ -1,6 +1,7 @@
 """The Bot class that authors extend, and how messages become calls to it."""
 
 import random
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from protocol.codec import Message
@@ -39,6 +40,9 @@ class _OpenTurn(Turn):
     @property
     def open(self) -> bool:
         return True
+
+
+_turn_fields = itemgetter(*Turn._fields)
 
 
 class End(NamedTuple):
@@ -84,13 +88,7 @@ class Responder:
         elif self._bot is None:
             raise RuntimeError("the bot could not be created: see its first error")
         elif kind == "act":
-            turn = (_OpenTurn if "open" in message else Turn)(
-                message["view"],
-                message["legal"],
-                message["events"],
-                message["move_ms"],
-                message["bank_ms"],
-            )
+            turn = (_OpenTurn if "open" in message else Turn)._make(_turn_fields(message))
             if message["id"] == self._break_at:
                 import pdb
 

@@ -11,6 +11,7 @@ from arena.games.plain import FlawError, payoffs_of, plain, wrong
 
 MAX_ACTIONS = 100_000
 _EXAMPLES = 3
+_LISTS = (list, tuple)
 
 Choice = int | bytes
 """A decision as it is stored: a place in the list of legal actions, or a packed open action."""
@@ -77,7 +78,7 @@ class Stepper:
         """
         pending = iter(choices)
         while self.legal:
-            taken = []
+            taken: list[Choice] = []
             for seat in self.asked:
                 choice = next(pending, None)
                 if choice is None and not taken:
@@ -125,7 +126,7 @@ class Stepper:
         elif self._together is None:
             seat, legal = state.current_player(), state.legal_actions()
             self.legal = {seat: legal}
-            if isinstance(legal, (list, tuple)) and legal:
+            if isinstance(legal, _LISTS) and legal:
                 self._listed = legal
                 self.asked = (seat,) if len(legal) > 1 else ()
             else:
@@ -174,7 +175,7 @@ def _fits(choice: Choice, legal: Legal) -> bool:
 
 
 def _has_choice(legal: object) -> bool:
-    if isinstance(legal, (list, tuple)):
+    if isinstance(legal, _LISTS):
         if not legal:
             raise FlawError("legal_actions() is empty, but is_terminal() is false")
         return len(legal) > 1

@@ -18,6 +18,7 @@ _MAX_VIEW_TEXT = 4000
 _MAX_REASON = 1000
 _MAX_ANSWER_TEXT = 200
 _MAX_LISTED = 60
+_SIMPLE = (str, int)
 
 _brief = reprlib.Repr()
 _brief.maxlevel, _brief.maxlist, _brief.maxdict = 3, 20, 8
@@ -27,7 +28,7 @@ def judge(action: object, legal: Legal, view: object, state: State | None = None
     """`action` as a choice. Raises FaultError if it is illegal, quoting the bot's `view`."""
     if isinstance(legal, OpenActions):
         return _judge_open(action, legal, view)
-    if type(action) in (str, int) and action in legal:
+    if type(action) in _SIMPLE and action in legal:
         place = legal.index(action)
         if type(legal[place]) is type(action):
             return place

@@ -7,6 +7,8 @@ from arena.games.racehorse.cards import BIDS, HAND_SIZE, ORDER, SMUDGE, SUIT_NAM
 from arena.games.racehorse.scoring import score_points, trick_winner
 from arena.games.racehorse.shapes import HandRecord, Move, View
 
+_BIDS_FROM = {lowest: ("pass", *tuple(BIDS)[lowest - 2 :]) for lowest in range(2, SMUDGE + 2)}
+
 
 class Hand:
     """A hand with every card known: what the referee holds, and what a search works on.
@@ -60,9 +62,8 @@ class Hand:
     def _legal_bids(self) -> Sequence[str]:
         dealing = self._turn == self.dealer
         if self.bid is None:
-            return ("2",) if dealing else ("pass", *BIDS)
-        lowest = self.bid if dealing else self.bid + 1
-        return ("pass", *tuple(BIDS)[lowest - 2 :])
+            return ("2",) if dealing else _BIDS_FROM[2]
+        return _BIDS_FROM[self.bid if dealing else self.bid + 1]
 
     def apply(self, action: str) -> None:
         """Play `action`, which must be legal."""
