@@ -1,41 +1,67 @@
-"""Racehorse's decisions a second in one process, against another checkout's, by CPU time.
+"""Racehorse's decisions a second against another checkout's, by CPU time, in alternate games.
 
-Run: python -m tests.benchmarks.against_release PATH/TO/THE/OTHER/python
+Run: python -m tests.benchmarks.against_release OTHER_CHECKOUT, which needs a .venv of its own.
 """
 
+import os
 import statistics
 import subprocess
 import sys
-import tempfile
+from pathlib import Path
 
 PAIRS = 200
-# Both play the very same game, so the ratio of their times is that of their decisions a second.
-PLAYER = """
-import importlib, sys, time
+# Each script plays a game for each line that it reads, and prints its CPU time so far. Both
+# checkouts play the same games, so the ratio of their times is that of their decisions a second.
+IN_PROCESS = """
+import sys, time
 from arena import play_local
 from arena.games.racehorse import Racehorse
+from sample_bots.passive import Passive
 for line in sys.stdin:
-    bot = getattr(importlib.import_module("sample_bots." + line.strip()), line.strip().title())
-    began = time.process_time()
-    play_local(Racehorse(), [bot] * 5, seed=1)
-    print(time.process_time() - began, flush=True)
+    play_local(Racehorse(), [Passive] * 5, seed=1)
+    print(time.process_time(), flush=True)
+"""
+SANDBOXED = f"""
+import os, sys
+from pathlib import Path
+from arena.referee.match import play_match
+from tests.benchmarks.tables import trivial_table
+def tree_time(pid):
+    tasks = list(Path(f"/proc/{{pid}}/task").iterdir())
+    own = sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+    return own + sum(tree_time(c) for t in tasks for c in (t / "children").read_text().split())
+def game_ended():
+    print(tree_time(os.getpid()), flush=True)
+    sys.stdin.readline()
+sys.stdin.readline()
+assert not play_match(*trivial_table({PAIRS + 1}, legs=1), game_ended).faults
 """
 
 
-def seconds(player, bot):
-    print(bot, file=player.stdin, flush=True)
-    return float(player.stdout.readline())
+def start(checkout, script):
+    command = [checkout / ".venv/bin/python", "-B", "-c", script]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, cwd=checkout, stdin=pipe, stdout=pipe, text=True)
+
+
+def game_times(player):
+    """The CPU time of each game but the first, which includes the start."""
+    before = None
+    while True:
+        print(file=player.stdin, flush=True)
+        now = float(player.stdout.readline())
+        if before is not None:
+            yield now - before
+        before = now
 
 
 if __name__ == "__main__":
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    # Started outside this checkout, so that each imports its own installation.
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([sys.argv[1], "-c", PLAYER], cwd=folder, **pipes) as theirs,
-        subprocess.Popen([sys.executable, "-c", PLAYER], cwd=folder, **pipes) as ours,
-    ):
-        for bot in ("passive", "random", "steady"):
-            ratios = [seconds(theirs, bot) / seconds(ours, bot) for _ in range(PAIRS)]
-            low, median, high = statistics.quantiles(ratios)
-            print(f"{bot}: {median:.3f} times as fast (quartiles {low:.3f} to {high:.3f})")
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    other, here = Path(sys.argv[1]).resolve(), Path(__file__).parents[2]
+    for label, script in (("in process", IN_PROCESS), ("sandboxed, bots included", SANDBOXED)):
+        with start(other, script) as theirs, start(here, script) as ours:
+            pairs = zip(range(PAIRS), game_times(theirs), game_times(ours), strict=False)
+            low, median, high = statistics.quantiles([old / new for _, old, new in pairs])
+            for player in (theirs, ours):
+                player.communicate()
+        print(f"{label}: {median:.3f} times as fast (quartiles {low:.3f} to {high:.3f})")
