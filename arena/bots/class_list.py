@@ -23,8 +23,7 @@ _HEADINGS = {
     "first": "firstname first givenname givennames forename vorname prenom nombre voornaam",
     "last": "lastname last surname familyname nachname nom nomdefamille apellido apellidos"
     " achternaam",
-    "id": "id userid",
-    "canvas": "canvasid canvasuserid",
+    "id": "id userid canvasid canvasuserid",
     "sid": "sid sisuserid sisid studentid idnumber studentnumber studentno matrikelnummer"
     " idnummer numerodidentification numerodeid",
     "email": "email emailaddress mail studentemail emailadresse adressedecourriel"
@@ -32,10 +31,13 @@ _HEADINGS = {
     "login": "sisloginid loginid login username netid anmeldename",
     "github": "githubusername github githublogin",
     "identifier": "identifier rosteridentifier",
+    "role": "role",
 }
 _COLUMNS = {heading: key for key, headings in _HEADINGS.items() for heading in headings.split()}
 _NAMING = {"name", "first", "last", "identifier", "email", "login", "github"}
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "total", "totals", "average"}
+_CANVAS_HEADINGS = {"sisuserid", "sisloginid"}
+_STAFF = {"instructor", "teacher", "ta", "reader"}
 _EMPTY = {"", "-", "n/a", "#n/a", "null", "nan"}
 _MOST_TITLE_ROWS = 30
 _WORKBOOK_MARKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
@@ -137,7 +139,7 @@ def _columns(cells: list[str]) -> dict[str, int]:
     for place, cell in enumerate(cells):
         if key := _COLUMNS.get(_letters(cell)):
             columns.setdefault(key, place)
-    if "id" in columns and any(_letters(cell) in ("sisuserid", "sisloginid") for cell in cells):
+    if "id" in columns and any(_letters(cell) in _CANVAS_HEADINGS for cell in cells):
         columns["canvas"] = columns.pop("id")
     beside_first = "name" in columns and "first" in columns and "last" not in columns
     if beside_first and _letters(cells[columns["name"]]) == "name":  # As in "Name, Vorname".
@@ -156,7 +158,10 @@ def _is_note(text: str) -> bool:
 
 def _person(values: dict[str, str], line: int) -> Person | None:
     name = " ".join(filter(None, (values.get("first"), values.get("last")))) or values.get("name")
-    if _letters(name or "") in _NOT_PEOPLE:
+    # Canvas gives every student an id. A row without one is "Points Possible", in any language.
+    if _letters(name or "") in _NOT_PEOPLE or values.get("canvas") == "":
+        return None
+    if _letters(values.get("role", "")) in _STAFF:
         return None
     ids = {key: _id(values.get(key, ""), line) for key in ("canvas", "sid", "id")}
     email, login, github = values.get("email"), values.get("login"), values.get("github")
@@ -172,7 +177,7 @@ def _person(values: dict[str, str], line: int) -> Person | None:
         ids["id"] = ids["id"] or identifier
     person_id = ids["canvas"] or ids["sid"] or ids["id"]
     name = name or github or login or email or person_id
-    if not name:
+    if not name or not _letters(name):
         return None
     handles = make_handles(
         canvas=ids["canvas"],

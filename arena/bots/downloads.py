@@ -81,8 +81,8 @@ def _entries(tree: Tree, name: str, scratch: Path) -> list[Entry]:
         raise InputError(f"It has entries from more than {MAX_AUTHORS:,} authors.")
     entries = []
     for number, (person, items) in enumerate(by_person.items()):
-        entry = Entry(tidy_text(person.name), person.id and tidy_text(person.id), None, None)
-        entry = replace(entry, handles=tuple(map(tidy_text, person.handles)))
+        author, handles = tidy_text(person.name) or "unnamed", tuple(map(tidy_text, person.handles))
+        entry = Entry(author, person.id and tidy_text(person.id), None, None, handles)
         try:
             for problem in (refused[item.name] for item in items if item.name in refused):
                 raise BotError(problem)

@@ -32,6 +32,7 @@ _LITTER = {
 }
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _MOST_NAMES = 10 * MAX_FILES  # With those that are left out.
+_MOST_FOLDER_LINKS = 4000
 _MOST_ARCHIVES_SIDE_BY_SIDE = 4
 _MOST_ARCHIVES_DEEP = 3
 
@@ -75,14 +76,14 @@ def names_in(tree: Tree, folder: str) -> list[str]:
 
 def walk(tree: Tree, top: str) -> Iterator[File]:
     """The files under `top`, named from there, without litter or virtual environments."""
-    folders, names = 0, 0
+    folders, links, names = 0, 0, 0
     waiting: list[tuple[str, str, tuple[str, ...]]] = [(top, "", ())]
     while waiting:
         folder, prefix, above = waiting.pop()
         if len(above) > MAX_DEPTH:
             raise BotError(f"Its folders are nested more than {MAX_DEPTH} deep.")
         folders, names = folders + 1, names + sum(1 for _ in tree.children(folder))
-        if folders > MAX_FILES or names > _MOST_NAMES:
+        if folders > MAX_FILES or links > _MOST_FOLDER_LINKS or names > _MOST_NAMES:
             raise BotError(
                 "It is too large: it has too many folders, counting a folder once for each link"
                 " that leads to it. Leave out the folders and links that it does not need."
@@ -97,6 +98,7 @@ def walk(tree: Tree, top: str) -> Iterator[File]:
             if file := tree.file(target):
                 yield file._replace(name=prefix + name)
             elif tree.is_folder(target) and target not in (*above, folder):
+                links += target != path
                 waiting.append((target, f"{prefix}{name}/", (*above, folder)))
 
 

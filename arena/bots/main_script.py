@@ -28,6 +28,8 @@ MAIN_NAMES = ("bot", "main", "__main__", "index")
 LINUX_PROGRAM, MACOS_PROGRAM = b"\x7fELF", b"\xcf\xfa\xed\xfe"
 
 _SPEAKS = re.compile(rb"ARENA_ENDPOINT|\brun\(\w+(, *batch=\w+)?\)")
+# A part of a path in quotes, or an imported module.
+_NAME_IN_CODE = re.compile(rb"""(?<=["'/])[^"'/\n]++(?=["'/])|(?:(?<=from )|(?<=import ))\w++""")
 _TOOLING = re.compile(r"setup|conftest|(run_?)?tests?(_.*)?|.*[_.]test", re.IGNORECASE)
 _ADVICE = {
     (".ipynb",): (
@@ -66,10 +68,16 @@ def bot_folder(files: Sequence[File]) -> str:
     inside = [file for file in files if file.name.startswith(f"{folder}/")]
     outside = {file.name for file in files} - {file.name for file in inside}
     parts = {part.encode(errors="replace") for name in outside for part in name.split("/")}
+    parts |= {part.removesuffix(b".py") for part in parts}
     for script in filter(_is_script, inside):
-        if parts.intersection(re.findall(rb"""(?<=["'/])[^"'/\n]+(?=["'/])""", script.head())):
+        if parts.intersection(_NAME_IN_CODE.findall(script.head())):
             return ""
     return folder
+
+
+def has_own_script(files: Sequence[File]) -> bool:
+    """Whether one is a script that does more than test or install the bot."""
+    return any(_is_script(file) and not _is_tooling(file) for file in files)
 
 
 def runs_in_own_folder(script: File) -> bool:

@@ -5,8 +5,14 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from arena.bots.files import walk
-from arena.bots.main_script import INTERPRETERS, MANIFEST, main_script, runs_in_own_folder
+from arena.bots.files import is_desktop_litter, walk
+from arena.bots.main_script import (
+    INTERPRETERS,
+    MANIFEST,
+    has_own_script,
+    main_script,
+    runs_in_own_folder,
+)
 from arena.bots.params import Param, check_params
 from arena.bots.trees import FolderTree
 from arena.errors import BotError, InputError, suggest
@@ -60,7 +66,11 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def _obvious_command(folder: Path) -> tuple[str, ...]:
-    files = {file.name: file for file in walk(FolderTree(folder), "")}
+    tree = FolderTree(folder)
+    # This runs before every match, so the subfolders are listed only if they have to be.
+    top = [file for name in tree.children("") if (file := tree.file(name))]
+    top = [file for file in top if not is_desktop_litter(file.name)] or top
+    files = {file.name: file for file in (top if has_own_script(top) else walk(tree, ""))}
     name = main_script([files[name] for name in sorted(files)])
     if not runs_in_own_folder(files[name]):
         return (f"./{name}",)

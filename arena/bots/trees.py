@@ -18,7 +18,7 @@ from arena.units import MB
 
 MAX_DEPTH = 64
 _LONGEST_PATH = 1024
-_MOST_LINKS_IN_A_PATH = 40
+_LONGEST_CHAIN_OF_LINKS = 2048  # In characters, with 50 more for each link.
 _MOST_FOLDERS = 200_000
 
 
@@ -132,7 +132,7 @@ class ArchiveTree:
     def follow(self, path: str) -> str | None:
         if path not in self._members or self._members[path].link is None:
             return path
-        here, ahead, links = "", path.split("/")[::-1], 0
+        here, ahead, length = "", path.split("/")[::-1], 0
         while ahead:
             self._budget.check_time()
             part = ahead.pop()
@@ -147,7 +147,7 @@ class ArchiveTree:
                     here = step
                 elif link.startswith("/"):
                     return None
-                elif (links := links + 1) > _MOST_LINKS_IN_A_PATH or len(link) > _LONGEST_PATH:
+                elif (length := length + len(link) + 50) > _LONGEST_CHAIN_OF_LINKS:
                     return path  # It is neither a file nor a folder, like any broken link.
                 else:
                     ahead += link.split("/")[::-1]

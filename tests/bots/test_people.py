@@ -45,7 +45,7 @@ def test_a_gradebook_is_the_same_however_it_was_saved(tmp_path, encoding, delimi
             None,
             ("moodle:11",),
         ),
-        ("Name,SID,Email,Role\nAda Lovelace,,a@x.org,Student", None, ("email:a@x.org",)),
+        ("Name,SID,Email,Role\nAda Lovelace,,a@x.org,Student\nAl,,,TA", None, ("email:a@x.org",)),
         (
             'identifier,github_username,github_id,name\n"Lovelace, Ada",ada-l,5,',
             None,
@@ -57,6 +57,8 @@ def test_a_gradebook_is_the_same_however_it_was_saved(tmp_path, encoding, delimi
             ("email:a@x.org", "github:al"),
         ),
         ("Name;Vorname;Matrikelnummer\nLovelace;Ada;42.0", "42", ("sid:42",)),
+        ("Student,ID,SIS Login ID\nPuntos posibles,,\nAda Lovelace,7,", "7", ("canvas:7",)),
+        ("Name,ID\nAda Lovelace,\n---\nTotal: 1", None, ()),
         ("Name\nLovelace, Ada\n", None, ()),
         ("Ada Lovelace\n\n", None, ()),
         ("Lovelace, Ada", None, ()),
