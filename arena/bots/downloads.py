@@ -28,7 +28,7 @@ MAX_AUTHORS = 5000
 _MAX_METADATA_BYTES = 64 * MB
 _MOST_ENCLOSING_FOLDERS = 4
 # What Canvas adds to the name of a file that it has seen before: bot-1.py, bot-1.tar.gz.
-_REPEAT = re.compile(r"(?<=.)-\d+(?=(\.tar)?(\.[^.]*)?$)")
+_REPEAT = re.compile(r"(?<=.)-\d+(?=\.|$)")
 
 
 @dataclass(frozen=True)

@@ -120,12 +120,12 @@ def test_a_download_may_have_one_author(tmp_path, copies, name):
 
 
 def test_a_number_that_the_author_gave_a_file_stays(tmp_path, copies):
-    names = ["book-2.txt", "layer-1.npy", "layer-2.npy", "weights-1.bin"]
+    names = ["book-2.txt", "layer-1.npy", "layer-2.npy", "weights-1.v2.bin"]
     files = dict.fromkeys(names, b"") | {"bot-1.py": b"open('book-2.txt')"}
     files = under("ada_1_10_", files) | {"ada_1_9_bot.py": "last week's"}
     assert read(copies, folder_of(tmp_path / "all", files))["ada", "1"] == {
         "bot.py": b"open('book-2.txt')",
-        **dict.fromkeys([*names[:3], "weights.bin"], b""),
+        **dict.fromkeys([*names[:3], "weights.v2.bin"], b""),
     }
 
 
