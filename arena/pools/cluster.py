@@ -6,39 +6,81 @@ import time
 import uuid
 import warnings
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from distributed import Client, Future
 
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, DamagedCopyError, InputError
 from arena.model.match import MatchSpec
 from arena.pools import remote
-from arena.pools.pool import Cause, Failure, News
+from arena.pools.pool import Cause, Failure, News, Outcome
+from arena.pools.worker import fatal_damage
 
 _log = logging.getLogger(__name__)
 _CONNECT_TIME = 5
 _ANSWER_TIME = 10
 _ROLL_CALL_EVERY = 1.0
 _PATIENCE = 10.0
+_MOST_SENDINGS = 3
+_KEEPS_NO_COPIES = "Its copies of the bots are damaged or removed as soon as they are sent."
 
-Admission = Generator[Future[Any], Any, remote.Offer]
+T = TypeVar("T")
+Steps = Generator[Future[Any], Any, T]
+"""It yields each task that it starts on a worker, and is sent that task's result."""
+
+
+class _UnfitError(Exception):
+    """A worker cannot be used in this run."""
+
+
+class _Job(Generic[T]):
+    """Work on one worker that takes several tasks in turn, and never blocks the runner."""
+
+    def __init__(self, address: str, steps: Steps[T]) -> None:
+        self.address = address
+        self._steps = steps
+        self._task: Future[Any] | None = None
+
+    def advance(self) -> T | None:
+        """Start the next task if the last is done. Return the job's result once it has one."""
+        answer = None
+        if task := self._task:
+            if not task.done():
+                return None
+            answer = task.result(_ANSWER_TIME)
+            task.release()
+        if isinstance(answer, remote.Refusal):
+            raise _UnfitError(answer.reason)
+        try:
+            self._task = self._steps.send(answer)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        return None
+
+    def abandon(self) -> None:
+        if self._task:
+            self._task.release()
 
 
 @dataclass
 class _Member:
     """A worker is admitted in steps, has an offer once it is, and has neither if refused."""
 
-    admission: Admission | None
-    step: Future[Any] | None = None
+    admission: _Job[remote.Offer] | None
     offer: remote.Offer | None = None
 
 
 class ClusterPool:
-    """Each task is tied to one admitted worker, so Dask never reruns it on another."""
+    """Each task is tied to one admitted worker, so Dask never reruns it on another.
+
+    A worker is sent a bot when it first needs it, and again if its copy is gone or damaged.
+    `contents` and `runs_here` take the digest of any bot that a match names.
+    """
 
     def __init__(
         self,
@@ -50,22 +92,23 @@ class ClusterPool:
         self._address, self._needs = address, needs
         self._contents, self._runs_here = contents, runs_here
         self._members: dict[str, _Member] = {}
-        self._playing: dict[int, tuple[str, Future[Any]]] = {}
+        self._playing: dict[int, _Job[Outcome]] = {}
         self._signals: queue.SimpleQueue[tuple[int, int] | None] = queue.SimpleQueue()
-        self._topic = f"arena-{uuid.uuid4().hex}"
+        self._run = f"arena-{uuid.uuid4().hex}"
+        """Names this run to the workers, and is the topic on which they report progress."""
         self._next_roll_call = 0.0
         self._idle_since: float | None = time.monotonic()
         self._ever_admitted = False
         for name in ("distributed", "distributed.client"):  # They log what is reported here.
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._client = _connect(address)
-        self._client.subscribe_topic(self._topic, lambda event: self._signals.put(tuple(event[1])))
+        self._client.subscribe_topic(self._run, lambda event: self._signals.put(tuple(event[1])))
 
     def has_room(self) -> bool:
         return self._free() is not None
 
     def _free(self) -> tuple[str, remote.Offer] | None:
-        busy = Counter(address for address, _ in self._playing.values())
+        busy = Counter(job.address for job in self._playing.values())
         for address, member in self._members.items():
             if member.offer and busy[address] < member.offer.tables:
                 return address, member.offer
@@ -75,12 +118,12 @@ class ClusterPool:
         free = self._free()
         assert free
         address, offer = free
-        task = self._start(address, remote.play, spec, offer, self._topic, key)
-        self._playing[key] = address, task
+        self._playing[key] = _Job(address, self._play(address, offer, key, spec))
+        self._signals.put(None)  # So that `wait` starts it at once.
 
     def _start(self, address: str, function: Callable[..., Any], *arguments: object) -> Future[Any]:
         try:
-            with warnings.catch_warnings(action="ignore"):  # Dask finds a large bot remarkable.
+            with warnings.catch_warnings(action="ignore"):  # Dask warns of a large argument.
                 # As a partial, or Dask would search the arguments for tasks of its own.
                 task: Future[Any] = self._client.submit(
                     partial(function, *arguments),
@@ -106,25 +149,30 @@ class ClusterPool:
         if time.monotonic() > self._next_roll_call:
             self._call_roll()
         for address, member in self._members.items():
-            self._advance(address, member)
-        for key, (address, task) in list(self._playing.items()):
-            if task.done() or address not in self._members:
+            self._advance_admission(address, member)
+        for key, job in list(self._playing.items()):
+            if outcome := self._advance_match(job):
                 del self._playing[key]
-                reports.append((key, self._outcome(address, task)))
+                job.abandon()
+                reports.append((key, outcome))
         return reports
 
-    def _outcome(self, address: str, task: Future[Any]) -> News:
+    def _advance_match(self, job: _Job[Outcome]) -> Outcome | None:
+        address = job.address
         try:
-            outcome: News = task.result(_ANSWER_TIME) if task.done() else _left(address)
+            outcome = job.advance() or (None if address in self._members else _left(address))
+        except DamagedCopyError as error:  # The league's own, which no other worker would mend.
+            return fatal_damage(error)
+        except _UnfitError as error:
+            outcome = Failure(str(error), Cause.FATAL)
         except Exception as error:
             outcome = Failure(f"worker {address} failed: {error}", Cause.LOST)
-        task.release()
         if not isinstance(outcome, Failure) or outcome.cause is Cause.FAILED:
             return outcome
         if outcome.cause is Cause.FATAL:
             self._refuse(address, outcome.reason)
         elif address in self._members:
-            self._members[address] = _Member(self._admit(address))
+            self._members[address] = self._newcomer(address)
         return replace(outcome, cause=Cause.LOST)
 
     def _call_roll(self) -> None:
@@ -132,7 +180,7 @@ class ClusterPool:
             present = self._client.nthreads(callback_timeout=_ANSWER_TIME)
         except Exception as error:
             raise self._lost() from error
-        self._members = {a: self._members.get(a) or _Member(self._admit(a)) for a in present}
+        self._members = {a: self._members.get(a) or self._newcomer(a) for a in present}
         now = time.monotonic()
         self._next_roll_call = now + _ROLL_CALL_EVERY
         if any(member.admission or member.offer for member in self._members.values()):
@@ -143,30 +191,57 @@ class ClusterPool:
             _log.warning("Waiting for a worker. Start one with: dask worker %s", self._address)
             self._idle_since = None
 
-    def _admit(self, address: str) -> Admission:
+    def _newcomer(self, address: str) -> _Member:
+        return _Member(_Job(address, self._admit(address)))
+
+    def _admit(self, address: str) -> Steps[remote.Offer]:
         theirs = yield self._start(address, remote.identity)
         if theirs != remote.identity():
-            raise ArenaError(f"It has version {theirs} of the arena; this is {remote.identity()}.")
-        for digest in (yield self._start(address, remote.missing, self._needs)):
-            yield self._start(address, remote.install, digest, self._contents(digest))
+            raise _UnfitError(f"It has version {theirs} of the arena; this is {remote.identity()}.")
         offer: remote.Offer = yield self._start(address, remote.offer, self._needs)
-        for digest, problem in offer.host.problems.items():
-            if self._runs_here(digest):
-                raise ArenaError(f"A bot that runs on this machine would forfeit there. {problem}")
+        yield from self._supply(address, self._needs.digests)
         return offer
 
-    def _advance(self, address: str, member: _Member) -> None:
-        if member.admission is None or (member.step and not member.step.done()):
-            return
+    def _play(self, address: str, offer: remote.Offer, key: int, spec: MatchSpec) -> Steps[Outcome]:
+        for _ in range(_MOST_SENDINGS):
+            yield from self._supply(address, spec.bots)
+            outcome: Outcome | None = yield self._start(
+                address, remote.play, self._needs, self._run, offer, key, spec
+            )
+            if outcome:
+                return outcome
+        raise _UnfitError(_KEEPS_NO_COPIES)
+
+    def _supply(self, address: str, digests: Sequence[str]) -> Steps[None]:
+        """Send the worker whichever of these bots it lacks, and have it build them."""
+        needs = self._needs
+        for _ in range(_MOST_SENDINGS):
+            ready: remote.Readiness
+            ready = yield self._start(address, remote.prepare, needs, self._run, digests)
+            for digest, problem in ready.problems.items():
+                if self._runs_here(digest):
+                    raise _UnfitError(
+                        f"A bot that runs on this machine would forfeit there. {problem}"
+                    )
+            if not ready.lacking:
+                return
+            for digest in ready.lacking:
+                yield self._start(address, remote.install, needs, digest, self._contents(digest))
+        raise _UnfitError(_KEEPS_NO_COPIES)
+
+    def _advance_admission(self, address: str, member: _Member) -> None:
         try:
-            member.step = member.admission.send(member.step and member.step.result(_ANSWER_TIME))
-        except StopIteration as admitted:
-            self._members[address] = _Member(None, offer=admitted.value)
-            self._ever_admitted = True
-            if admitted.value.warning:
-                _log.warning("Worker %s: %s", address, admitted.value.warning)
+            offer = member.admission.advance() if member.admission else None
+        except DamagedCopyError:
+            raise
         except Exception as error:
             self._refuse(address, str(error.__cause__ or error))
+            return
+        if offer:
+            self._members[address] = _Member(None, offer)
+            self._ever_admitted = True
+            if offer.warning:
+                _log.warning("Worker %s: %s", address, offer.warning)
 
     def _refuse(self, address: str, reason: str) -> None:
         _log.warning("Worker %s is not used. %s", address, reason)

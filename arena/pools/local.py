@@ -7,7 +7,8 @@ from multiprocessing.connection import Pipe, wait
 
 from arena.bots.host import Host
 from arena.model.match import MatchSpec
-from arena.pools import worker
+from arena.pools import watchdog, worker
+from arena.pools.cores import usable_cores
 from arena.pools.pool import Cause, Failure, News
 from arena.sandbox.janitor import python_command
 
@@ -18,6 +19,7 @@ class Worker:
     """The runner's end of one worker process."""
 
     def __init__(self, host: Host) -> None:
+        self._game = ""
         self.connection, its_end = Pipe()
         # Blocked until the worker has its handler, so an early Ctrl-C prints no traceback.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
@@ -34,6 +36,8 @@ class Worker:
         self.send(host)
 
     def send(self, item: Host | MatchSpec) -> None:
+        if isinstance(item, MatchSpec):
+            self._game = item.game.name
         with suppress(ConnectionError):  # `receive` reports the death.
             self.connection.send(item)
 
@@ -43,6 +47,8 @@ class Worker:
         except (EOFError, OSError):
             self.close()
             code = self._process.returncode
+            if code == -watchdog.ALARM:
+                return Failure(watchdog.explain(self._game))
             cause = Cause.LOST if code in _ENDED_FROM_OUTSIDE else Cause.FAILED
             return Failure(f"its worker process ended with status {code}.", cause)
         return news
@@ -66,12 +72,12 @@ class LocalPool:
 
     def __init__(self, host: Host, workers: int | None) -> None:
         self._host = host
-        self._size = workers or max(1, len(worker.allowed_cores()) // host.cores)
+        self.size = workers or max(1, usable_cores() // host.cores)
         self._idle: list[Worker] = []
         self._busy: dict[Worker, int] = {}
 
     def has_room(self) -> bool:
-        return len(self._busy) < self._size
+        return len(self._busy) < self.size
 
     def submit(self, key: int, spec: MatchSpec) -> None:
         chosen = self._idle.pop() if self._idle else Worker(self._host)

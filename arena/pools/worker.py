@@ -7,16 +7,19 @@ import itertools
 import os
 import resource
 import signal
-import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from arena.bots.host import Host
+from arena.errors import DamagedCopyError
 from arena.games import catalog
-from arena.model.match import MatchSpec
+from arena.model.match import MatchResult, MatchSpec
+from arena.pools import watchdog
+from arena.pools.cores import pin
 from arena.pools.pool import Cause, Failure, Outcome
 from arena.referee.match import play_match
 from arena.sandbox import janitor
@@ -40,9 +43,11 @@ def main() -> None:
         claims = pin(host.cores)
         _harden()
         threading.Thread(target=_end_with_runner, daemon=True).start()
+        watchdog.start(lambda place: _give_up(runner, watchdog.explain(spec.game.name, place)))
         try:
             while True:
-                runner.send(_play(runner.recv(), host, runner))
+                spec: MatchSpec = runner.recv()
+                runner.send(_play(spec, host, runner))
                 _tidy()
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -53,17 +58,37 @@ def main() -> None:
 def _play(spec: MatchSpec, host: Host, runner: Connection) -> Outcome:
     games = itertools.count(1)
     try:
-        return play_match(spec, host, lambda: runner.send(next(games)))
+        return _play_sound_copies(spec, host, lambda: runner.send(next(games)))
+    except DamagedCopyError as error:
+        return fatal_damage(error)
     except Exception as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             return Failure(f"The disk for temporary files is full ({error}).", Cause.FATAL)
         return Failure(catalog.explain(error, spec.game.name))
 
 
+def fatal_damage(error: DamagedCopyError) -> Failure:
+    """It stops the run: every match of that bot would fail alike, and none must be void for it."""
+    advice = "If the league's folder was moved, move it back. `arena resume` then carries on a run."
+    return Failure(f"{error} {advice}", Cause.FATAL)
+
+
+def _play_sound_copies(spec: MatchSpec, host: Host, game_ended: Callable[[], None]) -> MatchResult:
+    """A copy that is damaged in mid-match looks like a crash, so any trouble has them checked."""
+    result = None
+    try:
+        result = play_match(spec, host, game_ended)
+        return result
+    finally:
+        if result is None or result.faults:
+            for digest in spec.bots:
+                host.problem(digest)  # Raises DamagedCopyError.
+
+
 def _tidy() -> None:
     """Leave nothing of a match behind, so that a night's last finds the worker as its first did."""
     _reap()
-    gc.collect()  # A table and its players, with their output, refer to each other.
+    gc.collect()  # A leg and its players, with their output, refer to each other.
     with suppress(AttributeError):  # glibc keeps what a flood of messages took, unless asked.
         _LIBC.malloc_trim(0)
 
@@ -77,6 +102,16 @@ def _reap() -> None:
 def _terminate(*_: object) -> None:
     # Not by an exception, which a finaliser or a game's own `except` would swallow.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _end_now()
+
+
+def _give_up(runner: Connection, reason: str) -> None:
+    with suppress(OSError):
+        runner.send(Failure(reason))
+    _end_now()
+
+
+def _end_now() -> None:
     try:
         janitor.finish()
         _reap()
@@ -89,37 +124,6 @@ def _end_with_runner() -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
     time.sleep(5)
     os._exit(TERMINATED)
-
-
-def allowed_cores() -> list[int]:
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
-
-
-def pin(count: int) -> list[socket.socket]:
-    """Keep this process, and so its bots, on the cores that the fewest other tables use.
-
-    The claims are abstract sockets, which every worker on the machine sees and which vanish
-    with their process. They hold while the returned sockets are open.
-    """
-    if not hasattr(os, "sched_setaffinity"):
-        return []
-    allowed = allowed_cores()
-    claims: dict[int, socket.socket] = {}
-    for turn, core in itertools.product(range(1024), allowed):
-        if len(claims) == min(count, len(allowed)):
-            break
-        if core not in claims:
-            claim = socket.socket(socket.AF_UNIX)
-            try:
-                claim.bind(f"\0racehorse-arena/core-{core}/{turn}")
-                claims[core] = claim
-            except OSError:
-                claim.close()
-    with suppress(OSError):
-        os.sched_setaffinity(0, claims or allowed)
-    return list(claims.values())
 
 
 def _harden() -> None:

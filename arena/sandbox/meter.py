@@ -1,6 +1,7 @@
 """Measures a tree of processes: its CPU time, its memory, and its waits for a core."""
 
 import os
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -83,6 +84,12 @@ def _read(path: str) -> bytes:
 def read_stat(folder: str) -> list[bytes]:
     """The fields of a process or thread, or none if it has gone or there is no /proc."""
     return _read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
+def time_waited(thread: threading.Thread) -> float:
+    """The seconds that one of this process's threads has waited for a core, where that is known."""
+    fields = _read(f"/proc/self/task/{thread.native_id}/schedstat").split()
+    return int(fields[1]) / 1e9 if fields else 0.0
 
 
 def list_numbered(folder: str) -> set[int]:

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from arena import League
-from arena.pools.worker import allowed_cores
+from arena.sandbox.machine import allowed_cores
 from tests.matches import take_turns
 from tests.processes import wait_for
 from tests.scripts import BOTS

@@ -8,7 +8,7 @@ import time
 import msgpack
 import zmq
 
-from arena.pools.worker import pin
+from arena.pools.cores import pin
 from arena.referee.game import play_game
 from arena.referee.match import play_match
 from arena.referee.seat import Seat

@@ -6,7 +6,7 @@ import sys
 import time
 
 from arena.players.leg import LegPlayers
-from arena.pools.worker import pin
+from arena.pools.cores import pin
 from tests.benchmarks.tables import trivial_table
 
 REPEATS = 21

@@ -3,16 +3,21 @@
 import shutil
 import socket
 import subprocess
+from contextlib import closing
+from dataclasses import replace
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pytest
 
 import arena as package
+from arena.errors import ArenaError
+from arena.pools.pool import feed
 from tests.clusters import Cluster
 from tests.conftest import need
+from tests.matches import kinds, output, set_up, take_turns
 from tests.processes import bots_of, bots_under, wait_for
-from tests.scripts import sdk_bot
+from tests.scripts import IMPATIENT, sdk_bot
 
 pytest.importorskip("distributed")
 
@@ -56,6 +61,54 @@ def test_workers_join_and_die_and_the_results_are_those_of_a_local_run(league, c
     assert outcome(league) == remote
     duel = ("duel", "sample:random", "sample:passive", "--boards", 50, "--cluster", cluster.address)
     assert league.json(*duel)["verdict"] == "better"
+
+
+# The game is loaded by the Dask worker too, which can then pickle no Path.
+NO_PATHS = """
+if "dask" in sys.orig_argv:
+    __import__("pathlib").PurePath.__reduce_ex__ = None
+"""
+
+
+def test_bots_join_and_copies_are_mended_and_no_path_is_sent(
+    league, cluster, tmp_path, monkeypatch
+):
+    from arena.pools.cluster import ClusterPool
+    from arena.pools.remote import Needs
+
+    monkeypatch.setattr(PurePath, "__reduce_ex__", None)
+    cluster.add_worker()
+    spec, host = set_up(tmp_path, sdk_bot("print('late')"), take_turns(1) + NO_PATHS)
+    [copies], (late, known), sent = host.copies, spec.bots, []
+
+    def contents(digest):
+        sent.append(digest)
+        return copies.contents(digest)
+
+    needs = Needs(spec.game, (known,), "auto", 1)
+    pool = ClusterPool(cluster.address, needs, contents, lambda digest: not host.problem(digest))
+
+    def play(spec):
+        [(_, result)] = feed(pool, [(0, spec)])
+        return result
+
+    with closing(pool):
+        assert (output(play(spec)), sent) == ("late\n", [known, late])
+        [on_worker] = league.temporary.glob(f"arena-*/bots/{late}/bot.py")
+        on_worker.write_text("1/0")
+        assert (output(play(spec)), sent) == ("late\n", [known, late, late])
+
+        broken = copies.put([("bot.toml", b'build = "false"'), ("bot.py", b"")])
+        assert kinds(play(replace(spec, bots=(broken, known)))) == ["start"]
+
+        loop = IMPATIENT + "Turns.apply = lambda *_: time.sleep(600)"
+        stuck = replace(spec, game=replace(spec.game, source=spec.game.source + loop))
+        assert "turns.py is stuck" in play(stuck).reason
+
+        on_worker.unlink()
+        (copies.source(late) / "bot.py").write_text("1/0")
+        with pytest.raises(ArenaError, match="copy of a bot"):
+            play(spec)
 
 
 def test_a_lost_scheduler_is_an_error_and_resume_carries_on_locally(league, cluster):

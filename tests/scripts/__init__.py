@@ -3,6 +3,11 @@
 from pathlib import Path
 
 BOTS = Path(__file__).parent
+IMPATIENT = """
+if "pools.worker" in str(sys.orig_argv):
+    sys.modules["arena.pools.watchdog"].PATIENCE = 1
+"""
+"""Added to a game's text, it makes a worker wait a second for the game, not half a minute."""
 
 
 def sdk_bot(body, before=""):

@@ -1,0 +1,43 @@
+"""A Dask worker's copies of the bots: those used lately, and no more."""
+
+import threading
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.bots.copies import BotCopies
+
+
+class BotCache:
+    """Shared by all the tables and runs of one Dask worker."""
+
+    def __init__(self, root: Path) -> None:
+        self.copies = BotCopies(root)
+        self.problems: dict[str, tuple[str, str]] = {}
+        """By digest: the run in which a bot could not be built or run here, and why."""
+        self._lock = threading.Lock()
+        self._oldest_first: dict[str, None] = {}
+        self._in_use: Counter[str] = Counter()
+
+    @contextmanager
+    def using(self, digests: Collection[str], keep: int) -> Iterator[None]:
+        """Spare these bots for now. Afterwards, remove all but the `keep` last used."""
+        with self._lock:
+            self._in_use += Counter(digests)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._in_use -= Counter(digests)
+                for digest in digests:
+                    self._oldest_first.pop(digest, None)
+                    self._oldest_first[digest] = None
+                self._evict(keep)
+
+    def _evict(self, keep: int) -> None:
+        for digest in list(self._oldest_first)[:-keep]:
+            if digest not in self._in_use:
+                del self._oldest_first[digest]
+                self.problems.pop(digest, None)
+                self.copies.remove(digest)
