@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arena.bots.copies import BotCopies
+from arena.sandbox import janitor
 
 
 class BotCache:
@@ -41,3 +42,4 @@ class BotCache:
                 del self._oldest_first[digest]
                 self.problems.pop(digest, None)
                 self.copies.remove(digest)
+                BotCopies(janitor.working_folder()).remove(digest)

@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -35,6 +35,14 @@ Steps = Generator[Future[Any], Any, T]
 
 class _UnfitError(Exception):
     """A worker cannot be used in this run."""
+
+
+class _CannotRunError(_UnfitError):
+    """A worker cannot build or run a bot that the runner's machine can."""
+
+    def __init__(self, digest: str, problem: str) -> None:
+        super().__init__(f"A bot that runs on this machine would forfeit there. {problem}")
+        self.digest = digest
 
 
 class _Job(Generic[T]):
@@ -73,6 +81,11 @@ class _Member:
 
     admission: _Job[remote.Offer] | None
     offer: remote.Offer | None = None
+    cannot_run: dict[str, str] = field(default_factory=dict)
+    """By digest, of bots that joined later: why their matches must go to other workers."""
+
+    def obstacle(self, spec: MatchSpec) -> str | None:
+        return next(filter(None, map(self.cannot_run.get, spec.bots)), None)
 
 
 class ClusterPool:
@@ -92,7 +105,9 @@ class ClusterPool:
         self._address, self._needs = address, needs
         self._contents, self._runs_here = contents, runs_here
         self._members: dict[str, _Member] = {}
-        self._playing: dict[int, _Job[Outcome]] = {}
+        self._waiting: dict[int, MatchSpec] = {}
+        """Matches for which no worker that can run their bots is free yet."""
+        self._playing: dict[int, tuple[MatchSpec, _Job[Outcome]]] = {}
         self._signals: queue.SimpleQueue[tuple[int, int] | None] = queue.SimpleQueue()
         self._run = f"arena-{uuid.uuid4().hex}"
         """Names this run to the workers, and is the topic on which they report progress."""
@@ -105,21 +120,27 @@ class ClusterPool:
         self._client.subscribe_topic(self._run, lambda event: self._signals.put(tuple(event[1])))
 
     def has_room(self) -> bool:
-        return self._free() is not None
+        return bool(self._free()) and len(self._waiting) < len(self._members)
 
-    def _free(self) -> tuple[str, remote.Offer] | None:
-        busy = Counter(job.address for job in self._playing.values())
-        for address, member in self._members.items():
-            if member.offer and busy[address] < member.offer.tables:
-                return address, member.offer
-        return None
+    def _free(self) -> dict[str, remote.Offer]:
+        busy = Counter(job.address for _, job in self._playing.values())
+        return {
+            address: member.offer
+            for address, member in self._members.items()
+            if member.offer and busy[address] < member.offer.tables
+        }
 
     def submit(self, key: int, spec: MatchSpec) -> None:
-        free = self._free()
-        assert free
-        address, offer = free
-        self._playing[key] = _Job(address, self._play(address, offer, key, spec))
-        self._signals.put(None)  # So that `wait` starts it at once.
+        self._waiting[key] = spec
+        self._place(key, spec)
+
+    def _place(self, key: int, spec: MatchSpec) -> None:
+        for address, offer in self._free().items():
+            if not self._members[address].obstacle(spec):
+                del self._waiting[key]
+                self._playing[key] = spec, _Job(address, self._play(address, offer, key, spec))
+                self._signals.put(None)  # So that `wait` starts it at once.
+                return
 
     def _start(self, address: str, function: Callable[..., Any], *arguments: object) -> Future[Any]:
         try:
@@ -150,17 +171,39 @@ class ClusterPool:
             self._call_roll()
         for address, member in self._members.items():
             self._advance_admission(address, member)
-        for key, job in list(self._playing.items()):
-            if outcome := self._advance_match(job):
-                del self._playing[key]
-                job.abandon()
+        for key, (spec, job) in list(self._playing.items()):
+            try:
+                if not (outcome := self._advance_match(job)):
+                    continue
                 reports.append((key, outcome))
+            except _CannotRunError as error:
+                _log.warning("Worker %s is not used for one bot. %s", job.address, error)
+                if job.address in self._members:
+                    self._members[job.address].cannot_run[error.digest] = str(error)
+                self._waiting[key] = spec
+            del self._playing[key]
+            job.abandon()
+        return reports + self._place_waiting()
+
+    def _place_waiting(self) -> list[tuple[int, News]]:
+        """Start the matches that can now be started, and fail those that no worker can play."""
+        reports: list[tuple[int, News]] = []
+        usable = [member for member in self._members.values() if member.admission or member.offer]
+        for key, spec in list(self._waiting.items()):
+            obstacles = [member.obstacle(spec) for member in usable]
+            if obstacles and all(obstacles):
+                del self._waiting[key]
+                reports.append((key, Failure(f"no worker can play it. {obstacles[0]}")))
+            else:
+                self._place(key, spec)
         return reports
 
     def _advance_match(self, job: _Job[Outcome]) -> Outcome | None:
         address = job.address
         try:
             outcome = job.advance() or (None if address in self._members else _left(address))
+        except _CannotRunError:
+            raise
         except DamagedCopyError as error:  # The league's own, which no other worker would mend.
             return fatal_damage(error)
         except _UnfitError as error:
@@ -220,9 +263,7 @@ class ClusterPool:
             ready = yield self._start(address, remote.prepare, needs, self._run, digests)
             for digest, problem in ready.problems.items():
                 if self._runs_here(digest):
-                    raise _UnfitError(
-                        f"A bot that runs on this machine would forfeit there. {problem}"
-                    )
+                    raise _CannotRunError(digest, problem)
             if not ready.lacking:
                 return
             for digest in ready.lacking:

@@ -6,6 +6,7 @@ import gc
 import itertools
 import os
 import resource
+import shutil
 import signal
 import sys
 import threading
@@ -88,6 +89,7 @@ def _play_sound_copies(spec: MatchSpec, host: Host, game_ended: Callable[[], Non
 def _tidy() -> None:
     """Leave nothing of a match behind, so that a night's last finds the worker as its first did."""
     _reap()
+    shutil.rmtree(janitor.working_folder(), ignore_errors=True)
     gc.collect()  # A leg and its players, with their output, refer to each other.
     with suppress(AttributeError):  # glibc keeps what a flood of messages took, unless asked.
         _LIBC.malloc_trim(0)

@@ -52,6 +52,11 @@ def folder() -> Path:
     return path
 
 
+def working_folder() -> Path:
+    """Where this process keeps the copies that bots run from when there is no sandbox."""
+    return folder() / "working"
+
+
 @atexit.register
 def finish() -> None:
     """Have the janitor clean up now, and wait for it. The process must then end."""

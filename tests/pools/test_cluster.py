@@ -1,8 +1,11 @@
 """The same tournaments on a real Dask scheduler and workers."""
 
+import os
 import shutil
 import socket
 import subprocess
+import sys
+import time
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -63,10 +66,13 @@ def test_workers_join_and_die_and_the_results_are_those_of_a_local_run(league, c
     assert league.json(*duel)["verdict"] == "better"
 
 
-# The game is loaded by the Dask worker too, which can then pickle no Path.
+# The game is loaded by the Dask worker too, which can then pickle a Path only for its referee.
 NO_PATHS = """
 if "dask" in sys.orig_argv:
-    __import__("pathlib").PurePath.__reduce_ex__ = None
+    from multiprocessing.reduction import register
+    from pathlib import PosixPath
+    PosixPath.__reduce_ex__ = None
+    register(PosixPath, lambda path: (PosixPath, (str(path),)))
 """
 
 
@@ -78,6 +84,9 @@ def test_bots_join_and_copies_are_mended_and_no_path_is_sent(
 
     monkeypatch.setattr(PurePath, "__reduce_ex__", None)
     cluster.add_worker()
+    tool = league.write("bin/rare-tool", f'#!/bin/sh\nexec {sys.executable} "$@"\n')
+    tool.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tool.parent}:{os.environ['PATH']}")
     spec, host = set_up(tmp_path, sdk_bot("print('late')"), take_turns(1) + NO_PATHS)
     [copies], (late, known), sent = host.copies, spec.bots, []
 
@@ -89,7 +98,7 @@ def test_bots_join_and_copies_are_mended_and_no_path_is_sent(
     pool = ClusterPool(cluster.address, needs, contents, lambda digest: not host.problem(digest))
 
     def play(spec):
-        [(_, result)] = feed(pool, [(0, spec)])
+        [(_, result)] = feed(pool, [(0, spec)], deadline=time.time() + 90)
         return result
 
     with closing(pool):
@@ -101,9 +110,18 @@ def test_bots_join_and_copies_are_mended_and_no_path_is_sent(
         broken = copies.put([("bot.toml", b'build = "false"'), ("bot.py", b"")])
         assert kinds(play(replace(spec, bots=(broken, known)))) == ["start"]
 
+        rare = [("bot.toml", b'run = "rare-tool bot.py"'), ("bot.py", sdk_bot("pass").encode())]
+        needs_tool = replace(spec, bots=(copies.put(rare), known))
+        assert "no worker can play it" in play(needs_tool).reason
+
         loop = IMPATIENT + "Turns.apply = lambda *_: time.sleep(600)"
         stuck = replace(spec, game=replace(spec.game, source=spec.game.source + loop))
         assert "turns.py is stuck" in play(stuck).reason
+
+        other = cluster.add_worker(PATH=os.environ["PATH"])
+        wait_for(lambda: pool.wait(0.1) or len(pool._members) == 2)
+        assert kinds(play(needs_tool)) == []
+        other.kill()
 
         on_worker.unlink()
         (copies.source(late) / "bot.py").write_text("1/0")

@@ -10,7 +10,7 @@ from arena.model.match import MatchResult
 from arena.pools.local import Worker
 from arena.pools.pool import Cause
 from arena.sandbox.janitor import MARK
-from tests.matches import set_up, take_turns
+from tests.matches import output, set_up, take_turns
 from tests.processes import bots_of, bots_under, wait_for, workers_of
 from tests.scripts import IMPATIENT, sdk_bot
 
@@ -85,9 +85,17 @@ Turns.apply = apply
     assert isinstance(result, MatchResult) and not result.faults
 
 
-@pytest.mark.parametrize("sandbox", ["auto", "off"])
+def test_a_worker_keeps_no_working_copy_after_a_match(tmp_path):
+    bot = sdk_bot("print(os.getcwd())", "import os")
+    spec, host = set_up(tmp_path, bot, take_turns(1), sandbox="off")
+    with closing(Worker(host)) as worker:
+        worker.send(spec)
+        folder = Path(output(outcome(worker)).strip())
+        wait_for(lambda: not folder.exists())
+
+
 @pytest.mark.parametrize("harm", ["os.rename(COPIES, COPIES + '2')", "open(BOT, 'w').write('1/0')"])
-def test_a_copy_damaged_in_mid_match_stops_the_run_and_faults_nobody(tmp_path, harm, sandbox):
+def test_a_copy_damaged_in_mid_match_stops_the_run_and_faults_nobody(tmp_path, sandboxed, harm):
     game = f"""
 import glob
 COPIES = {str(tmp_path / "copies")!r}
@@ -96,7 +104,7 @@ def pass_gate():
     if "pools.worker" in str(sys.orig_argv) and os.path.exists(BOT):
         {harm}
 """
-    spec, host = set_up(tmp_path, sdk_bot("pass"), take_turns(1) + game, legs=2, sandbox=sandbox)
+    spec, host = set_up(tmp_path, sdk_bot("pass"), take_turns(1) + game, legs=2)
     with closing(Worker(host)) as worker:
         worker.send(spec)
         failure = outcome(worker)
