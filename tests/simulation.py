@@ -1,6 +1,6 @@
 """Results for the statistics to be tried on: made up around known values, or really played."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from math import comb
 
@@ -106,18 +106,8 @@ def _neighbour_effects(field, tables, rng):
     return worth[np.arange(len(tables))[:, None, None], right] - usual[:, None]
 
 
-def reordered(arrays, matches):
-    """The matches with those numbers, in that order."""
-    return replace(
-        arrays,
-        tables=arrays.tables[matches],
-        forfeited=arrays.forfeited[matches],
-        scores=arrays.scores[matches],
-    )
-
-
 def first(arrays, matches):
-    return reordered(arrays, slice(matches))
+    return arrays.select(slice(matches))
 
 
 def fold(arrays):

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.ratings.arrays import HOUSE, Bools, Floats, ScoreArrays
+from arena.ratings.arrays import HOUSE, Bools, Floats, Ints, ScoreArrays
 from arena.ratings.balance import imbalance
+from arena.ratings.forfeits import ABSENT_BEYOND, forfeit_losses, owed
 from arena.ratings.seats import Seats, add_up, line_up, number_rows
 from arena.ratings.skill import TIE
 from arena.ratings.strengths import Strengths
 
-_LEAST_FREEDOM = 1.5
+LEAST_FREEDOM = 1.5
 _ENOUGH_REPEATS = 12
 BOARDS_TO_TRUST_NO_VARIANCE = 20
 _CHUNK = 100_000
@@ -39,10 +40,16 @@ class Money:
     """Whether the bot's scores have varied at all."""
 
 
+def no_money(matches: Ints) -> Money:
+    """For bots with those counts of matches, of which none was finished."""
+    zeros = np.zeros(len(matches))
+    return Money(zeros, zeros > 0, np.diag(zeros), zeros, zeros, matches > 0, zeros, zeros > 0)
+
+
 def estimate(arrays: ScoreArrays) -> Money:
+    """For a field that never changed, on the round robin's schedule."""
     if not arrays.scores.size or np.all((arrays.tables == HOUSE) | arrays.forfeited):
-        zeros, absent = np.zeros(arrays.bots), np.isin(np.arange(arrays.bots), arrays.tables)
-        return Money(zeros, zeros > 0, np.diag(zeros), zeros, zeros, absent, zeros, zeros > 0)
+        return no_money(arrays.match_counts())
     seats = line_up(arrays)
     model = Strengths(seats)
     sampled, luck = _spreads(seats, model)
@@ -65,34 +72,20 @@ def estimate(arrays: ScoreArrays) -> Money:
     determined = model.determined & (boards > 0)
     enough = (
         determined
-        & (freedom >= _LEAST_FREEDOM)
-        & ((left == 0) | (sampled.freedom >= _LEAST_FREEDOM))
+        & (freedom >= LEAST_FREEDOM)
+        & ((left == 0) | (sampled.freedom >= LEAST_FREEDOM))
         & (varies | (boards >= BOARDS_TO_TRUST_NO_VARIANCE))
     )
-    losses, downside = _forfeit_losses(seats, model.payoff)
-    payoff = model.payoff - losses + (1 - seats.forfeit_share) * model.owed(losses)
+    losses, downside = forfeit_losses(seats, model.payoff)
+    payoff = model.payoff - losses
+    if model.constant_sum:
+        due = owed(seats, losses, model.gains) * determined
+        payoff += (1 - seats.forfeit_share) * (model.opponents @ due)
     # Forfeited matches count as a fixed score, so only the others carry any luck.
     covariance *= np.outer(1 - seats.forfeit_share, 1 - seats.forfeit_share)
     freedom *= enough
-    return Money(payoff, determined, covariance, freedom, boards, model.absent, downside, varies)
-
-
-def _forfeit_losses(seats: Seats, payoff: Floats) -> tuple[Floats, Floats]:
-    """What counting its forfeited boards takes off each payoff, and the variance that it adds.
-
-    Leaving them out would reward a bot that quits when it is losing. Each counts as the lowest
-    score at its table, or as the bot's own worst board if that is lower.
-    """
-    if not seats.forfeited.any():
-        return np.zeros(seats.bots), np.zeros(seats.bots)
-    worst = np.append(payoff, 0)  # HOUSE indexes the last.
-    np.minimum.at(worst, seats.who, seats.scores.min(axis=1))
-    counted = np.minimum(seats.scores.min(axis=2, keepdims=True), worst[seats.who][:, None])
-    loss = (payoff[seats.who] - counted.mean(axis=1)) * seats.forfeited
-    matches = np.maximum(1, seats.by_bot(np.ones(1)))
-    mean = seats.by_bot(loss) / matches
-    variance = np.maximum(0, seats.by_bot(loss**2) / matches - mean**2)
-    return mean, variance / np.maximum(1, matches - 1)
+    absent = seats.forfeit_share > ABSENT_BEYOND
+    return Money(payoff, determined, covariance, freedom, boards, absent, downside, varies)
 
 
 class _Spread:

@@ -7,7 +7,7 @@ once, so their order plays no part even if the passes run out first.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from arena.ratings.arrays import HOUSE, Floats, Ints, ScoreArrays
 from arena.ratings.seats import add_up
 from arena.ratings.skill import BETA, PRIOR, Skill, places_on, rate_board
+from arena.ratings.versions import LOWEST_START, WINDOW, rated_predecessor
 
 MOST_OUTCOMES = 100_000
 """With more distinct boards than this, one pass is close enough, and is only centred."""
@@ -37,14 +38,41 @@ Outcome = tuple[tuple[int, int], ...]
 def revisit(arrays: ScoreArrays, folded: Sequence[Skill]) -> list[Skill]:
     """Every entrant's skill, given all the matches. `folded` is the result of `rate_match`."""
     outcomes = _count_outcomes(arrays)
-    if not outcomes:
-        return [PRIOR] * arrays.bots
     if len(outcomes) > MOST_OUTCOMES:
         drift = sum(skill.mu for skill in folded) / len(folded) - PRIOR.mu
         return [Skill(skill.mu - drift, skill.sigma) for skill in folded]
+    # The first pass costs next to nothing, because every bot starts from the same skill.
+    ranked = [bot for bot in range(arrays.bots) if bot not in arrays.unranked]
+    return _converge(outcomes, [PRIOR] * arrays.bots, dict.fromkeys(ranked))
+
+
+def revisit_rolling(
+    arrays: ScoreArrays, skills: Sequence[Skill], predecessors: Sequence[int | None]
+) -> list[Skill]:
+    """The skills, with those versions rated again whose matches are all in the latest WINDOW.
+
+    Older versions keep their skills, and so hold the scale still.
+    """
+    settled = np.union1d(arrays.tables[:-WINDOW], [HOUSE, *arrays.unranked])
+    recent = arrays.select(slice(-WINDOW, None))
+    fresh = ~np.isin(recent.tables, settled)
+    revisited = {
+        version: rated_predecessor(version, skills, predecessors)
+        for version in np.unique(recent.tables[fresh]).tolist()
+    }
+    return _converge(
+        _count_outcomes(recent.select(np.flatnonzero(fresh.any(axis=1)))), skills, revisited
+    )
+
+
+def _converge(
+    outcomes: Counter[Outcome], start: Sequence[Skill], revisited: Mapping[int, int | None]
+) -> list[Skill]:
+    """Only the keys of `revisited` change. Each has the bot on whose mu its prior is centred."""
+    if not outcomes:
+        return list(start)
     updates = min(_MOST_UPDATES, max(_LEAST_UPDATES, _UPDATES_A_BOARD * outcomes.total()))
-    evidence = _Evidence(outcomes, arrays.bots)
-    # The first pass costs next to nothing: every bot starts from the same prior.
+    evidence = _Evidence(outcomes, start, revisited)
     for _ in range(1 + min(_MOST_PASSES, updates // len(outcomes))):
         mu, sigma = evidence.mu, evidence.sigma
         evidence.rate_again()
@@ -57,7 +85,7 @@ def _count_outcomes(arrays: ScoreArrays) -> Counter[Outcome]:
     """Boards that ended alike are rated once, and counted as often as they occurred."""
     outcomes: Counter[Outcome] = Counter()
     for table, forfeited, boards in zip(
-        arrays.tables, arrays.forfeited, arrays.scores, strict=True
+        arrays.ranked_tables(), arrays.forfeited, arrays.scores, strict=True
     ):
         ranked = table != HOUSE
         bots, out = table[ranked].tolist(), forfeited[ranked].tolist()
@@ -74,7 +102,12 @@ class _Evidence:
     slope of the outcome's log-likelihood. Both are [outcomes, seats], and 0 at an unused seat.
     """
 
-    def __init__(self, outcomes: Counter[Outcome], bots: int) -> None:
+    def __init__(
+        self,
+        outcomes: Counter[Outcome],
+        start: Sequence[Skill],
+        revisited: Mapping[int, int | None],
+    ) -> None:
         self._outcomes = sorted(outcomes)
         self._counts = np.array([[outcomes[outcome]] for outcome in self._outcomes])
         seats = max(map(len, outcomes))
@@ -82,23 +115,27 @@ class _Evidence:
         self._places: Ints = padded[:, :, 0]
         self._used = padded[:, :, 1] != HOUSE
         self._who: Ints = np.maximum(padded[:, :, 1], 0)
+        self._revisited = revisited
+        self._moves = np.isin(np.arange(len(start)), list(revisited))
+        self._field = len(np.union1d(list(revisited), self._who[self._used]))
         self._precision: Floats = np.zeros(self._who.shape)
         self._pull: Floats = np.zeros(self._who.shape)
         self._step = 1.0
-        self._last_change: Floats = np.zeros(bots)
+        self._last_change: Floats = np.zeros(len(start))
         self._rate_board = lru_cache(maxsize=1000)(rate_board)
-        self.mu: Floats = np.full(bots, PRIOR.mu)
-        self.sigma: Floats = np.full(bots, PRIOR.sigma)
+        self.mu: Floats = np.array([skill.mu for skill in start], float)
+        self.sigma: Floats = np.array([skill.sigma for skill in start], float)
 
     def rate_again(self) -> None:
         """One pass: rate each outcome from the skills without it, then combine the results."""
-        others = np.maximum(self.sigma[self._who] ** -2 - self._precision, _PRIOR_PRECISION)
-        before = (self.mu[self._who] - self._pull / others).round(_DIGITS)
+        moves = self._moves[self._who]
+        others = np.maximum(self.sigma[self._who] ** -2 - self._precision * moves, _PRIOR_PRECISION)
+        before = (self.mu[self._who] - self._pull * moves / others).round(_DIGITS)
         after, sigma = self._rate(before, others**-0.5)
         self._move_precision(np.maximum(sigma**-2 - others, 0) * self._used)
-        total = _PRIOR_PRECISION + self._by_bot(self._precision)
-        self.sigma = (total**-0.5).round(_DIGITS + 3)
-        self._balance((after - before) * others, after, self._stiffness(after, 1 / others))
+        share = (1 + self._by_bot(self._precision) / _PRIOR_PRECISION) ** -0.5
+        self.sigma = np.where(self._moves, PRIOR.sigma * share.round(_DIGITS + 3), self.sigma)
+        self._balance((after - before) * others, after, self._stiffness(after, moves / others))
 
     def _rate(self, mus: Floats, sigmas: Floats) -> tuple[Floats, Floats]:
         mus, sigmas = mus.copy(), sigmas.copy()
@@ -106,13 +143,13 @@ class _Evidence:
             size = len(outcome)
             skills = tuple(map(Skill, mu[:size].tolist(), sigma[:size].tolist()))
             places = tuple(place for place, _ in outcome)
-            rated = self._rate_board(skills, places, size == len(self.mu))
+            rated = self._rate_board(skills, places, size == self._field)
             mu[:size], sigma[:size] = [s.mu for s in rated], [s.sigma for s in rated]
         return mus, sigmas
 
     def _move_precision(self, target: Floats) -> None:
         """Go only part of the way once the passes swing to and fro, as one-sided results do."""
-        change = self._by_bot(target - self._precision) * self.sigma**2
+        change = self._by_bot(target - self._precision) * self.sigma**2 * self._moves
         last = self._last_change
         swings = change @ last < -_SWING * (last @ last)
         self._step = self._step / 2 if swings else min(1, self._step * 1.1)
@@ -124,16 +161,25 @@ class _Evidence:
         """Move every mu to where the pulls on it cancel the prior's: a step of Newton's method.
 
         `pull` was measured with the mus `at`. Moving each bot on its own would take hundreds of
-        passes in a field with a strict order. The mean of the mus comes out as the prior's.
+        passes in a field with a strict order.
         """
-        bots, who = len(self.mu), self._who
-        pairs = who[:, :, None] * bots + who[:, None, :]
-        matrix = add_up(pairs, stiffness * self._counts[:, None], bots, bots)
-        matrix[np.diag_indices(bots)] += _PRIOR_PRECISION
-        pull = pull + np.einsum("ost,ot->os", stiffness, at - PRIOR.mu)
-        shift = np.linalg.solve(matrix, self._by_bot(pull))
-        self.mu = (PRIOR.mu + shift).round(_DIGITS)
-        self._pull = pull - np.einsum("ost,ot->os", stiffness, shift[who])
+        size = len(self._revisited)
+        # Each bot that moves has a row. The others share the last, which is then cut off.
+        rows = np.where(self._moves, self._moves.cumsum() - 1, size)
+        seats = rows[self._who]
+        pairs = seats[:, :, None] * (size + 1) + seats[:, None, :]
+        matrix = add_up(pairs, stiffness * self._counts[:, None], size + 1, size + 1)
+        pull = pull + np.einsum("ost,ot->os", stiffness, at - self.mu[self._who])
+        total = self._by_bot(pull)
+        for bot, earlier in self._revisited.items():
+            centre = PRIOR.mu if earlier is None else max(self.mu[earlier], LOWEST_START)
+            total[bot] += _PRIOR_PRECISION * (centre - self.mu[bot])
+            matrix[rows[bot], rows[bot]] += _PRIOR_PRECISION
+            if earlier is not None and centre > LOWEST_START:
+                matrix[rows[bot], rows[earlier]] -= _PRIOR_PRECISION
+        shift = np.append(np.linalg.solve(matrix[:size, :size], total[self._moves]), 0)
+        self.mu = np.where(self._moves, (self.mu + shift[rows]).round(_DIGITS), self.mu)
+        self._pull = pull - np.einsum("ost,ot->os", stiffness, shift[seats])
 
     def _stiffness(self, mus: Floats, variances: Floats) -> Floats:
         """[outcomes, seats, seats]: roughly how far one seat's pull falls as another's mu rises.

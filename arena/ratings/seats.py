@@ -43,7 +43,7 @@ class Seats:
         return add_up(np.maximum(self.who, 0), values * (self.who != HOUSE), self.bots)
 
 
-def line_up(arrays: ScoreArrays) -> Seats:
+def line_up(arrays: ScoreArrays, fixed_field: bool = True) -> Seats:
     order = np.argsort(arrays.tables, axis=1)
     matches = np.arange(len(order))[:, None]
     who = arrays.tables[matches, order].astype(np.int64)
@@ -52,7 +52,7 @@ def line_up(arrays: ScoreArrays) -> Seats:
     table = number_rows(who)
     repeats = np.bincount(table)
     # Once every table has been played, each counts equally, so the schedule adds no error.
-    complete = len(repeats) == comb(arrays.bots, min(arrays.bots, who.shape[1]))
+    complete = fixed_field and len(repeats) == comb(arrays.bots, min(arrays.bots, who.shape[1]))
     return Seats(
         bots=arrays.bots,
         who=who,

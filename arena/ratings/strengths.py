@@ -7,10 +7,9 @@ much more or less anyone scores with that opponent at the table.
 import numpy as np
 
 from arena.ratings.arrays import HOUSE, Bools, Floats
+from arena.ratings.forfeits import empty_share
 from arena.ratings.seats import Seats, add_up
 from arena.ratings.skill import TIE
-
-_ABSENT_BEYOND = 0.75
 
 
 class Strengths:
@@ -22,9 +21,9 @@ class Strengths:
         players = np.where(seats.who == HOUSE, seats.bots + 1, seats.who)
         players[seats.forfeited] = seats.bots
         own = np.eye(seats.bots, count)
-        level = _constant_mean(seats)
+        level = constant_mean(seats)
         # `_columns` names the parameters that a match involves, and `_design` maps them to seats.
-        self._constant_sum = level is not None
+        self.constant_sum = level is not None
         if level is None:
             level = float(seats.means[seats.counted].mean())
             self._columns = np.hstack([players, players + count])
@@ -45,17 +44,12 @@ class Strengths:
         moments = ((seats.means - level) * self._weights) @ self._design
         parameters = self._inverse @ add_up(self._columns, moments, size)
 
-        # A bot that quits when it is losing would take the others' best matches out of their
-        # figures. So where its empty seat gave them more than it did, the field has that seat
-        # in its place as often as it forfeited.
         swaps = as_opponent[seats.bots] - as_opponent[: seats.bots]
         measured = np.isclose(swaps @ self._inverse @ normal, swaps, atol=1e-6).all(axis=1)
-        self.absent: Bools = seats.forfeit_share > _ABSENT_BEYOND
-        """By bot: it forfeits so often that only its empty seat counts as part of the field."""
-        empty = seats.forfeit_share * (measured & (swaps @ parameters > 0))
-        self._given = empty * (swaps @ parameters)
-        self._opponents = _opponents(seats)
-        field = _field(seats, self._opponents, np.maximum(empty, self.absent))
+        self.gains: Floats = measured * (swaps @ parameters)
+        """By bot: what an opponent scores more against an empty seat than against it."""
+        self.opponents = _opponents(seats)
+        field = _field(seats, self.opponents, empty_share(seats, self.gains))
         targets = alone + field @ as_opponent
         self._solver = self._inverse @ targets.T
 
@@ -65,16 +59,6 @@ class Strengths:
         """By bot: the matches so far link it to the whole field."""
         fitted = level + parameters[self._columns] @ self._design.T
         self.residuals: Floats = (seats.means - fitted) * seats.counted
-
-    def owed(self, losses: Floats) -> Floats:
-        """By bot: its share of what the others' figures lose by their forfeits.
-
-        In a constant-sum game that is due to the rest, less what they had from the empty seat.
-        """
-        rivals = max(1, len(self._design) - 1)
-        due = np.maximum(0, losses / rivals - self._given) * (self.determined & ~self.absent)
-        owed: Floats = self._opponents @ due * self._constant_sum
-        return owed
 
     def influence(self, matches: slice) -> Floats:
         """[matches, seats, bots]: how far a unit more in that seat moves that bot's payoff."""
@@ -103,7 +87,7 @@ def _field(seats: Seats, shares: Floats, empty: Floats) -> Floats:
     return np.column_stack([shares * (1 - empty), shares @ empty, house])
 
 
-def _constant_mean(seats: Seats) -> float | None:
+def constant_mean(seats: Seats) -> float | None:
     """A table's mean score, if the game is constant-sum."""
     whole = ~seats.forfeited.any(axis=1)
     means = (seats.scores[whole] if whole.any() else seats.scores).mean(axis=2)

@@ -1,5 +1,6 @@
 """Head-to-head records: how each pair of bots did on the boards that they shared."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -32,8 +33,13 @@ class HeadToHead:
     """The matches with this opponent that the bot forfeited."""
 
 
-def versus(arrays: ScoreArrays) -> list[HeadToHead]:
-    """A HeadToHead for each ordered pair that has met. A forfeit loses the board; two tie it."""
+def versus(arrays: ScoreArrays, current: Collection[int] | None = None) -> list[HeadToHead]:
+    """A HeadToHead for each ordered pair that has met. A forfeit loses the board; two tie it.
+
+    With `current`, only the pairs of those entrants.
+    """
+    if current is not None:
+        arrays = arrays.disqualify(set(range(arrays.bots)) - set(current))
     if not arrays.scores.size:
         return []
     boards = arrays.scores.shape[1]
@@ -71,7 +77,7 @@ class _Meetings:
     """Arrays with an entry for each match and ordered pair of entrants in it."""
 
     def __init__(self, arrays: ScoreArrays) -> None:
-        tables = arrays.tables.astype(np.int64)
+        tables = arrays.ranked_tables().astype(np.int64)
         seats = np.array(list(permutations(range(tables.shape[1]), 2)), int).reshape(-1, 2)
         match, couple = np.nonzero((tables != HOUSE)[:, seats].all(axis=2))
         mine, theirs = seats[couple].T

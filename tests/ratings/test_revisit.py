@@ -10,7 +10,7 @@ from arena.ratings import revisit as module
 from arena.ratings.arrays import HOUSE, ScoreArrays
 from arena.ratings.revisit import revisit
 from arena.ratings.skill import PRIOR, Skill, places_on, rate_board, rate_match
-from tests.simulation import Field, first, fold, reordered, simulate
+from tests.simulation import Field, first, fold, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -69,7 +69,7 @@ def test_a_single_board_is_rated_as_trueskill_rates_it():
 def test_neither_the_order_of_the_matches_nor_of_the_bots_matters(rng, field, matches):
     arrays, _ = simulate(field, matches, rng)
     rated = rate(arrays)
-    assert rate(reordered(arrays, rng.permutation(matches))) == rated
+    assert rate(arrays.select(rng.permutation(matches))) == rated
     mirrored = rate(replace(arrays, tables=field.bots - 1 - arrays.tables))
     assert figures(mirrored[::-1]) == pytest.approx(figures(rated), abs=1e-3)
     assert figures(rated)[:, 0].mean() == pytest.approx(PRIOR.mu, abs=0.05)

@@ -12,7 +12,7 @@ from arena.ratings.arrays import ScoreArrays
 from arena.ratings.skill import PRIOR, Skill
 from arena.ratings.standings import Placing, ranking, settled, standings
 from tests.ratings.trials import MIXED, copies_separated, rates, runs
-from tests.simulation import Field, by_mean, first, fold, reordered, simulate
+from tests.simulation import Field, by_mean, first, fold, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -129,7 +129,7 @@ def test_a_forfeited_seats_money_helps_neither_the_bot_nor_its_table(rng):
     windfall = arrays.forfeited[:, None] * rng.normal(100, 10, arrays.scores.shape)
     mine, *others = payoffs(replace(arrays, scores=arrays.scores + windfall))
     assert np.diff(others) == pytest.approx(np.diff(payoffs(arrays)[1:]))
-    assert mine < payoffs(reordered(arrays, ~arrays.forfeited.any(axis=1)))[0]
+    assert mine < payoffs(arrays.select(~arrays.forfeited.any(axis=1)))[0]
 
 
 @pytest.mark.parametrize("bots", [2, 5, 7])

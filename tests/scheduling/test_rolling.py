@@ -1,0 +1,114 @@
+"""The chooser of a rolling tournament's tables."""
+
+import pickle
+from collections import Counter
+from itertools import chain, combinations
+
+import pytest
+
+from arena.games import Chance
+from arena.scheduling.rolling import Chooser
+from arena.scheduling.schedule import Schedule
+
+
+def play(chooser, current, matches):
+    return [chooser.next_table(current) for _ in range(matches)]
+
+
+def plays(tables):
+    return Counter(chain(*tables))
+
+
+def until_placed(chooser, current, newcomers):
+    tables = []
+    while min(plays(tables)[entrant] for entrant in newcomers) < 10:
+        tables.append(chooser.next_table(current))
+    return tables
+
+
+def veterans(bots, seats):
+    chooser = Chooser(seats, Chance(1), range(bots))
+    play(chooser, range(bots), 20 * bots)
+    return chooser
+
+
+@pytest.mark.parametrize(("bots", "seats"), [(2, 2), (3, 2), (12, 2), (6, 5), (7, 5), (30, 5)])
+def test_a_new_field_is_placed_in_about_as_few_matches_as_can_be(bots, seats):
+    tables = until_placed(Chooser(seats, Chance(1), range(bots)), range(bots), range(bots))
+    assert {len(set(table)) for table in tables} == {seats}
+    assert len(tables) <= 1.05 * 10 * bots / seats + 1
+
+
+def test_with_fewer_bots_than_seats_all_play():
+    chooser = Chooser(5, Chance(1), [])
+    assert {tuple(sorted(table)) for table in play(chooser, [9, 4, 7], 15)} == {(4, 7, 9)}
+    assert chooser.next_table([4]) == (4,)
+    with pytest.raises(ValueError, match="at least one"):
+        chooser.next_table([])
+
+
+@pytest.mark.parametrize(("bots", "seats", "opponents"), [(30, 5, 29), (30, 2, 10), (4, 2, 3)])
+def test_a_newcomer_plays_at_once_against_varied_opponents(bots, seats, opponents):
+    counts = plays(play(veterans(bots, seats), range(1, bots + 1), 10))
+    assert (counts.pop(bots), counts[0], len(counts)) == (10, 0, opponents)
+    assert max(counts.values()) - min(counts.values()) <= 1
+
+
+@pytest.mark.parametrize(("bots", "seats"), [(12, 2), (7, 5), (30, 5)])
+def test_a_tableful_of_newcomers_also_meets_the_veterans(bots, seats):
+    new = range(bots, bots + seats)
+    tables = until_placed(veterans(bots, seats), range(seats, bots + seats), new)
+    assert sum(set(table) == set(new) for table in tables) < len(tables) / 2
+
+
+@pytest.mark.parametrize(("bots", "seats"), [(9, 2), (7, 5), (30, 5)])
+def test_once_the_newcomer_is_placed_it_is_a_round_robin_again(bots, seats):
+    chooser, current = veterans(bots, seats), range(1, bots + 1)
+    play(chooser, current, 10)
+    tables = play(chooser, current, 2 * Schedule(bots, seats, Chance(1)).round_size)
+    assert max(plays(tables).values()) - min(plays(tables).values()) <= 4
+    pairs = {pair for table in tables for pair in combinations(sorted(table), 2)}
+    assert pairs == set(combinations(current, 2))
+
+
+@pytest.mark.parametrize("every", [1, 3, 10])
+@pytest.mark.parametrize(("seats", "eager"), [(2, 1), (2, 3), (5, 1), (5, 6)])
+def test_authors_who_keep_submitting_cannot_starve_the_rest(every, seats, eager):
+    """The rest are new too, and must meet each other and not only the eager ones."""
+    rest, tables = range(10), []
+    chooser = Chooser(seats, Chance(1), [])
+    for match in range(600):
+        newest = 10 + match // every * eager
+        tables.append(chooser.next_table([*rest, *range(newest, newest + eager)]))
+    fair = 600 * seats / (10 + eager)
+    assert min(plays(tables)[entrant] for entrant in rest) >= 0.45 * fair
+    pairs = {pair for table in tables for pair in combinations(sorted(table), 2)}
+    assert pairs >= set(combinations(rest, 2))
+
+
+def test_the_seed_decides_the_tables():
+    runs = [play(Chooser(5, Chance(seed), range(9)), range(9), 40) for seed in (1, 1, 2)]
+    assert runs[0] == runs[1] != runs[2]
+
+
+def test_a_chooser_made_from_the_pairings_goes_on_placing_the_newcomer():
+    chooser = Chooser(5, Chance(1), range(30))
+    tables = play(chooser, range(30), 100) + play(chooser, range(1, 31), 4)
+    resumed = Chooser(5, Chance(1), range(1, 31), iter(tables))
+    assert play(resumed, range(1, 31), 6) == play(chooser, range(1, 31), 6)
+    assert plays(play(resumed, range(1, 31), 12))[30] <= 4
+
+
+def test_a_void_match_is_made_up_for():
+    chooser, current = veterans(30, 2), range(1, 31)
+    for table in play(chooser, current, 10)[:5]:
+        chooser.void(table)
+    assert plays(play(chooser, current, 5))[30] == 5
+
+
+def test_old_versions_take_no_memory():
+    chooser, sizes = Chooser(5, Chance(1), []), []
+    for version in range(1000):
+        play(chooser, range(version, version + 10), 2)
+        sizes.append(len(pickle.dumps(chooser)))
+    assert sizes[-1] < 1.5 * sizes[100]
