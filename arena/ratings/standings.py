@@ -67,7 +67,7 @@ def ranking(
     versions: Versions | None = None,
     all_versions: bool = False,
 ) -> Ranking:
-    """With `versions`, the money is against the current ones, and by default only they have rows."""
+    """With `versions`, money is against the current ones, and by default only they have rows."""
     bots = _listed(arrays, None if all_versions else versions)
     if not bots:
         return Ranking([], None)
@@ -210,7 +210,7 @@ def _surely_above(arrays: ScoreArrays, money: Money) -> Bools:
 
 @lru_cache(maxsize=8)
 def _quantiles(tail: float) -> Floats:
-    """Student's, at even steps of 1 / freedom from 0 to 2. They are too slow to find for each pair."""
+    """Student's, at even steps of 1 / freedom from 0 to 2: too slow to find for each pair."""
     freedoms = _QUANTILE_STEPS / np.maximum(np.arange(2 * _QUANTILE_STEPS + 1), 1e-3)
     quantiles: Floats = stdtrit(freedoms, 1 - tail)
     return quantiles
