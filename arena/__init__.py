@@ -13,30 +13,35 @@ if TYPE_CHECKING:
     from arena.api.trial import Checkup
     from arena.errors import ArenaError, BotError, InputError
     from arena.model.rows import (
+        Author,
+        Candidate,
         Duel,
         Fault,
         GameInfo,
         GameRecord,
+        GauntletResult,
+        Leaderboard,
         Log,
         Meeting,
+        Progress,
+        SeatRecord,
         Standing,
         Stats,
         Status,
         Submitted,
     )
     from arena.referee.in_process import play_local
-    from arena.tournament.runner import Progress
 
 __all__ = [
-    "ArenaError", "BotError", "Checkup", "Duel", "Fault", "GameInfo", "GameRecord", "InputError",
-    "League", "Log", "Meeting", "Progress", "Reproduction", "Results", "Standing", "Stats",
-    "Status", "Submission", "Submitted", "check_game", "demo", "list_games", "new_bot",
-    "play_local",
+    "ArenaError", "Author", "BotError", "Candidate", "Checkup", "Duel", "Fault", "GameInfo",
+    "GameRecord", "GauntletResult", "InputError", "Leaderboard", "League", "Log", "Meeting",
+    "Progress", "Reproduction", "Results", "SeatRecord", "Standing", "Stats", "Status",
+    "Submission", "Submitted", "check_game", "demo", "list_games", "new_bot", "play_local",
 ]  # fmt: skip
 
 _MODULES = (
-    *("errors", "referee.in_process", "model.rows", "api.league", "api.trial", "api.reproduction"),
-    *("api.submit", "api.games", "api.results", "api.starters", "tournament.runner"),
+    *("errors", "model.rows", "referee.in_process", "api.league", "api.reproduction"),
+    *("api.games", "api.starters"),
 )
 
 

@@ -21,7 +21,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "arena"))
-PLAYING = ("run", "resume", "duel", "demo")
+PLAYING = ("run", "resume", "duel", "gauntlet", "demo", "submit")
 QUICK = 'boards = 1\nmove_time = "5s"\nstart_time = "60s"\n'
 # The tests start hundreds of interpreters, which would each compile the arena again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -113,11 +113,12 @@ class Arena:
         )
 
 
-def make_arena(folder):
+def make_arena(folder, fresh=True):
     """Short games and generous clocks, so that only tests of the clocks can meet them."""
     with tempfile.TemporaryDirectory() as temporary:
         arena = Arena(folder, Path(temporary).resolve())
-        arena.write("arena.toml", QUICK + "[rules]\nhands = 2\n")
+        if fresh:
+            arena.write("arena.toml", QUICK + "[rules]\nhands = 2\n")
         yield arena
         for process in arena.started:
             process.kill()

@@ -1,4 +1,4 @@
-"""Big leagues for the benchmarks, made by the real runner from stand-in matches."""
+"""Leagues of any size, made by the real runner from stand-in matches."""
 
 import random
 from contextlib import contextmanager
@@ -12,6 +12,8 @@ from arena.referee.game import deal
 from arena.scheduling.length import Goal, Length
 from arena.scheduling.plan import Entrant, Tournament
 from arena.store.tournament import add_tournament
+from arena.tournament import rating
+from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Runner
 from arena.tournament.settings import Settings
 
@@ -72,7 +74,10 @@ def new_tournament(folder, bots, matches, **settings):
 
 
 def run(stored, stand_in):
-    Runner(stored, Length(), lambda progress: None).run(InstantPool(stand_in))
+    scheduler = RoundRobin(stored, Length())
+    Runner(stored, scheduler, Length(), lambda progress: None).run(InstantPool(stand_in))
+    while rating.rate_some(stored):
+        pass
 
 
 def synthetic_league(folder, bots, matches, stand_in=replayable_match, **settings):

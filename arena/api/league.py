@@ -1,25 +1,28 @@
 """The front of the Python API: a league, with a method for each command."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
-from arena.api import person, reproduction, submit, tournaments
+from arena.api import authors, gauntlet, person, reproduction, roster, submit, tournaments
+from arena.api.fault_file import SUFFIX, FaultFile
+from arena.api.feedback import write_feedback
 from arena.api.folder import LeagueFolder
 from arena.api.resolve import BotRef
 from arena.api.results import Results
 from arena.api.setup import Setup, open_setup
+from arena.api.starters import new_bot
 from arena.api.submit import Submission
+from arena.api.tournaments import GAUNTLET_TIME
 from arena.api.trial import Checkup, try_bots
-from arena.model.rows import Duel, Standing, Status, Submitted
+from arena.errors import InputError
+from arena.model.rows import Author, Duel, GauntletResult, Progress, Standing, Status, Submitted
 from arena.sandbox import janitor
 from arena.scheduling.length import read_deadline, read_length, read_margin
 from arena.scheduling.plan import choose_seed
-from arena.store.tournament import StoredTournament, tournament_numbers
-from arena.tournament.duel import Terms
-from arena.tournament.runner import Progress
+from arena.store.tournament import StoredTournament, tournament_kinds
 from arena.tournament.settings import read_settings
 
 _DEMO_BOTS = ("sample:random", "sample:passive", "sample:steady", "sample:bold")
@@ -43,33 +46,66 @@ class League:
     def folder(self) -> Path:
         return self._folder.path
 
+    def new_bot(self, path: str | Path, language: str | None = None, **settings: Any) -> Path:
+        """Write a starter that suits the league's game."""
+        return new_bot(path, language, read_settings(self.folder, settings).game_spec().load())
+
     def check(self, bot: BotRef, **settings: Any) -> Checkup:
         """Play a short trial, as `submit` does."""
         with self._setup(settings) as setup:
-            [(_, checkup)] = try_bots(setup, [setup.find(bot)])
-            return checkup
+            return try_bots(setup, [setup.find(bot)])[0]
 
     def submit(
         self,
         *bots: BotRef,
         name: str | None = None,
         check: bool = True,
+        params: Mapping[str, object] | None = None,
         **settings: Any,
     ) -> list[Submission]:
         """Enter bots, or new versions of them. One that is refused does not stop the others."""
         with self._setup(settings) as setup:
-            return submit.submit(setup, bots, name, check)
+            return submit.submit(setup, bots, name, params or {}, check)
+
+    def submit_from(
+        self, download: str | Path, *, check: bool = True, **settings: Any
+    ) -> list[Submission]:
+        """Enter one bot for each author in a course system's download: a zip or a folder."""
+        with self._setup(settings) as setup:
+            return submit.submit_download(setup, self._path(download), check)
 
     def bots(self) -> list[Submitted]:
-        return submit.list_bots(self._folder)
+        return roster.list_bots(self._folder)
 
-    def retire(self, bot: BotRef) -> str:
-        """Leave a bot out of later tournaments, until it is submitted again. Returns its name."""
-        return submit.retire(self._folder, bot)
+    def authors(self, add: str | Path | None = None) -> list[Author]:
+        """List the authors, after adding those of the class list `add`."""
+        if add is not None:
+            authors.add_class_list(self._folder, self._path(add))
+        return authors.list_authors(self._folder)
+
+    @overload
+    def retire(self, bot: BotRef) -> str: ...
+    @overload
+    def retire(self, bot: BotRef, second: BotRef, /, *more: BotRef) -> list[str]: ...
+    def retire(self, bot: BotRef, *more: BotRef) -> str | list[str]:
+        """Leave bots out of later play, until submitted again. Returns the name, or the names."""
+        names = roster.retire(self._folder, (bot, *more))
+        return names if more else names[0]
+
+    def disqualify(self, *bots: BotRef, undo: bool = False) -> list[str]:
+        """Take bots out of every ranking, past ones too, and rate the rest again."""
+        return roster.disqualify(self._folder, bots, undo)
+
+    def rename(self, old: BotRef, new: str) -> str:
+        """The bot keeps its versions, results and alias. Returns its new name."""
+        return roster.rename(self._folder, old, new)
 
     def run(
         self,
-        *,
+        *bots: BotRef,
+        top: int | None = None,
+        title: str = "",
+        rolling: bool = False,
         rounds: int | None = None,
         matches: int | None = None,
         duration: str | float | None = None,
@@ -81,12 +117,20 @@ class League:
         progress: Callable[[Progress], None] = _quietly,
         **settings: Any,
     ) -> Results:
-        """Play a new tournament of each active bot's newest version."""
+        """Play a new tournament: of `bots`, of the latest one's `top`, or of every active bot.
+
+        The field of a `rolling` one follows the league.
+        """
         length = read_length(rounds, matches, duration, until, until_settled, margin)
-        with self._setup(settings) as setup:
-            return self.results(
-                tournaments.start(setup, length, choose_seed(seed), cluster, progress)
+        if rolling and (bots or top is not None):
+            raise InputError(
+                "A rolling tournament has every active bot: name none, and give no --top."
             )
+        run = tournaments.Run(length, cluster, progress)
+        with self._setup(settings) as setup:
+            entrants = tournaments.choose_entrants(self._folder, bots, top)
+            number = tournaments.start(setup, entrants, choose_seed(seed), title, rolling, run)
+        return self.results(number)
 
     def resume(
         self,
@@ -110,7 +154,7 @@ class League:
             self._folder.tournament(tournament) as stored,
             self._setup_for(stored, sandbox, {"workers": workers, "cores": cores}) as setup,
         ):
-            tournaments.resume(setup, stored, length, cluster, progress)
+            tournaments.resume(setup, stored, tournaments.Run(length, cluster, progress))
             return self.results(stored.number)
 
     def results(self, tournament: int | None = None) -> Results:
@@ -121,7 +165,7 @@ class League:
         if not self._folder.exists():
             return []
         with self._folder.database() as database:
-            return [self.results(number).status() for number in tournament_numbers(database)]
+            return [self.results(number).status() for number in tournament_kinds(database)]
 
     def duel(
         self,
@@ -138,15 +182,46 @@ class League:
         **settings: Any,
     ) -> Duel:
         """Find out whether `a` is better than `b`. Nothing is stored."""
-        terms = Terms(read_margin(margin), read_deadline(duration), min_boards)
+        request = gauntlet.GauntletRequest(
+            *(field, b, False, read_margin(margin), min_boards, read_deadline(duration)),
+            *(choose_seed(seed), cluster),
+        )
         with self._setup(settings) as setup:
-            return tournaments.duel(
-                setup, (a, b), field, terms, choose_seed(seed), cluster, progress
-            )
+            return gauntlet.duel(setup, a, request, progress)
+
+    def gauntlet(
+        self,
+        *bots: BotRef,
+        field: Sequence[BotRef] = (),
+        baseline: BotRef | None = None,
+        params: Mapping[str, object] | None = None,
+        best: bool = False,
+        margin: float | None = None,
+        duration: str | float = GAUNTLET_TIME,
+        min_boards: int = 0,
+        seed: int | str | None = None,
+        cluster: str | None = None,
+        progress: Callable[[GauntletResult], None] = _quietly,
+        **settings: Any,
+    ) -> GauntletResult:
+        """Have candidates play the same boards against one field: `bots`, or else the league's.
+
+        `params` gives each name a value, or a list of values to make a candidate of each.
+        """
+        request = gauntlet.GauntletRequest(
+            *(field, baseline, best, read_margin(margin), min_boards, read_deadline(duration)),
+            *(choose_seed(seed), cluster),
+        )
+        with self._setup(settings) as setup:
+            return gauntlet.gauntlet(setup, bots, params or {}, request, progress)
+
+    def feedback(self, out: str | Path, *, tournament: int | None = None) -> list[Path]:
+        """Write a folder for each bot's author into `out`, and return those folders."""
+        return write_feedback(self._folder, tournament, Path(out).expanduser())
 
     def debug(
         self,
-        fault: str | None = None,
+        fault: str | Path | None = None,
         bot: BotRef | None = None,
         *,
         tournament: int | None = None,
@@ -155,14 +230,22 @@ class League:
     ) -> reproduction.Reproduction:
         """Send a bot, or the fixed copy `bot`, what it was sent up to a fault.
 
-        `fault` is a Fault's id, or a bot's name for its first. The bot has this process's
-        standard streams. `break_in` enters Python's debugger at the move in question.
+        `fault` is a Fault's id, a bot's name for its first, or a .fault file, which needs no
+        league. The bot has this process's standard streams. `break_in` enters Python's debugger
+        at the move in question.
         """
+        if fault is not None and str(fault).lower().endswith(SUFFIX):
+            if bot is None:
+                raise InputError(f"A fault file holds no bot. Name yours: arena debug {fault} BOT")
+            file = FaultFile.read(self._path(fault))
+            with self._setup({"sandbox": sandbox}) as setup:
+                return reproduction.reproduce(setup, file, setup.find(bot), break_in)
+        which = None if fault is None else str(fault)
         with (
             self._folder.tournament(tournament) as stored,
             self._setup_for(stored, sandbox, {}) as setup,
         ):
-            return reproduction.debug(setup, stored, fault, bot, break_in)
+            return reproduction.debug_stored(setup, stored, which, bot, break_in)
 
     def play(
         self,
@@ -182,7 +265,15 @@ class League:
     def _setup_for(
         self, stored: StoredTournament, sandbox: str | None, settings: dict[str, Any]
     ) -> AbstractContextManager[Setup]:
-        return self._setup({**settings, "sandbox": sandbox or stored.tournament.sandbox})
+        """With the settings that the tournament was last played with, unless others are given."""
+        given = {key: value for key, value in settings.items() if value is not None}
+        sandbox = sandbox or stored.tournament.sandbox
+        return self._setup({**stored.flags(), **given, "sandbox": sandbox})
+
+    def _path(self, given: str | Path) -> Path:
+        """As for a bot's path: in the current folder, or else in the league's."""
+        path = Path(given).expanduser()
+        return self.folder / path if not path.exists() and (self.folder / path).exists() else path
 
 
 def demo(progress: Callable[[Progress], None] = _quietly) -> list[Standing]:

@@ -10,16 +10,16 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from arena.api.entrant import stats_row
 from arena.api.replays import Replay, load_game
-from arena.api.results import Results, fault_row, stats_row
+from arena.api.results import Results
 from arena.errors import ArenaError
 from arena.games import Game
 from arena.model.move_times import seconds_of
-from arena.model.rows import Standing
+from arena.model.rows import Fault, Standing
 from arena.ratings.skill import HOUSE
 from arena.reports.html import folder, pages, viewers
 from arena.reports.html.content import BoardId, Profile, PublicFault, Report, Rotation, ScoredBoard
-from arena.store.faults import StoredFault
 from arena.store.tournament import StoredTournament
 from arena.text import printable
 
@@ -37,16 +37,18 @@ _FOLDERS = re.compile(r"(?<![^\s=,('\"])(?:~|\.{0,2})/[^,()]*/")
 _log = logging.getLogger(__name__)
 
 
-def write_report(results: Results, stored: StoredTournament, out: Path) -> Path:
+def write_report(
+    results: Results, stored: StoredTournament, out: Path, rank_by: str | None
+) -> Path:
     """Returns the report's index.html."""
     out = out.expanduser()
     folder.check(out)
-    return folder.write(out, pages.render(gather(results, stored)))
+    return folder.write(out, pages.render(gather(results, stored, rank_by)))
 
 
-def gather(results: Results, stored: StoredTournament) -> Report:
+def gather(results: Results, stored: StoredTournament, rank_by: str | None = None) -> Report:
     it, spec = stored.tournament, stored.tournament.game
-    status, standings, meetings = results.status(), results.leaderboard(), results.versus()
+    status, standings, meetings = results.status(), results.leaderboard(rank_by), results.versus()
     try:
         game = load_game(stored)
     except ArenaError as error:
@@ -55,7 +57,7 @@ def gather(results: Results, stored: StoredTournament) -> Report:
     # A game from a file is not the built-in one, whatever it is called.
     viewer = viewers.viewer_for(spec.name) if spec.source is None else viewers.TEXT
     with stored.database.transaction(write=False):
-        faults = [_public(fault) for fault in stored.faults.read()]
+        faults = [_public(fault) for fault, _ in stored.faults.read(it)]
         profiles = _profiles(stored, game, standings, faults)
     return Report(
         status=replace(status, game=_without_folders(status.game)),
@@ -74,8 +76,7 @@ def _without_folders(text: str) -> str:
     return printable(_FOLDERS.sub("", text))
 
 
-def _public(stored: StoredFault) -> PublicFault:
-    it = fault_row(stored)
+def _public(it: Fault) -> PublicFault:
     return PublicFault(
         id=it.id,
         bot=it.bot,
@@ -104,13 +105,13 @@ def _profiles(
     profiles = []
     for standing in standings:
         entrant, own_faults = entrants[standing.bot], faults_of[standing.bot]
-        times, _ = stored.habits(entrant)
+        times = stored.entrants.habits(entrant).move_times
         best, worst = _extremes(scores[entrant])
         profiles.append(
             Profile(
                 number=entrant + 1,
                 standing=standing,
-                stats=stats_row(stored, game, entrant, (fault.kind for fault in own_faults)),
+                stats=stats_row(stored, game, entrant),
                 move_times={seconds_of(bucket): moves for bucket, moves in times.items()},
                 ratings=ratings.get(entrant, []),
                 best=best,
@@ -124,7 +125,7 @@ def _profiles(
 def _ratings(stored: StoredTournament) -> dict[int, list[tuple[int, float]]]:
     """By entrant, thinned evenly. The latest rating is always kept."""
     history = defaultdict(list)
-    for match, entrant, skill in stored.rating_history():
+    for match, entrant, skill in stored.skills.history():
         history[entrant].append((match + 1, skill.rating))
     return {
         entrant: points[:: -(len(points) // _RATING_POINTS + 1)][::-1]

@@ -2,23 +2,22 @@
 
 import json
 import logging
+import re
 import time
 from dataclasses import dataclass
 
-from arena.api.replays import load_game
-from arena.api.resolve import BotRef, ResolvedBot, find_name
-from arena.api.results import fault_row
+from arena.api.entrant import find_entrant
+from arena.api.fault_file import FaultFile
+from arena.api.resolve import BotRef, ResolvedBot
 from arena.api.setup import Setup
 from arena.errors import InputError
 from arena.games import Action
-from arena.model.faults import FaultError
+from arena.model.faults import FaultError, FaultRecord
 from arena.model.limits import Caps
 from arena.model.rows import Fault
 from arena.players.channel import Received
 from arena.players.running import RunningBot
-from arena.referee.seat import find_action
-from arena.referee.transcript import Question, questions
-from arena.store.faults import StoredFault
+from arena.referee.transcript import Question
 from arena.store.tournament import StoredTournament
 from arena.text import count
 
@@ -37,33 +36,32 @@ class Reproduction:
     seconds: float
     too_slow: bool
     """Whether a recorded timeout took longer than was allowed this time too."""
+    checked: bool = True
+    """False for an open action, which only the game could judge, and a fault file has no game."""
 
 
-def debug(
+def debug_stored(
     setup: Setup, stored: StoredTournament, which: str | None, fixed: BotRef | None, breaking: bool
 ) -> Reproduction:
-    found = _find_fault(setup, stored, which)
-    fault, incident, it = fault_row(found), found.incident, stored.tournament
-    leg = [
-        (it.chance(found.match, played.board), played)
-        for played in stored.games(found.match)
-        if played.leg == incident.leg
-    ]
-    script = questions(load_game(stored), leg, it.limits, incident)
-    digest = it.digests(stored.scorelines(found.match, 1)[0].table)[incident.position]
-    bot = (
-        ResolvedBot(fault.bot, digest, "", setup.folder.copies)
-        if fixed is None
-        else setup.find(fixed)
-    )
+    fault, record = _find_fault(setup, stored, which)
+    [line] = stored.scorelines(fault.match - 1, 1)
+    own = ResolvedBot(fault.bot, stored.tournament.entrant(line.table[record.position]).digest)
+    bot = own if fixed is None else setup.find(fixed)
+    return reproduce(setup, FaultFile.of(stored, fault, record), bot, breaking)
+
+
+def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -> Reproduction:
+    fault, script = file.fault, file.script
     program = setup.host([bot], must_build=True).program(bot.digest)
     _log.info(
         "Sending %s the %s that led to fault %s (%s), with no clock. Ctrl-C stops it.",
         *(bot.name, count(len(script), "message"), fault.id, fault.kind),
     )
-    variables = {"ARENA_BREAK_AT": str(incident.message)} if breaking else {}
-    running = RunningBot(program, setup.sandbox, Caps(it.limits.memory), True, variables)
-    began, kind, detail, action = time.monotonic(), None, "", None
+    last = script[-1].message if script else {}
+    variables = {"ARENA_BREAK_AT": str(last.get("id", 0))} if breaking else {}
+    caps = Caps(file.limits.memory)
+    running = RunningBot(program, setup.sandbox, caps, True, variables, file.answer_bytes)
+    began, kind, detail, action, checked = time.monotonic(), None, "", None, True
     try:
         running.accept_hello(_receive(running))
         for question in script[:-1]:
@@ -71,7 +69,7 @@ def debug(
         for question in script[-1:]:
             _log.info("The message in question: %s", json.dumps(question.message, default=repr))
             began = time.monotonic()
-            action = _ask(running, question)
+            action, checked = _ask(running, question)
     except FaultError as error:
         kind, detail = error.kind.value, error.detail
     except KeyboardInterrupt:
@@ -80,27 +78,29 @@ def debug(
     finally:
         seconds = time.monotonic() - began
         running.stop()
-    last = script[-1].message if script else {}
-    allowed = (
-        (last["move_ms"] + last["bank_ms"]) / 1000 if "bank_ms" in last else it.limits.start_time
-    )
-    too_slow = incident.timing is not None and seconds > allowed
-    return Reproduction(fault, kind, detail, action, seconds, too_slow)
+    is_move = "bank_ms" in last
+    allowed = (last["move_ms"] + last["bank_ms"]) / 1000 if is_move else file.limits.start_time
+    too_slow = fault.wall_ms is not None and seconds > allowed
+    return Reproduction(fault, kind, detail, action, seconds, too_slow, checked)
 
 
-def _find_fault(setup: Setup, stored: StoredTournament, which: str | None) -> StoredFault:
+def _find_fault(
+    setup: Setup, stored: StoredTournament, which: str | None
+) -> tuple[Fault, FaultRecord]:
     """By its id, or a bot's first, or the first of all."""
-    faults = stored.faults.read()
+    faults = stored.faults.read(stored.tournament)
     if not faults:
         raise InputError(f"Tournament {stored.number} has no faults to reproduce.")
-    for fault in faults:
-        if which in (None, fault_row(fault).id):
-            return fault
-    try:
-        name = find_name(setup.folder, str(which), {fault.bot for fault in faults})
-    except InputError:
-        raise InputError(f"There is no fault {which!r}. `arena faults` lists them.") from None
-    return next(fault for fault in faults if fault.bot == name)
+    for fault, record in faults:
+        if which in (None, fault.id):
+            return fault, record
+    if re.fullmatch(r"[\d.]+", str(which)):
+        raise InputError(f"There is no fault {which!r}. `arena faults` lists them.")
+    for found in stored.faults.read(
+        stored.tournament, find_entrant(setup.folder, stored, str(which))
+    ):
+        return found
+    raise InputError(f"{which} has no faults in tournament {stored.number}.")
 
 
 def _lead_up(bot: RunningBot, question: Question) -> None:
@@ -115,12 +115,11 @@ def _lead_up(bot: RunningBot, question: Question) -> None:
         )
 
 
-def _ask(bot: RunningBot, question: Question) -> Action:
+def _ask(bot: RunningBot, question: Question) -> tuple[Action, bool]:
+    """Its action, and whether that is surely legal."""
     bot.channel.send(question.message)
     answer = bot.accept(_receive(bot), question.message)
-    if question.state:
-        find_action(answer["action"], question.message["legal"], question.state)
-    return answer.get("action")
+    return answer.get("action"), question.judge(answer)
 
 
 def _receive(bot: RunningBot) -> Received:

@@ -2,16 +2,16 @@
 
 import logging
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from arena.api.folder import LeagueFolder
-from arena.api.resolve import BotRef, ResolvedBot, find_bot
+from arena.api.resolve import BotRef, ResolvedBot, resolve
 from arena.bots.copies import BotCopies
 from arena.bots.host import Host
-from arena.errors import BotError, InputError
+from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import GameError
 from arena.games.conformance import check_game
 from arena.model.match import GameSpec
@@ -20,10 +20,13 @@ from arena.pools.pool import Pool
 from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
+from arena.scheduling.plan import Entrant, Tournament
 from arena.tournament.settings import Settings
 
 
 class Setup:
+    """What one command needs in order to run bots. Each part is made when it is first used."""
+
     def __init__(self, folder: LeagueFolder, settings: Settings, scratch: BotCopies) -> None:
         self.folder = folder
         self.settings = settings
@@ -51,21 +54,56 @@ class Setup:
 
     def find(self, bot: BotRef) -> ResolvedBot:
         try:
-            return find_bot(self.folder, bot, self.scratch)
+            return resolve(self.folder, bot, self.scratch)
         except BotError as error:
             raise BotError(f"{bot} is refused. {error}") from None
 
-    def host(self, bots: Iterable[ResolvedBot], must_build: bool = False) -> Host:
-        host = Host(self.sandbox, (self.folder.copies, self.scratch), self.settings.cores)
+    def _copies_of(self, digest: str) -> BotCopies:
+        """The league's copy if it is sound, since that one may be built already."""
+        fresh = self.scratch.holds(digest) and not self.folder.copies.holds(digest)
+        return self.scratch if fresh else self.folder.copies
+
+    def keep(self, digest: str) -> None:
+        """Have the league keep a copy of the bot. This also mends a damaged one."""
+        self.folder.copies.adopt(self._copies_of(digest), digest)
+
+    def verify(self, bot: ResolvedBot | Entrant) -> None:
+        try:
+            self._copies_of(bot.digest).verify(bot.digest)
+        except DamagedCopyError as error:
+            raise DamagedCopyError(f"{bot.name} cannot be played. {error}") from None
+
+    def host(self, bots: Iterable[ResolvedBot | Entrant], must_build: bool = False) -> Host:
+        """With these bots ready. Others can still be played."""
+        bots = list(bots)
+        copies = [self.folder.copies, self.scratch]
+        if any(self._is_damaged_in_league(bot.digest) for bot in bots):
+            copies.reverse()
+        host = Host(self.sandbox, tuple(copies), self.settings.cores)
         for bot in bots:
+            self.verify(bot)
             if (problem := host.problem(bot.digest)) and must_build:
                 raise BotError(f"{bot.name} is refused. {problem}")
         return host
 
+    def _is_damaged_in_league(self, digest: str) -> bool:
+        return self.folder.copies.source(digest).exists() and not self.folder.copies.holds(digest)
+
+    def plan(self, entrants: Iterable[Entrant], seed: str, title: str = "") -> Tournament:
+        """A round robin with these settings."""
+        it = self.settings
+        return Tournament(
+            *(self.game, it.boards, it.limits, it.sandbox, tuple(entrants), self.house.digest),
+            seed=seed,
+            opening=it.opening,
+            title=title,
+        )
+
     @contextmanager
     def pool(
-        self, bots: list[ResolvedBot], game: GameSpec, cluster: str | None = None
+        self, bots: Sequence[ResolvedBot | Entrant], game: GameSpec, cluster: str | None = None
     ) -> Iterator[Pool]:
+        """`bots` are those known at the start. Any other of the league's may join later."""
         pool: Pool
         if cluster is None:
             pool = LocalPool(self.host(bots), self.settings.workers)
@@ -77,11 +115,13 @@ class Setup:
                 raise InputError(
                     f"--cluster needs Dask ({error}). Install it: pip install 'dask[distributed]'"
                 ) from None
-            by_digest = {bot.digest: bot for bot in bots}
+            for bot in bots:
+                self.verify(bot)
+            digests = tuple(dict.fromkeys(bot.digest for bot in bots))
             pool = ClusterPool(
                 cluster,
-                Needs(game, tuple(by_digest), self.settings.sandbox, self.settings.cores),
-                contents=lambda digest: by_digest[digest].copies.contents(digest),
+                Needs(game, digests, self.settings.sandbox, self.settings.cores),
+                contents=lambda digest: self._copies_of(digest).contents(digest),
                 runs_here=lambda digest: not self.host([]).problem(digest),
             )
         with closing(pool):

@@ -1,6 +1,6 @@
 """The short trial that a bot plays against house bots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from arena.api.resolve import ResolvedBot
@@ -9,11 +9,13 @@ from arena.games import Chance
 from arena.model.faults import FaultKind
 from arena.model.match import Board, MatchResult, MatchSpec
 from arena.model.move_times import quantile
+from arena.model.rows import Fault
 from arena.pools.pool import Failure, Outcome, feed
 from arena.sandbox.output import last_lines
 from arena.text import printable
 
 _GAMES = 2  # The second shows whether a bot outlives its first `end`.
+_GAMES_IF_NOT_ASKED = 24
 _DEEDS = {
     FaultKind.ILLEGAL: "made an illegal move",
     FaultKind.ERROR: "raised an error",
@@ -35,6 +37,10 @@ class Checkup:
     moves: int
     slowest: float | None
     move_time: float
+    start_time: float = 0.0
+    """The real time that it took to start, and to get ready for the games."""
+    elapsed: float = 0.0
+    """The real time that it took in all, whatever it was charged."""
 
     @property
     def passed(self) -> bool:
@@ -46,29 +52,53 @@ def describe_fault(bot: str, kind: str, where: str, detail: str) -> str:
     return f"{bot} {_DEEDS[FaultKind(kind)]}{where}.\n  {indented}"
 
 
-def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> Iterator[tuple[int, Checkup]]:
-    """Each bot's place in `bots` with its checkup, as the trials end."""
+def describe_stored_fault(it: Fault) -> str:
+    where = f" in match {it.match}, leg {it.leg}, board {it.board}"
+    where += f" ({it.place})" * bool(it.place) + ", and forfeited" * it.forfeit
+    bot = it.bot + f"@{it.version}" * (it.version > 1 and "@" not in it.bot)
+    return f"[{it.kind}] {describe_fault(bot, it.kind, where, it.detail)}"
+
+
+def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
     game = replace(setup.game, rules=setup.game.load().trial_rules())
+    settings, house = setup.settings, setup.house
     seats = range(game.players)
-    boards = tuple(
-        Board(Chance(f"trial {n}"), tuple((seat - n) % len(seats) for seat in seats))
-        for n in range(_GAMES)
-    )
-    others = (setup.house.digest,) * (game.players - 1)
-    limits = setup.settings.limits
-    specs = (MatchSpec(game, (bot.digest, *others), boards, limits, legs=1) for bot in bots)
-    with setup.pool([*bots, setup.house], game) as pool:
-        for place, outcome in feed(pool, enumerate(specs)):
-            yield place, _checkup(bots[place].name, outcome, limits.move_time)
+
+    def spec(bot: ResolvedBot, games: int) -> MatchSpec:
+        boards = tuple(
+            Board(Chance(f"trial {n}"), tuple((seat - n) % len(seats) for seat in seats))
+            for n in range(games)
+        )
+        table = [bot, *[house] * (game.players - 1)]
+        digests, params = tuple(it.digest for it in table), tuple(it.params for it in table)
+        return MatchSpec(game, digests, boards, settings.limits, 1, settings.opening, params)
+
+    checkups: dict[int, Checkup] = {}
+    untried = dict(enumerate(bots))
+    with setup.pool([*bots, house], game) as pool:
+        # Some games ask a seat for no move, so a bot that has made none gets a longer trial.
+        for games in (_GAMES, max(_GAMES_IF_NOT_ASKED, game.players)):
+            for place, outcome in feed(pool, [(n, spec(it, games)) for n, it in untried.items()]):
+                checkups[place] = _checkup(bots[place].name, outcome, settings.move_time)
+            untried = {n: bots[n] for n, it in checkups.items() if it.passed and not it.moves}
+    for place, bot in untried.items():
+        problem = (
+            f"{bot.name} could not be tried: in {games} games it was never asked to move. The game"
+            " asks only when a seat has a choice, so check its rules, and any --opening."
+        )
+        checkups[place] = replace(checkups[place], problem=problem)
+    return [checkups[place] for place in range(len(bots))]
 
 
 def _checkup(name: str, outcome: Outcome, move_time: float) -> Checkup:
     if isinstance(outcome, Failure):
         problem = f"The arena or the game failed in {name}'s trial: {outcome.reason}"
         return Checkup(name, problem, 0, None, move_time)
-    times = outcome.move_times[0]
+    times, spent = outcome.move_times[0], outcome.time_spent[0]
     return Checkup(
-        name, _problem(name, outcome), sum(times.values()), quantile(times, 1), move_time
+        *(name, _problem(name, outcome), sum(times.values()), quantile(times, 1), move_time),
+        start_time=spent.starting,
+        elapsed=spent.starting + spent.moving,
     )
 
 

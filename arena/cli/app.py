@@ -5,33 +5,63 @@ import logging
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from arena.api.league import League
-from arena.cli import authoring, organising, reading
+from arena.cli import authoring, comparing, entering, organising, reading
 from arena.cli.console import Notices, say, show
+from arena.cli.options import Command
 from arena.errors import ArenaError, InputError
 
-_COMMANDS = {
-    "Write a bot": (authoring, "new check duel debug play"),
-    "Run a league": (organising, "demo submit bots retire run resume games"),
+_COMMANDS: dict[str, tuple[Command, ...]] = {
+    "Write a bot": (
+        *(authoring.new, authoring.check, comparing.duel, comparing.gauntlet),
+        *(authoring.debug, authoring.play),
+    ),
+    "Enter bots": (
+        *(entering.submit, entering.bots, entering.authors),
+        *(entering.retire, entering.disqualify, entering.rename),
+    ),
+    "Run tournaments": (organising.demo, organising.run, organising.resume, organising.games),
     "Read results": (
-        reading,
-        "leaderboard status versus stats faults logs replay export report tournaments",
+        *(reading.leaderboard, reading.status, reading.versus, reading.stats, reading.faults),
+        *(reading.logs, reading.replay, reading.export, reading.report, entering.feedback),
+        reading.tournaments,
     ),
 }
 
+
+def _plain_flags(params: list[Any]) -> list[Any]:
+    """Some versions of Typer write <bool> after a flag, as if it took a value."""
+    for param in params:
+        if getattr(param, "is_flag", False):
+            param.metavar = ""
+    return params
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _plain_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _plain_flags(super().get_params(ctx))
+
+
 app = typer.Typer(
+    cls=_Group,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _panel, (_module, _names) in _COMMANDS.items():
-    for _name in _names.split():
-        app.command(rich_help_panel=_panel)(getattr(_module, _name))
+for _panel, _commands in _COMMANDS.items():
+    for _command in _commands:
+        app.command(cls=_Command, rich_help_panel=_panel)(_command)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,4 +1,4 @@
-"""The commands that enter bots and run tournaments."""
+"""The commands that run tournaments."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,9 +9,8 @@ import typer
 from arena.api import league as api
 from arena.api.games import check_game, list_games
 from arena.api.results import Results
-from arena.cli.console import progress, say, show, show_table
+from arena.cli.console import progress, say, show_table
 from arena.cli.options import (
-    Bot,
     Cluster,
     Form,
     Seed,
@@ -21,11 +20,10 @@ from arena.cli.options import (
     with_settings,
 )
 from arena.cli.reading import show_leaderboard
-from arena.errors import InputError
 from arena.games import catalog
+from arena.model.rows import Progress
 from arena.reports import layouts
 from arena.reports.tables import Format
-from arena.tournament.runner import Progress
 from arena.units import show_duration
 
 
@@ -36,42 +34,19 @@ def demo(form: Form = Format.TABLE) -> None:
     show_table(layouts.leaderboard(rows, catalog.find(catalog.DEFAULT).unit), form)
 
 
-@with_settings()
-def submit(
-    context: typer.Context,
-    bots: Annotated[list[str], typer.Argument(help="Scripts, folders, zips or sample:NAME.")],
-    *,
-    name: Annotated[str | None, typer.Option(help="In place of the name from its path.")] = None,
-    check: Annotated[bool, typer.Option(help="First play a short trial.")] = True,
-    settings: dict[str, Any],
-) -> None:
-    """Enter bots, or new versions of them."""
-    submissions = league_of(context).submit(*bots, name=name, check=check, **settings)
-    for each in submissions:
-        if each.error:
-            say(f"{each.given} is refused. {each.error}")
-        else:
-            show(f"{each.bot}: version {each.version}{'' if each.new else ', unchanged'}")
-    if errors := [each.error for each in submissions if each.error]:
-        mistyped = len(errors) == len(bots) and all(isinstance(e, InputError) for e in errors)
-        raise typer.Exit(2 if mistyped else 1)
-
-
-def bots(context: typer.Context, form: Form = Format.TABLE) -> None:
-    """List the submitted bots."""
-    show_table(layouts.bots(league_of(context).bots()), form)
-
-
-def retire(context: typer.Context, bot: Bot) -> None:
-    """Leave a bot out of later tournaments. Its results stay."""
-    show(f"{league_of(context).retire(bot)} is retired. Submit it again to bring it back.")
-
-
-@with_settings()
+@with_settings("play", "ranking")
 @with_length
 def run(
     context: typer.Context,
+    bots: Annotated[list[str] | None, typer.Argument(help="Default: every active bot.")] = None,
     *,
+    top: Annotated[
+        int | None, typer.Option(metavar="N", help="Only the best of the latest tournament.")
+    ] = None,
+    title: Annotated[str, typer.Option(metavar="TEXT", help="For lists and the report.")] = "",
+    rolling: Annotated[
+        bool, typer.Option("--rolling", help="New versions join as they are submitted.")
+    ] = False,
     seed: Seed = None,
     cluster: Cluster = None,
     form: Form = Format.TABLE,
@@ -80,8 +55,18 @@ def run(
 ) -> None:
     """Play a new tournament of each active bot's newest version."""
     league = league_of(context)
-    with _games_bar() as update, _resumable():
-        results = league.run(seed=seed, cluster=cluster, progress=update, **length, **settings)
+    with _games_bar(advise=True) as update, _resumable():
+        results = league.run(
+            *bots or (),
+            top=top,
+            title=title,
+            rolling=rolling,
+            seed=seed,
+            cluster=cluster,
+            progress=update,
+            **length,
+            **settings,
+        )
     _conclude(results, form)
 
 
@@ -97,7 +82,7 @@ def resume(
     settings: dict[str, Any],
 ) -> None:
     """Finish the latest tournament. A length adds that much to it."""
-    with _games_bar() as update, _resumable():
+    with _games_bar(advise=True) as update, _resumable():
         results = league_of(context).resume(
             tournament=tournament, cluster=cluster, progress=update, **length, **settings
         )
@@ -118,7 +103,7 @@ def games(
 
 def _conclude(results: Results, form: Format) -> None:
     status = results.status()
-    if status.state != "finished":
+    if status.state != "finished" and status.kind == "round robin":
         say(
             f"Time is up, with {status.matches_done} of {status.matches_planned} matches played."
             " To play the rest: arena resume"
@@ -138,10 +123,13 @@ def _resumable() -> Iterator[None]:
 
 
 @contextmanager
-def _games_bar() -> Iterator[Callable[[Progress], None]]:
+def _games_bar(advise: bool = False) -> Iterator[Callable[[Progress], None]]:
+    starting_share = 0.0
     with progress() as update:
 
         def report(it: Progress) -> None:
+            nonlocal starting_share
+            starting_share = it.starting_share
             text = f"{it.games_done:,}/{it.games_planned:,} games"
             text += f", {it.matches_done:,}/{it.matches_planned:,} matches"
             if it.seconds_left:
@@ -149,3 +137,8 @@ def _games_bar() -> Iterator[Callable[[Progress], None]]:
             update(text, it.games_done, it.games_planned)
 
         yield report
+    if advise and starting_share > 1 / 3:
+        say(
+            f"Starting the bots took {starting_share:.0%} of the time."
+            " A tournament with more --boards starts them less often."
+        )

@@ -4,28 +4,39 @@ import json
 import shlex
 import sys
 import time
+from dataclasses import fields
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from arena.api.results import Results
-from arena.api.trial import describe_fault
+from arena.api.trial import describe_stored_fault
+from arena.cli.comparing import show_gauntlet
 from arena.cli.console import say, show, show_table
-from arena.cli.options import Bot, Form, Tournament, league_of
-from arena.reports import layouts
-from arena.reports.tables import Format
+from arena.cli.options import Bot, Form, Tournament, league_of, with_settings
+from arena.model.rows import SeatRecord
+from arena.reports import layouts, notices
+from arena.reports.tables import Format, write_csv
+from arena.scheduling.plan import Kind
 from arena.text import count
 
 _WATCH_EVERY = 1.0
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
+@with_settings("rank_by")
 def leaderboard(
     context: typer.Context,
+    *,
     tournament: Tournament = None,
     form: Form = Format.TABLE,
     watch: Annotated[bool, typer.Option("--watch", help="Follow a run to its end.")] = False,
+    all_versions: Annotated[
+        bool, typer.Option("--all-versions", help="Also those that newer ones have replaced.")
+    ] = False,
+    settings: dict[str, Any],
 ) -> None:
     """Rank the bots, and say how sure the ranking is."""
     results = league_of(context).results(tournament)
@@ -34,16 +45,25 @@ def leaderboard(
         if now != shown:
             shown = now
             print(_CLEAR_SCREEN * sys.stdout.isatty(), end="", flush=True)
-            show_leaderboard(results, form)
+            show_leaderboard(results, form, all_versions=all_versions, **settings)
         time.sleep(_WATCH_EVERY)
     print(_CLEAR_SCREEN * (shown is not None and sys.stdout.isatty()), end="", flush=True)
-    show_leaderboard(results, form)
+    show_leaderboard(results, form, all_versions=all_versions, **settings)
 
 
-def show_leaderboard(results: Results, form: Format) -> None:
-    it, rows = results.status(), results.leaderboard()
-    show_table(layouts.leaderboard(rows, it.unit), form)
-    if it.state != "finished":
+def show_leaderboard(
+    results: Results, form: Format, rank_by: str | None = None, all_versions: bool = False
+) -> None:
+    it = results.status()
+    if it.kind == Kind.GAUNTLET:
+        show_gauntlet(results.gauntlet(), form)
+        return
+    ranking = results.ranking(rank_by, all_versions)
+    show_table(layouts.leaderboard(ranking.rows, it.unit), form)
+    if it.kind == Kind.ROLLING and it.state != "running":
+        if any(row.provisional and row.current for row in ranking.rows):
+            say("Some versions are provisional. To place them firmly: arena resume")
+    elif it.state != "finished":
         done = f"{it.matches_done:,} of {it.matches_planned:,} matches"
         say(f"Tournament {it.tournament} is {it.state}: {done}.")
     if it.matches_void:
@@ -51,6 +71,8 @@ def show_leaderboard(results: Results, form: Format) -> None:
     if it.matches_short_handed:
         matches = count(it.matches_short_handed, "match")
         say(f"{matches} had fewer than two working bots. See: arena faults")
+    for line in notices.about_games(it) + notices.about_order(ranking):
+        say(line)
 
 
 def status(
@@ -73,10 +95,19 @@ def versus(
 ) -> None:
     """Show each bot's lead in payoff over each other, on the boards that they shared."""
     results = league_of(context).results(tournament)
-    names = [row.bot for row in results.leaderboard()]
-    show_table(layouts.versus(results.versus(), names), form)
+    it, meetings = results.status(), results.versus()
+    if it.kind == Kind.GAUNTLET:
+        bots = list(dict.fromkeys(meeting.bot for meeting in meetings))
+        opponents = list(dict.fromkeys(meeting.opponent for meeting in meetings))
+    else:
+        bots = opponents = [row.bot for row in results.leaderboard()]
+    show_table(layouts.versus(meetings, bots, opponents), form)
     if form is Format.TABLE:
-        say(f"Each row's lead over each column, per {results.status().unit}.")
+        say(f"Each row's lead over each column, per {it.unit}, with its 95% interval.")
+        if any(meeting.forfeits for meeting in meetings):
+            say("* One of the two forfeited some of their matches, which count against it.")
+    for line in notices.about_games(it):
+        say(line)
 
 
 def stats(
@@ -105,10 +136,7 @@ def faults(
         show_table(layouts.faults(rows, commands), form)
         return
     for row, command in zip(rows, commands, strict=True):
-        where = f" in match {row.match}, leg {row.leg}, board {row.board}"
-        where += f" ({row.place})" * bool(row.place) + ", and forfeited" * row.forfeit
-        text = describe_fault(row.bot, row.kind, where, row.detail)
-        show(f"[{row.kind}] {text}\n  Reproduce it: {command}\n")
+        show(f"{describe_stored_fault(row)}\n  Reproduce it: {command}\n")
     if not rows:
         show("No faults.")
 
@@ -116,9 +144,9 @@ def faults(
 def logs(context: typer.Context, bot: Bot, tournament: Tournament = None) -> None:
     """Show what a bot printed."""
     legs = league_of(context).results(tournament).logs(bot)
-    for log in legs:
-        show(f"--- match {log.match}, leg {log.leg} ---\n{log.output.rstrip()}")
-    if not legs:
+    if legs:
+        show(layouts.log_text(legs))
+    else:
         say(f"{bot} printed nothing.")
 
 
@@ -133,17 +161,40 @@ def replay(
     show(league_of(context).results(tournament).replay(match, leg, board))
 
 
-def export(context: typer.Context, tournament: Tournament = None) -> None:
-    """Write every game as JSON Lines."""
-    for game in league_of(context).results(tournament).export():
-        print(json.dumps(vars(game), separators=(",", ":")))
+class ExportFormat(StrEnum):
+    JSON = "json"
+    CSV = "csv"
+
+
+def export(
+    context: typer.Context,
+    tournament: Tournament = None,
+    form: Annotated[
+        ExportFormat, typer.Option("--format", case_sensitive=False, help="How to write it.")
+    ] = ExportFormat.JSON,
+) -> None:
+    """Write every game: as a line of JSON, or as a row of CSV for each of its seats."""
+    results = league_of(context).results(tournament)
+    if form is ExportFormat.CSV:
+        write_csv(
+            sys.stdout, [each.name for each in fields(SeatRecord)], map(vars, results.seats())
+        )
+    else:
+        for game in results.export():
+            print(json.dumps(vars(game), separators=(",", ":")))
     sys.stdout.flush()
 
 
+@with_settings("rank_by")
 def report(
     context: typer.Context,
+    *,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")] = Path("report"),
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="With aliases. `arena authors` has the key.")
+    ] = False,
     tournament: Tournament = None,
+    settings: dict[str, Any],
 ) -> None:
     """Write a static site of the results, with a replay viewer."""
-    show(str(league_of(context).results(tournament).report(out)))
+    show(str(league_of(context).results(tournament).report(out, anonymous=anonymous, **settings)))

@@ -3,14 +3,14 @@
 import logging
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import islice
 from typing import Protocol
 
 from arena.errors import ArenaError
 from arena.model.match import MatchResult, MatchSpec
+from arena.scheduling.scheduler import Pause
 
 _log = logging.getLogger(__name__)
 _MOST_VOID_IN_A_ROW = 10
@@ -34,12 +34,15 @@ class Failure:
     cause: Cause = Cause.FAILED
 
 
+Job = tuple[int, MatchSpec]
 Outcome = MatchResult | Failure
 News = Outcome | int
 """A number is how many games of the match have been played."""
 
 
 class Pool(Protocol):
+    """Workers that play matches, each known by the key that it was submitted with."""
+
     def has_room(self) -> bool: ...
 
     def submit(self, key: int, spec: MatchSpec) -> None: ...
@@ -52,16 +55,18 @@ class Pool(Protocol):
 
 def feed(
     pool: Pool,
-    specs: Iterable[tuple[int, MatchSpec]],
+    jobs: Iterable[Job | Pause],
     deadline: float | None = None,
     pulse: Callable[[int], None] = lambda games: None,
+    void_before: Container[int] = (),
 ) -> Iterator[tuple[int, Outcome]]:
     """Yield each match as it ends; a Failure is a void match. Stop at the deadline.
 
-    `pulse` is called a few times a second, with the games played in unfinished matches.
+    `pulse` is called a few times a second, with the games played in unfinished matches. Too many
+    void matches in a row end it, but for those in `void_before`, which are no surprise.
     """
-    fresh = iter(specs)
-    again: deque[tuple[int, MatchSpec]] = deque()
+    fresh = iter(jobs)
+    ready: deque[Job] = deque()
     playing: dict[int, MatchSpec] = {}
     games: dict[int, int] = {}
     tries: Counter[tuple[int, Cause]] = Counter()
@@ -69,24 +74,29 @@ def feed(
     voids = 0
     while True:
         in_time = deadline is None or time.time() < deadline
-        # Before the results are handed over, so that no worker waits for the store.
-        while in_time and pool.has_room():
-            if not (job := again.popleft() if again else next(fresh, None)):
+        job: Job | Pause | None = Pause.WAIT
+        # Before the results are handed over, so that no worker waits for the store. An idle pool
+        # with no room is waiting for workers, which it need not do if there are no more jobs.
+        while in_time and (pool.has_room() or not (playing or ready)):
+            if ready:
+                key, spec = ready.popleft()
+                playing[key] = spec
+                pool.submit(key, spec)
+            elif isinstance(job := next(fresh, None), tuple):
+                ready.append(job)
+            else:
                 break
-            playing[job[0]] = job[1]
-            pool.submit(*job)
         for key, outcome in ended:
             yield key, outcome
-            voids = voids + 1 if isinstance(outcome, Failure) else 0
+            voids = voids + (key not in void_before) if isinstance(outcome, Failure) else 0
             if isinstance(outcome, Failure) and voids >= _MOST_VOID_IN_A_ROW:
                 raise ArenaError(f"{voids} matches in a row were void. The last: {outcome.reason}")
-        ended.clear()
         pulse(sum(games.values()))
-        if in_time and not (playing or again):  # The pool may have no room, and be waiting.
-            again.extend(islice(fresh, 1))
-        if not (in_time and (playing or again)):
+        if not in_time or job is Pause.DONE or (job is None and not playing):
             return
-        for key, news in pool.wait(0.2):
+        seconds = 0 if ended else 0.2  # Those results may be what the next job was waiting for.
+        ended.clear()
+        for key, news in pool.wait(seconds):
             if isinstance(news, int):
                 games[key] = news
                 continue
@@ -99,6 +109,6 @@ def feed(
                 tries[key, news.cause] += 1
                 if tries[key, news.cause] < _TRIES[news.cause]:
                     _log.warning("A match will be played again: %s", news.reason)
-                    again.append((key, spec))
+                    ready.append((key, spec))
                     continue
             ended.append((key, news))

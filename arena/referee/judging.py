@@ -2,7 +2,6 @@
 
 import json
 import reprlib
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -37,11 +36,6 @@ def judge(action: object, legal: Legal, view: object, state: State | None = None
         if _same(action, candidate):
             return place
     raise _illegal(action, _explain(action, listed, state), view)
-
-
-def find_action(action: object, legal: Sequence[Action], state: State) -> Choice:
-    """`judge`, for the seat to move in a turn-based game."""
-    return judge(action, legal, state.view(state.current_player()), state)
 
 
 def _judge_open(action: object, legal: OpenActions, view: object) -> bytes:

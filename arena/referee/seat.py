@@ -6,10 +6,8 @@ from typing import Any, Protocol
 from arena.games import OpenActions
 from arena.games.stepper import DEFAULT, Choice, Stepper
 from arena.model.faults import FaultError
-from arena.referee.judging import find_action, judge
+from arena.referee.judging import judge
 from protocol.codec import Message
-
-__all__ = ["STRIKES", "Player", "Seat", "find_action"]
 
 STRIKES = 3
 

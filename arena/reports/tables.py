@@ -4,10 +4,10 @@ import csv
 import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, TextIO
 
 from tabulate import tabulate
 
@@ -28,6 +28,7 @@ class Layout:
 
     data: Sequence[Mapping[str, Any]] | Mapping[str, Any]
     keys: Sequence[str]
+    """The columns of its CSV. None are given where `data` is one map."""
     headers: Sequence[str]
     cells: Sequence[Sequence[object]]
     left: Sequence[int] = (0,)
@@ -61,12 +62,15 @@ def _markdown(text: str) -> str:
 
 def _csv(table: Layout) -> str:
     rows = [_flat(table.data)] if isinstance(table.data, Mapping) else table.data
-    keys = list(rows[0] if rows else table.keys)
     out = io.StringIO()
+    write_csv(out, table.keys or list(rows[0]), rows)
+    return out.getvalue().removesuffix("\n")
+
+
+def write_csv(out: TextIO, keys: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(_inert, keys))
     writer.writerows([_inert(row[key]) for key in keys] for row in rows)
-    return out.getvalue().removesuffix("\n")
 
 
 def _flat(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,7 +85,7 @@ def _flat(data: Mapping[str, Any]) -> dict[str, Any]:
 
 def _inert(value: object) -> object:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | dict):
         value = json.dumps(value)
     if not isinstance(value, str):
         return value

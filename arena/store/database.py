@@ -1,92 +1,198 @@
-"""Opens the database, migrates it, and turns SQLite's errors into advice."""
+"""Opens the league's database, and turns SQLite's errors into advice."""
 
+import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import stat
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.store.schema import MIGRATIONS
+from arena.store import migration
+from arena.store.lock import RunLock
+from arena.units import MB
+
+_SMALLEST_PAGE = 512
+_QUICK_TO_CHECK = 8 * MB
+_checked: dict[Path, tuple[int, int]] = {}
+"""The size and time of each file when this process last found it sound."""
 
 
 class Database:
+    """One connection to a league, which is always seen in the newest format.
+
+    A league in an older format is migrated, under the run lock and after a backup. Where that
+    cannot be done, a migrated temporary copy is read instead, and writing is refused.
+    """
+
     def __init__(self, path: Path) -> None:
         self._path = path
-        with self._explained():
+        self._why_read_only = ""
+        with self._explained(), ExitStack() as unless_opened:
+            self._check_files()
+            self._sqlite = self._connect()
+            unless_opened.callback(self.close)
+            self._check_format()
+            if migration.is_due(self._sqlite):
+                self._migrate()
+            unless_opened.pop_all()
+
+    @staticmethod
+    def create(path: Path) -> None:
+        """Make an empty league, unless there is one. It appears whole, so less is damage."""
+        with tempfile.TemporaryDirectory(prefix="draft-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
             try:
-                self._connect("")
-            except sqlite3.OperationalError:
-                # A read-only or full disk has no room for the write-ahead log's index. With no
-                # log left over, the file alone is the whole league, and can still be read.
-                log = path.with_name(f"{path.name}-wal")
-                if not path.is_file() or (log.exists() and log.stat().st_size):
-                    raise
-                self._connect("?immutable=1")
-            if self._version() != len(MIGRATIONS):
-                try:
-                    self._migrate()
-                except BaseException:
-                    self.close()
-                    raise
+                with closing(sqlite3.connect(draft, isolation_level=None)) as sqlite:
+                    migration.migrate(sqlite)
+                    sqlite.execute("PRAGMA journal_mode = WAL")  # Commands can read during a run.
+            except sqlite3.Error as error:
+                raise ArenaError(f"{path} cannot be made: {error}. Is the disk full?") from None
+            try:
+                os.link(draft, path)  # Unlike a rename, it leaves another command's league alone.
+            except OSError:
+                if not path.exists():  # The file system has no links.
+                    draft.rename(path)
 
-    def _connect(self, options: str) -> None:
-        self._sqlite = sqlite3.connect(
-            self._path.as_uri() + options, timeout=60, isolation_level=None, uri=True
-        )
+    def _beside(self, suffix: str) -> Path:
+        return self._path.with_name(self._path.name + suffix)
+
+    def _has_log(self) -> bool:
         try:
-            self._version()
-        except sqlite3.Error:
-            self._sqlite.close()
-            raise
+            return self._beside("-wal").stat().st_size > 0
+        except FileNotFoundError:
+            return False
 
-    def _version(self) -> int:
-        return int(self._sqlite.execute("PRAGMA user_version").fetchone()[0])
+    def _check_files(self) -> None:
+        # Before SQLite opens it, which would take an empty file for a new league and drop its log.
+        size = self._path.stat().st_size if self._path.exists() else 0
+        if size < _SMALLEST_PAGE:
+            raise self.damaged("it is empty or missing")
+        # SQLite gives these files the database's permissions, and they outlast a change to those.
+        for file in (self._beside("-wal"), self._beside("-shm")):
+            if os.access(self._path, os.W_OK) and _is_read_only(file):
+                with suppress(OSError):
+                    file.chmod(file.stat().st_mode | stat.S_IWUSR)
+                if _is_read_only(file):
+                    raise ArenaError(f"{file} is read-only. Make it writable, as the database is.")
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            return _open(self._path.as_uri())
+        except sqlite3.OperationalError:
+            # A read-only or full disk has no room for the write-ahead log's index. With no
+            # log left over, the file alone is the whole league, and can still be read.
+            if self._has_log():
+                raise
+            return _open(f"{self._path.as_uri()}?immutable=1")
+
+    def _check_format(self) -> None:
+        if not migration.format_of(self._sqlite):
+            raise self.damaged("it holds no league")
+        if migration.is_newer(self._sqlite):
+            raise ArenaError(f"{self._path} was written by a newer arena. Upgrade this one.")
+        # SQLite notices a missing page, but reads the lost end of one as zeros.
+        [(page,)], file = self.query("PRAGMA page_size"), self._path.stat()
+        cut = file.st_size % page > 0
+        if cut and not self._has_log():
+            raise self.damaged("its end is missing")
+        seen = (file.st_size, file.st_mtime_ns)
+        if (cut or file.st_size <= _QUICK_TO_CHECK) and _checked.get(self._path) != seen:
+            self.check()
+            _checked[self._path] = seen
+
+    def check(self) -> None:
+        """Read the whole file for damage, which takes seconds if it is large."""
+        if self.query("PRAGMA quick_check(1)") != [("ok",)]:
+            raise self.damaged("some of its pages are corrupt")
 
     def _migrate(self) -> None:
-        if self._version() > len(MIGRATIONS):
-            raise ArenaError(f"{self._path} was written by a newer arena. Upgrade this one.")
-        # Write-ahead logging lets commands read during a run. Two that make the league at the
-        # same moment may collide here, and then the other one has set it.
-        with suppress(sqlite3.OperationalError):
-            self._sqlite.execute("PRAGMA journal_mode = WAL")
-        with self.transaction():
-            for script in MIGRATIONS[self._version() :]:
-                statement = ""
-                for line in script.splitlines(keepends=True):  # executescript would commit.
-                    statement += line
-                    if sqlite3.complete_statement(statement):
-                        self._sqlite.execute(statement)
-                        statement = ""
-            self._sqlite.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        try:
+            with RunLock(self._path.parent).hold():
+                if migration.is_due(self._sqlite):  # Unless another command was first.
+                    old = migration.format_of(self._sqlite)
+                    migration.back_up(self._sqlite, self._beside(f".format-{old}.backup"))
+                    migration.migrate(self._sqlite)
+            return
+        except ArenaError:
+            self._why_read_only = "A tournament is running in it. Stop that, or wait for its end."
+        except (OSError, sqlite3.OperationalError) as error:
+            self._why_read_only = f"Migrating it failed ({error}). Is its disk full or read-only?"
+        with closing(self._sqlite) as original:
+            self._sqlite = _open("")  # A temporary database, which goes when it is closed.
+            original.backup(self._sqlite)
+        migration.migrate(self._sqlite)
+        self._sqlite.execute("PRAGMA query_only = ON")
+
+    def damaged(self, symptom: object) -> ArenaError:
+        return ArenaError(
+            f"{self._path} cannot be used: {symptom}."
+            " The file is damaged: restore it from a backup, or move .arena away."
+        )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
-            if isinstance(error, sqlite3.OperationalError):
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise self.damaged(error) from None
+            if code == sqlite3.SQLITE_READONLY and self._why_read_only:
+                advice = f"A league in an older format can only be read. {self._why_read_only}"
+            elif code == sqlite3.SQLITE_BUSY:
+                advice = "Another program is writing to it. Try again once that has ended."
+            elif isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
                 advice = (
-                    "If the disk is full or read-only, mend that and try again. Every match"
-                    " stored so far is safe, and `arena resume` carries on a run."
+                    "If the disk is full or read-only, or the league was moved, mend that and try"
+                    " again. Every match stored so far is safe: `arena resume` carries on a run."
                 )
             else:
-                advice = "The file is damaged: restore it from a backup, or move .arena away."
+                advice = "This is a bug in the arena, and the league is as it was."
             raise ArenaError(f"{self._path} cannot be used: {error}. {advice}") from None
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[None]:
-        """All or nothing for writers; one unchanging view for readers."""
-        with self._explained(), self._sqlite:
-            self._sqlite.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        """All or nothing for writers; one unchanging view for readers. An inner one joins in."""
+        with self._explained(), ExitStack() as outermost:
+            if not self._sqlite.in_transaction:
+                self._sqlite.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                outermost.enter_context(self._sqlite)
             yield
 
-    def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+    def query(self, sql: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
         with self._explained():
             return self._sqlite.execute(sql, values).fetchall()
 
-    def insert(self, table: str, *values: object) -> None:
-        self.query(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+    def insert(self, table: str, /, **row: object) -> None:
+        marks = ", ".join(f":{column}" for column in row)
+        self.query(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", row)
+
+    def update(self, table: str, where: Mapping[str, object], /, **changes: object) -> None:
+        columns = ", ".join(f"{column} = ?" for column in changes)
+        rows = " AND ".join(f"{column} = ?" for column in where)
+        self.query(
+            f"UPDATE {table} SET {columns} WHERE {rows}", [*changes.values(), *where.values()]
+        )
 
     def close(self) -> None:
         self._sqlite.close()
+
+
+def _is_read_only(file: Path) -> bool:
+    return not os.access(file, os.W_OK) and file.exists()
+
+
+def _open(uri: str) -> sqlite3.Connection:
+    # Any thread may use it, since a generator such as `export` can be handed to another.
+    sqlite = sqlite3.connect(
+        uri, timeout=60, isolation_level=None, uri=True, check_same_thread=False
+    )
+    try:
+        migration.format_of(sqlite)
+    except sqlite3.Error:
+        sqlite.close()
+        raise
+    return sqlite

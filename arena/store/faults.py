@@ -1,20 +1,14 @@
 """A tournament's faults."""
 
 import json
-from dataclasses import astuple
-from typing import NamedTuple
+from dataclasses import asdict
 
 from arena.model.faults import FaultKind, FaultRecord, Timing
+from arena.model.rows import Fault
+from arena.scheduling.plan import Tournament
 from arena.store.database import Database
 from arena.text import printable
-
-
-class StoredFault(NamedTuple):
-    match: int
-    number: int
-    """Counted within the match."""
-    bot: str
-    incident: FaultRecord
+from arena.units import milliseconds
 
 
 class Faults:
@@ -22,29 +16,77 @@ class Faults:
         self._database = database
         self._tournament = tournament
 
-    def add(self, fault: StoredFault) -> None:
-        it = fault.incident
+    def add(self, match: int, number: int, entrant: int, bot: str, fault: FaultRecord) -> None:
+        """`number` counts the faults within the match."""
         self._database.insert(
             "faults",
-            *(self._tournament, fault.match, fault.number, fault.bot),
-            *(it.position, it.leg, it.board, it.kind.value, printable(it.detail), it.place),
-            *(it.forfeit, it.message, json.dumps(it.banks)),
-            *(astuple(it.timing) if it.timing else (None, None, None)),
+            tournament=self._tournament,
+            match=match,
+            number=number,
+            entrant=entrant,
+            bot=bot,
+            position=fault.position,
+            leg=fault.leg,
+            board=fault.board,
+            kind=fault.kind.value,
+            detail=printable(fault.detail),
+            place=printable(fault.place),
+            forfeit=fault.forfeit,
+            message=fault.message,
+            banks=json.dumps(fault.banks),
+            move=fault.move,
+            answer=printable(fault.answer),
+            **(asdict(fault.timing) if fault.timing else {}),
         )
 
-    def read(self, bot: str | None = None) -> list[StoredFault]:
+    def keep_newest(self, bot: str, most: int) -> None:
+        self._database.query(
+            "DELETE FROM faults WHERE rowid IN (SELECT rowid FROM faults WHERE tournament = ?"
+            " AND bot = ? ORDER BY match DESC, number DESC LIMIT -1 OFFSET ?)",
+            [self._tournament, bot, most],
+        )
+
+    def read(
+        self, plan: Tournament, entrant: int | None = None, match: int | None = None
+    ) -> list[tuple[Fault, FaultRecord]]:
+        """In order of play: each as users see it, and as the referee recorded it."""
+        where = {"tournament": self._tournament, "entrant": entrant, "match": match}
+        clause = " AND ".join(f"{key} = :{key}" for key, it in where.items() if it is not None)
         rows = self._database.query(
-            "SELECT * FROM faults WHERE tournament = ? AND bot = coalesce(?, bot)"
+            "SELECT match, number, entrant, position, leg, board, kind, detail, place, forfeit,"
+            f" message, banks, move, answer, wall, cpu, wait FROM faults WHERE {clause}"
             " ORDER BY match, number",
-            [self._tournament, bot],
+            where,
         )
         faults = []
-        for _, match, number, name, position, leg, board, kind, detail, place, *rest in rows:
-            forfeit, message, banks, *timing = rest
-            incident = FaultRecord(
+        for played, number, who, position, leg, board, kind, detail, place, *rest in rows:
+            forfeit, message, banks, move, answer, *timing = rest
+            record = FaultRecord(
                 *(position, leg, board, FaultKind(kind), detail, place, bool(forfeit), message),
                 banks=tuple(map(tuple, json.loads(banks))),
                 timing=None if timing[0] is None else Timing(*timing),
+                move=move,
+                answer=answer,
             )
-            faults.append(StoredFault(match, number, name, incident))
+            faults.append((_row(plan, who, played, number, record), record))
         return faults
+
+
+def _row(plan: Tournament, entrant: int, match: int, number: int, it: FaultRecord) -> Fault:
+    return Fault(
+        id=f"{match + 1}.{number + 1}",
+        bot=plan.name(entrant),
+        version=plan.entrant(entrant).version,
+        kind=it.kind.value,
+        match=match + 1,
+        leg=it.leg + 1,
+        board=it.board + 1,
+        place=it.place,
+        forfeit=it.forfeit,
+        detail=it.detail,
+        wall_ms=milliseconds(it.timing.wall if it.timing else None),
+        cpu_ms=milliseconds(it.timing.cpu if it.timing else None),
+        wait_ms=milliseconds(it.timing.wait if it.timing else None),
+        move=it.move,
+        answer=it.answer,
+    )

@@ -3,6 +3,7 @@
 import struct
 import zlib
 from collections.abc import Sequence
+from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgpack
@@ -22,10 +23,18 @@ class Scoreline(NamedTuple):
     scores: Sequence[Sequence[float]]
 
 
+def pack_table(table: Sequence[int]) -> bytes:
+    return struct.pack(f"<{len(table)}i", *table)
+
+
+def unpack_table(packed: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 4}i", packed)
+
+
 def pack_scoreline(line: Scoreline) -> tuple[bytes, bytes, bytes]:
     scores = [score for board in line.scores for score in board]
     return (
-        struct.pack(f"<{len(line.table)}i", *line.table),
+        pack_table(line.table),
         bytes(line.forfeited),
         struct.pack(f"<{len(scores)}d", *scores),
     )
@@ -35,7 +44,7 @@ def unpack_scoreline(match: int, table: bytes, forfeited: bytes, scores: bytes) 
     seats = len(forfeited)
     return Scoreline(
         match,
-        struct.unpack(f"<{seats}i", table),
+        unpack_table(table),
         tuple(map(bool, forfeited)),
         list(struct.iter_unpack(f"<{seats}d", scores)),
     )
@@ -59,9 +68,16 @@ def unpack_arrays(
 
 
 def pack_games(games: Sequence[Played]) -> bytes:
-    rows = [(g.leg, g.board, g.positions, g.payoffs, g.choices) for g in games]
+    rows = [(g.leg, g.board, g.positions, g.payoffs, g.choices, g.opening) for g in games]
     return zlib.compress(msgpack.packb(rows))
 
 
 def unpack_games(packed: bytes) -> list[Played]:
     return [Played(*row) for row in msgpack.unpackb(zlib.decompress(packed), use_list=False)]
+
+
+def fingerprints(table: Sequence[int], games: Sequence[Played]) -> list[int]:
+    """Two games share one if the same bots, in the same seats, made the same moves and payoffs."""
+    facts = ([[table[p] for p in game.positions], game.choices, game.payoffs] for game in games)
+    digests = (blake2b(msgpack.packb(each), digest_size=8).digest() for each in facts)
+    return [int.from_bytes(digest, signed=True) for digest in digests]

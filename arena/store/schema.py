@@ -1,8 +1,17 @@
-"""The tables, as a list of migrations. A released step never changes: add another."""
+"""The tables, as a list of migrations. A released one never changes: add another.
 
-# Matches, legs, boards, entrants and positions count from 0 here.
-MIGRATIONS = (
-    """
+Matches, legs, boards, entrants and positions count from 0 here.
+"""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from arena.store import packing
+from arena.store.aliases import new_alias
+
+_FORMAT_1 = """
     CREATE TABLE bots (
         name TEXT NOT NULL,
         version INTEGER NOT NULL,
@@ -101,5 +110,102 @@ MIGRATIONS = (
         dropped INTEGER NOT NULL,    -- legs whose output was not kept
         PRIMARY KEY (tournament, bot)
     );
-    """,
+"""
+
+_FORMAT_2 = """
+    ALTER TABLE bots ADD params TEXT NOT NULL DEFAULT '{}';  -- JSON
+    ALTER TABLE bots ADD disqualified INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE aliases (
+        bot TEXT PRIMARY KEY,
+        alias TEXT NOT NULL UNIQUE
+    );
+    CREATE TABLE authors (
+        number INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        id TEXT,                     -- from their course
+        handles TEXT NOT NULL,       -- JSON: e-mail addresses, logins and the like
+        bot TEXT NOT NULL UNIQUE,    -- the name that their bot has, or will have
+        error TEXT                   -- why their latest entry was refused, if it was
+    );
+
+    ALTER TABLE tournaments ADD kind TEXT NOT NULL DEFAULT 'round robin';
+    ALTER TABLE tournaments ADD title TEXT NOT NULL DEFAULT '';
+    ALTER TABLE tournaments ADD opening INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tournaments ADD terms TEXT;  -- JSON: a gauntlet's
+    ALTER TABLE tournaments ADD flags TEXT NOT NULL DEFAULT '{}';  -- JSON: settings to remember
+    ALTER TABLE tournaments ADD games INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tournaments ADD distinct_games INTEGER NOT NULL DEFAULT 0;
+    -- Whether results have come since the entrants' final_mu and final_sigma were worked out.
+    ALTER TABLE tournaments ADD revisit_due INTEGER NOT NULL DEFAULT 0;
+
+    ALTER TABLE entrants ADD params TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE entrants ADD in_field INTEGER NOT NULL DEFAULT 1;  -- 0 once replaced or withdrawn
+    ALTER TABLE entrants ADD final_mu REAL;
+    ALTER TABLE entrants ADD final_sigma REAL;
+    ALTER TABLE entrants ADD fault_kinds TEXT NOT NULL DEFAULT '{}';  -- JSON: faults by kind
+    ALTER TABLE entrants ADD time_spent TEXT NOT NULL DEFAULT '{}';   -- JSON: a TimeSpent
+
+    CREATE TABLE pairings (          -- a rolling tournament's, stored before they are played
+        tournament INTEGER NOT NULL REFERENCES tournaments,
+        match INTEGER NOT NULL,
+        entrants BLOB NOT NULL,      -- as in matches
+        PRIMARY KEY (tournament, match)
+    ) WITHOUT ROWID;
+    CREATE TABLE fingerprints (      -- one for each distinct game
+        tournament INTEGER NOT NULL REFERENCES tournaments,
+        fingerprint INTEGER NOT NULL,
+        PRIMARY KEY (tournament, fingerprint)
+    ) WITHOUT ROWID;
+
+    -- In faults and logs, the entrant -n is the house bot `house:n`.
+    ALTER TABLE faults ADD entrant INTEGER;
+    ALTER TABLE faults ADD move INTEGER;
+    ALTER TABLE faults ADD answer TEXT NOT NULL DEFAULT '';
+    ALTER TABLE logs ADD entrant INTEGER;
+    UPDATE faults SET entrant = coalesce(
+        (SELECT number FROM entrants WHERE tournament = faults.tournament AND name = faults.bot),
+        -substr(bot, 7));
+    UPDATE logs SET entrant = coalesce(
+        (SELECT number FROM entrants WHERE tournament = logs.tournament AND name = logs.bot),
+        -substr(bot, 7));
+    CREATE INDEX faults_by_bot ON faults (tournament, bot, match, number);
+    CREATE INDEX logs_by_age ON logs (tournament, bot, entrant, faulty, match, leg);
+"""
+
+
+def _fill_format_2(sqlite: sqlite3.Connection) -> None:
+    """Work out, for what is stored already, the figures that format 2 keeps as it goes."""
+    aliases: set[str] = set()
+    for (bot,) in sqlite.execute("SELECT DISTINCT name FROM bots").fetchall():
+        aliases.add(alias := new_alias(aliases))
+        sqlite.execute("INSERT INTO aliases (bot, alias) VALUES (?, ?)", [bot, alias])
+
+    kinds: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    for tournament, entrant, kind in sqlite.execute("SELECT tournament, entrant, kind FROM faults"):
+        kinds[tournament, entrant][kind] += 1
+    sqlite.executemany(
+        "UPDATE entrants SET fault_kinds = ? WHERE tournament = ? AND number = ?",
+        [(json.dumps(counts), *key) for key, counts in kinds.items()],
+    )
+
+    games: Counter[int] = Counter()
+    for tournament, table, packed in sqlite.execute(
+        "SELECT tournament, entrants, packed FROM matches JOIN games USING (tournament, match)"
+    ):
+        prints = packing.fingerprints(packing.unpack_table(table), packing.unpack_games(packed))
+        games[tournament] += len(prints)
+        sqlite.executemany(
+            "INSERT OR IGNORE INTO fingerprints (tournament, fingerprint) VALUES (?, ?)",
+            [(tournament, each) for each in prints],
+        )
+    sqlite.executemany(
+        "UPDATE tournaments SET games = ?, distinct_games ="
+        " (SELECT count(*) FROM fingerprints WHERE tournament = id) WHERE id = ?",
+        [(count, tournament) for tournament, count in games.items()],
+    )
+
+
+MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
+    (_FORMAT_1,),
+    (_FORMAT_2, _fill_format_2),
 )

@@ -2,24 +2,30 @@
 
 import json
 import time
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arena.model.limits import Limits
-from arena.model.match import GameSpec, MatchResult, Played, add_tally
-from arena.ratings.skill import HOUSE, PRIOR, Skill
+from arena.model.match import GameSpec, MatchResult, Played
+from arena.scheduling.gauntlet import Gauntlet, Terms
 from arena.scheduling.length import Goal
-from arena.scheduling.plan import Entrant, Tournament
+from arena.scheduling.plan import Kind, Tournament, number_house_bots
 from arena.store import packing
 from arena.store.database import Database
-from arena.store.faults import Faults, StoredFault
+from arena.store.entrants import Entrants
+from arena.store.faults import Faults
 from arena.store.logs import Logs
 from arena.store.packing import Scoreline
+from arena.store.skills import Skills
 
 if TYPE_CHECKING:
     from arena.ratings.arrays import ScoreArrays
+
+ROLLING_FAULTS = 1000
+"""The most faults that a rolling tournament keeps of one bot. It counts them all."""
+_PAGE = 1000
 
 
 class Counts(NamedTuple):
@@ -28,141 +34,188 @@ class Counts(NamedTuple):
     short_handed: int
 
 
-class Totals(NamedTuple):
-    """One entrant's sums over its matches."""
-
-    matches: int
-    faults: int
-    forfeits: int
+def tournament_kinds(database: Database) -> dict[int, Kind]:
+    """By number, oldest first."""
+    rows = database.query("SELECT id, kind FROM tournaments ORDER BY id")
+    return {number: Kind(kind) for number, kind in rows}
 
 
-def tournament_numbers(database: Database) -> list[int]:
-    return [number for (number,) in database.query("SELECT id FROM tournaments ORDER BY id")]
+def tournaments_of(database: Database, bot: str) -> list[int]:
+    sql = "SELECT DISTINCT tournament FROM entrants WHERE name = ? ORDER BY tournament"
+    return [number for (number,) in database.query(sql, [bot])]
 
 
 def add_tournament(database: Database, it: Tournament, goal: Goal) -> "StoredTournament":
-    game, limits = json.dumps(asdict(it.game)), json.dumps(asdict(it.limits))
     with database.transaction():
-        number = max(tournament_numbers(database), default=0) + 1
+        number = max(tournament_kinds(database), default=0) + 1
         database.insert(
             "tournaments",
-            *(number, time.time(), game, it.boards, limits, it.sandbox, it.house, it.seed),
-            *(*astuple(goal), 0),
+            id=number,
+            started_at=time.time(),
+            kind=it.kind.value,
+            title=it.title,
+            game=json.dumps(asdict(it.game)),
+            boards=it.boards,
+            opening=it.opening,
+            limits=json.dumps(asdict(it.limits)),
+            sandbox=it.sandbox,
+            house=it.house,
+            seed=it.seed,
+            terms=json.dumps(asdict(it.terms)) if isinstance(it, Gauntlet) else None,
+            **asdict(goal),
         )
         for place, entrant in enumerate(it.entrants):
-            row = (number, place, *astuple(entrant), PRIOR.mu, PRIOR.sigma, 0, 0, 0, "{}", "{}")
-            database.insert("entrants", *row)
+            Entrants(database, number).add(place, entrant)
     return StoredTournament(database, number)
 
 
 class StoredTournament:
+    """Reads and writes one tournament. `tournament` is its plan: the game, entrants and seed."""
+
     def __init__(self, database: Database, number: int) -> None:
         self.database = database
         self.number = number
+        self.entrants = Entrants(database, number)
+        self.skills = Skills(database, number)
         self.faults = Faults(database, number)
         self.logs = Logs(database, number)
-        [(self.started_at, game, boards, limits, sandbox, house, seed)] = self._query(
-            "SELECT started_at, game, boards, limits, sandbox, house, seed FROM tournaments"
-            " WHERE id = ?"
+        self.reload()
+
+    def reload(self) -> None:
+        [(self.started_at, game, boards, limits, sandbox, house, seed, *rest)] = self._query(
+            "SELECT started_at, game, boards, limits, sandbox, house, seed, opening, title, kind,"
+            " terms FROM tournaments WHERE id = ?"
         )
-        self.tournament = Tournament(
-            GameSpec(**json.loads(game)),
-            boards,
-            Limits(**json.loads(limits)),
-            sandbox,
-            tuple(Entrant(*row) for row in self._entrants("name, version, digest")),
-            house,
-            seed,
+        opening, title, kind, terms = rest
+        plan: list[Any] = [
+            *(GameSpec(**json.loads(game)), boards, Limits(**json.loads(limits)), sandbox),
+            *(self.entrants.read(), house, seed, opening, title, Kind(kind)),
+        ]
+        self.tournament: Tournament = (
+            Gauntlet(*plan, terms=Terms(**json.loads(terms))) if terms else Tournament(*plan)
         )
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         """The first parameter is this tournament."""
         return self.database.query(sql, [self.number, *values])
 
-    def _entrants(self, columns: str) -> list[Any]:
-        return self._query(f"SELECT {columns} FROM entrants WHERE tournament = ? ORDER BY number")
+    def _set(self, **changes: object) -> None:
+        self.database.update("tournaments", {"id": self.number}, **changes)
 
     def goal(self) -> Goal:
-        return Goal(
-            *self._query("SELECT planned, margin, ceiling FROM tournaments WHERE id = ?")[0]
-        )
+        [row] = self._query("SELECT planned, margin, ceiling FROM tournaments WHERE id = ?")
+        return Goal(*row)
 
     def set_goal(self, goal: Goal) -> None:
-        self.database.query(
-            "UPDATE tournaments SET planned = ?, margin = ?, ceiling = ? WHERE id = ?",
-            [*astuple(goal), self.number],
+        self._set(**asdict(goal))
+
+    def set_terms(self, terms: Terms) -> None:
+        self._set(terms=json.dumps(asdict(terms)))
+        self.reload()
+
+    def flags(self) -> dict[str, Any]:
+        """The settings that its run was given as flags, and that later commands go on using."""
+        return dict(json.loads(self._query("SELECT flags FROM tournaments WHERE id = ?")[0][0]))
+
+    def remember(self, flags: Mapping[str, object]) -> None:
+        self._set(flags=json.dumps({**self.flags(), **flags}))
+
+    def add_pairing(self, table: tuple[int, ...]) -> int:
+        """Plan one more match of a rolling tournament, and return its number."""
+        with self.database.transaction():
+            match = self.goal().planned
+            self.database.insert(
+                "pairings", tournament=self.number, match=match, entrants=packing.pack_table(table)
+            )
+            self.set_goal(Goal(match + 1))
+        return match
+
+    def pairings(self) -> Iterator[tuple[int, ...]]:
+        """Every table that was planned, in order, a page at a time. Void ones are among them."""
+        for first in range(0, self.goal().planned, _PAGE):
+            for (packed,) in self._query(
+                "SELECT entrants FROM pairings WHERE tournament = ? AND match >= ?"
+                " ORDER BY match LIMIT ?",
+                *(first, _PAGE),
+            ):
+                yield packing.unpack_table(packed)
+
+    def unplayed_pairings(self) -> list[tuple[int, tuple[int, ...]]]:
+        """Those with no result, void ones among them."""
+        rows = self._query(
+            "SELECT match, pairings.entrants FROM pairings LEFT JOIN matches"
+            " USING (tournament, match) WHERE tournament = ?"
+            " AND (finished_at IS NULL OR void IS NOT NULL) ORDER BY match"
         )
+        return [(match, packing.unpack_table(packed)) for match, packed in rows]
 
     def add_void(self, match: int, table: tuple[int, ...], reason: str) -> bool:
         with self.database.transaction():
             return self._add_scoreline(Scoreline(match, table, (False,) * len(table), ()), reason)
 
     def add_match(self, match: int, table: tuple[int, ...], result: MatchResult) -> bool:
-        """Store it whole, unless it is stored already. Return whether it was new."""
-        names, forfeited = self.tournament.names(table), result.forfeited()
+        """Store it whole, unless it has a result already. Return whether it was stored."""
         scores = result.scores(self.tournament.game.units)
         with self.database.transaction():
-            if not self._add_scoreline(Scoreline(match, table, forfeited, scores), None):
+            if not self._add_scoreline(Scoreline(match, table, result.forfeited(), scores), None):
                 return False
-            self.database.insert("games", self.number, match, packing.pack_games(result.games))
-            for number, fault in enumerate(result.faults):
-                self.faults.add(StoredFault(match, number, names[fault.position], fault))
-            faulty = {(fault.position, fault.leg) for fault in result.faults}
-            for log in result.logs:
-                has_fault = (log.position, log.leg) in faulty
-                self.logs.add(names[log.position], match, log.leg, log.output, has_fault)
+            self._add_games(match, table, result.games)
+            self._add_faults_and_logs(match, number_house_bots(table), result)
             for position, entrant in enumerate(table):
-                if entrant != HOUSE:
-                    self._add_totals(entrant, position, result, forfeited[position])
+                if entrant >= 0:
+                    self.entrants.add_result(entrant, position, result)
+            self.skills.rewind(match)  # If it takes the place of a void match.
+            self.skills.discard_final()
         return True
 
     def _add_scoreline(self, line: Scoreline, void: str | None) -> bool:
-        if self._query("SELECT 1 FROM matches WHERE tournament = ? AND match = ?", line.match):
+        this = "FROM matches WHERE tournament = ? AND match = ?"
+        if self._query(f"SELECT 1 {this} AND void IS NULL", line.match):
             return False
+        self._query(f"DELETE {this}", line.match)
+        entrants, forfeited, scores = packing.pack_scoreline(line)
         self.database.insert(
             "matches",
-            *(self.number, line.match, time.time(), void, line.forfeited.count(False)),
-            *packing.pack_scoreline(line),
+            tournament=self.number,
+            match=line.match,
+            finished_at=time.time(),
+            void=void,
+            working=line.forfeited.count(False),
+            entrants=entrants,
+            forfeited=forfeited,
+            scores=scores,
         )
         return True
 
-    def _add_totals(self, entrant: int, position: int, result: MatchResult, forfeit: bool) -> None:
-        move_times, tally = self.habits(entrant)
-        move_times.update(result.move_times[position])
-        add_tally(tally, result.tallies[position])
-        faults = sum(fault.position == position for fault in result.faults)
-        self.database.query(
-            "UPDATE entrants SET matches = matches + 1, faults = faults + ?,"
-            " forfeits = forfeits + ?, move_times = ?, tally = ?"
-            " WHERE tournament = ? AND number = ?",
-            [faults, forfeit, json.dumps(move_times), json.dumps(tally), self.number, entrant],
-        )
+    def _add_games(self, match: int, table: tuple[int, ...], games: tuple[Played, ...]) -> None:
+        packed = packing.pack_games(games)
+        self.database.insert("games", tournament=self.number, match=match, packed=packed)
+        new = 0
+        for fingerprint in set(packing.fingerprints(table, games)):
+            self._query(
+                "INSERT OR IGNORE INTO fingerprints (tournament, fingerprint) VALUES (?, ?)",
+                fingerprint,
+            )
+            new += self.database.query("SELECT changes()")[0][0]
+        before, distinct = self.game_counts()
+        self._set(games=before + len(games), distinct_games=distinct + new)
 
-    def add_ratings(self, steps: Sequence[tuple[int, Mapping[int, Skill]]]) -> None:
-        """Move the checkpoint on, by consecutive matches and the skills after each."""
-        with self.database.transaction():
-            for match, skills in steps:
-                for entrant, skill in skills.items():
-                    self.database.insert("ratings", self.number, match, entrant, *astuple(skill))
-                    self.database.query(
-                        "UPDATE entrants SET mu = ?, sigma = ? WHERE tournament = ? AND number = ?",
-                        [*astuple(skill), self.number, entrant],
-                    )
-                self.database.query(
-                    "UPDATE tournaments SET rated = ? WHERE id = ?", [match + 1, self.number]
-                )
-
-    def checkpoint(self) -> tuple[int, list[Skill]]:
-        """How many matches have been rated, and the skills after them."""
-        [(rated,)] = self._query("SELECT rated FROM tournaments WHERE id = ?")
-        return rated, [Skill(*row) for row in self._entrants("mu, sigma")]
-
-    def rating_history(self) -> list[tuple[int, int, Skill]]:
-        """Match, entrant, and its skill after that match."""
-        rows = self._query(
-            "SELECT match, entrant, mu, sigma FROM ratings WHERE tournament = ? ORDER BY match"
-        )
-        return [(match, entrant, Skill(mu, sigma)) for match, entrant, mu, sigma in rows]
+    def _add_faults_and_logs(self, match: int, table: tuple[int, ...], result: MatchResult) -> None:
+        plan = self.tournament
+        # In a gauntlet, each variant of a bot has a name, and so a log's budget, of its own.
+        by_plan = plan.kind is Kind.GAUNTLET
+        names = [plan.name(e) if e < 0 or by_plan else self.entrants.name(e) for e in table]
+        for number, fault in enumerate(result.faults):
+            self.faults.add(match, number, table[fault.position], names[fault.position], fault)
+        if plan.kind is Kind.ROLLING:
+            for name in {names[fault.position] for fault in result.faults}:
+                self.faults.keep_newest(name, ROLLING_FAULTS)
+        faulty = {(fault.position, fault.leg) for fault in result.faults}
+        for log in result.logs:
+            name, entrant = names[log.position], table[log.position]
+            has_fault = (log.position, log.leg) in faulty
+            if names.index(name) == log.position:  # Of a rival with several seats, only the first.
+                self.logs.add(name, entrant, match, log.leg, log.output, has_fault)
 
     def scorelines(self, first: int = 0, most: int = -1) -> list[Scoreline]:
         rows = self._query(
@@ -172,17 +225,22 @@ class StoredTournament:
         )
         return [packing.unpack_scoreline(*row) for row in rows]
 
-    def arrays(self) -> "ScoreArrays":
+    def arrays(self, before: int | None = None) -> "ScoreArrays":
+        """The results of all matches, or of those before that one."""
         rows = self._query(
             "SELECT entrants, forfeited, scores FROM matches"
-            " WHERE tournament = ? AND void IS NULL ORDER BY match"
+            " WHERE tournament = ? AND void IS NULL AND match < ? ORDER BY match",
+            2**62 if before is None else before,
         )
         it = self.tournament
         return packing.unpack_arrays(rows, len(it.entrants), it.boards, it.game.players)
 
     def games(self, match: int) -> list[Played]:
         rows = self._query("SELECT packed FROM games WHERE tournament = ? AND match = ?", match)
-        return packing.unpack_games(rows[0][0]) if rows else []
+        try:
+            return packing.unpack_games(rows[0][0]) if rows else []
+        except zlib.error:
+            raise self.database.damaged(f"match {match + 1} cannot be read") from None
 
     def counts(self) -> Counts:
         [row] = self._query(
@@ -191,19 +249,15 @@ class StoredTournament:
         )
         return Counts(*row)
 
+    def game_counts(self) -> tuple[int, int]:
+        """All games, and the distinct ones."""
+        [(games, distinct)] = self._query(
+            "SELECT games, distinct_games FROM tournaments WHERE id = ?"
+        )
+        return games, distinct
+
     def voids(self) -> list[tuple[int, str]]:
         return self._query(
             "SELECT match, void FROM matches WHERE tournament = ? AND void IS NOT NULL"
             " ORDER BY match"
         )
-
-    def totals(self) -> list[Totals]:
-        return [Totals(*row) for row in self._entrants("matches, faults, forfeits")]
-
-    def habits(self, entrant: int) -> tuple[Counter[int], dict[str, float]]:
-        """Its moves by bucket of time, and the sum of the game's tallies."""
-        [(move_times, tally)] = self._query(
-            "SELECT move_times, tally FROM entrants WHERE tournament = ? AND number = ?", entrant
-        )
-        buckets = Counter({int(bucket): moves for bucket, moves in json.loads(move_times).items()})
-        return buckets, json.loads(tally)

@@ -6,12 +6,13 @@ A setting is declared once, as a field of Settings. Its key, its flag and its he
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
 from arena.model.limits import Limits
 from arena.model.match import GameSpec
+from arena.model.rows import RankBy
 from arena.sandbox.detect import MODES
 from arena.text import decode_text
 from arena.toml_file import MAX_BYTES, parse_toml
@@ -19,7 +20,6 @@ from arena.tournament import setting_values as values
 from arena.units import MB
 
 FILENAME = "arena.toml"
-RANKINGS = ("rating", "payoff")
 _GAME_KEYS = {"game", "players", "rules"}
 _MAX_GAME_BYTES = 4 * MB
 
@@ -70,8 +70,12 @@ class Settings:
         None, values.whole(1, 1024), "N", "Matches played at once. Default: one a core."
     )
     cores: int = _setting(1, values.whole(1, 1024), "N", "Cores for each table.")
-    rank_by: str = _setting(
-        "rating", values.choice("a way to rank", RANKINGS), "KEY", "rating or payoff.", "ranking"
+    rank_by: RankBy = _setting(
+        "rating",
+        values.choice("a way to rank", get_args(RankBy)),
+        "KEY",
+        "rating or payoff.",
+        "ranking",
     )
     upload_size: int = _setting(20 * MB, values.size(1024), "SIZE", "Of one upload.", "server")
     unpacked_size: int = _setting(

@@ -1,10 +1,10 @@
 """check, debug, duel and play."""
 
-import json
 import shlex
 
 import pytest
 
+from tests.matches import take_turns
 from tests.scripts import sdk_bot
 
 # It fails late in a leg, on something that only its earlier messages can tell it.
@@ -54,47 +54,6 @@ def test_check_explains_a_wrong_return(arena, body, words):
     assert words in arena("check", "mine.py", status=1).stdout
 
 
-@pytest.fixture
-def duel(arena):
-    arena.for_two()
-    for name, body in (("high", "return 1"), ("low", "return 0"), ("quits", "raise SystemExit(9)")):
-        arena.write(f"{name}.py", sdk_bot(body))
-
-    def duel(*arguments, status=0):
-        flags = ("--boards", 50, "--format", "json")
-        done = arena("duel", *arguments, *flags, status=status)
-        return json.loads(done.stdout), done.stderr
-
-    return duel
-
-
-def test_a_duel_needs_no_league_and_serves_as_a_check(arena, duel):
-    result, _ = duel("high.py", "low.py", "--require", "better")
-    assert (result["verdict"], result["difference"]) == ("better", pytest.approx(3))
-    assert 0 < result["low"] <= 3 <= result["high"]
-    assert duel("low.py", "high.py", "--require", "not-worse", status=1)[0]["verdict"] == "worse"
-    assert not (arena.folder / ".arena").exists()
-
-
-def test_a_duel_plays_on_for_a_narrower_interval_if_asked(duel):
-    assert duel("high.py", "low.py", "--min-boards", 150)[0]["boards"] == 150
-
-
-def test_copies_of_a_random_bot_get_the_same_luck(duel):
-    result, _ = duel("sample:random", "sample:random", "--margin", 0.5, "--require", "not-worse")
-    assert (result["verdict"], result["difference"]) == ("equal", 0)
-
-
-def test_a_duel_is_undecided_when_time_runs_out(duel):
-    result, _ = duel("high.py", "low.py", "--for", "1ms")
-    assert (result["verdict"], result["difference"], result["boards"]) == ("undecided", None, 0)
-
-
-def test_a_forfeit_ends_a_duel_and_meets_no_requirement(duel):
-    result, errors = duel("high.py", "quits.py", "--require", "better", status=1)
-    assert "B (quits.py) forfeited (crash)" in errors and "exit status 9" in result["forfeit"]
-
-
 def test_a_person_plays_with_forgiving_input(arena):
     shown, tries = [], []
 
@@ -108,3 +67,20 @@ def test_a_person_plays_with_forgiving_input(arena):
     text = "\n".join(shown)
     assert (text.count("not one of the legal moves"), text.count("Payment")) == (1, 2)
     assert "You left the table" in arena("play", typed="pass\n").stdout
+
+
+def test_check_and_stats_show_the_time_that_starting_takes(arena):
+    arena.for_two()
+    arena.write("slow.py", sdk_bot("pass", "import time; time.sleep(1)"))
+    checkup = arena.league.check("slow.py")
+    assert 1 <= checkup.start_time <= checkup.elapsed
+    arena.enter("slow.py", "sample:passive")
+    assert "more --boards" in arena("run", "--matches", 1).stderr
+    stats = arena.json("stats", "slow")
+    assert stats["start_ms"] >= 1000 and stats["elapsed_ms"] >= 2000
+
+
+def test_a_bot_that_was_never_asked_to_move_is_not_fine(arena):
+    arena.for_two()
+    arena.write("game.py", take_turns(3).replace("return [0, 1]", "return [0]"))
+    assert "never asked to move" in arena("check", "sample:random", status=1).stdout

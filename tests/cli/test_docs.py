@@ -1,14 +1,18 @@
 """The docs' code runs, and their links lead somewhere."""
 
 import ast
+import inspect
 import re
 import shlex
 import subprocess
 import sys
 
 import pytest
+from typer.main import get_command
 
 import arena as package
+from arena.cli.app import app
+from arena.tournament.settings import DECLARED
 from tests.pages import DOCS, blocks
 
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -38,7 +42,33 @@ def test_the_search_example_runs(capsys):
 def test_every_public_name_exists_and_is_documented():
     for name in package.__all__:
         assert getattr(package, name).__name__ == name
-        assert name in (DOCS / "api.md").read_text()
+        assert re.search(rf"`{name}[`(]", (DOCS / "api.md").read_text()), name
+
+
+@pytest.mark.parametrize("kind", [package.League, package.Results])
+def test_every_method_and_its_arguments_are_documented(kind):
+    page = (DOCS / "api.md").read_text()
+    for name, method in inspect.getmembers(kind, inspect.isfunction):
+        if not name.startswith("_"):
+            [line] = [it for it in page.splitlines() if re.match(rf"\|[^|]*`{name}\(", it)]
+            arguments = set(inspect.signature(method).parameters) - {"self"}
+            assert arguments <= set(re.findall(r"\w+", line)), name
+
+
+def test_every_command_flag_and_setting_is_documented():
+    pages = "".join(page.read_text() for page in PAGES)
+    for name, command in get_command(app).commands.items():
+        assert re.search(rf"`{name}\b", (DOCS / "commands.md").read_text()), name
+        for option in command.params:
+            flags = [flag for flag in option.opts + option.secondary_opts if flag.startswith("--")]
+            documented = option.name in DECLARED or any(flag in pages for flag in flags)
+            assert documented or not flags, flags
+    for key in DECLARED:
+        assert re.search(rf"\| `\[?{key}\]?`", pages), key
+
+
+def test_help_shows_no_value_after_a_flag(arena):
+    assert "bool" not in (arena.read("--help") + arena.read("leaderboard", "--help")).lower()
 
 
 def test_ci_runs_the_readmes_test_command():

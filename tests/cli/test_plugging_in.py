@@ -1,5 +1,6 @@
 """Other languages and other games, through every command."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from arena import new_bot
 from arena.api.resolve import sample_path
 from tests.conftest import QUICK, need
 from tests.pages import blocks
+from tests.scripts import sdk_bot
 
 
 def test_four_languages_share_a_table_in_the_sandbox(arena, sandboxed):
@@ -82,6 +84,39 @@ def test_mcts_tops_random_at_connect_four(arena):
     assert rows[0]["payoff"] > 0.5
     every_reading_command(arena, "mcts")
     assert "mean-field" in arena("run", "--game", "openspiel:mfg_garnet", status=2).stderr
+
+
+def test_stockfish_plays_chess_from_random_openings(arena):
+    pytest.importorskip("pyspiel")
+    need(shutil.which("stockfish") or "/usr/games/stockfish")
+    arena.write("arena.toml", 'game = "openspiel:chess"\nboards = 2\nmove_time = "5s"')
+    arena.enter("sample:uci", "sample:random")
+    rows = arena.json("run", "--opening", 4, "--matches", 1, "--seed", 1)
+    assert [(row["bot"], row["faults"], round(row["payoff"], 6)) for row in rows] == [
+        ("uci", 0, 1),
+        ("random", 0, -1),
+    ]
+    games = arena.export()
+    assert {game["opening"] for game in games} == {4}
+    openings = [game["record"]["history"][:4] for game in games]
+    assert openings[0] == openings[2] != openings[1] == openings[3]
+    assert "Opening, played at random" in arena.read("replay")
+
+
+def test_open_actions_through_every_command(arena):
+    arena.write("arena.toml", QUICK + 'game = "blotto"\nopening = 1\n[rules]\nrounds = 4')
+    arena.write("greedy.py", sdk_bot("if turn.view['round'] == 2: return [100] * 10"))
+    arena("new", "mine.py")
+    assert "split their troops" in (arena.folder / "mine.py").read_text()
+    arena.enter("mine.py", "greedy.py")
+    arena("run", "--matches", 1, "--seed", 1)
+    games = arena.export()
+    assert games[0]["opening"] == 2 and games[0]["record"][:2] == games[1]["record"][:2]
+    assert {sum(split) for game in games for _, split in game["record"]} == {100}
+    assert [fault["bot"] for fault in arena.json("faults")] == ["greedy"] * 2
+    assert "must add up to 100, not 1000" in arena("debug").stdout
+    assert "illegal" not in arena("debug", "greedy", "mine.py").stdout
+    every_reading_command(arena, "mine")
 
 
 def test_a_person_is_asked_again_until_an_open_action_is_legal(arena):

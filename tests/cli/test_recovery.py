@@ -8,6 +8,8 @@ import time
 import psutil
 import pytest
 
+from arena.api import setup
+from tests.leagues import InstantPool
 from tests.matches import take_turns
 from tests.processes import bots_of, wait_for, workers_of
 from tests.scripts import sdk_bot
@@ -135,3 +137,25 @@ def test_a_match_that_the_game_fails_twice_is_void_and_shown(arena):
     assert arena.json("status")["matches_void"] == 1
     assert (arena.json("faults"), arena.export()) == ([], [])
     assert [row["boards"] for row in arena.json("leaderboard")] == [0, 0]
+
+
+def test_renaming_the_league_stops_the_run_and_loses_nothing(arena, uninterrupted):
+    run = under_way(arena)
+    moved = arena.folder.rename(arena.folder.with_name("elsewhere"))
+    arena.gate.unlink()
+    errors = run.communicate()[1]
+    assert run.returncode == 1 and "Traceback" not in errors
+    moved.rename(arena.folder)
+    assert arena.json("status")["matches_void"] == 0
+    arena("resume")
+    assert outcome(arena) == uninterrupted
+
+
+def test_resume_keeps_the_cores_and_workers_of_the_run(arena, monkeypatch):
+    enter(arena)
+    pools = []
+    monkeypatch.setattr(setup, "LocalPool", lambda *it: pools.append(it) or InstantPool(None))
+    arena.league.run(duration=1e-9, cores=2, workers=3)
+    arena.league.resume(duration=1e-9)
+    arena.league.resume(duration=1e-9, cores=1)
+    assert [(host.cores, workers) for host, workers in pools] == [(2, 3), (2, 3), (1, 3)]

@@ -1,6 +1,9 @@
 import shutil
 import zipfile
 
+import pytest
+
+from arena import ArenaError, InputError
 from tests.processes import wait_for
 from tests.scripts import sdk_bot
 
@@ -88,3 +91,36 @@ def test_a_build_runs_once_and_its_errors_are_shown(arena):
     arena("run", "--matches", 1)
     printed = {line for line in arena("logs", "made").stdout.splitlines() if line[0] != "-"}
     assert printed == {stamp.read_text().strip()}
+
+
+@pytest.mark.parametrize("name", ["mine@2", "mi\u200bne", "mine\u3164", "\u2060", "house\u200d:1"])
+def test_a_name_that_reads_as_another_is_refused(arena, name):
+    arena.write("mine.py", GOOD)
+    arena.enter("mine.py")
+    [refused] = arena.league.submit("sample:random", name=name, check=False)
+    assert "Give it" in str(refused.error) and names(arena) == {"mine": 1}
+
+
+def test_retire_takes_whole_bots_and_all_or_none(arena):
+    for text in (GOOD, GOOD + "# better"):
+        arena.write("mine.py", text)
+        arena.enter("mine.py", "sample:random")
+    with pytest.raises(InputError, match="cannot be retired alone"):
+        arena.league.retire("random", "mine@1")
+    assert names(arena) == {"mine": 2, "random": 1}
+    assert arena.read("retire", "random", "mine").count("is retired") == 2
+    assert names(arena) == {}
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda file: file.write_text("1 / 0"), lambda file: file.unlink()]
+)
+def test_a_damaged_copy_is_never_played_and_submitting_mends_it(arena, harm):
+    arena.for_two()
+    arena.write("mine.py", GOOD)
+    arena.enter("mine.py", "sample:passive")
+    harm(*arena.folder.glob(".arena/bots/*/mine.py"))
+    with pytest.raises(ArenaError, match=r"mine cannot be played.*again"):
+        arena.league.run(matches=1)
+    assert [(it.version, it.error) for it in arena.league.submit("mine.py")] == [(1, None)]
+    assert arena.league.run(matches=1).faults() == []

@@ -1,6 +1,7 @@
 """Real tournaments through the installed command."""
 
 import csv
+import itertools
 import os
 import pty
 import sqlite3
@@ -11,7 +12,9 @@ from contextlib import closing, suppress
 import pytest
 
 from arena import League
+from arena.model.match import MatchResult, Played
 from tests.conftest import COMMAND
+from tests.leagues import synthetic_league
 from tests.matches import take_turns
 from tests.scripts import sdk_bot
 
@@ -158,6 +161,8 @@ def test_forfeits_rank_last_and_a_short_handed_match_says_so(arena):
 
 def test_until_settled_stops_by_itself_and_equals_share_a_rank(arena):
     arena.for_two(3)
+    # With a draw from the Chance, since games that merely repeat settle nothing.
+    arena.write("game.py", take_turns(3).replace("or Turns", "or chance.below(2) * 0 or Turns"))
     for name, move in (("high", 1), ("twin", 1), ("low", 0)):
         arena.write(f"{name}.py", sdk_bot(f"return {move}"))
     arena.enter("high.py", "twin.py", "low.py")
@@ -200,3 +205,36 @@ def test_the_demo_leaves_nothing_in_the_folder(arena):
     rows = arena.json("demo")
     assert (len(rows), rows[-1]["bot"], sum(row["faults"] for row in rows)) == (4, "random", 0)
     assert not (arena.folder / ".arena").exists()
+
+
+def test_repeated_games_are_named_and_not_replayed_and_an_opening_varies_them(arena):
+    arena.for_two(12)
+    arena.write("high.py", sdk_bot("return 1"))
+    arena.enter("high.py", "sample:passive")
+    errors = arena("run", "--boards", 10, "--until-settled", "--workers", 1).stderr
+    assert "--opening" in errors and "is settled" not in errors
+    status = arena.json("status")
+    assert (status["games"], status["distinct_games"], status["state"]) == (40, 2, "finished")
+    assert "--opening" not in arena("run", "--boards", 10, "--matches", 1, "--opening", 20).stderr
+    assert arena.json("status")["distinct_games"] == 20
+    assert {game["opening"] for game in arena.export()} == {20}
+
+
+def test_the_order_can_be_by_payoff_and_a_disagreement_is_told(tmp_path):
+    def gambler_loses_often_but_wins_more(spec, numbers=itertools.count()):  # noqa: B008
+        gambler = spec.bots.index("0.0")
+        games = []
+        for board in range(len(spec.boards)):
+            lead = 20 if next(numbers) % 4 == 0 else -1
+            games.append(Played(0, board, (gambler, 1 - gambler), (lead, -lead), ()))
+        return MatchResult(tuple(games), (), (), ({}, {}), ({}, {}))
+
+    game = tmp_path / "game.py"
+    game.write_text(take_turns(1))
+    league = synthetic_league(tmp_path, 2, 40, gambler_loses_often_but_wins_more, game=str(game))
+    results = league.results()
+    assert [row.bot for row in results.leaderboard()] == ["bot001", "bot000"]
+    assert results.ranking().disagreement == ("bot001", "bot000")
+    (tmp_path / "arena.toml").write_text('rank_by = "payoff"')
+    assert [row.bot for row in results.leaderboard()] == ["bot000", "bot001"]
+    assert results.leaderboard("rating")[0].bot == "bot001"

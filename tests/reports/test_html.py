@@ -1,12 +1,10 @@
 """The HTML report of small real tournaments, as files and in headless Chromium."""
 
-import base64
 import re
 import shutil
 import subprocess
 import sys
 import warnings
-import zlib
 from contextlib import contextmanager
 from dataclasses import replace
 from html import unescape
@@ -21,6 +19,7 @@ from arena.errors import InputError
 from arena.games.racehorse.scoring import trick_winner
 from arena.model.match import GameSpec
 from tests.leagues import new_tournament, replayable_match, synthetic_league
+from tests.pages import unpacked
 
 SEED = "the-secret-seed-5f1c"
 MARKUP, CLIMBER, LONG = "</script><b>=x", "../a", "_é马$\\frac{$" + "W" * 53
@@ -107,11 +106,6 @@ def empty(tmp_path):
 def files(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
-
-
-def unpacked(text):
-    found = re.findall(r'data-packed="([^"]+)"', text)
-    return "".join(zlib.decompress(base64.b64decode(packed)).decode() for packed in found)
 
 
 def visit(page, path):
@@ -327,7 +321,7 @@ def test_no_matches_and_void_ones(empty, tmp_path):
 
 
 def test_a_report_during_a_run_says_so(empty, tmp_path):
-    with LeagueFolder(tmp_path / "empty").run_lock() as claim:
+    with LeagueFolder(tmp_path / "empty").lock.hold() as claim:
         claim(empty.tournament)
         assert "still running" in empty.report(tmp_path / "out").read_text()
 

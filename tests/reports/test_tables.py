@@ -38,3 +38,9 @@ def test_a_name_like_a_number_is_not_reformatted():
 @pytest.mark.parametrize("form", [Format.TABLE, Format.MARKDOWN, Format.CSV, Format.HTML])
 def test_an_empty_table_has_its_header(form):
     assert "bot" in render(Layout([], ("bot",), ("bot",), []), form)
+
+
+def test_wide_characters_keep_the_columns_in_line():
+    layout = Layout([], (), ("Bot", "Pay"), [("強いボット", 1), ("plain bots", 1)])
+    wide, plain = render(layout, Format.TABLE).splitlines()[2:]
+    assert wide.removeprefix("強いボット") == plain.removeprefix("plain bots")

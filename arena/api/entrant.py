@@ -1,0 +1,81 @@
+"""Finds one entrant of a stored tournament, and reads what is kept of it."""
+
+from contextlib import suppress
+
+from arena.api.folder import LeagueFolder
+from arena.api.resolve import BotRef, find_name
+from arena.errors import InputError, suggest
+from arena.games import Game
+from arena.model.move_times import quantile
+from arena.model.rows import Log, Stats
+from arena.scheduling.plan import Kind
+from arena.store.tournament import StoredTournament, tournaments_of
+from arena.text import printable, tidy_text
+from arena.units import milliseconds
+
+_QUANTILES = {"median": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
+
+
+def find_entrant(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) -> int:
+    """The number of the entrant that is meant. Of a bot's versions, that is its newest."""
+    plan, text = stored.tournament, tidy_text(str(bot))
+    labels = [plan.name(number) for number in range(len(plan.entrants))]
+    if labels.count(text) == 1:
+        return labels.index(text)
+    if text in (house := [plan.name(-n) for n in range(1, plan.game.players)]):
+        return -1 - house.index(text)
+    names = [entrant.name for entrant in plan.entrants]
+    try:
+        name, version = find_name(folder, bot, names)
+    except InputError:
+        with suppress(InputError):
+            text = find_name(folder, bot, [it.name for it in folder.bots()])[0]
+        raise _elsewhere(folder, stored, text) or InputError(
+            f"There is no bot {text!r} here. {suggest(text, labels)}"
+        ) from None
+    numbers = [number for number, it in enumerate(names) if it == name]
+    fitting = [n for n in numbers if version in (None, plan.entrants[n].version)]
+    if plan.kind is Kind.GAUNTLET and len(fitting) > 1:
+        raise InputError(f"{name} has several variants here. {suggest('', labels)}")
+    if not fitting:
+        versions = ", ".join(f"{name}@{plan.entrants[n].version}" for n in numbers[-5:])
+        raise InputError(
+            f"Tournament {stored.number} has {versions}, not {bot}."
+            " See `arena tournaments`, and choose another with --tournament."
+        )
+    return max(fitting, key=lambda number: plan.entrants[number].version)
+
+
+def _elsewhere(folder: LeagueFolder, stored: StoredTournament, name: str) -> InputError | None:
+    """For a bot of the league that is not in this tournament."""
+    missing = f"{name} is not in tournament {stored.number}"
+    if numbers := tournaments_of(stored.database, name):
+        return InputError(f"{missing}. It played in another: add --tournament {numbers[-1]}")
+    if name in [version.name for version in folder.bots()]:
+        return InputError(f"{missing}, nor in any other yet. It plays in the next: arena run")
+    return None
+
+
+def log_rows(stored: StoredTournament, number: int) -> list[Log]:
+    return [
+        Log(match + 1, leg + 1, printable(output.decode(errors="replace")))
+        for match, leg, output in stored.logs.read(number)
+    ]
+
+
+def stats_row(stored: StoredTournament, game: Game | None, number: int) -> Stats:
+    totals = stored.entrants.totals()[number]
+    times, tally, fault_kinds, spent = stored.entrants.habits(number)
+    elapsed = spent.starting + spent.moving
+    return Stats(
+        bot=stored.tournament.name(number),
+        version=stored.tournament.entrants[number].version,
+        matches=totals.matches,
+        moves=times.total(),
+        move_ms={key: milliseconds(quantile(times, share)) for key, share in _QUANTILES.items()},
+        faults=dict(fault_kinds),
+        forfeits=totals.forfeits,
+        figures=dict(game.figures(tally)) if game and tally else {},
+        start_ms=milliseconds(spent.starting / spent.legs if spent.legs else None),
+        elapsed_ms=milliseconds(elapsed / totals.matches if spent.legs else None),
+    )

@@ -1,0 +1,82 @@
+"""Lists a league's bots, and retires, disqualifies and renames them."""
+
+from collections.abc import Sequence
+
+from arena.api.folder import LeagueFolder
+from arena.api.names import check_name
+from arena.api.resolve import BotRef, find_version
+from arena.errors import BotError, InputError
+from arena.model.rows import Submitted
+from arena.scheduling.plan import Kind
+from arena.store.roster import Roster
+from arena.store.tournament import StoredTournament, tournament_kinds, tournaments_of
+from arena.text import tidy_text
+from arena.tournament import rating
+from arena.units import show_time
+
+
+def list_bots(folder: LeagueFolder) -> list[Submitted]:
+    return [
+        Submitted(
+            *(it.name, it.version, it.active, it.digest, it.origin, show_time(it.submitted_at)),
+            params=it.params,
+            disqualified=it.disqualified,
+        )
+        for it in folder.bots()
+    ]
+
+
+def _whole_bots(folder: LeagueFolder, bots: Sequence[BotRef], verb: str) -> list[str]:
+    """Their names. An older version is refused, since all of a bot's versions would be affected."""
+    newest = {version.name: version.version for version in folder.bots()}
+    names = []
+    for version in [find_version(folder, bot) for bot in bots]:
+        name = version.name
+        if version.version != newest[name]:
+            raise InputError(
+                f"{name}@{version.version} has been replaced by {name}@{newest[name]}, and a"
+                f" version cannot be {verb} alone. For the whole bot, give just its name."
+            )
+        names.append(name)
+    return list(dict.fromkeys(names))
+
+
+def retire(folder: LeagueFolder, bots: Sequence[BotRef]) -> list[str]:
+    names = _whole_bots(folder, bots, "retired")
+    with folder.database() as database, database.transaction():
+        for name in names:
+            Roster(database).retire(name)
+    return names
+
+
+def disqualify(folder: LeagueFolder, bots: Sequence[BotRef], undo: bool) -> list[str]:
+    names = _whole_bots(folder, bots, "disqualified")
+    with folder.database() as database:
+        with database.transaction():
+            roster, kinds = Roster(database), tournament_kinds(database)
+            numbers = {number for name in names for number in tournaments_of(database, name)}
+            rated = [
+                StoredTournament(database, n) for n in numbers if kinds[n] is not Kind.GAUNTLET
+            ]
+            for name in names:
+                roster.disqualify(name, not undo)
+            for stored in rated:
+                rating.start_again(stored)
+        for stored in rated:
+            rating.conclude(stored)
+    return names
+
+
+def rename(folder: LeagueFolder, old: BotRef, new: str) -> str:
+    [name], new = _whole_bots(folder, [old], "renamed"), tidy_text(new)
+    with folder.database() as database, database.transaction():
+        roster = Roster(database)
+        others = roster.aliases().keys() - {name}
+        if new in others:
+            raise InputError(f"The name {new} is taken. Choose another.")
+        try:
+            check_name(new, others)
+        except BotError as error:
+            raise InputError(str(error)) from None
+        roster.rename(name, new)
+    return new

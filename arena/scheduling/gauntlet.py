@@ -1,0 +1,70 @@
+"""A gauntlet's plan: in each round, every candidate plays the same boards against one field."""
+
+from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
+
+from arena.games import Chance
+from arena.model.limits import Limits
+from arena.scheduling.plan import Tournament
+from arena.scheduling.schedule import Table
+
+ROUNDS_BEFORE_GROWTH = 2
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a gauntlet is to find out. Its entrants are the candidates, a baseline and the field."""
+
+    candidates: int
+    margin: float
+    baseline: bool = False
+    head_to_head: bool = False
+    """The baseline is the whole field, and has no matches of its own."""
+    best: bool = False
+    min_boards: int = 0
+    growth: int | None = None
+    """How many times as long as the first matches the later ones may be. Round 0 decides it."""
+
+    @property
+    def round_size(self) -> int:
+        """The entrants that have a match of their own in each round."""
+        return self.candidates + (self.baseline and not self.head_to_head)
+
+
+@dataclass(frozen=True)
+class Gauntlet(Tournament):
+    """Match k is in round k // round_size, with the entrant k % round_size at position 0.
+
+    The matches of a candidate that has dropped out are never played, so the numbers have gaps.
+    """
+
+    terms: Terms = field(kw_only=True)
+
+    @property
+    def rivals(self) -> range:
+        """The entrants that make up the field."""
+        return range(self.terms.round_size, len(self.entrants))
+
+    def table(self, match: int) -> Table:
+        number, entrant = divmod(match, self.terms.round_size)
+        rivals = Chance(self.seed).fork("field", number).shuffled(self.rivals)
+        return (entrant, *islice(cycle(rivals), self.game.players - 1))
+
+    def _scale(self, match: int) -> int:
+        """Matches double in length, round by round, so that starting the bots counts for less."""
+        doublings = match // self.terms.round_size - ROUNDS_BEFORE_GROWTH + 1
+        return min(self.terms.growth or 1, 1 << max(0, min(doublings, 10)))
+
+    def seatings(self, match: int) -> tuple[Table, ...]:
+        return tuple(
+            tuple(self.chance(match, board).fork("order").shuffled(range(self.game.players)))
+            for board in range(self.boards * self._scale(match))
+        )
+
+    def limits_of(self, match: int) -> Limits:
+        """A longer leg has as much bank and start time for each game as a short one."""
+        it, scale = self.limits, self._scale(match)
+        return replace(it, bank=it.bank * scale, start_time=it.start_time * scale)
+
+    def chance(self, match: int, board: int) -> Chance:
+        return super().chance(match // self.terms.round_size, board)

@@ -1,0 +1,53 @@
+"""The league's authors."""
+
+import json
+from dataclasses import dataclass
+
+from arena.store.database import Database
+from arena.store.roster import Roster
+
+
+@dataclass(frozen=True)
+class StoredAuthor:
+    number: int
+    name: str
+    id: str | None
+    handles: tuple[str, ...]
+    """What else a course system may know them by, such as an e-mail address."""
+    bot: str
+    """The name that their bot has, or will have."""
+    error: str | None
+    """Why their latest entry was refused, if it was."""
+
+
+class Authors:
+    """People or teams, each with one bot."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def read(self) -> list[StoredAuthor]:
+        rows = self._database.query(
+            "SELECT number, name, id, handles, bot, error FROM authors ORDER BY bot"
+        )
+        return [
+            StoredAuthor(number, name, id_, tuple(json.loads(handles)), bot, error)
+            for number, name, id_, handles, bot, error in rows
+        ]
+
+    def by_bot(self) -> dict[str, StoredAuthor]:
+        return {author.bot: author for author in self.read()}
+
+    def add(self, name: str, id_: str | None, handles: tuple[str, ...], bot: str) -> StoredAuthor:
+        """Call it inside a transaction."""
+        self._database.insert("authors", name=name, id=id_, handles=json.dumps(handles), bot=bot)
+        Roster(self._database).reserve(bot)
+        return self.by_bot()[bot]
+
+    def describe(self, number: int, name: str, id_: str | None, handles: tuple[str, ...]) -> None:
+        self._database.update(
+            "authors", {"number": number}, name=name, id=id_, handles=json.dumps(handles)
+        )
+
+    def set_error(self, bot: str, error: str | None) -> None:
+        self._database.update("authors", {"bot": bot}, error=error)

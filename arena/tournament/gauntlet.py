@@ -1,0 +1,79 @@
+"""Schedules a gauntlet: round after round, for the candidates that are still undecided."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from arena.model.match import MatchResult
+from arena.model.move_times import quantile
+from arena.scheduling.gauntlet import ROUNDS_BEFORE_GROWTH
+from arena.scheduling.scheduler import Pairing, Pause
+from arena.store.tournament import StoredTournament
+from arena.tournament.verdicts import Verdicts
+
+_log = logging.getLogger(__name__)
+_QUICK_MOVE = 0.003
+_MOST_BOARDS = 50
+_MOST_MOVES = 150_000
+"""In a match that has grown, so that it still takes only seconds."""
+
+
+class GauntletScheduler:
+    """It runs ahead of the verdicts to keep the workers busy, so a few matches may go unused."""
+
+    def __init__(self, stored: StoredTournament) -> None:
+        self._stored = stored
+        self._awaited = {match for match, _ in stored.voids()}
+        self._planned = stored.counts().done - len(self._awaited)
+        self._warned: set[int] = set()
+        self.verdicts = Verdicts(stored)
+        self._catch_up()
+        self._pairings = self._all_pairings()
+
+    def next(self) -> Pairing | Pause:
+        return next(self._pairings) if self._playing else Pause.DONE
+
+    def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
+        self._awaited.discard(pairing.match)
+        for fault in result.faults if result else ():
+            entrant = pairing.table[fault.position]
+            if entrant not in self._warned and not (fault.forfeit and fault.position == 0):
+                self._warned.add(entrant)
+                name = self._stored.tournament.name(entrant)
+                _log.warning("%s made a fault (%s). %s", name, fault.kind, fault.detail)
+        self._catch_up()
+
+    def planned(self) -> int:
+        return self._planned
+
+    def _catch_up(self) -> None:
+        self.verdicts.catch_up(self._awaited)
+        self._playing = self.verdicts.playing()
+
+    def _all_pairings(self) -> Iterator[Pairing | Pause]:
+        stored, terms = self._stored, self.verdicts.terms
+        for number in count(self.verdicts.round):
+            if number >= ROUNDS_BEFORE_GROWTH and terms.growth is None:
+                while self.verdicts.round == 0:
+                    yield Pause.WAIT
+                terms = replace(terms, growth=self._growth())
+                stored.set_terms(terms)
+            first = number * terms.round_size
+            have = {
+                line.match for line in stored.scorelines(first, terms.round_size) if line.scores
+            }
+            for entrant in range(terms.round_size):
+                if entrant in self._playing and first + entrant not in have:
+                    self._planned += 1
+                    yield Pairing(first + entrant, stored.tournament.table(first + entrant))
+
+    def _growth(self) -> int:
+        """More than 1 if every bot is quick, so that starting them is much of a match's time."""
+        stored, plan = self._stored, self._stored.tournament
+        times = (stored.entrants.habits(n).move_times for n in range(len(plan.entrants)))
+        if any((quantile(counts, 0.9) or 0) > _QUICK_MOVE for counts in times):
+            return 1
+        first_round = range(self.verdicts.terms.round_size)
+        moves = max(sum(len(game.choices) for game in stored.games(k)) for k in first_round)
+        return max(1, min(_MOST_BOARDS // plan.boards, _MOST_MOVES // max(1, moves)))

@@ -1,0 +1,21 @@
+"""Tells when bots keep playing the same games, so that more boards add no evidence."""
+
+from arena.games import GameError
+from arena.games.openings import has_chance
+from arena.model.match import GameSpec
+
+_FEWEST_GAMES = 20
+_has_chance: dict[str, bool] = {}
+
+
+def repeats(game: GameSpec, games: int, distinct: int) -> bool:
+    """In a game with chance, games that look alike are still separate draws, so they count."""
+    if games < _FEWEST_GAMES or 2 * distinct >= games:
+        return False
+    key = repr(game)
+    if key not in _has_chance:
+        try:
+            _has_chance[key] = has_chance(game.load())
+        except GameError:  # It is no longer installed.
+            return False
+    return not _has_chance[key]

@@ -1,0 +1,141 @@
+"""Schedules a rolling tournament, whose field follows the league."""
+
+import logging
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from math import ceil
+
+from arena.errors import DamagedCopyError
+from arena.games import Chance
+from arena.model.match import MatchResult
+from arena.ratings.versions import PROVISIONAL_UNDER
+from arena.scheduling.length import Length
+from arena.scheduling.plan import Entrant
+from arena.scheduling.rolling import Chooser
+from arena.scheduling.scheduler import Pairing, Pause
+from arena.store.roster import Roster, Version
+from arena.store.tournament import StoredTournament
+from arena.tournament import rating
+
+_log = logging.getLogger(__name__)
+_LOOK_AGAIN = 5.0
+"""Seconds between looks at whether a damaged copy has been mended."""
+
+
+class Rolling:
+    """Each pairing is stored before it is played, so resuming is playing those with no result."""
+
+    def __init__(
+        self, stored: StoredTournament, length: Length, verify: Callable[[Entrant], None]
+    ) -> None:
+        """`verify` raises DamagedCopyError for a bot that cannot be played."""
+        self._stored = stored
+        self._length = length
+        self._verify = verify
+        self._planned = stored.goal().planned
+        self._last = self._planned + length.matches if length.matches else None
+        self._unplayed = deque(Pairing(*each) for each in stored.unplayed_pairings())
+        self._in_play = 0
+        self._matches = Counter({n: it.matches for n, it in enumerate(stored.entrants.totals())})
+        """By entrant, with those that are planned and have no result yet."""
+        for pairing in self._unplayed:
+            self._matches.update(pairing.table)
+        self._league: list[Version] | None = None
+        self._current: list[int] = []
+        self._damaged: set[str] = set()
+        self._next_look = 0.0
+        self._follow_the_league()
+        plan = stored.tournament
+        chance = Chance(plan.seed).fork("rolling")
+        self._chooser = Chooser(plan.game.players, chance, self._current, stored.pairings())
+
+    def next(self) -> Pairing | Pause:
+        self._follow_the_league()
+        if self._unplayed:
+            pairing = self._unplayed.popleft()
+        elif len(self._current) >= 2 and self._wants_more():
+            table = self._stored.tournament.fill(self._chooser.next_table(self._current))
+            pairing = Pairing(self._stored.add_pairing(table), table)
+            self._planned += 1
+            self._matches.update(table)
+        else:
+            return Pause.WAIT if self._in_play or self._length.keeps_adding else Pause.DONE
+        self._in_play += 1
+        return pairing
+
+    def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
+        self._in_play -= 1
+        if result is None:
+            self._matches.subtract(pairing.table)
+            self._chooser.void(pairing.table)
+        self._follow_the_league()
+        rating.rate_some(self._stored)
+
+    def planned(self) -> int:
+        seats = min(len(self._current), self._stored.tournament.game.players)
+        return self._last or self._planned + ceil(self._seats_lacking() / max(1, seats))
+
+    def _seats_lacking(self) -> int:
+        return sum(max(0, PROVISIONAL_UNDER - self._matches[n]) for n in self._current)
+
+    def _wants_more(self) -> bool:
+        if self._last is not None:
+            return self._planned < self._last
+        return self._length.keeps_adding or self._seats_lacking() > 0
+
+    def _follow_the_league(self) -> None:
+        """Make the field the league's active bots, each at its newest version."""
+        stored = self._stored
+        league = Roster(stored.database).active()
+        if league == self._league and not (self._damaged and time.monotonic() > self._next_look):
+            return
+        self._next_look = time.monotonic() + _LOOK_AGAIN
+        sound = {version.digest for version in league if self._is_sound(version)}
+        with stored.database.transaction():
+            # Read again, so that a bot that was renamed just now is not taken for a new one.
+            active = Roster(stored.database).active()
+            numbers = {(it.name, it.version): n for n, it in enumerate(stored.entrants.read())}
+            self._current = []
+            for version in [version for version in active if version.digest in sound]:
+                key = (version.name, version.version)
+                if key not in numbers:
+                    stored.entrants.add(numbers.setdefault(key, len(numbers)), version.entrant)
+                    if self._league is not None:
+                        _log.info("%s@%d joins.", *key)
+                self._current.append(numbers[key])
+            stored.entrants.set_current(self._current)
+        stored.reload()
+        self._league = league
+        self._unplayed = deque(filter(self._can_be_played, self._unplayed))
+
+    def _is_sound(self, version: Version) -> bool:
+        try:
+            self._verify(version.entrant)
+        except DamagedCopyError as error:
+            if version.digest not in self._damaged:
+                _log.warning("%s The others play on.", error)
+            self._damaged.add(version.digest)
+            return False
+        self._damaged.discard(version.digest)
+        return True
+
+    def _can_be_played(self, pairing: Pairing) -> bool:
+        """A stored pairing with a damaged bot is made void, so that the ratings can go past it."""
+        try:
+            for entrant in pairing.table:
+                self._verify(self._stored.tournament.entrant(entrant))
+        except DamagedCopyError as error:
+            self._stored.add_void(*pairing, str(error))
+            self._matches.subtract(pairing.table)
+            return False
+        return True
+
+
+def is_finished(stored: StoredTournament) -> bool:
+    """Whether every pairing is played, and no current version is provisional."""
+    totals, current = stored.entrants.totals(), stored.entrants.current()
+    placed = all(
+        totals[n].matches >= PROVISIONAL_UNDER for n in current - stored.entrants.disqualified()
+    )
+    return placed and len(current) >= 2 and stored.goal().is_met(stored.counts().done)

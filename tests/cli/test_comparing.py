@@ -1,0 +1,184 @@
+"""duel and gauntlet."""
+
+import csv
+import json
+
+import pytest
+
+from arena import Duel, InputError
+from tests.matches import take_turns
+from tests.scripts import sdk_bot
+
+# Each game's payoffs get the same random amount added, so no two games are alike.
+LUCKY = (
+    take_turns(3).replace("Turns(3)", "lucky(Turns(3), chance.random())")
+    + """
+def lucky(state, luck):
+    state.sums = [luck, luck]
+    return state
+"""
+)
+TUNED = """from protocol import Bot, run
+class Tuned(Bot):
+    keen = 0.0
+    def act(self, turn):
+        return int(self.rng.random() < self.keen)
+run(Tuned)
+"""
+
+
+@pytest.fixture
+def bots(arena):
+    arena.for_two()
+    arena.write("game.py", LUCKY)
+    for name, body in (("high", "return 1"), ("low", "return 0"), ("quits", "raise SystemExit(9)")):
+        arena.write(f"{name}.py", sdk_bot(body))
+    arena.write("tuned.py", TUNED)
+    return arena
+
+
+@pytest.fixture
+def duel(bots):
+    def duel(*arguments, status=0):
+        done = bots("duel", "--boards", 50, *arguments, "--format", "json", status=status)
+        return json.loads(done.stdout), done.stderr
+
+    return duel
+
+
+def test_a_duel_needs_no_league_and_serves_as_a_check(arena, duel):
+    result, _ = duel("high.py", "low.py", "--require", "better")
+    assert (result["verdict"], result["difference"]) == ("better", pytest.approx(3))
+    assert 0 < result["low"] <= 3 <= result["high"]
+    assert (result["field"], result["void"]) == ([], 0)
+    assert duel("low.py", "high.py", "--require", "not-worse", status=1)[0]["verdict"] == "worse"
+    assert not (arena.folder / ".arena").exists()
+
+
+def test_a_duel_plays_on_for_a_narrower_interval_if_asked(duel):
+    assert duel("high.py", "low.py", "--min-boards", 150)[0]["boards"] == 150
+
+
+def test_the_matches_of_quick_bots_grow(duel):
+    result, _ = duel("high.py", "low.py", "--min-boards", 100, "--boards", 10, "--workers", 1)
+    assert result["boards"] in (10 + 10 + 20 + 40 + 50, 100)  # Unless the machine slowed them.
+
+
+def test_copies_of_a_random_bot_get_the_same_luck(duel):
+    flags = ("--field", "sample:random", "--margin", 0.5, "--require", "not-worse")
+    result, _ = duel("sample:random", "sample:random", *flags)
+    assert (result["verdict"], result["difference"]) == ("equal", 0)
+    assert result["field"] == ["sample:random (field)"]
+
+
+def test_a_duel_is_undecided_when_time_runs_out(duel):
+    result, _ = duel("high.py", "low.py", "--for", "1ms")
+    assert (result["verdict"], result["difference"], result["boards"]) == ("undecided", None, 0)
+
+
+def test_a_forfeit_ends_a_duel_and_meets_no_requirement(duel):
+    result, errors = duel("high.py", "quits.py", "--require", "better", status=1)
+    assert "B (quits.py) forfeited (crash)" in errors and "exit status 9" in result["forfeit"]
+
+
+def test_one_game_repeated_never_makes_two_bots_equal(arena, duel):
+    arena.for_two()
+    result, errors = duel("high.py", "high.py", "--margin", 5, "--require", "not-worse", status=1)
+    assert (result["verdict"], result["low"], result["boards"]) == ("undecided", None, 50)
+    assert "--opening" in errors
+
+
+def test_void_matches_are_counted_and_shown(arena, duel):
+    fails_twice = """
+def lucky(state, luck, plain=lucky):
+    if "pools.worker" in str(sys.orig_argv):
+        with open(os.environ["ARENA_TEST_GATE"] + ".failures", "ab") as failures:
+            if failures.tell() < 2:
+                failures.write(b".")
+                raise ValueError
+    return plain(state, luck)
+"""
+    arena.write("game.py", LUCKY + fails_twice)
+    result, errors = duel("high.py", "low.py", "--workers", 1)
+    assert (result["verdict"], result["void"]) == ("better", 1) and "not counted: 1 match" in errors
+
+
+def test_a_requirement_is_read_as_meant_or_refused():
+    equal = Duel("equal", 0, -0.01, 0.01, 100, "hand", 0.05)
+    assert [equal.meets(it) for it in ("Better", "Not worse", "not_worse")] == [False, True, True]
+    with pytest.raises(InputError, match="Did you mean 'better'"):
+        equal.meets("beter")
+
+
+def test_a_gauntlet_grades_the_league_and_is_stored_but_is_not_its_tournament(bots):
+    bots.write("class.csv", "Name,ID\nhigh,7\n")
+    bots.enter("high.py", "low.py", "quits.py")
+    bots.league.authors("class.csv")
+    flags = ("--baseline", "sample:random", "--field", "low", "--boards", 50, "--seed", 1)
+    sheet = bots("gauntlet", *flags, "--workers", 1, "--format", "csv").stdout
+    assert [
+        (row["bot"], row["verdict"], row["id"], row["forfeits"])
+        for row in csv.DictReader(sheet.splitlines())
+    ] == [("high", "better", "7", "0"), ("low", "worse", "", "0"), ("quits", "worse", "", "1")]
+    assert bots.read("leaderboard", "--tournament", 1, "--format", "csv") == sheet
+    assert bots.json("status", "--tournament", 1)["matches_done"] <= 5  # One round, and one ahead.
+    assert [fault["bot"] for fault in bots.json("faults", "--tournament", 1)] == ["quits"]
+    assert "crashed again" in bots("debug", "quits", "--tournament", 1).stdout
+    luck = {}
+    for game in bots.export("--tournament", 1):
+        luck.setdefault((game["leg"], game["board"]), set()).add(round(game["payoffs"][0] % 1, 9))
+    assert {len(amounts) for amounts in luck.values()} == {1}
+    for command in ("leaderboard", "resume"):
+        assert "--tournament 1" in bots(command, status=2).stderr
+
+
+def test_a_baseline_that_forfeits_passes_nobody(bots):
+    done = bots("gauntlet", "high.py", "--baseline", "quits.py", "--format", "json", status=1)
+    assert json.loads(done.stdout)[0]["verdict"] == "undecided"
+    assert "The baseline forfeited" in done.stderr
+
+
+def test_the_best_of_a_grid_is_found_and_a_gauntlet_resumes(bots):
+    bots.enter("low.py")
+    flags = ("--param", "keen=0,0.5,1", "--best", "--field", "low", "--field", "high.py")
+    started = bots("gauntlet", "tuned.py", *flags, "--boards", 50, "--for", "1ms")
+    assert "Time ran out" in started.stderr
+    done = bots("resume", "--tournament", 1, "--format", "json")
+    rows = json.loads(done.stdout)
+    assert [(row["params"], row["verdict"]) for row in rows] == [
+        ({"keen": 1}, "best"),
+        ({"keen": 0.5}, "worse"),
+        ({"keen": 0}, "worse"),
+    ]
+    assert "One candidate is left" in done.stderr
+    for rival, lead in rows[0]["against"].items():
+        assert lead in (None, pytest.approx(3 if rival == "low" else 0))
+    assert bots.json("status", "--tournament", 1)["state"] == "finished"
+
+
+def test_parameters_are_part_of_a_version(bots):
+    bots.write("mine/bot.py", TUNED)
+    bots.write("mine/bot.toml", "[params]\nkeen = 1")
+    league = bots.league
+    tries = [None, {"keen": 1}, {"keen": True}]
+    assert [league.submit("mine", params=it, check=False)[0].version for it in tries] == [1, 1, 2]
+    refusal = bots("submit", "mine", "--param", "kean=1", status=1).stderr
+    assert "kean" in refusal and "mine@2, stays" in refusal
+    bots("submit", "mine", "--param", "keen=0", "--no-check")
+    rows = bots.json("run", "mine@1", "mine@3", "--matches", 1)
+    assert [row["bot"] for row in rows] == ["mine@1", "mine@3"]
+    assert rows[0]["payoff"] - rows[1]["payoff"] == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    ("bots_given", "options", "words"),
+    [
+        (["low.py"], {}, "two candidates"),
+        (["low.py"], {"params": {"a": range(11), "b": range(10)}}, "110 candidates"),
+        ([], {"params": {"a": [1, 2]}}, "needs a bot"),
+        (["low.py", "high.py"], {"best": True, "baseline": "low.py"}, "only one"),
+    ],
+)
+def test_a_senseless_gauntlet_is_refused(bots, bots_given, options, words):
+    with pytest.raises(InputError, match=words):
+        bots.league.gauntlet(*bots_given, **options)
