@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+import dask.config
 from distributed import Client, Future
 
 from arena.errors import ArenaError, DamagedCopyError, InputError
@@ -307,7 +308,11 @@ def _connect(address: str) -> Client:
     if not address.rpartition(":")[2].isdecimal():
         raise InputError(f"--cluster takes tcp://HOST:PORT or tls://HOST:PORT, not {address!r}.")
     try:
-        with warnings.catch_warnings(action="ignore"):  # Of versions that do not matter here.
+        with (
+            warnings.catch_warnings(action="ignore"),  # Of versions that do not matter here.
+            # Or the client would keep its last thousand messages, with small bots in them.
+            dask.config.set({"distributed.admin.low-level-log-length": 0}),
+        ):
             return Client(address, timeout=_CONNECT_TIME, set_as_default=False)
     except Exception as error:
         raise ArenaError(

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+import tracemalloc
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -106,6 +107,13 @@ def test_bots_join_and_copies_are_mended_and_no_path_is_sent(
         [on_worker] = league.temporary.glob(f"arena-*/bots/{late}/bot.py")
         on_worker.write_text("1/0")
         assert (output(play(spec)), sent) == ("late\n", [known, late, late])
+
+        tracemalloc.start()
+        heavy = copies.put([("bot.py", sdk_bot("pass").encode()), ("weights", bytes(900_000))])
+        assert kinds(play(replace(spec, bots=(heavy, known)))) == []
+        largest = max(trace.size for trace in tracemalloc.take_snapshot().traces)
+        tracemalloc.stop()
+        assert largest < 900_000, "the runner still holds the bot that it sent"
 
         broken = copies.put([("bot.toml", b'build = "false"'), ("bot.py", b"")])
         assert kinds(play(replace(spec, bots=(broken, known)))) == ["start"]
