@@ -79,7 +79,7 @@ def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
         # Some games ask a seat for no move, so a bot that has made none gets a longer trial.
         for games in (_GAMES, max(_GAMES_IF_NOT_ASKED, game.players)):
             for place, outcome in feed(pool, [(n, spec(it, games)) for n, it in untried.items()]):
-                checkups[place] = _checkup(bots[place].name, outcome, settings.move_time)
+                checkups[place] = _checkup(bots[place].name, outcome, settings.limits.move_time)
             untried = {n: bots[n] for n, it in checkups.items() if it.passed and not it.moves}
     for place, bot in untried.items():
         problem = (

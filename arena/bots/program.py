@@ -69,7 +69,7 @@ def _check_runnable(program: str, folder: Path) -> None:
 
 def _working_copy(folder: Path) -> Path:
     """This process's own copy. With no sandbox, a bot could write to the stored one."""
-    copies = BotCopies(janitor.folder() / "working")
+    copies = BotCopies(janitor.working_folder())
     place = copies.root / folder.name
     if not place.is_dir():
         with copies.draft(folder) as draft, suppress(OSError):  # Another thread may be first.

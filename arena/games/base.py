@@ -136,6 +136,9 @@ class Game(ABC):
     unit: ClassVar[str] = "game"
     """What the leaderboard's payoff is counted per."""
     house_bot: ClassVar[str] = "sample:random"
+    move_time: ClassVar[float | None] = None
+    bank: ClassVar[float | None] = None
+    """The usual clocks in seconds, for an organiser who sets none. None stands for the arena's."""
     answer_bytes: int = MAX_ANSWER_BYTES
     """The limit on a bot's answer. A game with large actions may raise it, up to 4 MiB."""
 

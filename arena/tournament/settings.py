@@ -5,6 +5,7 @@ A setting is declared once, as a field of Settings. Its key, its flag and its he
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -96,9 +97,17 @@ class Settings:
     """The keys that were given for this command."""
     from_file: frozenset[str] = frozenset()
 
-    @property
+    @cached_property
     def limits(self) -> Limits:
-        return Limits(self.move_time, self.bank, self.start_time, self.memory)
+        """A clock that the organiser has not set is the game's usual one, if it has any."""
+        game, clocks = (
+            type(self.game_spec().load()),
+            {"move_time": self.move_time, "bank": self.bank},
+        )
+        for key in clocks.keys() - self.from_flags - self.from_file:
+            if (usual := getattr(game, key)) is not None:
+                clocks[key] = usual
+        return Limits(**clocks, start_time=self.start_time, memory=self.memory)
 
     def game_spec(self) -> GameSpec:
         """The game, set up once to check its players and its rules."""

@@ -84,3 +84,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_optuna_example_runs(arena):
+    pytest.importorskip("optuna")
+    code = blocks("api.md", "python")[1].replace("n_trials=20", "n_trials=1")
+    arena.write("tune.py", code.replace("margin=0.2", "margin=100, boards=2"))
+    printed = subprocess.run(
+        [sys.executable, "tune.py"], cwd=arena.folder, capture_output=True, text=True
+    )
+    assert -2 <= ast.literal_eval(printed.stdout)["daring"] <= 2, printed.stderr

@@ -5,6 +5,7 @@ import pytest
 from arena import InputError
 from arena.tournament.settings import read_settings
 from arena.units import read_duration, read_size, seconds_until
+from tests.matches import take_turns
 
 CLEAN = '# Café league\nmove_time = "0.5s"\nmemory = "512 MB"\n\n[rules]\nhands = 4\n'
 
@@ -97,3 +98,9 @@ def test_sizes(text, mb):
 )
 def test_a_time_of_day_is_the_next_one(text, hours):
     assert seconds_until(text, datetime(2026, 1, 10, 18)) == hours * 3600
+
+
+def test_a_game_may_have_clocks_of_its_own_and_the_organiser_overrules_them(tmp_path):
+    (tmp_path / "slow.py").write_text(take_turns(1) + "TakeTurns.move_time, TakeTurns.bank = 2, 60")
+    limits, _ = settings(tmp_path, 'game = "slow.py"\nbank = "1s"')
+    assert (limits.move_time, limits.bank) == (2, 1)

@@ -1,0 +1,32 @@
+"""How often a gauntlet is wrong, and how many boards it saves. Give the number of trials."""
+
+import sys
+
+import numpy as np
+
+from tests.races import MARGIN, best, grade
+
+
+def main(trials):
+    rng = np.random.default_rng(4)
+    for growth in (1, 10):
+        print(f"Matches that grow {growth}-fold")
+        for size in (2, 5, 20):
+            runs = trials * 2 // size
+            strengths = [1.01 * MARGIN] + [0] * (size - 1)
+            wrong = np.mean([best(strengths, rng, growth=growth)[0] != 0 for _ in range(runs)])
+            print(
+                f"  --best of {size}, one just over the margin ahead: {wrong:.1%} of {runs} wrong"
+            )
+        runs = [best(rng.normal(0, 0.3, 20), rng, growth=growth) for _ in range(trials // 5)]
+        _, played, equal_shares = np.sum(runs, axis=0)
+        print(f"  --best of 20, spread by 0.3: {played / equal_shares:.2f} of equal shares' boards")
+        verdicts = [grade([0], rng, growth=growth)[0] for _ in range(trials)]
+        print(f"  the baseline's equal is called better: {verdicts.count(['better']) / trials:.1%}")
+        runs = [grade(rng.normal(0, 0.3, 30), rng, growth=growth)[1:] for _ in range(trials // 5)]
+        played, in_duels = np.sum(runs, axis=0)
+        print(f"  30 bots, spread by 0.3: {played / in_duels:.2f} of the boards of 30 duels")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
