@@ -43,12 +43,17 @@ class SparseStrengths:
         else:
             columns = np.where(mine, columns, columns + count)
             values, size = np.ones(columns.shape), 2 * count
+        # Solving for the versions in the order that they left keeps the factors sparse.
+        last = np.zeros(size, np.int64)
+        np.maximum.at(last, columns, np.broadcast_to(self._match[:, None], columns.shape))
+        self._place = np.argsort(np.argsort(last, kind="stable"))
+        columns = self._place[columns]
         rows = np.repeat(np.arange(len(seat)), width)
         self._design = design = csr_array(
             (values.ravel(), (rows, columns.ravel())), (len(seat), size)
         )
         normal = csc_matrix(design.T @ design) + _RIDGE * identity(size, format="csc")
-        self._solver = splu(normal, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+        self._solver = splu(normal, "NATURAL", 0, options={"SymmetricMode": True})
 
         scores = seats.means[seats.counted] - self.level
         solution = self._solver.solve(design.T @ scores)
@@ -79,6 +84,7 @@ class SparseStrengths:
         return self._parameters(self._solver.solve((self._design.T @ grouped).toarray()).T)
 
     def _parameters(self, solution: Floats) -> Parameters:
+        solution = solution[..., self._place]
         if self.constant_sum:
             return Parameters(solution * (1 - 1 / self._width), -solution / self._width)
         return Parameters(solution[..., : self._count], solution[..., self._count :])

@@ -15,7 +15,7 @@ LOWEST_START = PRIOR.mu - PRIOR.sigma
 WINDOW = 500
 """The latest matches, which are all that a revisit rates again."""
 
-_UNCHANGED = 0.8
+_UNCHANGED = 0.5
 """The chance, before it has played, that a version is as strong as its predecessor."""
 _CHANGE = PRIOR.sigma / 2
 """The standard deviation of the change in mu, if there is one."""

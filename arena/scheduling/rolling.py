@@ -9,7 +9,8 @@ from arena.ratings.versions import PROVISIONAL_UNDER
 from arena.scheduling.schedule import Schedule, Table
 
 _LONGEST_RUSH = 2 * PROVISIONAL_UNDER
-"""Tables in a row for new arrivals. After that every other table is the round robin's."""
+"""Tables at which new arrivals have half the seats or more, before the round robin gets every
+other one. So those who keep submitting cannot stop the rest from meeting each other."""
 
 
 @dataclass
@@ -59,7 +60,8 @@ class Chooser:
         chance = self._chance.fork("table", self._match)
         if self._rush < _LONGEST_RUSH and any(record.provisional for record in records.values()):
             table = self._around_newest(chance.shuffled(records))
-            self._rush += records[table[0]].late
+            arrivals = sum(records[e].late and records[e].provisional for e in table)
+            self._rush += 2 * arrivals >= len(table)
         else:
             table = self._round_robin()
             self._rush = max(0, self._rush - 1)
@@ -87,20 +89,26 @@ class Chooser:
         most = min(2 * usual, (1 + usual) / 2)
         turn = -(-len(waiting) // self._seats)
         table: list[int] = []
+        met: dict[int, int] = {}
+        too_often: set[int] = set()
 
         def claim(entrant: int) -> tuple[bool, int, int, int]:
             record = records[entrant]
-            new = [records[seated] for seated in table if records[seated].provisional]
             return (
-                any(each.met[entrant] > most * each.matches for each in new),
+                entrant in too_often,
                 min(record.matches, PROVISIONAL_UNDER),
-                sum(each.met[entrant] for each in new),
+                met.get(entrant, 0),
                 record.last // turn,  # Coarse, or the same groups would come round again.
             )
 
         while waiting and len(table) < self._seats:
             table.append(min(waiting, key=claim))
             waiting.remove(table[-1])
+            if (seated := records[table[-1]]).provisional:
+                for opponent, times in seated.met.items():
+                    met[opponent] = met.get(opponent, 0) + times
+                    if times > most * seated.matches:
+                        too_often.add(opponent)
         return tuple(table)
 
     def _count(self, table: Table) -> None:

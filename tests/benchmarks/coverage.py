@@ -52,11 +52,15 @@ def main(trials):
         rows.append([name, " / ".join(map(str, lengths)), *cells])
     headers = ["Bots", "Matches", "Money covered, %", "Rank covered, %", "Interval given, %"]
     print(tabulate(rows, headers, "github"))
+
+
+def other_figures(trials):
+    rng = np.random.default_rng(1)
     for bots, matches in (2, 10), (5, 10), (10, 21), (30, 57):
         share = copies_separated(Field(bots), matches, trials, rng)
         print(f"Two copies separated among {bots} bots after {matches} matches: {share:.1%}")
-    for bots, matches in (2, 1), (5, 10), (10, 21), (30, 57), (10, 500):
-        share = leads_covered(Field(bots, neighbour=0.1 * (bots > 5)), matches, trials, rng)
+    for bots, matches in (2, 1), (5, 10), (10, 21), (30, 57):
+        share = leads_covered(Field(bots, neighbour=0.1 * (bots > 5)), matches, trials // 2, rng)
         print(f"Leads in versus covered, {bots} bots and {matches} matches: {share:.1%}")
     for bots, matches in (30, 200), (30, 20_000), (300, 6_000):
         took = milliseconds(Field(bots), matches, rng)
@@ -64,4 +68,6 @@ def main(trials):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    trials = int(sys.argv[1]) if sys.argv[1:] else 1000
+    main(trials)
+    other_figures(trials)

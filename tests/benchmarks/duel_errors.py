@@ -32,7 +32,14 @@ def main(trials):
     print(
         f"No margin, equal bots, {DUEL_MATCHES * DUEL_BOARDS:,} boards: better or worse {wrong:.1%}"
     )
-    for draws in 0, 0.8, 0.98:
+    for name, spread, gap in ("Identical bots", 0, 0), ("A gap of 2", 0.5, 2):
+        verdicts, boards = duels(smooth(spread), gap, trials, rng)
+        print(f"{name}: {dict(verdicts)} after {boards:.0f} boards")
+
+
+def two_seats(trials):
+    rng = np.random.default_rng(2)
+    for draws in 0.8, 0.95, 0.98:
         level, boards = head_to_head(draws, 0, trials, rng)
         apart, _ = head_to_head(draws, MARGIN, trials, rng)
         print(
@@ -40,10 +47,9 @@ def main(trials):
             f"{level['better'] + level['worse']:.1%}, after {boards:.0f} boards; "
             f"equal at gap {MARGIN} {apart['equal']:.1%}"
         )
-    for name, spread, gap in ("Identical bots", 0, 0), ("A gap of 2", 0.5, 2):
-        verdicts, boards = duels(smooth(spread), gap, trials, rng)
-        print(f"{name}: {dict(verdicts)} after {boards:.0f} boards")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    trials = int(sys.argv[1]) if sys.argv[1:] else 1000
+    main(trials)
+    two_seats(trials // 2)

@@ -7,7 +7,13 @@ from arena.ratings.arrays import HOUSE, ScoreArrays
 from arena.ratings.revisit import revisit_rolling
 from arena.ratings.skill import PRIOR
 from arena.ratings.standings import standings
-from arena.ratings.versions import Versions, is_due, rate_rolling_match, shown_skills
+from arena.ratings.versions import (
+    PROVISIONAL_UNDER,
+    Versions,
+    is_due,
+    rate_rolling_match,
+    shown_skills,
+)
 from arena.scheduling.rolling import Chooser
 
 
@@ -37,6 +43,13 @@ class Contest:
 
     def strength(self, author):
         return self.strengths[self.current[author]]
+
+    def place(self, author, strength):
+        """Submit, and play until that version is no longer provisional. Returns the matches."""
+        version, before = self.submit(author, strength), len(self._tables)
+        while sum(version in table for table in self._tables[before:]) < PROVISIONAL_UNDER:
+            self.play(1)
+        return len(self._tables) - before
 
     def improve(self, submissions, authors, matches=10):
         """Each time one of those authors submits something that is usually a little better."""
