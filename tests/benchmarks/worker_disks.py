@@ -1,6 +1,6 @@
 """A Dask worker's disk and the runner's memory after 2,000 versions, against after 200.
 
-Each version has 100 KB and joins a run that has begun. The matches name ten new versions each and
+Each version has 100 KB and joins a run that has begun. The matches name 50 new versions each and
 have no legs, so each version is sent, checked and prepared, but not started.
 """
 
@@ -19,7 +19,7 @@ from tests.clusters import Cluster
 from tests.matches import set_up, take_turns
 from tests.scripts import sdk_bot
 
-NEW_IN_A_MATCH = 10
+NEW_IN_A_MATCH = 50
 
 
 def main(folder):
