@@ -37,15 +37,22 @@ def estimate_against_current(arrays: ScoreArrays, versions: Versions, bots: list
     covariance[np.diag_indices(len(bots))] += (_unmet(seats, model, field) * played_on**2)[bots]
     freedom = seats.by_bot(seats.counted * model.kept)[bots]
     boards = finished[bots] * arrays.scores.shape[1]
+    # The ridge leaves residuals of about TIE where there should be none.
     noise = (1e3 * TIE * max(1, abs(seats.means).max())) ** 2
     varies = covariance.diagonal() > noise
     enough = determined[bots] & (freedom >= LEAST_FREEDOM)
-    freedom *= enough & (varies | (boards >= BOARDS_TO_TRUST_NO_VARIANCE))
-    # Too few matches leave no residuals, though the boards may have varied.
-    varies |= ~enough
+    unvaried = enough & ~varies & (boards < BOARDS_TO_TRUST_NO_VARIANCE)
+    freedom *= enough & ~unvaried
     absent = seats.forfeit_share[bots] > ABSENT_BEYOND
     return Money(
-        payoff[bots], determined[bots], covariance, freedom, boards, absent, downside[bots], varies
+        payoff[bots],
+        determined[bots],
+        covariance,
+        freedom,
+        boards,
+        absent,
+        downside[bots],
+        unvaried,
     )
 
 

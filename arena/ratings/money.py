@@ -36,8 +36,8 @@ class Money:
     downside: Floats
     """More variance, from forfeits. It counts only against a bot, so that quitting cannot
     raise the top of its interval or narrow the bottom."""
-    varies: Bools
-    """Whether the bot's scores have varied at all."""
+    unvaried: Bools
+    """Whether all that the interval lacks is some variation in the bot's scores."""
 
 
 def no_money(matches: Ints) -> Money:
@@ -71,11 +71,9 @@ def estimate(arrays: ScoreArrays) -> Money:
     boards = add_up(seats.who[seats.counted], np.ones(1), arrays.bots) * arrays.scores.shape[1]
     determined = model.determined & (boards > 0)
     enough = (
-        determined
-        & (freedom >= LEAST_FREEDOM)
-        & ((left == 0) | (sampled.freedom >= LEAST_FREEDOM))
-        & (varies | (boards >= BOARDS_TO_TRUST_NO_VARIANCE))
+        determined & (freedom >= LEAST_FREEDOM) & ((left == 0) | (sampled.freedom >= LEAST_FREEDOM))
     )
+    unvaried = enough & ~varies & (boards < BOARDS_TO_TRUST_NO_VARIANCE)
     losses, downside = forfeit_losses(seats, model.payoff)
     payoff = model.payoff - losses
     if model.constant_sum:
@@ -83,9 +81,9 @@ def estimate(arrays: ScoreArrays) -> Money:
         payoff += (1 - seats.forfeit_share) * (model.opponents @ due)
     # Forfeited matches count as a fixed score, so only the others carry any luck.
     covariance *= np.outer(1 - seats.forfeit_share, 1 - seats.forfeit_share)
-    freedom *= enough
+    freedom *= enough & ~unvaried
     absent = seats.forfeit_share > ABSENT_BEYOND
-    return Money(payoff, determined, covariance, freedom, boards, absent, downside, varies)
+    return Money(payoff, determined, covariance, freedom, boards, absent, downside, unvaried)
 
 
 class _Spread:

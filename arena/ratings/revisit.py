@@ -53,9 +53,9 @@ def revisit_rolling(
 
     Older versions keep their skills, and so hold the scale still.
     """
-    settled = np.union1d(arrays.tables[:-WINDOW], [HOUSE, *arrays.unranked])
+    older = np.union1d(arrays.tables[:-WINDOW], [HOUSE, *arrays.unranked])
     recent = arrays.select(slice(-WINDOW, None))
-    fresh = ~np.isin(recent.tables, settled)
+    fresh = ~np.isin(recent.tables, older)
     revisited = {
         version: rated_predecessor(version, skills, predecessors)
         for version in np.unique(recent.tables[fresh]).tolist()

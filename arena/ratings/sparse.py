@@ -53,6 +53,11 @@ class SparseStrengths:
             (values.ravel(), (rows, columns.ravel())), (len(seat), size)
         )
         normal = csc_matrix(design.T @ design) + _RIDGE * identity(size, format="csc")
+        # SciPy 1.11 does not convert these for its solver.
+        normal.indices, normal.indptr = (
+            normal.indices.astype(np.intc),
+            normal.indptr.astype(np.intc),
+        )
         self._solver = splu(normal, "NATURAL", 0, options={"SymmetricMode": True})
 
         scores = seats.means[seats.counted] - self.level

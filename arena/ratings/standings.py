@@ -169,9 +169,9 @@ def _why_no_interval(
     reasons = {
         "no matches": matches == 0,
         "forfeits": by_forfeits,
-        "too few matches": ~money.determined,
-        "no variation": ~money.varies & (money.boards > 2),
-        "too few boards": lacking,
+        "no variation": money.unvaried,
+        "too few boards": money.determined & (money.boards < 3),
+        "too few matches": lacking,
     }
     return {
         bot: next(reason for reason, holds in reasons.items() if holds[bot])

@@ -67,6 +67,12 @@ def test_bots_that_no_match_links_have_no_payoff(rng):
     assert {(row.payoff, row.no_interval) for row in rows} == {(None, "too few matches")}
 
 
+def test_too_few_tables_are_not_taken_for_a_lack_of_variation(rng):
+    assert {row.no_interval for row in by_bot(simulate(Field(4, 2), 3, rng)[0])} == {
+        "too few matches"
+    }
+
+
 def test_an_interval_that_forfeits_took_away_says_so(rng):
     arrays, _ = simulate(Field(5, boards=1), 10, rng)
     arrays.forfeited[1:] = arrays.tables[1:] == 0
