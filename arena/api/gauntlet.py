@@ -46,6 +46,7 @@ class GauntletRequest:
     deadline: float
     seed: str
     cluster: str | None
+    in_process: bool = False
 
 
 def gauntlet(

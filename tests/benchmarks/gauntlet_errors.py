@@ -25,7 +25,7 @@ def main(trials):
         print(f"  the baseline's equal is called better: {verdicts.count(['better']) / trials:.1%}")
         runs = [grade(rng.normal(0, 0.3, 30), rng, growth=growth)[1:] for _ in range(trials // 5)]
         played, in_duels = np.sum(runs, axis=0)
-        print(f"  30 bots, spread by 0.3: {played / in_duels:.2f} of the boards of 30 duels")
+        print(f"  30 bots, spread by 0.3: {played / in_duels:.3f} of the boards of 30 duels")
 
 
 if __name__ == "__main__":
