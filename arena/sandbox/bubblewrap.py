@@ -119,6 +119,8 @@ def seal(folder: Path, writable: bool, sockets: Path) -> list[str]:
     """The last mounts: the bot's own folder and its socket, then the rest made read-only."""
     return [
         *("--bind" if writable else "--ro-bind", str(folder), str(BOT)),
+        # Where Kaggle's agents look for their own files.
+        *("--dir", "/kaggle_simulations", "--symlink", str(BOT), "/kaggle_simulations/agent"),
         *("--dir", str(SOCKETS.parent), "--ro-bind", str(sockets), str(SOCKETS)),
         *("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"),
     ]
