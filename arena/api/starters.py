@@ -8,12 +8,14 @@ from arena.errors import InputError, suggest
 from arena.games import Game
 from arena.games.blotto import Blotto
 from arena.games.dilemma import Dilemma
+from arena.games.kaggle import KaggleGame
 from arena.games.racehorse import Racehorse
 from arena.tournament.settings import Settings
 
 _FILES = Path(__file__).with_name("starter_files")
 _SUFFIXES = {".py": "python", ".js": "javascript", ".c": "c", ".java": "java"}
 _PYTHON: dict[type[Game], str] = {Racehorse: "racehorse", Dilemma: "dilemma", Blotto: "blotto"}
+_AGENTS = {f"kaggle:{name}": name for name in ("connectx", "halite", "hungry_geese", "rps")}
 # The one file of each language's sample that knows Racehorse. _FILES has one for any game.
 _STRATEGIES = {"javascript": "strategy.mjs", "c": "strategy.h", "java": "Strategy.java"}
 
@@ -51,7 +53,10 @@ def new_bot(
 
 def python_starter(game: Game) -> str:
     """The text of a Python bot for `game`, with the game's description as a comment."""
-    text = (_FILES / f"{_PYTHON.get(type(game), 'any')}.py.txt").read_text(encoding="utf-8")
+    name = _PYTHON.get(type(game), "any")
+    if isinstance(game, KaggleGame):
+        name = _AGENTS.get(game.name, "kaggle")
+    text = (_FILES / f"{name}.py.txt").read_text(encoding="utf-8")
     comment = "".join(f"# {line}".rstrip() + "\n" for line in game.description.splitlines())
     docstring, _, code = text.partition("\n\n")
     return "\n".join(filter(None, [docstring + "\n", comment, code]))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from arena.bots.kaggle_agent import is_agent, speaks_protocol
 from arena.bots.trees import File, show_path
 from arena.errors import BotError
 
@@ -27,6 +28,7 @@ INTERPRETERS = {
 MAIN_NAMES = ("bot", "main", "__main__", "index")
 LINUX_PROGRAM, MACOS_PROGRAM = b"\x7fELF", b"\xcf\xfa\xed\xfe"
 
+_KAGGLE_NAMES = ("main.py", "submission.py", "agent.py")
 _SPEAKS = re.compile(rb"ARENA_ENDPOINT|\brun\(\w+(, *batch=\w+)?\)")
 # A part of a path in quotes, or an imported module.
 _NAME_IN_CODE = re.compile(rb"""(?<=["'/])[^"'/\n]++(?=["'/])|(?:(?<=from )|(?<=import ))\w++""")
@@ -97,6 +99,10 @@ def main_script(files: Sequence[File]) -> str:
     for candidates in (scripts, [f for f in named if f.name in speaks], named, speaking):
         if len(candidates) == 1:
             return candidates[0].name
+    usual = [f for f in scripts if posixpath.basename(f.name) in _KAGGLE_NAMES]
+    agent = min(usual, key=lambda f: _KAGGLE_NAMES.index(posixpath.basename(f.name)), default=None)
+    if agent and is_agent(agent, files) and not any(speaks_protocol(f.head()) for f in scripts):
+        return agent.name
     if scripts:
         raise BotError(
             f"It is not clear which script to run: {_some(speaking or scripts)}. Add a {MANIFEST}"

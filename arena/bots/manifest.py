@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from arena.bots.files import is_desktop_litter, walk
+from arena.bots.kaggle_agent import ADAPTER, is_agent
 from arena.bots.main_script import (
     INTERPRETERS,
     MANIFEST,
@@ -56,9 +57,10 @@ def read_manifest(folder: Path) -> Manifest:
         raise BotError(
             f"{MANIFEST}: {below[0]} is below [params], so it is a parameter. Move it up."
         )
+    run = run or _obvious_command(folder)
     return Manifest(
         name=name,
-        run=run or _obvious_command(folder),
+        run=run if transport == "stdio" else _with_adapter(run, folder),
         build=_command(values, "build", folder),
         stdio=transport == "stdio",
         params=params,
@@ -72,11 +74,21 @@ def _obvious_command(folder: Path) -> tuple[str, ...]:
     top = [file for file in top if not is_desktop_litter(file.name)] or top
     files = {file.name: file for file in (top if has_own_script(top) else walk(tree, ""))}
     name = main_script([files[name] for name in sorted(files)])
-    if not runs_in_own_folder(files[name]):
+    if not runs_in_own_folder(files[name]) or is_agent(files[name], files.values()):
         return (f"./{name}",)
     script = PurePath(name)
     start = [*INTERPRETERS.get(script.suffix.lower(), "").split(), f"./{script.name}"]
     return ("sh", "-ec", f"cd {shlex.quote(f'./{script.parent}')}; exec {shlex.join(start)}")
+
+
+def _with_adapter(run: tuple[str, ...], folder: Path) -> tuple[str, ...]:
+    """The command that runs a Kaggle agent, if `run` starts one. Otherwise `run`."""
+    *interpreter, path = run
+    if interpreter not in ([], ["python"], ["python3"]) or path.startswith("/") or ".." in path:
+        return run
+    tree = FolderTree(folder)
+    script = tree.file(str(PurePath(path))) if path.lower().endswith(".py") else None
+    return (*ADAPTER, path) if script and is_agent(script, walk(tree, "")) else run
 
 
 def _values(file: Path) -> dict[str, object]:

@@ -9,14 +9,18 @@ from inspect import isabstract
 from types import ModuleType
 
 from arena.errors import suggest
+from arena.games import kaggle
 from arena.games.base import Game
 from arena.games.blotto import Blotto
 from arena.games.dilemma import Dilemma
 from arena.games.options import GameError
 from arena.games.racehorse import Racehorse
+from arena.games.watchdog import StuckError, run_watched
+from protocol.kaggle import PREFIX as KAGGLE
 
 DEFAULT = Racehorse.name
 _BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Racehorse, Dilemma, Blotto)}
+LOAD_SECONDS = 60  # Time enough to import a large library from a slow disk.
 _ENTRY_POINTS = "arena.games"
 _OPENSPIEL = "openspiel:"
 
@@ -38,6 +42,8 @@ def find(name: str) -> type[Game]:
                 f"{name} needs OpenSpiel ({error}). Install it with: pip install open-spiel"
             ) from None
         return openspiel.game_class(name[len(_OPENSPIEL) :])
+    if name.lower().startswith(KAGGLE):
+        return kaggle.game_class(name[len(KAGGLE) :])
     for entry in entry_points(group=_ENTRY_POINTS, name=name):
         try:
             return _checked(entry.load(), entry.value)
@@ -50,7 +56,7 @@ def find(name: str) -> type[Game]:
         return _BUILT_IN[name.lower()]
     raise GameError(
         f"There is no game {name!r}. {suggest(name, names())}"
-        " A path to a .py file, or openspiel:NAME, also names a game."
+        " A path to a .py file, openspiel:NAME or kaggle:NAME also names a game."
     )
 
 
@@ -60,7 +66,14 @@ def from_source(source: str, filename: str) -> type[Game]:
     module = ModuleType(f"arena_game_{sha256(source.encode()).hexdigest()[:16]}")
     sys.modules[module.__name__] = module  # Dataclasses look their module up by name.
     try:
-        exec(compile(source, filename, "exec"), module.__dict__)
+        code = compile(source, filename, "exec")
+        run_watched(lambda: exec(code, module.__dict__), lambda: None, LOAD_SECONDS)
+    except StuckError as stuck:
+        lines = [frame.lineno for frame in stuck.stack if frame.filename == filename]
+        raise GameError(
+            f"{filename} has not loaded after {LOAD_SECONDS:g} seconds. Look for an endless loop,"
+            f" or a wait for input{f', near line {lines[-1]}' if lines else ''}."
+        ) from None
     except (Exception, SystemExit) as error:
         raise GameError(f"{filename} failed to load: {explain(error, filename)}") from None
     games = {

@@ -11,6 +11,7 @@ from typing import Any
 from arena.games.base import Action, Game, Legal, OpenActions, SimultaneousState, State
 from arena.games.catalog import explain
 from arena.games.chance import Chance
+from arena.games.kaggle import KaggleGame
 from arena.games.options import GameError
 from arena.games.plain import FlawError, plain, tallies_of, wrong
 from arena.games.stepper import DEFAULT, MismatchError, Stepper, pack
@@ -21,6 +22,7 @@ STUCK_SECONDS = 20
 _MOST_ANSWER_BYTES = 4 << 20
 _MAX_GAMES = 8
 _ENOUGH_ACTIONS = 1500
+_BRIEF_STEPS = 5
 _NEAR_MISS_TURNS = 6  # In each game. Trying one answer means playing the game again up to there.
 _WRONG_ANSWERS: tuple[object, ...] = (None, "nonsense", -12345.5, ["nonsense"], {"non": "sense"})
 _OWN_FILES = [Path(__file__).with_stem(name) for name in ("conformance", "stepper", "plain")]
@@ -33,7 +35,7 @@ _NOT_REPEATED = (
 
 def check_game(game: Game) -> None:
     """Play a few games, and raise GameError at the first thing that would spoil a tournament."""
-    check = _Check(game)
+    check = _Check(game, brief=isinstance(game, KaggleGame))
     try:
         run_watched(check.run, lambda: check.progress, STUCK_SECONDS)
     except FlawError as flaw:
@@ -44,13 +46,22 @@ def check_game(game: Game) -> None:
         problem = _describe(error)
     else:
         return
+    if isinstance(game, KaggleGame):
+        problem += ". Try other rules, or a newer kaggle-environments"
     raise GameError(f"The game {game.name} fails its check {check.place}: {problem}.")
 
 
 class _Check:
     """One game's check. It keeps its `place`, for the message if something goes wrong."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, brief: bool) -> None:
+        """A `brief` check is for Kaggle's games, which are slow, and of which only the rules and
+        the installed version can be at fault. It plays two short games, and tries no near misses.
+        """
+        if brief:
+            steps = min(game.rules["episodeSteps"], _BRIEF_STEPS)
+            game = type(game)(game.players, {**game.rules, "episodeSteps": steps})
+        self._brief = brief
         self.place = "in its set-up"
         self.progress = 0
         self._game = game
@@ -73,7 +84,7 @@ class _Check:
 
         first = self._play(0)
         outcome, actions = _outcome(first.state), first.moves
-        for number in range(1, _MAX_GAMES):
+        for number in range(1, 2 if self._brief else _MAX_GAMES):
             actions += self._play(number).moves
             if actions >= _ENOUGH_ACTIONS:
                 break
@@ -93,7 +104,7 @@ class _Check:
         picker = board.fork("moves")
         events = (0, _wire([]))
         steps = next_look = 0
-        self._near_miss_turns = _NEAR_MISS_TURNS
+        self._near_miss_turns = 0 if self._brief else _NEAR_MISS_TURNS
         while stepper.legal:
             self.place = f"at action {stepper.moves + 1} of a game of {manner}"
             self._check_seats(stepper)

@@ -100,3 +100,9 @@ def test_an_entry_point_adds_a_game(installed):
 def test_a_bad_entry_point_is_explained(installed, name, reason):
     with pytest.raises(GameError, match=reason):
         catalog.find(name)
+
+
+def test_a_file_that_never_finishes_loading_is_refused_with_its_line(monkeypatch):
+    monkeypatch.setattr(catalog, "LOAD_SECONDS", 0.3)
+    with pytest.raises(GameError, match=r"loop.py has not loaded after 0.3 seconds.* near line 2"):
+        catalog.from_source("import time\nwhile True: time.sleep(0.01)\n", "loop.py")

@@ -1,0 +1,112 @@
+"""Loads one game of the installed kaggle-environments, and calls its code repeatably."""
+
+import json
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import cached_property
+from importlib import import_module
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from arena.games.options import GameError
+from protocol.kaggle import PACKAGE, PREFIX, defer_package, structify
+
+_INSTALL = "pip install --no-deps kaggle-environments && pip install jsonschema requests"
+_generators_lock = threading.RLock()
+
+
+class Environment:
+    """One of Kaggle's games: its module, and its schemas by key with Kaggle's common ones."""
+
+    def __init__(self, name: str) -> None:
+        try:
+            package = defer_package()
+            if package is None:
+                raise ImportError("it is not installed")
+            root = Path(package.__path__[0])
+            if not (root / "envs" / name / f"{name}.py").is_file():
+                raise ImportError("the installed version lacks this game, so add --upgrade")
+            with redirect_stdout(None):
+                self.module = import_module(f"{PACKAGE}.envs.{name}.{name}")
+        except ImportError as error:
+            raise GameError(
+                f"{PREFIX}{name} needs kaggle-environments ({error}). Install it with: {_INSTALL}"
+            ) from None
+        for loaded, module in list(sys.modules.items()):
+            if loaded.startswith(f"{PACKAGE}.envs.{name}."):
+                # Kaggle's runner captures what games print. Here it would land in exports.
+                vars(module)["print"] = ignore
+        common = json.loads((root / "schemas.json").read_bytes())
+        state = common["state"]["properties"]
+        self.specification = own = self.module.specification
+        self.configuration = _extended(common["configuration"], own["configuration"])
+        self.observation = _extended(state["observation"], own["observation"])
+        self.action, self.reward, self.status = (
+            {**state[key], **own.get(key, {})} for key in ("action", "reward", "status")
+        )
+
+    @cached_property
+    def action_validator(self) -> Any:
+        # As a Struct, the schema has no `items`, so this is as lenient as Kaggle's runner.
+        return import_module("jsonschema").Draft7Validator(structify(self.action))
+
+    def call(self, function: Callable[..., Any], seed: int, *arguments: Any) -> Any:
+        """Call a function of the game with as many arguments as it takes, as Kaggle does.
+
+        Whatever it draws at random follows from `seed`, and no generator is left changed.
+        """
+        with _generators_lock, ExitStack() as stack:
+            stack.callback(random.setstate, random.getstate())
+            random.seed(seed)
+            if "np" in vars(self.module):
+                generator = self.module.np.random
+                stack.callback(generator.set_state, generator.get_state())
+                generator.seed(seed % (1 << 32))
+            stack.enter_context(self._without_system_randomness())
+            return function(*arguments[: function.__code__.co_argcount])
+
+    @contextmanager
+    def _without_system_randomness(self) -> Iterator[None]:
+        names = vars(self.module)
+        source = names.get("random")
+        if source is not random and not isinstance(source, random.SystemRandom):
+            yield
+            return
+        names["random"] = _GlobalRandom()
+        try:
+            yield
+        finally:
+            names["random"] = source
+
+
+class _GlobalRandom:
+    """The module `random`, except that a generator made with no seed is seeded from it."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(random, name)
+
+    def Random(self, seed: Any = None) -> random.Random:
+        return random.Random(random.getrandbits(256) if seed is None else seed)
+
+
+def installed_version() -> str:
+    try:
+        return version("kaggle-environments")
+    except PackageNotFoundError:
+        return "dev"  # As it calls itself in a checkout.
+
+
+def ignore(*_: object, **__: object) -> None:
+    pass
+
+
+def _extended(common: dict[str, Any], own: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """A game adds or replaces a key with a schema, or gives a common key a new default."""
+    schemas = dict(common["properties"])
+    for key, value in own.items():
+        schemas[key] = value if isinstance(value, dict) else {**schemas[key], "default": value}
+    return schemas

@@ -1,0 +1,115 @@
+"""Makes a Game class of one of Kaggle's games, with its configuration as the rules."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from arena.errors import suggest
+from arena.games.base import Game
+from arena.games.chance import Chance
+from arena.games.kaggle.environment import Environment, installed_version
+from arena.games.kaggle.state import KaggleState
+from arena.games.kaggle.supported import REFUSED, SUPPORTED, Support
+from arena.games.options import GameError, Option
+from protocol.kaggle import PREFIX
+
+_TRIAL_STEPS = 50
+_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
+# Keys of the configuration that the arena sets, and what the organiser sets in their place.
+_RESERVED = {
+    **dict.fromkeys(("actTimeout", "timeout"), "--move-time"),
+    **dict.fromkeys(("agentTimeout", "runTimeout", "remainingOverageTime"), "--bank"),
+    **dict.fromkeys(("seed", "randomSeed"), "--seed"),
+}
+
+
+class KaggleGame(Game):
+    """One of the games in the installed kaggle-environments."""
+
+    environment: ClassVar[Environment]
+    support: ClassVar[Support]
+
+    def __init__(
+        self, players: int | None = None, rules: Mapping[str, object] | None = None
+    ) -> None:
+        for key, flag in _RESERVED.items():
+            if key.lower() in map(str.lower, rules or {}):
+                raise GameError(f"The arena sets {key} itself. Use {flag} in its place.")
+        super().__init__(players, rules)
+        if self.players not in (allowed := self.environment.specification["agents"]):
+            counts = " or ".join(str(count) for count in allowed if count > 1)
+            raise GameError(f"{self.name} is for {counts} players, not {self.players}.")
+        defaults = {
+            key: schema["default"]
+            for key, schema in self.environment.configuration.items()
+            if key not in _RESERVED and schema.get("default") is not None
+        }
+        self._configuration = {**defaults, **self.rules}
+
+    def new_state(self, chance: Chance) -> KaggleState:
+        return KaggleState(
+            self.environment, self.support, self._configuration, self.players, chance
+        )
+
+    def trial_rules(self) -> Mapping[str, Any]:
+        return {**self.rules, "episodeSteps": min(self.rules["episodeSteps"], _TRIAL_STEPS)}
+
+
+def game_class(name: str) -> type[Game]:
+    """The game that Kaggle calls `name`, such as "connectx"."""
+    name = name.strip().lower().replace("-", "_")
+    if name in REFUSED:
+        raise GameError(f"{PREFIX}{name} cannot be played: {REFUSED[name]}.")
+    if name not in SUPPORTED:
+        raise GameError(f"The arena plays no Kaggle game {name!r}. {suggest(name, SUPPORTED)}")
+    environment = Environment(name)
+    specification = environment.specification
+    members = {
+        "name": f"{PREFIX}{name}",
+        "summary": specification["title"],
+        "description": _describe(environment),
+        "version": f"kaggle-environments {installed_version()}",
+        "min_players": 2,
+        "max_players": max(specification["agents"]),
+        "usual_players": SUPPORTED[name].players,
+        "options": _options(environment.configuration),
+        "move_time": float(environment.configuration["actTimeout"]["default"]),
+        "bank": float(environment.observation["remainingOverageTime"]["default"]),
+        "environment": environment,
+        "support": SUPPORTED[name],
+    }
+    return type(name, (KaggleGame,), members)
+
+
+def _options(configuration: Mapping[str, Mapping[str, Any]]) -> tuple[Option, ...]:
+    options = []
+    for key, schema in configuration.items():
+        kind = _TYPES.get(str(schema.get("type")))
+        if kind and key not in _RESERVED and schema.get("default") is not None:
+            default, text = kind(schema["default"]), schema.get("description", "")
+            bounds = schema.get("minimum"), schema.get("maximum")
+            options.append(Option(key, default, text, tuple(schema.get("enum", ())), *bounds))
+    return tuple(options)
+
+
+def _describe(environment: Environment) -> str:
+    def entry(label: str, schema: Mapping[str, Any]) -> str:
+        text = f"{label}: {schema.get('description', '')}"
+        return textwrap.fill(text, 96, subsequent_indent="      ")
+
+    specification = environment.specification
+    seen = [
+        entry(f"  {key}", schema)
+        for key, schema in environment.observation.items()
+        if not schema.get("hidden") and key not in _RESERVED
+    ]
+    return "\n".join(
+        [
+            entry(f"{specification['title']}, from kaggle-environments", specification),
+            "",
+            entry("Action", environment.action),
+            entry("Payoff", environment.reward),
+            "The view is Kaggle's observation:",
+            *seen,
+        ]
+    )

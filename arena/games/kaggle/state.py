@@ -1,0 +1,116 @@
+"""One of Kaggle's games in progress."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from functools import partial
+from typing import Any, Self
+
+from arena.games.base import Action, Legal, OpenActions, SimultaneousState
+from arena.games.chance import Chance
+from arena.games.kaggle.environment import Environment
+from arena.games.kaggle.episode import Episode
+from arena.games.kaggle.supported import Support
+from protocol.codec import as_sent
+from protocol.kaggle import structify
+
+_SEEDS = 1 << 256
+_ROUNDS_SHOWN = 10
+
+
+class KaggleState(SimultaneousState):
+    """The seats to move are those that Kaggle calls ACTIVE, and a view is its observation."""
+
+    def __init__(
+        self,
+        environment: Environment,
+        support: Support,
+        configuration: Mapping[str, Any],
+        players: int,
+        chance: Chance,
+    ) -> None:
+        self._environment, self._support, self._chance = environment, support, chance
+        self._configuration = configuration
+        self.episode = Episode(environment, configuration, players, self.seed(0))
+
+    def seed(self, step: int) -> int:
+        """Each step has its own, so that no draw that a bot has seen tells of a later one."""
+        return self._chance.fork(step).below(_SEEDS) if self._support.chance else 0
+
+    def current_players(self) -> Sequence[int]:
+        return [seat for seat, agent in enumerate(self.episode.state) if agent.status == "ACTIVE"]
+
+    def legal_actions_for(self, seat: int) -> Legal:
+        if self._support.legal:
+            return self._support.legal(self.episode, seat)
+        default = self.episode.completed(None)
+        return OpenActions(default, partial(self._draw, seat), partial(self._try, seat))
+
+    def apply_together(self, actions: Mapping[int, Action]) -> None:
+        seed = self.seed(len(self.episode.steps))
+        try:
+            self.episode = self.episode.after(actions, seed)
+        except Exception:
+            # Each action was accepted alone, so no one seat is to blame. None voids the match.
+            self.episode = self.episode.after({}, seed)
+
+    def is_terminal(self) -> bool:
+        return self.episode.done
+
+    def view(self, seat: int) -> Mapping[str, Any]:
+        observation = self.episode.observation(seat)
+        observation.pop("remainingOverageTime", None)  # Each `act` has the true figure.
+        return observation
+
+    def events(self) -> Sequence[Mapping[str, Any]]:
+        # Not the episode's configuration, in which some games write their seed.
+        return [{"type": "configuration", "configuration": self._configuration}]
+
+    def payoffs(self) -> Sequence[float]:
+        """Kaggle's rewards. A seat to which it gives none is placed below the rest."""
+        rewards = [
+            None if self.episode.is_disqualified(seat) else agent.reward
+            for seat, agent in enumerate(self.episode.state)
+        ]
+        lowest = min((reward for reward in rewards if reward is not None), default=0)
+        return [lowest - 1 if reward is None else reward for reward in rewards]
+
+    def position(self) -> str:
+        return f"step {len(self.episode.steps) - 1}"
+
+    def show_position(self, names: Sequence[str]) -> str:
+        try:
+            lines = self.episode.render().rstrip().splitlines()
+        except Exception:  # The renderer of mab fails under Kaggle's runner too.
+            lines = []
+        if rounds := [line for line in lines if line.startswith("Round ")]:
+            lines = rounds[-_ROUNDS_SHOWN:]  # rps lists every round so far.
+        seats = []
+        for seat, (name, agent) in enumerate(zip(names, self.episode.state, strict=True)):
+            mark = f" (mark {agent.observation.mark})" if "mark" in agent.observation else ""
+            seats.append(f"{seat}: {name}{mark}, reward {agent.reward}")
+        return "\n".join([*lines, "", *seats]).lstrip("\n")
+
+    def copy(self) -> Self:
+        return copy(self)
+
+    def _draw(self, seat: int, chance: Chance) -> Action:
+        """The move of Kaggle's `random` agent, or the default if that is not legal."""
+        environment = self._environment
+        arguments = structify([self.episode.observation(seat), dict(self._configuration)])
+        agent = environment.module.agents["random"]
+        action = as_sent(environment.call(agent, chance.below(_SEEDS), *arguments))
+        return self.episode.completed(action)
+
+    def _try(self, seat: int, action: Action) -> str:
+        """Why Kaggle would refuse the action, found by playing it while the others pass."""
+        action = self.episode.completed(action)
+        if action == self.episode.completed(None):
+            return ""
+        for error in self._environment.action_validator.iter_errors(action):
+            return f"It does not fit the game's schema: {error.message}."
+        try:
+            # With a seed of its own, so that a refusal tells nothing of the real step.
+            after = self.episode.after({seat: action}, seed=0)
+        except Exception as error:
+            return f"Kaggle's interpreter cannot play it ({type(error).__name__})."
+        return "Kaggle's interpreter calls it invalid." if after.is_disqualified(seat) else ""

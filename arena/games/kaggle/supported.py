@@ -1,0 +1,109 @@
+"""Which of Kaggle's games play, with their legal actions, and why the others do not."""
+
+import reprlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from arena.games.base import Action, Legal, OpenActions
+from arena.games.chance import Chance
+from arena.games.kaggle.episode import Episode
+
+_OPPOSITE = {"NORTH": "SOUTH", "EAST": "WEST", "SOUTH": "NORTH", "WEST": "EAST"}
+_OFFSETS = {"NORTH": (-1, 0), "EAST": (0, 1), "SOUTH": (1, 0), "WEST": (0, -1)}
+_HALITE_ORDERS = (*_OFFSETS, "CONVERT", "SPAWN")
+
+
+class Support(NamedTuple):
+    """What Kaggle's specification of a game does not say."""
+
+    legal: Callable[[Episode, int], Legal] | None = None
+    """Without it, an action is tried on the interpreter, and Kaggle's `random` agent draws one."""
+    players: int = 2
+    """The usual number, as in Kaggle's contest."""
+    chance: bool = True
+
+
+def _columns(episode: Episode, seat: int) -> Legal:
+    board = episode.state[0].observation.board
+    return [column for column in range(episode.configuration.columns) if not board[column]]
+
+
+def _signs(episode: Episode, seat: int) -> Legal:
+    return list(range(episode.configuration.signs))
+
+
+def _bandits(episode: Episode, seat: int) -> Legal:
+    return list(range(episode.configuration.banditCount))
+
+
+def _directions(episode: Episode, seat: int) -> Legal:
+    """Open, because turning back is legal but fatal, and so must never be drawn."""
+    rows, columns = episode.configuration.rows, episode.configuration.columns
+    geese = episode.state[0].observation.geese
+    heading = episode.state[seat].action
+
+    def draw(chance: Chance) -> Action:
+        row, column = divmod(geese[seat][0], columns)
+        ahead = {
+            direction: (row + down) % rows * columns + (column + right) % columns
+            for direction, (down, right) in _OFFSETS.items()
+            if direction != _OPPOSITE[heading] or len(episode.steps) == 1
+        }
+        free = [way for way, cell in ahead.items() if not any(cell in goose for goose in geese)]
+        return chance.choice(free or list(ahead))
+
+    def why_illegal(action: Action) -> str:
+        return "" if action in (*_OFFSETS, None) else f"A move is one of {', '.join(_OFFSETS)}."
+
+    return OpenActions(heading, draw, why_illegal)
+
+
+def _halite_orders(episode: Episode, seat: int) -> Legal:
+    rules = episode.configuration
+    halite, shipyards, ships = episode.state[0].observation.players[seat]
+
+    def draw(chance: Chance) -> Action:
+        orders = {ship: chance.choice([*_OFFSETS, None]) for ship in ships}
+        if ships and not shipyards and halite >= rules.convertCost + rules.spawnCost:
+            orders[next(iter(ships))] = "CONVERT"
+        if not ships or not chance.below(20):
+            orders.update(dict.fromkeys(shipyards, "SPAWN"))
+        return {asset: order for asset, order in orders.items() if order}
+
+    def why_illegal(action: Action) -> str:
+        if action and not isinstance(action, dict):
+            return "An action is a dict from the ids of ships and shipyards to their orders."
+        for asset, order in (action or {}).items():
+            # Kaggle ignores an unknown id, but one such as "get" hides a method that it calls.
+            if hasattr(dict, asset):
+                return f"{asset!r} is not the id of a ship or a shipyard."
+            if order not in _HALITE_ORDERS:
+                return f"An order is one of {', '.join(_HALITE_ORDERS)}, not {reprlib.repr(order)}."
+        return ""
+
+    return OpenActions({}, draw, why_illegal)
+
+
+SUPPORTED = {
+    "connectx": Support(_columns, chance=False),
+    "crawl": Support(),
+    "halite": Support(_halite_orders, players=4),
+    "hungry_geese": Support(_directions, players=4),
+    "kaggriculture": Support(),
+    "kaggriculture_beginner": Support(chance=False),
+    "kore_fleets": Support(),
+    "mab": Support(_bandits),
+    "orbit_wars": Support(),
+    "planet_wars": Support(),
+    "rps": Support(_signs, chance=False),
+}
+
+_OUTSIDE = "it keeps its position outside Kaggle's steps, where the arena cannot copy it"
+_LANGUAGE = "it is for language models, which a bot with no network cannot call"
+REFUSED = {
+    "cabt": "its compiled engine shuffles for itself, so its games cannot be repeated",
+    **dict.fromkeys(("lux_ai_2021", "lux_ai_s2", "lux_ai_s3"), _OUTSIDE),
+    **dict.fromkeys(("football", "kargo", "pyxis", "reinforce_tactics"), _OUTSIDE),
+    **dict.fromkeys(("werewolf", "word_art", "word_association"), _LANGUAGE),
+    "open_spiel_env": "it wraps OpenSpiel, whose games play as openspiel:NAME",
+}

@@ -1,0 +1,162 @@
+"""Runs a Kaggle agent's file as a bot, by Kaggle's own conventions.
+
+python -P -m protocol.kaggle SCRIPT
+"""
+
+import os
+import random
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from protocol.client import run
+from protocol.sdk import Bot, Start, Turn
+
+PREFIX = "kaggle:"
+PACKAGE = "kaggle_environments"
+
+
+class Struct(dict[str, Any]):
+    """A dict whose keys are attributes too, as Kaggle's is."""
+
+    def __init__(self, entries: Any = ()) -> None:
+        super().__init__(entries)
+        self.__dict__.update(self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__dict__[name] = self[name] = value
+
+
+def structify(value: Any) -> Any:
+    """A copy of `value` in which each dict is a Struct. Like Kaggle's, it drops the key `items`."""
+    if isinstance(value, list):
+        return [structify(item) if isinstance(item, list | dict) else item for item in value]
+    if isinstance(value, dict):
+        return Struct({key: structify(item) for key, item in value.items() if key != "items"})
+    return value
+
+
+def defer_package() -> ModuleType | None:
+    """Make Kaggle's modules importable one by one. Returns the package, if it is installed.
+
+    Its `__init__` loads every game, which takes seconds and prints an error for each whose
+    libraries are missing. That is put off until a name such as `make` is asked of it.
+    """
+    if PACKAGE in sys.modules:
+        return sys.modules[PACKAGE]
+    spec = find_spec(PACKAGE)
+    if spec is None or (loader := spec.loader) is None:
+        return None
+    package = sys.modules[PACKAGE] = module_from_spec(spec)
+
+    def load_the_rest(name: str) -> Any:
+        if name.startswith("__") and name not in ("__version__", "__all__"):
+            raise AttributeError(name)
+        if PathFinder.find_spec(name, package.__path__):
+            return import_module(f"{PACKAGE}.{name}")
+        del vars(package)["__getattr__"]
+        with redirect_stdout(None):
+            loader.exec_module(package)
+        return getattr(package, name)
+
+    vars(package)["__getattr__"] = load_the_rest
+    return package
+
+
+class AgentBot(Bot):
+    """Plays the last callable of `script`, which is loaded anew for each game."""
+
+    _script: Path
+
+    def start(self, start: Start) -> None:
+        if not start.game.startswith(PREFIX):
+            sys.exit(
+                f"A Python bot must end by calling run(MyBot). {self._script.name} has the form of"
+                f" a Kaggle agent, which plays only {PREFIX}NAME games, and this is {start.game}."
+            )
+        _forget_modules(self._script.parent)
+        _seed(start.seed, self._script.parent)
+        self._configuration: dict[str, Any] = {}
+        try:
+            self._agent = _load_agent(self._script)
+        except Exception as error:
+            # Ending here makes one fault of it. Every move would otherwise be another.
+            _print_own_frames(error)
+            sys.exit(1)
+
+    def act(self, turn: Turn) -> Any:
+        move_time, bank = turn.move_ms / 1000, turn.bank_ms / 1000
+        for event in turn.events:
+            if event["type"] == "configuration":
+                self._configuration = {
+                    **event["configuration"],
+                    **dict.fromkeys(("actTimeout", "timeout"), move_time),
+                    "agentTimeout": bank,
+                    "runTimeout": event["configuration"]["episodeSteps"] * move_time + bank,
+                    "__raw_path__": str(self._script),
+                }
+        arguments = [{**turn.view, "remainingOverageTime": bank}, self._configuration]
+        if code := getattr(self._agent, "__code__", None):
+            del arguments[code.co_argcount :]
+        action = self._agent(*structify(arguments))
+        # Where the actions are listed they are numbers, and Kaggle takes None for 0.
+        return 0 if action is None and not turn.open else action
+
+
+def bot_class(script: Path) -> type[Bot]:
+    """A Bot class that plays the agent in `script`."""
+    script = script.absolute()
+    sys.path.append(str(script.parent))  # Last, as on Kaggle.
+    defer_package()
+    return type("KaggleAgent", (AgentBot,), {"_script": script})
+
+
+def _load_agent(script: Path) -> Callable[..., Any]:
+    # Not named __main__, so that the author's own trial runs are left out, as on Kaggle.
+    module = sys.modules["kaggle_agent"] = ModuleType("kaggle_agent")
+    module.__file__ = str(script)
+    exec(compile(script.read_bytes(), str(script), "exec"), vars(module))
+    callables: list[Callable[..., Any]] = list(filter(callable, vars(module).values()))
+    if not callables:
+        sys.exit(f"{script.name} defines no agent. End it with: def agent(obs, config): ...")
+    return callables[-1]
+
+
+def _forget_modules(folder: Path) -> None:
+    """So that no state outlives a game, in the agent's own modules or in Kaggle's agents."""
+    for name, module in list(sys.modules.items()):
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        own = file.startswith(f"{folder}{os.sep}") or name.startswith(f"{PACKAGE}.envs.")
+        if own and file.endswith(".py"):  # A compiled module cannot be loaded twice.
+            del sys.modules[name]
+            parent, _, child = name.rpartition(".")
+            if parent in sys.modules:
+                vars(sys.modules[parent]).pop(child, None)
+
+
+def _seed(seed: int, folder: Path) -> None:
+    """Seed the generators that agents use, so that `arena debug` can repeat a game."""
+    # NumPy is slow to import, so it is loaded only for an agent that names it.
+    if "numpy" in sys.modules or any(b"numpy" in f.read_bytes() for f in folder.rglob("*.py")):
+        with suppress(ImportError):
+            import_module("numpy.random").seed(seed % (1 << 32))
+    random.seed(seed)
+
+
+def _print_own_frames(error: Exception) -> None:
+    import traceback
+
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
+
+
+if __name__ == "__main__":
+    run(bot_class(Path(sys.argv[1])))
