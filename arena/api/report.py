@@ -2,26 +2,36 @@
 
 import heapq
 import logging
-import re
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from arena.api import ranking
+from arena.api.boards import board_replay, public_fault
 from arena.api.entrant import stats_row
-from arena.api.replays import Replay, load_game
+from arena.api.redaction import Redactor, public_gauntlet
+from arena.api.replays import load_game
 from arena.api.results import Results
 from arena.errors import ArenaError
 from arena.games import Game
 from arena.model.move_times import seconds_of
-from arena.model.rows import Fault, Standing
-from arena.ratings.skill import HOUSE
-from arena.reports.html import folder, pages, viewers
-from arena.reports.html.content import BoardId, Profile, PublicFault, Report, Rotation, ScoredBoard
+from arena.model.rows import Fault, Leaderboard, Standing
+from arena.reports.html import folder, pages
+from arena.reports.html.content import (
+    BoardId,
+    BoardReplay,
+    GauntletReport,
+    Overview,
+    Profile,
+    Report,
+    ScoredBoard,
+)
+from arena.scheduling.plan import Kind
+from arena.store.packing import Scoreline
 from arena.store.tournament import StoredTournament
-from arena.text import printable
 
 REPLAY_BOARDS = 400
 REPLAY_BYTES = 8_000_000
@@ -32,7 +42,6 @@ _EXTREMES = 3
 _FAULTS_A_BOT = 50
 _FAULT_ROWS = 5_000
 _RATING_POINTS = 120
-_FOLDERS = re.compile(r"(?<![^\s=,('\"])(?:~|\.{0,2})/[^,()]*/")
 
 _log = logging.getLogger(__name__)
 
@@ -43,103 +52,130 @@ def write_report(
     """Returns the report's index.html."""
     out = out.expanduser()
     folder.check(out)
-    return folder.write(out, pages.render(gather(results, stored, rank_by)))
+    if stored.tournament.kind is Kind.GAUNTLET:
+        result = public_gauntlet(results.gauntlet(), Redactor(stored.database, results._anonymous))
+        files = pages.render_gauntlet(GauntletReport(_overview(results, stored), result))
+    else:
+        files = pages.render(gather(results, stored, rank_by))
+    return folder.write(out, files)
 
 
 def gather(results: Results, stored: StoredTournament, rank_by: str | None = None) -> Report:
-    it, spec = stored.tournament, stored.tournament.game
-    status, standings, meetings = results.status(), results.leaderboard(rank_by), results.versus()
+    """The rows all come from `stored`, so that they agree though a run adds to the league."""
+    key = results._rank_by(rank_by or stored.flags().get("rank_by"))
+    leaderboard = ranking.leaderboard(stored, key, all_versions=False, with_authors=False)
     try:
         game = load_game(stored)
     except ArenaError as error:
         _log.warning("The report has no replays, and none of the game's figures. %s", error)
         game = None
-    # A game from a file is not the built-in one, whatever it is called.
-    viewer = viewers.viewer_for(spec.name) if spec.source is None else viewers.TEXT
-    with stored.database.transaction(write=False):
-        faults = [_public(fault) for fault, _ in stored.faults.read(it)]
-        profiles = _profiles(stored, game, standings, faults)
+    profiles = _profiles(stored, game, leaderboard, results._anonymous)
     return Report(
-        status=replace(status, game=_without_folders(status.game)),
-        rules={name: _without_folders(str(value)) for name, value in spec.rules.items()},
-        boards=it.boards,
-        limits=it.limits,
+        overview=_overview(results, stored),
+        leaderboard=leaderboard,
         profiles=profiles,
-        meetings=meetings,
-        viewer=viewer,
-        replays=_replays(stored, game, viewer, profiles, faults) if game else {},
+        meetings=ranking.meetings(stored),
+        replays=_replays(stored, game, profiles, results._anonymous) if game else {},
     )
 
 
-def _without_folders(text: str) -> str:
-    """A game's name or rules may hold paths of the organiser's machine."""
-    return printable(_FOLDERS.sub("", text))
-
-
-def _public(it: Fault) -> PublicFault:
-    return PublicFault(
-        id=it.id,
-        bot=it.bot,
-        kind=it.kind,
-        board=BoardId(it.match, it.board),
-        leg=it.leg,
-        place=printable(it.place)[:60],
-        forfeit=it.forfeit,
-        wall_ms=it.wall_ms,
-        cpu_ms=it.cpu_ms,
-        wait_ms=it.wait_ms,
+def _overview(results: Results, stored: StoredTournament) -> Overview:
+    plan, status = stored.tournament, results.status()
+    redactor = Redactor(stored.database, results._anonymous)
+    return Overview(
+        status=replace(
+            status, game=redactor.setting(status.game), title=redactor.text(status.title)
+        ),
+        rules={name: redactor.setting(str(value)) for name, value in plan.game.rules.items()},
+        boards=plan.boards,
+        opening=plan.opening,
+        limits=plan.limits,
     )
 
 
 def _profiles(
-    stored: StoredTournament,
-    game: Game | None,
-    standings: Sequence[Standing],
-    faults: Sequence[PublicFault],
+    stored: StoredTournament, game: Game | None, leaderboard: Leaderboard, anonymous: bool
 ) -> list[Profile]:
-    entrants = {entrant.name: n for n, entrant in enumerate(stored.tournament.entrants)}
-    ratings, scores = _ratings(stored), _scores(stored)
-    faults_of = defaultdict(list)
-    for fault in faults:
-        faults_of[fault.bot].append(fault)
+    plan, lines, standings = stored.tournament, stored.scorelines(), leaderboard.rows
+    entrants = {plan.name(number): number for number in stored.entrants.current()}
+    numbers = _page_numbers(stored, anonymous)
+    scores = _scores(lines, set(entrants.values()))
+    versions: dict[str, list[Standing]] = defaultdict(list)
+    if plan.kind is Kind.ROLLING:
+        rows = ranking.leaderboard(stored, "rating", all_versions=True, with_authors=False).rows
+        for row in sorted(rows, key=lambda row: row.version):
+            versions[row.bot].append(row)
+        ratings = _version_ratings(stored, lines, versions)
+    else:
+        ratings = _ratings(stored)
+    faults = defaultdict(list)
+    for fault, _ in stored.faults.read(plan):
+        faults[fault.bot, fault.version].append(fault)
     profiles = []
     for standing in standings:
-        entrant, own_faults = entrants[standing.bot], faults_of[standing.bot]
+        bot, entrant = standing.bot, entrants[standing.bot]
         times = stored.entrants.habits(entrant).move_times
         best, worst = _extremes(scores[entrant])
+        most = min(_FAULTS_A_BOT, _FAULT_ROWS // len(standings))
+        listed = _listed(faults[bot, standing.version], most)
         profiles.append(
             Profile(
-                number=entrant + 1,
+                number=numbers[bot],
                 standing=standing,
                 stats=stats_row(stored, game, entrant),
                 move_times={seconds_of(bucket): moves for bucket, moves in times.items()},
-                ratings=ratings.get(entrant, []),
+                ratings=_thinned(ratings[bot]),
                 best=best,
                 worst=worst,
-                faults=_listed(own_faults, min(_FAULTS_A_BOT, _FAULT_ROWS // len(standings))),
+                faults=[public_fault(fault, anonymous) for fault in listed],
+                versions=versions[bot],
             )
         )
     return profiles
 
 
-def _ratings(stored: StoredTournament) -> dict[int, list[tuple[int, float]]]:
-    """By entrant, thinned evenly. The latest rating is always kept."""
+def _page_numbers(stored: StoredTournament, anonymous: bool) -> dict[str, int]:
+    """By bot. In order of entry, unless that would tell who is who: it may be a class list's."""
+    plan = stored.tournament
+    names = list(dict.fromkeys(map(plan.name, range(len(plan.entrants)))))
+    return {name: n for n, name in enumerate(sorted(names) if anonymous else names, 1)}
+
+
+def _ratings(stored: StoredTournament) -> Mapping[str, list[tuple[int, float]]]:
+    """By bot: its rating after each of its matches."""
     history = defaultdict(list)
     for match, entrant, skill in stored.skills.history():
-        history[entrant].append((match + 1, skill.rating))
-    return {
-        entrant: points[:: -(len(points) // _RATING_POINTS + 1)][::-1]
-        for entrant, points in history.items()
-    }
+        history[stored.tournament.name(entrant)].append((match + 1, skill.rating))
+    return history
 
 
-def _scores(stored: StoredTournament) -> Mapping[int, list[tuple[float, int, int]]]:
+def _version_ratings(
+    stored: StoredTournament, lines: Sequence[Scoreline], versions: Mapping[str, list[Standing]]
+) -> Mapping[str, list[tuple[int, float]]]:
+    """By bot: for each of its matches, today's rating of the version that played it."""
+    rated = {(row.bot, row.version): row.rating for rows in versions.values() for row in rows}
+    history = defaultdict(list)
+    for line in lines:
+        for entrant in map(stored.tournament.entrant, line.table):
+            if (rating := rated.get((entrant.name, entrant.version))) is not None:
+                history[entrant.name].append((line.match + 1, rating))
+    return history
+
+
+def _thinned(points: list[tuple[int, float]]) -> list[tuple[int, float]]:
+    """Evenly. The last is always kept."""
+    return points[:: -(len(points) // _RATING_POINTS + 1)][::-1]
+
+
+def _scores(
+    lines: Sequence[Scoreline], entrants: Container[int]
+) -> Mapping[int, list[tuple[float, int, int]]]:
     """By entrant: score, match and board. A forfeited match is not the bot's own play."""
     scores = defaultdict(list)
-    for line in stored.scorelines():
+    for line in lines:
         for board, row in enumerate(line.scores, 1):
             for entrant, forfeited, score in zip(line.table, line.forfeited, row, strict=True):
-                if not forfeited:
+                if entrant in entrants and not forfeited:
                     scores[entrant].append((score, line.match + 1, board))
     return scores
 
@@ -156,12 +192,12 @@ def _extremes(
     )
 
 
-def _listed(faults: Sequence[PublicFault], most: int) -> list[PublicFault]:
+def _listed(faults: Sequence[Fault], most: int) -> list[Fault]:
     chosen = set(_most_telling(faults)[:most])
     return [fault for fault in faults if fault in chosen]
 
 
-def _most_telling(faults: Sequence[PublicFault]) -> list[PublicFault]:
+def _most_telling(faults: Sequence[Fault]) -> list[Fault]:
     """The first of each kind, then the second of each, and so on. Forfeits count as kinds apart."""
     kinds = defaultdict(list)
     for fault in faults:
@@ -174,7 +210,7 @@ def wanted_boards(profiles: Sequence[Profile]) -> list[BoardId]:
     queues = [[scored.board for scored in profile.best] for profile in profiles]
     queues += [[scored.board for scored in profile.worst] for profile in profiles]
     queues += [
-        list(dict.fromkeys(fault.board for fault in _most_telling(profile.faults)))
+        list(dict.fromkeys(BoardId(it.match, it.board) for it in _most_telling(profile.faults)))
         for profile in profiles
     ]
     boards = (board for tier in zip_longest(*queues) for board in tier if board)
@@ -182,53 +218,22 @@ def wanted_boards(profiles: Sequence[Profile]) -> list[BoardId]:
 
 
 def _replays(
-    stored: StoredTournament,
-    game: Game,
-    viewer: str,
-    profiles: Sequence[Profile],
-    faults: Sequence[PublicFault],
-) -> dict[BoardId, str]:
-    faults_in = defaultdict(list)
-    for fault in faults:
-        faults_in[fault.board.match].append(fault)
-    replays = {}
+    stored: StoredTournament, game: Game, profiles: Sequence[Profile], anonymous: bool
+) -> dict[BoardId, BoardReplay]:
+    replays, refusals = {}, []
     room, deadline = REPLAY_BYTES, time.monotonic() + REPLAY_SECONDS
     for board in wanted_boards(profiles):
         try:
-            packed = viewers.pack(_rotations(stored, game, viewer, board, faults_in[board.match]))
+            replay = board_replay(stored, board, anonymous, game)
         except ArenaError as error:
-            _log.warning("The report lacks replays. %s", error)
-            break
-        room -= len(packed)
-        if room < 0:
-            break
-        replays[board] = packed
+            refusals.append(error)
+        else:
+            room -= len(replay.packed)
+            if room < 0:
+                break
+            replays[board] = replay
         if time.monotonic() > deadline:
             break
+    if refusals:
+        _log.warning("The report lacks replays. %s", refusals[0])
     return replays
-
-
-def _rotations(
-    stored: StoredTournament, game: Game, viewer: str, board: BoardId, faults: Sequence[PublicFault]
-) -> list[Rotation]:
-    """`faults` are those of the board's match."""
-    [line] = stored.scorelines(board.match - 1, 1)
-    names = stored.tournament.names(line.table)
-    rotations = []
-    for played in stored.games(line.match):
-        if played.board + 1 != board.board:
-            continue
-        replay, now = Replay(stored, game, line, played), (played.leg + 1, board)
-        gone = {fault.bot for fault in faults if fault.forfeit and (fault.leg, fault.board) < now}
-        entrants = [line.table[position] for position in played.positions]
-        rotations.append(
-            Rotation(
-                bots=[names[position] for position in played.positions],
-                numbers=[None if entrant == HOUSE else entrant + 1 for entrant in entrants],
-                payoffs=played.payoffs,
-                absent=[names[position] in gone for position in played.positions],
-                faults=[fault for fault in faults if (fault.leg, fault.board) == now],
-                game=replay.text() if viewer == viewers.TEXT else replay.row().record,
-            )
-        )
-    return rotations

@@ -18,8 +18,11 @@ from arena.api.folder import LeagueFolder
 from arena.errors import InputError
 from arena.games.racehorse.scoring import trick_winner
 from arena.model.match import GameSpec
+from tests.browsers import browser, fits, page, texts
 from tests.leagues import new_tournament, replayable_match, synthetic_league
 from tests.pages import unpacked
+
+__all__ = ["browser", "page"]
 
 SEED = "the-secret-seed-5f1c"
 MARKUP, CLIMBER, LONG = "</script><b>=x", "../a", "_é马$\\frac{$" + "W" * 53
@@ -73,29 +76,6 @@ def site(league, tmp_path_factory):
     return out
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("Chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on anything in the console, and on any request but for a file that exists."""
-    page, trouble = browser.new_page(viewport={"width": 1100, "height": 800}, offline=True), []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("requestfailed", lambda request: trouble.append(request.url))
-    page.on("request", lambda it: it.url.startswith(("file:", "data:")) or trouble.append(it.url))
-    yield page
-    page.close()
-    assert trouble == []
-
-
 @pytest.fixture
 def empty(tmp_path):
     """The results of a tournament with no matches yet."""
@@ -114,19 +94,11 @@ def visit(page, path):
         page.wait_for_selector("#rotations [aria-pressed=true]")
 
 
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
-
-
 def cards(page, selector):
     return page.eval_on_selector_all(
         selector,
         "all => all.map(it => [...it.querySelectorAll('.card')].map(c => c.dataset.card).sort())",
     )
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def first_replay(site):
@@ -220,17 +192,17 @@ def test_keys_step_through_a_hand_as_it_was_played(league, site, page):
             page.keyboard.press("ArrowRight")
         assert cards(page, ".front") == [[card] for _, card in sorted(trick)]
         winner = game.bots[trick_winner(trick, hand["trump"])]
-        assert page.text_content(".story").endswith(f"{winner} takes the trick.")
+        assert page.text_content("#story").endswith(f"{winner} takes the trick.")
     assert cards(page, ".held") == [[]] * 5
     page.keyboard.press("ArrowRight")
     assert [int(text) for text in texts(page, ".front")] == hand["payoffs"]
-    assert "High" in texts(page, ".details td:nth-child(3)")[hand["points"]["high"]]
+    assert "High" in texts(page, "#details td:nth-child(3)")[hand["points"]["high"]]
     trumps = {card for held in hand["cards"] for card in held if card[1] == hand["trump"]}
     assert page.locator(".card.trump").count() == len(trumps)
     page.keyboard.press("ArrowRight")
     assert cards(page, ".held") == [sorted(held) for held in game.record[1]["cards"]]
     page.keyboard.press("End")
-    assert [int(text) for text in texts(page, ".details td:last-child")] == list(game.payoffs)
+    assert [int(text) for text in texts(page, "#details td:last-child")] == list(game.payoffs)
     page.keyboard.press("Shift+ArrowLeft")
     page.keyboard.press("ArrowLeft")
     assert page.url.endswith("#leg=1&hand=1&step=0")
@@ -241,11 +213,11 @@ def test_buttons_step_and_the_address_keeps_the_place(site, page):
     for name in ("next", "forward", "forward", "back"):
         page.click(f"button.{name}")
     assert page.url.endswith("#leg=1&hand=2&step=1")
-    story = page.text_content(".story")
+    story = page.text_content("#story")
     page.reload()
-    assert page.text_content(".story") == story
+    assert page.text_content("#story") == story
     page.click("button.result")
-    assert re.search("makes|is set", page.text_content(".story"))
+    assert re.search("makes|is set", page.text_content("#story"))
     page.select_option("select", index=0)
     assert page.url.endswith("hand=1&step=0")
 
@@ -258,7 +230,7 @@ def test_a_rotation_has_the_same_deal_and_other_bots(league, site, page):
     page.click("#rotations button:has-text('Leg 3')")
     assert texts(page, ".who") == list(league.results().game(match, 3, board).bots)
     assert cards(page, ".held") == deal
-    assert "raiser had forfeited" in page.text_content("#incidents")
+    assert "raiser had forfeited" in page.text_content("#fault-notes")
     page.keyboard.press("5")
     assert texts(page, ".who") == list(league.results().game(match, 5, board).bots)
 
@@ -272,7 +244,7 @@ def test_a_fault_links_to_its_hand(league, site, page):
     page.locator("#faults a").last.click()
     assert page.text_content(".followed .who") == "raiser"
     assert f"leg={faults[-1].leg}&{faults[-1].place.replace(' ', '=')}&" in page.url
-    assert "It forfeited" in page.text_content("#incidents")
+    assert "a forfeit" in page.text_content("#fault-notes")
 
 
 def test_every_page_fits_a_phone_and_shows_its_plots(league, site, page):
@@ -307,9 +279,14 @@ def test_another_game_replays_as_text_whatever_its_name(tmp_path, page):
     site = results.report(tmp_path / "out").parent
     assert not re.search("PRIVATE|<b>\\$pick", "".join(files(site).values()))
     visit(page, site / "replays/1-1.html")
-    assert page.text_content("pre") == results.replay(1, 1, 1)
-    page.click("#rotations button:has-text('Leg 2')")
-    assert page.text_content("pre") == results.replay(1, 2, 1)
+    for leg in (1, 2):
+        page.click(f"#rotations button:has-text('Leg {leg}')")
+        game = results.game(1, leg, 1)
+        for seat, action in game.record:
+            page.keyboard.press("ArrowRight")
+            assert page.text_content("#story").startswith(f"{game.bots[seat]} plays {action}.")
+        assert page.text_content("pre") == "Payoffs: {} +0.5, {} -0.5".format(*game.bots)
+        page.keyboard.press("Home")
 
 
 def test_no_matches_and_void_ones(empty, tmp_path):
@@ -343,8 +320,8 @@ def test_paths_in_a_games_name_are_left_out(tmp_path):
         status = replace(results.status(), game=name)
         results.status = lambda: status
         report = reporting.gather(results, stored)
-    assert report.status.game == "efg_game(filename=poker.efg)"
-    assert report.rules == {"deck": "a", "p": "1/2"}
+    assert report.overview.status.game == "efg_game(filename=poker.efg)"
+    assert report.overview.rules == {"deck": "a", "p": "1/2"}
 
 
 def test_replays_are_each_bots_extremes_within_the_bounds(tmp_path, monkeypatch):
@@ -364,7 +341,7 @@ def test_replays_are_each_bots_extremes_within_the_bounds(tmp_path, monkeypatch)
     monkeypatch.setattr(reporting, "REPLAY_BOARDS", len(firsts))
     assert set(gather(league).replays) == firsts
     monkeypatch.setattr(reporting, "REPLAY_BYTES", 4000)
-    assert 0 < sum(map(len, gather(league).replays.values())) <= 4000
+    assert 0 < sum(len(it.packed) for it in gather(league).replays.values()) <= 4000
     monkeypatch.setattr(reporting, "REPLAY_SECONDS", -1)
     assert len(gather(league).replays) == 1
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from arena.model.limits import Limits
-from arena.model.rows import Meeting, Standing, Stats, Status
+from arena.model.rows import Fault, GauntletResult, Leaderboard, Meeting, Standing, Stats, Status
 
 
 class BoardId(NamedTuple):
@@ -22,25 +22,11 @@ class ScoredBoard(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PublicFault:
-    """A fault without its detail, which quotes the bot's source and output."""
-
-    id: str
-    bot: str
-    kind: str
-    board: BoardId
-    leg: int
-    place: str
-    forfeit: bool
-    wall_ms: float | None
-    cpu_ms: float | None
-    wait_ms: float | None
-
-
-@dataclass(frozen=True)
 class Profile:
+    """What one bot's page shows. In a rolling tournament, that is its current version."""
+
     number: int
-    """Stands for the bot in file names and links, where its name never appears."""
+    """Stands for the bot in file names, where its name never appears."""
     standing: Standing
     stats: Stats
     move_times: Mapping[float, int]
@@ -49,34 +35,65 @@ class Profile:
     """Matches played in the tournament, and the bot's rating by then."""
     best: Sequence[ScoredBoard]
     worst: Sequence[ScoredBoard]
-    faults: Sequence[PublicFault]
+    faults: Sequence[Fault]
     """Those that are listed, in order of play. `stats` counts them all."""
+    versions: Sequence[Standing]
+    """Oldest first. Empty unless the tournament is rolling."""
 
 
 @dataclass(frozen=True)
 class Rotation:
-    """One game of a board, as the viewer receives it. The sequences are by seat."""
+    """One game of a board, as the viewer receives it. The first five fields are by seat."""
 
     bots: Sequence[str]
-    numbers: Sequence[int | None]
-    """As in Profile. A house bot has none."""
+    versions: Sequence[int]
     payoffs: Sequence[float]
     absent: Sequence[bool]
     """Whether the bot had forfeited before this game began."""
-    faults: Sequence[PublicFault]
+    forfeit_dropped: Sequence[bool]
+    """Whether it forfeited somewhere in the match, by a fault too old to have been kept."""
+    faults: Sequence[Fault]
+    opening: int
+    """How many of the first moves were drawn at random."""
     game: Any
-    """Its text for the text viewer, and its record for any other."""
+    """For the text viewer, its first position and its steps. For any other, its record."""
+
+
+@dataclass(frozen=True)
+class BoardReplay:
+    """One board in all its rotations, ready for the macro `replay` of replays.html."""
+
+    board: BoardId
+    viewer: str
+    packed: str
+    bots: Sequence[str]
+    fault_kinds: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What was played, and within which limits."""
+
+    status: Status
+    rules: Mapping[str, str]
+    boards: int
+    opening: int
+    limits: Limits
 
 
 @dataclass(frozen=True)
 class Report:
-    status: Status
-    rules: Mapping[str, str]
-    boards: int
-    limits: Limits
+    """The report of a round robin or a rolling tournament."""
+
+    overview: Overview
+    leaderboard: Leaderboard
     profiles: Sequence[Profile]
     """Best first."""
     meetings: Sequence[Meeting]
-    viewer: str
-    replays: Mapping[BoardId, str]
-    """Each board's rotations, packed."""
+    replays: Mapping[BoardId, BoardReplay]
+
+
+@dataclass(frozen=True)
+class GauntletReport:
+    overview: Overview
+    result: GauntletResult

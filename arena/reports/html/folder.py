@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.errors import ArenaError, InputError
 
 INDEX = "index.html"
-_FOLDERS = ("assets", "bots", "plots", "replays")
+_FOLDERS = ("assets", "assets/viewers", "bots", "plots", "replays")
 _WAY_OUT = "Move it away, or choose another folder with --out."
 
 

@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from arena.model.rows import Standing
 from arena.reports.html.content import Profile
 from arena.reports.layouts import signed
 from arena.units import show_duration
@@ -170,6 +171,48 @@ def own_ratings(profiles: Sequence[Profile]) -> dict[int, Plot]:
     plots = {}
     for profile in rated:
         line.set_data(*zip(*profile.ratings, strict=True))
+        plots[profile.number] = _finish(axes)
+    return plots
+
+
+def version_ratings(profiles: Sequence[Profile]) -> dict[int, Plot]:
+    return _across_versions(profiles, lambda row: (row.rating, None, None))
+
+
+def version_payoffs(profiles: Sequence[Profile]) -> dict[int, Plot]:
+    return _across_versions(profiles, lambda row: (row.payoff, row.payoff_low, row.payoff_high))
+
+
+def _across_versions(
+    profiles: Sequence[Profile], measure: Callable[[Standing], tuple[float | None, ...]]
+) -> dict[int, Plot]:
+    """By bot's number. `measure` gives a version's figure, and the ends of its interval."""
+    axes = _small_axes()
+    bars = axes.vlines([], [], [], color=_GAIN, alpha=0.35)
+    [line] = axes.plot([], [], color=_GAIN, marker="o", linewidth=1)
+    [hollow] = axes.plot([], [], "o", color=_GAIN, markerfacecolor="white")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.set_xlabel("Version")
+    axes.grid(axis="y", linewidth=0.6)
+    plots = {}
+    for profile in profiles:
+        rows = [row for row in profile.versions if row.matches and measure(row)[0] is not None]
+        if not rows:
+            continue
+        points = np.array([(row.version, *measure(row)) for row in rows], dtype=float)
+        line.set_data(points[:, 0], points[:, 1])
+        hollow.set_data(*points[[row.provisional for row in rows], :2].T)
+        bars.set_segments([[(x, low), (x, high)] for x, _, low, high in points if low <= high])
+        size = 5 if len(rows) <= 40 else 2
+        line.set_markersize(size)
+        hollow.set_markersize(size)
+        bars.set_linewidth(size - 1)
+        low, high = np.nanmin(points[:, 1:]), np.nanmax(points[:, 1:])
+        margin = 0.08 * (high - low) or 1
+        axes.set_ylim(low - margin, high + margin)
+        margin = 0.5 + 0.02 * np.ptp(points[:, 0])
+        axes.set_xlim(points[:, 0].min() - margin, points[:, 0].max() + margin)
         plots[profile.number] = _finish(axes)
     return plots
 

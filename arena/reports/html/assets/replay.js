@@ -1,11 +1,13 @@
-// What every game's replay page has: the rotations, their faults and the board's totals.
+// What every game's replay page has: the legs, the keys, the faults and the board's totals.
 //
-// The game's viewer defines makeViewer(root, rotations, address, changed), which returns:
+// The game's viewer defines makeViewer(page, rotations, address). `page` has the elements
+// `controls`, `stage` and `details` to draw in, the name of the `followed` bot, and
+// tell(text, isFault), to call with what has just happened whenever it has drawn. It returns:
 //   show(rotation, fault)  to draw that rotation, at the fault if one is given
 //   summary(rotation)      a few words for the rotation's button
 //   position()             what to keep in the page's address, which comes back as `address`
-//   key(event)             to handle a key, and say whether it did
-// It calls changed() whenever it has drawn.
+//   keys                   what each key does, by a name such as "Home" or "Shift+ArrowLeft"
+//   help                   the keys, in words
 "use strict";
 
 // Strings become text nodes, never markup: names and games' texts come from strangers.
@@ -31,10 +33,17 @@ function money(tag, amount) {
   return element(tag, amount < 0 ? "loss" : "gain", signed(amount));
 }
 
+// A whole number from 0 to `most`, whatever was typed into the address.
+function within(value, most) {
+  return Math.max(0, Math.min(Math.trunc(value) || 0, most));
+}
+
+// A column with nothing in any row is left out.
 function table(headings, rows) {
-  const cells = headings.map((text, column) => element("th", column ? "" : "words", text));
-  const body = rows.map((row) => element("tr", "", ...row));
-  const head = element("thead", "", element("tr", "", ...cells));
+  const used = (_, column) => rows.some((row) => row[column].textContent);
+  const cells = headings.map((text, column) => element("th", column ? "" : "words name", text));
+  const body = rows.map((row) => element("tr", "", ...row.filter(used)));
+  const head = element("thead", "", element("tr", "", ...cells.filter(used)));
   return element("div", "scroll", element("table", "", head, element("tbody", "", ...body)));
 }
 
@@ -45,10 +54,12 @@ async function unpack(packed) {
 }
 
 function totals(rotations) {
+  const pages = new Map(JSON.parse(document.getElementById("bot-pages").textContent));
   const rows = rotations[0].bots.map((bot, seat) => {
-    const number = rotations[0].numbers[seat];
-    const name = element(number ? "a" : "span", "", bot);
-    if (number) name.href = `../bots/${number}.html`;
+    const name = element(pages.get(bot) ? "a" : "span", "bot", element("bdi", "", bot));
+    if (pages.get(bot)) name.href = pages.get(bot);
+    const version = rotations[0].versions[seat];
+    if (version > 1 && !bot.includes("@")) name.append(element("small", "", `@${version}`));
     const payoffs = rotations.map((it) => it.payoffs[it.bots.indexOf(bot)]);
     return { name, payoffs, total: payoffs.reduce((sum, payoff) => sum + payoff) };
   });
@@ -63,69 +74,117 @@ function totals(rotations) {
   );
 }
 
-function incidents(rotation, goTo) {
-  const absent = rotation.bots
-    .filter((_, seat) => rotation.absent[seat])
-    .map((bot) => element("li", "notice", `${bot} had forfeited: default actions fill its seat.`));
-  const faults = rotation.faults.map((fault) => {
-    const place = fault.place ? ` (${fault.place})` : "";
-    const cost = fault.forfeit
-      ? "It forfeited, and default actions fill its seat from there."
-      : "It cost a strike.";
-    const link = button("link", () => goTo(fault), `Fault ${fault.id}${place}`);
-    return element("li", "notice", link, ` by ${fault.bot}: ${fault.kind}. ${cost}`);
-  });
-  return [...absent, ...faults];
+function describeFault({ bot, kind, answer, forfeit }) {
+  const what = {
+    illegal: answer ? `answered ${answer}, which is illegal` : "gave an illegal answer",
+    error: "raised an error",
+    protocol: "sent an answer that could not be read",
+    timeout: "ran out of time",
+    crash: "crashed",
+    memory: "passed the memory limit",
+    start: "did not start",
+  }[kind];
+  return `${bot} ${what}: a ${forfeit ? "forfeit" : "strike"}.`;
 }
 
-function start(root, rotations) {
+// The fault that the seat's action replaces. `move` counts the actions before the step.
+function faultAt(rotation, seat, move) {
+  return rotation.faults.find((it) => it.bot === rotation.bots[seat] && it.move === move);
+}
+
+// Whether the seat's bot had forfeited before that move, as far as is recorded.
+function hadForfeited(rotation, seat, move) {
+  const before = (it) => (it.move === null ? it.kind === "start" : it.move < move);
+  const own = rotation.faults.filter((it) => it.bot === rotation.bots[seat]);
+  return rotation.absent[seat] || own.some((it) => it.forfeit && before(it));
+}
+
+// For a fault with no move: one at the start or end of a game, or one from an older league.
+function describeUnplaced(fault) {
+  const where = fault.place
+    ? `That was in ${fault.place}, at a move that was not recorded.`
+    : "That was at the start or the end of the game, not at a move.";
+  return `${describeFault(fault)} ${where}`;
+}
+
+function faultNotes(rotation, goTo) {
+  const about = (flags, text) =>
+    rotation.bots.filter((_, seat) => flags[seat]).map((bot) => [`${bot} ${text}`]);
+  const faults = rotation.faults.map((fault) => [
+    button("link", () => goTo(fault), `Fault ${fault.id}${fault.place && ` (${fault.place})`}`),
+    ` ${describeFault(fault)}`,
+  ]);
+  return [
+    ...about(rotation.absent, "had forfeited: default actions fill its seat."),
+    ...about(
+      rotation.forfeit_dropped,
+      "forfeited this match, at a move that is no longer kept. Default actions fill its seat after it.",
+    ),
+    ...faults,
+  ].map((parts) => element("li", "notice", ...parts));
+}
+
+function start(rotations) {
+  const byId = (id) => document.getElementById(id);
   const address = new URLSearchParams(location.hash.slice(1));
-  const bot = address.get("bot");
-  let leg = 0;
+  const linked = rotations.flatMap((it) => it.faults).find((it) => it.id === address.get("fault"));
+  const followed = linked?.bot ?? address.get("bot");
+  let leg = null;
 
   const tabs = rotations.map((_, number) =>
     button("", () => show(number), element("b", "", `Leg ${number + 1}`), element("span")),
   );
-  const viewer = makeViewer(root, rotations, address, changed);
+  const [controls, stage, details] = ["controls", "stage", "details"].map(byId);
+  const viewer = makeViewer({ controls, stage, details, followed, tell }, rotations, address);
 
-  function changed() {
+  function tell(text, isFault) {
+    byId("story").textContent = text;
+    byId("story").classList.toggle("fault", Boolean(isFault));
     tabs.forEach((tab, number) => {
       tab.setAttribute("aria-pressed", number === leg);
       tab.title = tab.lastChild.textContent = viewer.summary(rotations[number]);
     });
-    const place = new URLSearchParams({ ...(bot && { bot }), leg: leg + 1, ...viewer.position() });
+    const place = { ...(followed && { bot: followed }), leg: leg + 1, ...viewer.position() };
     try {
-      history.replaceState(null, "", `#${place}`);
+      history.replaceState(null, "", `#${new URLSearchParams(place)}`);
     } catch {
       // Safari refuses frequent changes of address, as when a key is held down.
     }
   }
 
   function show(number, fault) {
+    if (number === leg && !fault) return;
     leg = number;
-    const notes = incidents(rotations[leg], (chosen) => show(leg, chosen));
-    document.getElementById("incidents").replaceChildren(...notes);
+    byId("fault-notes").replaceChildren(...faultNotes(rotations[leg], goToFault));
     viewer.show(rotations[leg], fault);
+    if (fault?.move === null) tell(describeUnplaced(fault), true);
   }
 
-  document.getElementById("rotations").append(...tabs);
-  document.getElementById("totals").append(element("h2", "", "The whole board"), totals(rotations));
-  document.addEventListener("keydown", (event) => {
-    if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select")) return;
-    if (/^[1-9]$/.test(event.key) && event.key <= rotations.length) show(event.key - 1);
-    else if (viewer.key(event)) event.preventDefault();
-  });
+  function goToFault(fault) {
+    show(fault.leg - 1, fault);
+    controls.scrollIntoView({ block: "nearest" });
+  }
+
+  function press(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const isLeg = /^[1-9]$/.test(event.key) && event.key <= rotations.length;
+    const name = event.shiftKey ? `Shift+${event.key}` : event.key;
+    const action = isLeg ? () => show(event.key - 1) : viewer.keys[name];
+    if (!action) return;
+    // A chooser with the focus would take the key as well, and not every browser can be stopped.
+    if (event.target.matches("select")) event.target.blur();
+    event.preventDefault();
+    action();
+  }
+
+  byId("rotations").append(...tabs);
+  byId("keys").textContent = `${viewer.help}; 1 to ${Math.min(rotations.length, 9)} the leg.`;
+  byId("totals").append(element("h2", "", "The whole board"), totals(rotations));
+  document.addEventListener("keydown", press);
   addEventListener("hashchange", () => location.reload());
-
-  const fault = rotations.flatMap((it) => it.faults).find((it) => it.id === address.get("fault"));
-  const wanted = (fault?.leg ?? Number(address.get("leg"))) - 1;
-  show(rotations[wanted] ? wanted : 0, fault);
+  show(within((linked?.leg ?? address.get("leg")) - 1, rotations.length - 1), linked);
 }
 
-{
-  const root = document.getElementById("viewer");
-  unpack(root.dataset.packed).then(
-    (rotations) => start(root, rotations),
-    () => root.append("This browser is too old to unpack the replay."),
-  );
-}
+unpack(document.getElementById("viewer").dataset.packed).then(start, () => {
+  document.getElementById("story").textContent = "This browser is too old to unpack the replay.";
+});

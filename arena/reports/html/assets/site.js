@@ -9,25 +9,24 @@ function sortKey(cell) {
   return text === "" ? null : Number(text);
 }
 
-function makeSortable(table) {
-  const headings = [...table.tHead.rows[0].cells];
-  const rows = [...table.tBodies[0].rows];
-  headings.forEach((heading, column) => {
-    heading.addEventListener("click", () => {
-      const reverse = { ascending: "descending", descending: "ascending" };
-      const order = reverse[heading.getAttribute("aria-sort")] ?? heading.dataset.first;
-      const sign = order === "ascending" ? 1 : -1;
-      const compare = (one, other) => {
-        const [a, b] = [sortKey(one.cells[column]), sortKey(other.cells[column])];
-        // An unknown figure is last in either order.
-        if (a === null || b === null) return (a === null) - (b === null);
-        return sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
-      };
-      headings.forEach((other) => other.removeAttribute("aria-sort"));
-      heading.setAttribute("aria-sort", order);
-      table.tBodies[0].append(...[...rows].sort(compare));
-    });
-  });
+// Rows that tie keep the order in which the page had them.
+const firstOrder = new WeakMap();
+
+function sortBy(heading) {
+  const [body, column] = [heading.closest("table").tBodies[0], heading.cellIndex];
+  if (!firstOrder.has(body)) firstOrder.set(body, [...body.rows]);
+  const reverse = { ascending: "descending", descending: "ascending" };
+  const order = reverse[heading.getAttribute("aria-sort")] ?? heading.dataset.first;
+  const sign = order === "ascending" ? 1 : -1;
+  const compare = (one, other) => {
+    const [a, b] = [sortKey(one.cells[column]), sortKey(other.cells[column])];
+    // An unknown figure is last in either order.
+    if (a === null || b === null) return (a === null) - (b === null);
+    return sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
+  };
+  for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", order);
+  body.append(...[...firstOrder.get(body)].sort(compare));
 }
 
 function makeReadable(image) {
@@ -48,5 +47,9 @@ function makeReadable(image) {
   image.addEventListener("pointerdown", read);
 }
 
-document.querySelectorAll("table.sortable").forEach(makeSortable);
+// On the document, so that a table which is put in later sorts too.
+document.addEventListener("click", (event) => {
+  const heading = event.target.closest("table.sortable th");
+  if (heading) sortBy(heading);
+});
 document.querySelectorAll("#versus img").forEach(makeReadable);

@@ -26,7 +26,8 @@ function trickWinner(trick, trump) {
 }
 
 // All that has happened in a hand after that many steps.
-function sceneAt(hand, step) {
+function sceneAt(rotation, number, step) {
+  const hand = rotation.game[number];
   const seats = hand.cards.length;
   const plays = hand.plays.slice(0, Math.max(0, step - hand.bids.length));
   const tricks = [];
@@ -38,6 +39,7 @@ function sceneAt(hand, step) {
     bids: hand.bids.slice(0, step),
     plays,
     tricks,
+    origins: originsIn(rotation, number).slice(0, step),
     mover: [...hand.bids, ...hand.plays][step - 1]?.[0],
     pitcher: step >= hand.bids.length ? hand.pitcher : null,
     trump: plays.length ? hand.trump : null,
@@ -45,25 +47,58 @@ function sceneAt(hand, step) {
   };
 }
 
-function narrate(hand, scene, names) {
-  const [pitcher, bid] = [names[hand.pitcher], bidName(hand.bid)];
-  if (scene.paid) {
-    const points = pointsOf(hand, hand.pitcher) || "no points";
-    return hand.made
-      ? `${pitcher} makes ${bid} with ${points}, and collects $${hand.bid} from each.`
-      : `${pitcher} is set at ${bid} with ${points}, and pays $${hand.bid} to each.`;
+const movesIn = (hands) => hands.reduce((sum, it) => sum + it.bids.length + it.plays.length, 0);
+// Older leagues record only the hand of a fault, as its place: "hand 7".
+const handOf = (fault) => /\d+/.exec(fault.place)?.[0] - 1;
+
+// Who chose each of a hand's moves, if its bot did not.
+function originsIn(rotation, number) {
+  const hand = rotation.game[number];
+  const first = movesIn(rotation.game.slice(0, number));
+  return [...hand.bids, ...hand.plays].map(([seat], index) => {
+    const move = first + index;
+    const gone = (it) => it.bot === rotation.bots[seat] && it.forfeit && handOf(it) < number;
+    const absent = hadForfeited(rotation, seat, move) || rotation.faults.some(gone);
+    return { seat, opening: move < rotation.opening, fault: faultAt(rotation, seat, move), absent };
+  });
+}
+
+function narrateResult(hand, scene, pitcher) {
+  let haul = pointsOf(hand, hand.pitcher) || "no points";
+  if (hand.bid === 5 && !hand.made) {
+    const taken = scene.tricks.filter((trick) => trick.winner === hand.pitcher).length;
+    haul += `, having taken ${taken} of the 6 tricks (a smudge needs all 4 points and all 6)`;
   }
+  return hand.made
+    ? `${pitcher} makes ${bidName(hand.bid)} with ${haul}, and collects $${hand.bid} from each.`
+    : `${pitcher} is set at ${bidName(hand.bid)} with ${haul}, and pays $${hand.bid} to each.`;
+}
+
+function narrateMove(scene, name, origin) {
+  const action = (scene.plays.at(-1) ?? scene.bids.at(-1))[1];
+  let what = action === "pass" ? "a pass" : `a bid of ${action}`;
+  let deed = action === "pass" ? "passes" : `bids ${action}`;
   if (scene.plays.length) {
-    const [seat, card] = scene.plays.at(-1);
-    const { cards, winner } = scene.tricks.at(-1);
-    const move = `${names[seat]} ${cards.length === 1 ? "leads" : "plays"} ${cardName(card)}`;
-    if (scene.plays.length === 1) return `${move}, so ${SUITS[hand.trump]} are trump.`;
-    return winner === null ? `${move}.` : `${move}. ${names[winner]} takes the trick.`;
+    what = cardName(action);
+    deed = `${scene.tricks.at(-1).cards.length === 1 ? "leads" : "plays"} ${what}`;
   }
+  if (origin.opening) return `Opening: ${what} is played for ${name}, not by it.`;
+  if (origin.fault) return `${describeFault(origin.fault)} The default, ${what}, is played for it.`;
+  if (origin.absent) return `${name} has forfeited. The default, ${what}, is played for it.`;
+  return `${name} ${deed}.`;
+}
+
+function narrate(hand, scene, names) {
+  const pitcher = names[hand.pitcher];
+  if (scene.paid) return narrateResult(hand, scene, pitcher);
   if (!scene.bids.length) return `${names[hand.dealer]} deals.`;
-  const [seat, call] = scene.bids.at(-1);
-  const move = `${names[seat]} ${call === "pass" ? "passes" : `bids ${call}`}.`;
-  return scene.pitcher === null ? move : `${move} ${pitcher} pitches for ${bid}.`;
+  const move = narrateMove(scene, names[scene.mover], scene.origins.at(-1));
+  if (!scene.plays.length) {
+    return scene.pitcher === null ? move : `${move} ${pitcher} pitches for ${bidName(hand.bid)}.`;
+  }
+  if (scene.plays.length === 1) return `${move} So ${SUITS[hand.trump]} are trump.`;
+  const { winner } = scene.tricks.at(-1);
+  return winner === null ? move : `${move} ${names[winner]} takes the trick.`;
 }
 
 function drawCard(card, trump) {
@@ -98,6 +133,7 @@ function drawPlace(hand, scene, seat, name) {
   if (seat === hand.dealer) tags.append(element("span", "dealer", "dealer"));
   if (seat === scene.pitcher) tags.append(element("span", "pitcher", "pitcher"));
   if (taken) tags.append(element("span", "", `won ${taken}`));
+  const origin = scene.origins.findLast((it) => it.seat === seat);
   const label = element("div", "who", name);
   label.title = name;
 
@@ -112,6 +148,11 @@ function drawPlace(hand, scene, seat, name) {
   } else if (!trick && own(scene.bids)) {
     const call = own(scene.bids);
     front.append(element("span", call === "pass" ? "call pass" : "call", call));
+  }
+  if (origin && front.firstChild && !scene.paid) {
+    const tag = origin.opening ? "opening" : origin.fault ? "fault" : origin.absent && "forfeited";
+    if (tag) tags.append(element("span", "fault", tag));
+    front.classList.toggle("default", Boolean(tag));
   }
   const chair = element("div", "seat", label, element("div", "held", ...cards), tags);
   chair.classList.toggle("moved", seat === scene.mover);
@@ -136,7 +177,7 @@ function drawLedger(rotation, number, scene) {
   const rows = names.map((name, seat) => {
     const bids = scene.bids.filter(([bidder]) => bidder === seat).map(([, call]) => call);
     return [
-      element("td", "words name", element("span", "", name)),
+      element("td", "words name", element("span", "bot", name)),
       element("td", "", bids.join(", ")),
       element("td", "", scene.paid ? pointsOf(hand, seat) : ""),
       scene.paid ? money("td", hand.payoffs[seat]) : element("td"),
@@ -159,9 +200,8 @@ function drawTricks(scene, names) {
   return element("div", "tricks", element("h3", "", "Tricks"), element("ol", "", ...lines));
 }
 
-function makeViewer(root, rotations, address, changed) {
+function makeViewer(page, rotations, address) {
   const hands = rotations[0].game.length;
-  const within = (value, most) => Math.max(0, Math.min(Math.trunc(value) || 0, most));
   let rotation = null;
   let number = 0;
   let step = 0;
@@ -182,43 +222,37 @@ function makeViewer(root, rotations, address, changed) {
   for (let it = 1; it <= hands; it++) chooser.add(new Option(`Hand ${it} of ${hands}`));
   chooser.addEventListener("change", () => go(chooser.selectedIndex, 0));
   const felt = element("div", "felt");
-  const story = element("p", "story");
-  story.setAttribute("aria-live", "polite");
-  const details = element("div", "details");
   const stepping = [control("deal", "Deal"), control("back", "← Back")];
   stepping.push(control("forward", "Step →"), control("result", "Result"));
   const choosing = [control("previous", "‹ Hand"), chooser, control("next", "Hand ›")];
-  const keys = `Trumps are yellow. Keys: ← → step, with Shift by hands; Home the deal;
-    End the result; 1 to ${rotations.length} the leg.`;
-  // The story's length varies, so it goes below the buttons, which must not move under a thumb.
-  root.append(
-    felt,
-    element("div", "controls", element("div", "", ...stepping), element("div", "", ...choosing)),
-    story,
-    element("p", "note keys", keys),
-    details,
-  );
+  page.controls.append(element("div", "", ...stepping), element("div", "", ...choosing));
+  page.stage.append(felt);
 
   function go(toHand, toStep) {
     number = within(toHand, hands - 1);
     step = within(toStep, end());
     const [hand, names] = [rotation.game[number], rotation.bots];
-    const scene = sceneAt(hand, step);
+    const scene = sceneAt(rotation, number, step);
     const places = names.map((name, seat) => drawPlace(hand, scene, seat, name));
-    const followed = rotation.numbers.indexOf(Number(address.get("bot")));
-    places[followed]?.classList.add("followed");
+    places[names.indexOf(page.followed)]?.classList.add("followed");
     felt.replaceChildren(drawContract(hand, scene), ...places);
-    story.textContent = narrate(hand, scene, names);
-    details.replaceChildren(drawLedger(rotation, number, scene), drawTricks(scene, names));
+    page.details.replaceChildren(drawLedger(rotation, number, scene), drawTricks(scene, names));
     chooser.selectedIndex = number;
-    changed();
+    page.tell(narrate(hand, scene, names), !scene.paid && scene.origins.at(-1)?.fault);
+  }
+
+  function goToFault(fault) {
+    if (fault.move === null) return go(handOf(fault), 0);
+    let [toHand, moves] = [0, fault.move];
+    while (moves >= movesIn([rotation.game[toHand]])) moves -= movesIn([rotation.game[toHand++]]);
+    go(toHand, moves + 1);
   }
 
   return {
     show(chosen, fault) {
       const [first, paid] = [rotation === null, rotation !== null && step === end()];
       rotation = chosen;
-      if (fault) go(/\d+/.exec(fault.place)?.[0] - 1, 0);
+      if (fault) goToFault(fault);
       else if (first) go(address.get("hand") - 1, address.get("step"));
       // Rotations bid and play differently, so only the deal and the result correspond.
       else go(number, paid ? Infinity : 0);
@@ -228,15 +262,14 @@ function makeViewer(root, rotations, address, changed) {
       return `${made ? "Made" : "Set at"} ${bidName(bid)}: ${bots[pitcher]}`;
     },
     position: () => ({ hand: number + 1, step }),
-    key({ key, shiftKey }) {
-      const move = {
-        ArrowLeft: shiftKey ? moves.previous : moves.back,
-        ArrowRight: shiftKey ? moves.next : moves.forward,
-        Home: moves.deal,
-        End: moves.result,
-      }[key];
-      move?.();
-      return Boolean(move);
+    keys: {
+      ArrowLeft: moves.back,
+      ArrowRight: moves.forward,
+      "Shift+ArrowLeft": moves.previous,
+      "Shift+ArrowRight": moves.next,
+      Home: moves.deal,
+      End: moves.result,
     },
+    help: "Trumps are yellow. Keys: ← → step, with Shift by hands; Home the deal; End the result",
   };
 }

@@ -1,16 +1,93 @@
-// Shows any game as the text that `arena replay` prints. See replay.js for the interface.
+// Shows any game a step at a time, with each position as text. See replay.js for the interface.
+// Step 0 is the first position. A later one is a seat's move, or moves that several made at once.
 "use strict";
 
-function makeViewer(root, rotations, address, changed) {
-  const text = element("pre");
-  root.append(text);
+function narrateAction(rotation, step, seat, action) {
+  const [name, fault] = [rotation.bots[seat], faultAt(rotation, seat, step.move)];
+  const instead = `The default, ${action}, is played for it.`;
+  if (step.opening) return `Opening: ${action} is played for ${name}, not by it.`;
+  if (fault) return `${describeFault(fault)} ${instead}`;
+  if (hadForfeited(rotation, seat, step.move)) return `${name} has forfeited. ${instead}`;
+  return `${name} plays ${action}.`;
+}
+
+function narrate(rotation, number) {
+  const { steps } = rotation.game;
+  const [step, before] = [steps[number - 1], steps[number - 2]];
+  const lines = step ? [] : ["The start."];
+  if (step) {
+    const skipped = step.move - (before ? before.move + before.seats.length : 0);
+    if (skipped) lines.push(`The game is too long to show whole. Moves left out here: ${skipped}.`);
+    if (step.seats.length > 1) lines.push("At the same time:");
+    lines.push(...step.seats.map((seat, n) => narrateAction(rotation, step, seat, step.actions[n])));
+  }
+  if (number === steps.length) {
+    const payoffs = rotation.bots.map((name, seat) => `${name} ${signed(rotation.payoffs[seat])}`);
+    lines.push(`Result: ${payoffs.join(", ")}.`);
+  }
+  return lines.join("\n");
+}
+
+function drawSeats(rotation) {
+  const rows = rotation.bots.map((name, seat) => [
+    element("td", "words name", element("span", "bot", name)),
+    element("td", "", String(seat)),
+    money("td", rotation.payoffs[seat]),
+  ]);
+  return table(["Bot", "Seat", "Payoff in this leg"], rows);
+}
+
+function makeViewer(page, rotations, address) {
+  let rotation = null;
+  let number = 0;
+
+  const moves = {
+    first: () => go(0),
+    back: () => go(number - 1),
+    forward: () => go(number + 1),
+    result: () => go(Infinity),
+  };
+  const labels = { first: "Start", back: "← Back", forward: "Step →", result: "Result" };
+  const buttons = Object.keys(labels).map((move) => button(move, moves[move], labels[move]));
+  const slider = element("input");
+  slider.type = "range";
+  slider.setAttribute("aria-label", "Step");
+  slider.addEventListener("input", () => go(slider.value));
+  const [progress, drawing] = [element("span", "progress"), element("pre")];
+  page.controls.append(element("div", "", ...buttons), element("div", "", slider, progress));
+  page.stage.append(drawing);
+
+  function go(to) {
+    const { first, steps } = rotation.game;
+    number = within(to, steps.length);
+    const step = steps[number - 1];
+    drawing.textContent = step ? step.position : first;
+    Object.assign(slider, { max: steps.length, value: number });
+    progress.textContent = `Step ${number} of ${steps.length}`;
+    const faulty = step?.seats.some((seat) => faultAt(rotation, seat, step.move));
+    page.tell(narrate(rotation, number), faulty);
+  }
+
   return {
-    show(rotation) {
-      text.textContent = rotation.game;
-      changed();
+    show(chosen, fault) {
+      const [first, over] = [rotation === null, number === rotation?.game.steps.length];
+      rotation = chosen;
+      page.details.replaceChildren(drawSeats(rotation));
+      if (fault) go(rotation.game.steps.findIndex((step) => step.move === fault.move) + 1);
+      else if (first) go(address.get("step"));
+      // Legs are played differently, so only the start and the result correspond.
+      else go(over ? Infinity : 0);
     },
-    summary: (rotation) => `${rotation.bots[0]} in seat 0`,
-    position: () => ({}),
-    key: () => false,
+    summary: (it) => `${it.bots[0]} in seat 0`,
+    position: () => ({ step: number }),
+    keys: {
+      ArrowLeft: moves.back,
+      ArrowRight: moves.forward,
+      "Shift+ArrowLeft": () => go(number - 10),
+      "Shift+ArrowRight": () => go(number + 10),
+      Home: moves.first,
+      End: moves.result,
+    },
+    help: "Keys: ← → step, with Shift by ten; Home the start; End the result",
   };
 }

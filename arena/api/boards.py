@@ -1,0 +1,72 @@
+"""One stored board in all its rotations, as the report and the server publish it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from arena.api.replays import Replay, load_game
+from arena.errors import InputError
+from arena.games import Game
+from arena.model.match import Played
+from arena.model.rows import Fault
+from arena.reports.html import viewers
+from arena.reports.html.content import BoardId, BoardReplay, Rotation
+from arena.store.packing import Scoreline
+from arena.store.tournament import StoredTournament
+from arena.text import printable
+
+_MAX_PLACE = 60
+
+
+def public_fault(fault: Fault, anonymous: bool) -> Fault:
+    """The detail quotes the bot's source and output, and an answer could name its author."""
+    answer = "" if anonymous else fault.answer
+    return replace(fault, detail="", answer=answer, place=printable(fault.place)[:_MAX_PLACE])
+
+
+def board_replay(
+    stored: StoredTournament, board: BoardId, anonymous: bool, game: Game | None = None
+) -> BoardReplay:
+    """Raises InputError if there is no such board, and ArenaError if the game has changed."""
+    plan, match = stored.tournament, board.match - 1
+    stored_games = stored.games(match) if 0 <= match < 2**62 else []
+    games = [played for played in stored_games if played.board + 1 == board.board]
+    if not games:
+        raise InputError(f"Board {board.board} of match {board.match} has not been played.")
+    game, viewer = game or load_game(stored), viewers.viewer_for(plan.game)
+    [line] = stored.scorelines(match, 1)
+    faults = [public_fault(it, anonymous) for it, _ in stored.faults.read(plan, match=match)]
+    rotations = [_rotation(stored, game, viewer, line, played, faults) for played in games]
+    kinds = sorted({fault.kind for rotation in rotations for fault in rotation.faults})
+    return BoardReplay(board, viewer, viewers.pack(rotations), plan.names(line.table), kinds)
+
+
+def _rotation(
+    stored: StoredTournament,
+    game: Game,
+    viewer: str,
+    line: Scoreline,
+    played: Played,
+    faults: Sequence[Fault],
+) -> Rotation:
+    """`faults` are those that are kept of the whole match."""
+    replay, now = Replay(stored, game, line, played), (played.leg + 1, played.board + 1)
+    row = replay.row()
+    own = [fault for fault in faults if (fault.leg, fault.board) == now]
+    forfeits = {fault.bot: (fault.leg, fault.board) for fault in faults if fault.forfeit}
+    shown = row.record
+    if viewer == viewers.TEXT:
+        keep = {fault.move for fault in own if fault.move is not None}
+        shown = {"first": replay.first_position(), "steps": replay.steps(keep)}
+    return Rotation(
+        bots=row.bots,
+        versions=[stored.tournament.entrant(line.table[p]).version for p in played.positions],
+        payoffs=played.payoffs,
+        absent=[forfeits.get(bot, now) < now for bot in row.bots],
+        forfeit_dropped=[
+            line.forfeited[position] and bot not in forfeits
+            for bot, position in zip(row.bots, played.positions, strict=True)
+        ],
+        faults=own,
+        opening=row.opening,
+        game=shown,
+    )
