@@ -55,7 +55,12 @@ class Rolling:
         if self._unplayed:
             pairing = self._unplayed.popleft()
         elif len(self._current) >= 2 and self._wants_more():
-            table = self._stored.tournament.fill(self._chooser.next_table(self._current))
+            plan, table = self._stored.tournament, self._chooser.next_table(self._current)
+            if not all(self._is_sound(plan.entrants[entrant]) for entrant in table):
+                self._chooser.void(table)
+                self._next_look = 0  # Which takes that bot out of the field.
+                return Pause.WAIT
+            table = plan.fill(table)
             pairing = Pairing(self._stored.add_pairing(table), table)
             self._planned += 1
             self._matches.update(table)
@@ -91,7 +96,7 @@ class Rolling:
         if league == self._league and not (self._damaged and time.monotonic() > self._next_look):
             return
         self._next_look = time.monotonic() + _LOOK_AGAIN
-        sound = {version.digest for version in league if self._is_sound(version)}
+        sound = {version.digest for version in league if self._is_sound(version.entrant)}
         with stored.database.transaction():
             # Read again, so that a bot that was renamed just now is not taken for a new one.
             active = Roster(stored.database).active()
@@ -109,15 +114,15 @@ class Rolling:
         self._league = league
         self._unplayed = deque(filter(self._can_be_played, self._unplayed))
 
-    def _is_sound(self, version: Version) -> bool:
+    def _is_sound(self, bot: Entrant) -> bool:
         try:
-            self._verify(version.entrant)
+            self._verify(bot)
         except DamagedCopyError as error:
-            if version.digest not in self._damaged:
+            if bot.digest not in self._damaged:
                 _log.warning("%s The others play on.", error)
-            self._damaged.add(version.digest)
+            self._damaged.add(bot.digest)
             return False
-        self._damaged.discard(version.digest)
+        self._damaged.discard(bot.digest)
         return True
 
     def _can_be_played(self, pairing: Pairing) -> bool:

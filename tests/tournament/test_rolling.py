@@ -124,8 +124,8 @@ def test_the_newest_faults_are_kept_and_all_are_counted(contest, monkeypatch):
 
 def test_a_damaged_copy_sits_out_and_the_others_play_on(contest, caplog):
     contest.arena.write("other.py", sdk_bot("pass # other"))
-    contest.arena.enter("other.py")
-    next(contest.arena.folder.glob(".arena/bots/*/other.py")).unlink()
+    contest.league.submit("other.py", params={"strength": 5}, check=False)
+    contest.events = {4: next(contest.arena.folder.glob(".arena/bots/*/other.py")).unlink}
     assert len(contest.league.run(rolling=True).leaderboard()) == 4
     assert caplog.text.count("other cannot be played") == 1
 
