@@ -27,8 +27,14 @@ class Authors:
         self._database = database
 
     def read(self) -> list[StoredAuthor]:
+        return self._select("ORDER BY bot")
+
+    def get(self, number: int) -> StoredAuthor:
+        return self._select("WHERE number = ?", number)[0]
+
+    def _select(self, clause: str, *values: object) -> list[StoredAuthor]:
         rows = self._database.query(
-            "SELECT number, name, id, handles, bot, error FROM authors ORDER BY bot"
+            f"SELECT number, name, id, handles, bot, error FROM authors {clause}", values
         )
         return [
             StoredAuthor(number, name, id_, tuple(json.loads(handles)), bot, error)

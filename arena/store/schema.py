@@ -127,6 +127,31 @@ _FORMAT_2 = """
         bot TEXT NOT NULL UNIQUE,    -- the name that their bot has, or will have
         error TEXT                   -- why their latest entry was refused, if it was
     );
+    CREATE TABLE links (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,  -- never used twice, since cookies hold it
+        author INTEGER NOT NULL REFERENCES authors,
+        hash TEXT NOT NULL UNIQUE,   -- of the link's secret
+        revoked INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE uploads (
+        number INTEGER PRIMARY KEY,
+        author INTEGER NOT NULL REFERENCES authors,
+        received_at REAL NOT NULL,
+        filename TEXT NOT NULL,      -- as its author called it
+        file TEXT,                   -- its name in the folder `uploads`, while it waits
+        back_to INTEGER,             -- in place of a file: the version to go back to
+        size INTEGER NOT NULL,       -- the bytes of the author's disk that it takes
+        state TEXT NOT NULL,
+        version INTEGER,
+        new INTEGER NOT NULL DEFAULT 0,
+        error TEXT
+    );
+    CREATE INDEX uploads_by_author ON uploads (author, number);
+    CREATE INDEX uploads_by_state ON uploads (state);
+    CREATE TABLE server (            -- what `arena serve` remembers between starts
+        key TEXT PRIMARY KEY,
+        value TEXT NOT NULL          -- JSON
+    );
 
     ALTER TABLE tournaments ADD kind TEXT NOT NULL DEFAULT 'round robin';
     ALTER TABLE tournaments ADD title TEXT NOT NULL DEFAULT '';
@@ -160,6 +185,7 @@ _FORMAT_2 = """
     -- In faults and logs, the entrant -n is the house bot `house:n`.
     ALTER TABLE faults ADD entrant INTEGER;
     ALTER TABLE faults ADD move INTEGER;
+    ALTER TABLE faults ADD side_by_side INTEGER NOT NULL DEFAULT 1;  -- games in play at once
     ALTER TABLE faults ADD answer TEXT NOT NULL DEFAULT '';
     ALTER TABLE logs ADD entrant INTEGER;
     UPDATE faults SET entrant = coalesce(

@@ -1,0 +1,75 @@
+"""What the server remembers between starts, and the reads that only its pages need."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from arena.ratings.skill import Skill
+from arena.store import packing
+from arena.store.database import Database
+from arena.store.packing import Scoreline
+from arena.store.tournament import StoredTournament
+
+_PAGE = 200
+
+
+def recall(database: Database, key: str) -> Any:
+    """None if nothing is remembered."""
+    rows = database.query("SELECT value FROM server WHERE key = ?", [key])
+    return json.loads(rows[0][0]) if rows else None
+
+
+def remember(database: Database, key: str, value: object) -> None:
+    database.query("REPLACE INTO server (key, value) VALUES (?, ?)", [key, json.dumps(value)])
+
+
+def change_mark(database: Database) -> int:
+    """It differs from this connection's last one if any other connection has written since."""
+    return int(database.query("PRAGMA data_version")[0][0])
+
+
+def organisers_mark(database: Database, tournament: int) -> int:
+    """It changes when a bot is renamed, retired or disqualified, and when it then leaves play."""
+    names = database.query("SELECT bot, alias FROM aliases ORDER BY bot")
+    out = database.query(
+        "SELECT name, disqualified, name IN (SELECT name FROM entrants WHERE tournament = ?"
+        " AND in_field) FROM bots WHERE retired OR disqualified GROUP BY name ORDER BY name",
+        [tournament],
+    )
+    return hash((*names, *out))
+
+
+def last_match_time(stored: StoredTournament) -> float | None:
+    rows = stored.database.query(
+        "SELECT finished_at FROM matches WHERE tournament = ? ORDER BY match DESC LIMIT 1",
+        [stored.number],
+    )
+    return float(rows[0][0]) if rows else None
+
+
+def matches_before(
+    stored: StoredTournament, before: int, entrant: int | None = None
+) -> Iterator[Scoreline]:
+    """Newest first, without void ones: everybody's matches, or one entrant's."""
+    seat = b"" if entrant is None else packing.pack_table((entrant,))
+    while rows := stored.database.query(
+        "SELECT match, entrants, forfeited, scores FROM matches WHERE tournament = ? AND match < ?"
+        " AND void IS NULL AND instr(entrants, ?) ORDER BY match DESC LIMIT ?",
+        [stored.number, before, seat, _PAGE],
+    ):
+        lines = [packing.unpack_scoreline(*row) for row in rows]
+        # `instr` also finds the bytes where they lie across two seats.
+        yield from (line for line in lines if entrant is None or entrant in line.table)
+        before = lines[-1].match
+
+
+def rating_history(
+    stored: StoredTournament, entrants: Collection[int]
+) -> list[tuple[int, int, Skill]]:
+    """Match, entrant, and its skill after that match, for these entrants alone."""
+    rows = stored.database.query(
+        "SELECT match, entrant, mu, sigma FROM ratings WHERE tournament = ?"
+        f" AND entrant IN ({', '.join('?' * len(entrants))}) ORDER BY match",
+        [stored.number, *entrants],
+    )
+    return [(match, entrant, Skill(mu, sigma)) for match, entrant, mu, sigma in rows]
