@@ -6,7 +6,6 @@ python -P -m protocol.kaggle SCRIPT
 import os
 import random
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from importlib.machinery import PathFinder
@@ -72,23 +71,43 @@ def defer_package() -> ModuleType | None:
 class AgentBot(Bot):
     """Plays the last callable of `script`, which is loaded anew for each game."""
 
-    _script: Path
+    def __init__(self, script: Path) -> None:
+        _forget_modules(script.parent)
+        _seed(self.rng.getrandbits(32), script.parent)
+        try:
+            self._names = _load(script)
+        except Exception as error:
+            # Ending here makes one fault of it. Every move would otherwise be another.
+            _print_own_frames(error)
+            sys.exit(1)
+        self._script = script
+        self._configuration: dict[str, Any] = {}
+        # As attributes, the file's constants can be set by `--param`.
+        vars(self).update((name, self._names[name]) for name in self._constants())
 
     def start(self, start: Start) -> None:
+        callables = list(filter(callable, self._names.values()))
         if not start.game.startswith(PREFIX):
             sys.exit(
                 f"A Python bot must end by calling run(MyBot). {self._script.name} has the form of"
                 f" a Kaggle agent, which plays only {PREFIX}NAME games, and this is {start.game}."
             )
-        _forget_modules(self._script.parent)
-        _seed(start.seed, self._script.parent)
-        self._configuration: dict[str, Any] = {}
-        try:
-            self._agent = _load_agent(self._script)
-        except Exception as error:
-            # Ending here makes one fault of it. Every move would otherwise be another.
-            _print_own_frames(error)
-            sys.exit(1)
+        if not callables:
+            sys.exit(f"{self._script.name} has no agent. End it with: def agent(obs, config): ...")
+        self._agent = callables[-1]
+        self._names.update((name, vars(self)[name]) for name in self._constants())
+
+    def __dir__(self) -> list[str]:
+        """What the error for an unknown parameter lists."""
+        return self._constants()
+
+    def _constants(self) -> list[str]:
+        return [
+            name
+            for name, value in self._names.items()
+            if isinstance(value, int | float | str)
+            and not (name.startswith("_") or name == "rng" or hasattr(Bot, name))
+        ]
 
     def act(self, turn: Turn) -> Any:
         move_time, bank = turn.move_ms / 1000, turn.bank_ms / 1000
@@ -114,18 +133,20 @@ def bot_class(script: Path) -> type[Bot]:
     script = script.absolute()
     sys.path.append(str(script.parent))  # Last, as on Kaggle.
     defer_package()
-    return type("KaggleAgent", (AgentBot,), {"_script": script})
+
+    class KaggleAgent(AgentBot):
+        def __init__(self) -> None:
+            super().__init__(script)
+
+    return KaggleAgent
 
 
-def _load_agent(script: Path) -> Callable[..., Any]:
+def _load(script: Path) -> dict[str, Any]:
     # Not named __main__, so that the author's own trial runs are left out, as on Kaggle.
     module = sys.modules["kaggle_agent"] = ModuleType("kaggle_agent")
     module.__file__ = str(script)
     exec(compile(script.read_bytes(), str(script), "exec"), vars(module))
-    callables: list[Callable[..., Any]] = list(filter(callable, vars(module).values()))
-    if not callables:
-        sys.exit(f"{script.name} defines no agent. End it with: def agent(obs, config): ...")
-    return callables[-1]
+    return vars(module)
 
 
 def _forget_modules(folder: Path) -> None:
@@ -145,7 +166,7 @@ def _seed(seed: int, folder: Path) -> None:
     # NumPy is slow to import, so it is loaded only for an agent that names it.
     if "numpy" in sys.modules or any(b"numpy" in f.read_bytes() for f in folder.rglob("*.py")):
         with suppress(ImportError):
-            import_module("numpy.random").seed(seed % (1 << 32))
+            import_module("numpy.random").seed(seed)
     random.seed(seed)
 
 

@@ -83,7 +83,7 @@ from kaggle_environments.envs.halite.helpers import Board, ShipAction
 import memory
 
 calls = 0
-word = open("word.txt").read()
+word = open("/kaggle_simulations/agent/word.txt").read()
 
 def agent(obs, config):
     raise AssertionError("this is not the last callable")
@@ -139,3 +139,11 @@ def agent():
 def test_the_starter_is_an_agent_that_plays(tmp_path, name):
     starter = python_starter(catalog.find(f"kaggle:{name}")())
     assert kinds(play_kaggle(tmp_path, starter, name, episodeSteps=8)) == []
+
+
+@needs_kaggle
+def test_a_parameter_sets_a_constant_of_the_file(tmp_path):
+    spec, host = set_up(tmp_path, "SIGN = 0\ndef agent(obs):\n    return SIGN\n", take_turns(1))
+    game = Settings("kaggle:rps", rules={"episodeSteps": 30}).game_spec()
+    result = play_match(replace(spec, game=game, params=({"SIGN": 1}, {})), host)
+    assert result.games[0].payoffs == (29, -29)

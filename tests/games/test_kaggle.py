@@ -37,7 +37,7 @@ def kaggles_core():
     return import_module(f"{PACKAGE}.core")
 
 
-def under_kaggles_runner(game, seed):
+def under_kaggles_runner(game, rules, seed):
     """Kaggle's Environment for `game`, whose interpreter draws from `seed(step)` as ours does."""
     module = game.environment.module
 
@@ -47,7 +47,7 @@ def under_kaggles_runner(game, seed):
 
     env = kaggles_core().Environment(
         json.loads(json.dumps(module.specification)),
-        dict(game.rules),
+        dict(rules),
         info={"seed": seed(0)},
         agents=module.agents,
         interpreter=interpreter,
@@ -79,7 +79,7 @@ def under_kaggles_runner(game, seed):
 def test_bundled_agents_see_and_end_the_same_as_under_kaggles_runner(name, agents, rules):
     game = load(name, len(agents), **rules)
     stepper = Stepper(game, Chance(name))
-    env = under_kaggles_runner(game, stepper.state.seed)
+    env = under_kaggles_runner(game, rules, stepper.state.seed)
     seen = {}
 
     def watched(seat):
@@ -97,7 +97,10 @@ def test_bundled_agents_see_and_end_the_same_as_under_kaggles_runner(name, agent
     assert {agent.status for agent in steps[-1]} == {"DONE"}
     for number, step in enumerate(steps[1:], 1):
         views = {(number, seat): as_sent(stepper.state.view(seat)) for seat in stepper.legal}
-        assert views == {key: view for key, view in seen.items() if key[0] == number}
+        expected = {key: view for key, view in seen.items() if key[0] == number}
+        assert views.keys() == expected.keys()
+        for key, view in views.items():  # As text, in which 0.0 is not 0.
+            assert json.dumps(view, sort_keys=True) == json.dumps(expected[key], sort_keys=True)
         stepper.step([judge(step[s].action, stepper.legal[s], {}) for s in stepper.asked])
     assert not stepper.legal
     assert stepper.payoffs() == tuple(agent.reward for agent in steps[-1])

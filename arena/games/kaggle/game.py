@@ -44,7 +44,9 @@ class KaggleGame(Game):
             for key, schema in self.environment.configuration.items()
             if key not in _RESERVED and schema.get("default") is not None
         }
-        self._configuration = {**defaults, **self.rules}
+        # A default stays as Kaggle wrote it: 0.0 in place of 0 makes floats of halite's cargoes.
+        changed = {key: value for key, value in self.rules.items() if value != defaults[key]}
+        self._configuration = {**defaults, **changed}
 
     def new_state(self, chance: Chance) -> KaggleState:
         return KaggleState(
