@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.api.games import check_game, list_games
+    from arena.api.invitations import Invitation
     from arena.api.league import League, demo
     from arena.api.reproduction import Reproduction
     from arena.api.results import Results
@@ -31,17 +32,19 @@ if TYPE_CHECKING:
         Submitted,
     )
     from arena.referee.in_process import play_local
+    from arena.web.server import serve
 
 __all__ = [
     "ArenaError", "Author", "BotError", "Candidate", "Checkup", "Duel", "Fault", "GameInfo",
-    "GameRecord", "GauntletResult", "InputError", "Leaderboard", "League", "Log", "Meeting",
-    "Progress", "Reproduction", "Results", "SeatRecord", "Standing", "Stats", "Status",
+    "GameRecord", "GauntletResult", "InputError", "Invitation", "Leaderboard", "League", "Log",
+    "Meeting", "Progress", "Reproduction", "Results", "SeatRecord", "Standing", "Stats", "Status",
     "Submission", "Submitted", "check_game", "demo", "list_games", "new_bot", "play_local",
+    "serve",
 ]  # fmt: skip
 
 _MODULES = (
     *("errors", "model.rows", "referee.in_process", "api.league", "api.reproduction"),
-    *("api.games", "api.starters"),
+    *("api.games", "api.starters", "web.server"),
 )
 
 

@@ -6,10 +6,20 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, overload
 
-from arena.api import authors, gauntlet, person, reproduction, roster, submit, tournaments
+from arena.api import (
+    authors,
+    gauntlet,
+    invitations,
+    person,
+    reproduction,
+    roster,
+    submit,
+    tournaments,
+)
 from arena.api.fault_file import SUFFIX, FaultFile
 from arena.api.feedback import write_feedback
 from arena.api.folder import LeagueFolder
+from arena.api.invitations import Invitation
 from arena.api.resolve import BotRef
 from arena.api.results import Results
 from arena.api.setup import Setup, open_setup
@@ -61,9 +71,22 @@ class League:
         name: str | None = None,
         check: bool = True,
         params: Mapping[str, object] | None = None,
+        server: str | None = None,
         **settings: Any,
     ) -> list[Submission]:
-        """Enter bots, or new versions of them. One that is refused does not stop the others."""
+        """Enter bots, or new versions of them. One that is refused does not stop the others.
+
+        With `server`, an author's personal link, one bot goes to that site instead of this league.
+        """
+        if server is not None:
+            from arena.api.client import submit_to_server  # HTTP is slow to import.
+
+            if len(bots) != 1 or name is not None or params or settings or not check:
+                raise InputError(
+                    "--server (or ARENA_SERVER) takes one bot, with no --name, --param, --no-check"
+                    " or settings. The server names it and tries it; parameters go in bot.toml."
+                )
+            return [submit_to_server(self._folder, bots[0], server)]
         with self._setup(settings) as setup:
             return submit.submit(setup, bots, name, params or {}, check)
 
@@ -82,6 +105,14 @@ class League:
         if add is not None:
             authors.add_class_list(self._folder, self._path(add))
         return authors.list_authors(self._folder)
+
+    def invite(
+        self, *authors: str, url: str | None = None, revoke: bool = False
+    ) -> list[Invitation]:
+        """Replace or revoke these authors' links. With no names, give each author a further one."""
+        if revoke:
+            return invitations.revoke(self._folder, authors)
+        return invitations.invite(self._folder, authors, url)
 
     @overload
     def retire(self, bot: BotRef) -> str: ...
@@ -178,6 +209,7 @@ class League:
         min_boards: int = 0,
         seed: int | str | None = None,
         cluster: str | None = None,
+        in_process: bool = False,
         progress: Callable[[Duel], None] = _quietly,
         **settings: Any,
     ) -> Duel:
@@ -185,6 +217,7 @@ class League:
         request = gauntlet.GauntletRequest(
             *(field, b, False, read_margin(margin), min_boards, read_deadline(duration)),
             *(choose_seed(seed), cluster),
+            in_process=in_process,
         )
         with self._setup(settings) as setup:
             return gauntlet.duel(setup, a, request, progress)
@@ -201,6 +234,7 @@ class League:
         min_boards: int = 0,
         seed: int | str | None = None,
         cluster: str | None = None,
+        in_process: bool = False,
         progress: Callable[[GauntletResult], None] = _quietly,
         **settings: Any,
     ) -> GauntletResult:
@@ -211,6 +245,7 @@ class League:
         request = gauntlet.GauntletRequest(
             *(field, baseline, best, read_margin(margin), min_boards, read_deadline(duration)),
             *(choose_seed(seed), cluster),
+            in_process=in_process,
         )
         with self._setup(settings) as setup:
             return gauntlet.gauntlet(setup, bots, params or {}, request, progress)

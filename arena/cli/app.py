@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from arena.api.league import League
-from arena.cli import authoring, comparing, entering, organising, reading
+from arena.cli import authoring, comparing, entering, organising, reading, serving
 from arena.cli.console import Notices, say, show
 from arena.cli.options import Command
 from arena.errors import ArenaError, InputError
@@ -26,6 +26,7 @@ _COMMANDS: dict[str, tuple[Command, ...]] = {
         *(entering.retire, entering.disqualify, entering.rename),
     ),
     "Run tournaments": (organising.demo, organising.run, organising.resume, organising.games),
+    "Host a contest": (serving.serve, serving.invite),
     "Read results": (
         *(reading.leaderboard, reading.status, reading.versus, reading.stats, reading.faults),
         *(reading.logs, reading.replay, reading.export, reading.report, entering.feedback),

@@ -35,6 +35,10 @@ def submit(
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A parameter. Repeatable.")
     ] = None,
     check: Annotated[bool, typer.Option(help="First play a short trial.")] = True,
+    server: Annotated[
+        str | None,
+        typer.Option(metavar="LINK", envvar="ARENA_SERVER", help="Upload it, by your own link."),
+    ] = None,
     form: Form = Format.TABLE,
     settings: dict[str, Any],
 ) -> None:
@@ -45,12 +49,16 @@ def submit(
             "A submission has one value for each --param. `arena gauntlet` tries more."
         )
     if download is not None:
+        if server is not None:
+            raise InputError("--from is for this league, so give no --server or ARENA_SERVER.")
         if bots or name or params:
             raise InputError("--from takes a whole download, so give no bots, --name or --param.")
         submissions = league.submit_from(download, check=check, **settings)
     elif bots:
         one_each = {key: value for key, [value] in params.items()}
-        submissions = league.submit(*bots, name=name, check=check, params=one_each, **settings)
+        submissions = league.submit(
+            *bots, name=name, check=check, params=one_each, server=server, **settings
+        )
     else:
         raise InputError("Name a bot to submit, or give a class's download with --from.")
     _show_submissions(submissions, form)

@@ -1,0 +1,69 @@
+"""The commands that run a contest's site, and let authors into it."""
+
+from dataclasses import asdict, fields
+from typing import Annotated, Any
+
+import typer
+
+from arena.api.invitations import DEFAULT_HOST, DEFAULT_PORT, Invitation
+from arena.cli.console import say, show, show_table
+from arena.cli.options import Cluster, Form, Seed, league_of, with_settings
+from arena.reports.tables import Format, Layout
+
+Url = Annotated[
+    str | None, typer.Option("--url", metavar="URL", help="The site's address, as authors see it.")
+]
+
+
+@with_settings("play", "ranking", "server")
+def serve(
+    context: typer.Context,
+    *,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="To listen on.")] = DEFAULT_HOST,
+    port: Annotated[int, typer.Option(metavar="N", help="0 takes a free one.")] = DEFAULT_PORT,
+    url: Url = None,
+    closes: Annotated[
+        str | None, typer.Option(metavar="TIME", help='The end of uploads: "2027-03-05 23:59".')
+    ] = None,
+    anonymous: Annotated[bool, typer.Option("--anonymous", help="Show aliases.")] = False,
+    private: Annotated[bool, typer.Option("--private", help="For invited authors only.")] = False,
+    title: Annotated[str, typer.Option(metavar="TEXT", help="Of a new tournament.")] = "",
+    seed: Seed = None,
+    cluster: Cluster = None,
+    settings: dict[str, Any],
+) -> None:
+    """Run a site where authors upload their bots, and the rolling tournament that ranks them."""
+    from arena.web import server  # Here, since Flask is slow to import.
+
+    server.serve(
+        league_of(context),
+        host=host,
+        port=port,
+        url=url,
+        closes=closes,
+        anonymous=anonymous,
+        private=private,
+        title=title,
+        seed=seed,
+        cluster=cluster,
+        ready=lambda address: show(f"Listening on {address}"),
+        **settings,
+    )
+    say("Stopped. Every upload and finished match is stored. To carry on: arena serve")
+
+
+def invite(
+    context: typer.Context,
+    authors: Annotated[
+        list[str] | None,
+        typer.Argument(help="Their earlier links stop working. Default: a further link for all."),
+    ] = None,
+    url: Url = None,
+    revoke: Annotated[bool, typer.Option("--revoke", help="End their links.")] = False,
+    form: Form = Format.TABLE,
+) -> None:
+    """Make each author's personal link to the site. An unknown name makes a new author."""
+    rows = league_of(context).invite(*authors or (), url=url, revoke=revoke)
+    data, keys = [asdict(row) for row in rows], [each.name for each in fields(Invitation)]
+    cells = [(row.author, row.link or "revoked") for row in rows]
+    show_table(Layout(data, keys, ("Author", "Link"), cells, (0, 1)), form)

@@ -1,0 +1,1 @@
+"""The site of `arena serve`. A request only reads the league, or puts an upload in the queue."""

@@ -1,0 +1,91 @@
+"""Puts the Flask application together: its routes, its headers and its error pages."""
+
+import logging
+import traceback
+
+from flask import Blueprint, Flask, Response, jsonify, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.http import HTTP_STATUS_CODES
+from werkzeug.routing import IntegerConverter
+
+from arena.api.server_paths import hide_paths
+from arena.api.uploads import NotQueuedError, Reason, too_large
+from arena.errors import ArenaError, InputError
+from arena.reports.html.templating import ASSETS
+from arena.units import KB
+from arena.web import author, public, sign_in
+from arena.web.context import Served, render, served
+
+_log = logging.getLogger(__name__)
+FORM_ALLOWANCE = 64 * KB
+"""What a form may hold beside its file."""
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none';"
+    " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+_STATUSES = {
+    Reason.UNUSABLE: 400,
+    Reason.NOT_ALLOWED: 403,
+    Reason.TOO_LARGE: 413,
+    Reason.TOO_SOON: 429,
+}
+
+
+class _Number(IntegerConverter):
+    regex = "[0-9]{1,15}"  # SQLite holds no larger one.
+
+
+def make_app(it: Served) -> Flask:
+    app, contest = Flask(__name__), it.site.contest
+    app.extensions.update(arena=it, page_cache=public.PageCache())
+    app.config["MAX_CONTENT_LENGTH"] = contest.settings.upload_size + FORM_ALLOWANCE
+    app.url_map.converters["number"] = _Number
+    app.url_map.merge_slashes = False  # Its redirect would name the host behind a proxy.
+    sign_in.set_up(app, contest.key, contest.settings.sign_ins_per_minute)
+    assets = Blueprint("assets", __name__, static_folder=str(ASSETS), static_url_path="/assets")
+    for routes in (assets, public.routes, author.routes):
+        app.register_blueprint(routes)
+    app.after_request(_add_headers)
+    app.register_error_handler(Exception, _explain)
+    return app
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.extend(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _explain(error: Exception) -> Response:
+    contest = served().site.contest
+    if isinstance(error, RequestEntityTooLarge):
+        error = too_large(contest.settings.upload_size)
+    if isinstance(error, NotQueuedError):
+        return _refusal(_STATUSES[error.reason], str(error), "The upload is refused")
+    if isinstance(error, HTTPException):
+        response = _refusal(error.code or 500, error.description or "")
+        response.headers.extend(it for it in error.get_headers() if it[0] != "Content-Type")
+        return response
+    if isinstance(error, InputError):
+        return _refusal(404, hide_paths(str(error), contest.folder.path))
+    expected = isinstance(error, ArenaError | OSError)
+    detail = str(error) if expected else "".join(traceback.format_exception(error))
+    _log.error("A request failed: %s", hide_paths(detail, contest.folder.path))
+    text = "The server could not do that. Try again, and tell the organiser if it repeats."
+    return _refusal(503 if expected else 500, text)
+
+
+def _refusal(status: int, text: str, heading: str = "") -> Response:
+    if request.path.startswith("/api/"):
+        response = jsonify(error=text)
+    elif status == 401:
+        response = Response(render("sign_in.html", problem=text))
+    else:
+        heading = heading or HTTP_STATUS_CODES[status].capitalize()
+        response = Response(render("error.html", heading=heading, problem=text))
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    response.status_code = status
+    return response

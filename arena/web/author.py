@@ -1,0 +1,124 @@
+"""The routes of a signed-in author. Each reaches only what that author's Account gives."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from flask import Blueprint, Response, abort, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from arena.api import uploads
+from arena.store.uploads import Upload
+from arena.web.context import render, served
+from arena.web.downloads import attachment
+from arena.web.sign_in import account, require_author
+
+routes = Blueprint("author", __name__)
+routes.before_request(require_author)
+_downloading: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+
+
+def _page(template: str, **values: Any) -> str:
+    standings = served().site.standings()
+    return render(
+        template,
+        standings.names,
+        status=standings.status,
+        standings=standings,
+        account=account(),
+        token=session.get("token", ""),
+        **values,
+    )
+
+
+def _back_home() -> ResponseReturnValue:
+    return redirect(url_for(".home"), 303)
+
+
+@routes.get("/me")
+def home() -> str:
+    it, site = account().summary(), served().site
+    rows = {row.version: row for row in site.all_versions().rows if row.bot == it.public_name}
+    return _page("author.html", it=it, rows=rows)
+
+
+@routes.post("/me/uploads")
+def upload() -> ResponseReturnValue:
+    if (file := request.files.get("file")) is None:
+        abort(400, "Choose a file: a script, or a zip or tar archive.")
+    uploads.add_file(served().site.contest, account().number, file.filename or "", file.stream)
+    return _back_home()
+
+
+@routes.get("/me/versions/<number:version>")
+def version(version: int) -> str:
+    it = account().version(version)
+    return _page("version.html", version=it, faults=account().faults(version))
+
+
+@routes.post("/me/versions/<number:version>/go-back")
+def go_back(version: int) -> ResponseReturnValue:
+    account().version(version)
+    uploads.add_going_back(served().site.contest, account().number, version)
+    return _back_home()
+
+
+@contextmanager
+def _one_download() -> Iterator[None]:
+    """A download can take seconds to make, and one author must not fill all the threads."""
+    lock = _downloading[account().number]
+    if not lock.acquire(timeout=0.5):
+        abort(429, "Your last download is still being made. Try again in a moment.")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@routes.get("/me/versions/<number:version>/code")
+def code(version: int) -> Response:
+    with _one_download():
+        return attachment(f"version-{version}.zip", account().code(version))
+
+
+@routes.get("/me/versions/<number:version>/log")
+def log(version: int) -> Response:
+    with _one_download():
+        return attachment(f"version-{version}-log.txt", account().log(version))
+
+
+@routes.get("/me/faults/<number:match>.<number:fault>")
+def fault_file(match: int, fault: int) -> Response:
+    with _one_download():
+        return attachment(f"{match}.{fault}.fault", account().fault_file(match, fault))
+
+
+@routes.post("/me/sign-out")
+def sign_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for("sign_in.form"), 303)
+
+
+@routes.get("/api/me")
+def me_json() -> dict[str, Any]:
+    limit = served().site.contest.settings.upload_size
+    return {"author": account().name, "bot": account().bot, "upload_size": limit}
+
+
+@routes.post("/api/uploads")
+def upload_json() -> ResponseReturnValue:
+    """The request's body is the file."""
+    contest, filename = served().site.contest, request.args.get("filename", "")
+    return _as_json(uploads.add_file(contest, account().number, filename, request.stream)), 202
+
+
+@routes.get("/api/uploads/<number:upload>")
+def upload_state(upload: int) -> dict[str, Any]:
+    return _as_json(account().upload(upload))
+
+
+def _as_json(it: Upload) -> dict[str, Any]:
+    outcome = {"bot": account().bot, "version": it.version, "new": it.new, "error": it.error}
+    return {"upload": it.number, "state": it.state.value, **outcome}

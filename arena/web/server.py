@@ -1,0 +1,133 @@
+"""Runs the site on Waitress, with the processes that try uploads and play."""
+
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+from flask import Flask
+from waitress import wasyncore
+from waitress.channel import HTTPChannel
+from waitress.server import create_server
+from waitress.task import ErrorTask
+from waitress.utilities import RequestEntityTooLarge
+
+from arena.api.contest import open_contest, show_moment
+from arena.api.folder import LeagueFolder
+from arena.api.invitations import DEFAULT_HOST, DEFAULT_PORT, read_url
+from arena.api.league import League
+from arena.api.site import Site
+from arena.api.supervisor import Supervisor
+from arena.api.uploads import too_large
+from arena.errors import ArenaError, InputError
+from arena.units import MB
+from arena.web.app import make_app
+from arena.web.context import Served
+
+_log = logging.getLogger(__name__)
+_THREADS, _CONNECTIONS = 8, 400
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def serve(
+    league: League,
+    *,
+    host: str = DEFAULT_HOST,
+    port: int = DEFAULT_PORT,
+    url: str | None = None,
+    closes: str | datetime | None = None,
+    anonymous: bool = False,
+    private: bool = False,
+    title: str = "",
+    seed: int | str | None = None,
+    cluster: str | None = None,
+    ready: Callable[[str], None] = lambda address: None,
+    **settings: Any,
+) -> None:
+    """Run the league's site and its rolling tournament, until KeyboardInterrupt.
+
+    `ready` is called with the address that it listens on. With port 0, that has a free port.
+    """
+    url = None if url is None else read_url(url)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        contest = stack.enter_context(
+            open_contest(LeagueFolder(league.folder), settings, closes, cluster, title, seed)
+        )
+        site = Site(contest, stack.enter_context(contest.folder.database()), anonymous)
+        address, supervisor = _address_of(listener), Supervisor(contest)
+        contest.remember_url(url or address)
+        app = make_app(Served(site, supervisor, url or address, private))
+        stack.enter_context(supervisor.running())
+        _log.info("Tournament %d is served at %s", contest.tournament, url or address)
+        if contest.closes:
+            verb = "closed" if contest.closed else "close"
+            _log.info("Uploads %s on %s.", verb, show_moment(contest.closes))
+        if listener.getsockname()[0] in _EVERY_ADDRESS and not url:
+            _log.warning("Give --url, so that the links of `arena invite` work on other machines.")
+        ready(address)
+        run_waitress(app, listener, url, contest.settings.upload_size)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port < 2**16:
+        raise InputError(f"--port must be from 0 to 65535, not {port}.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server(
+            (socket.getaddrinfo(host, port, family)[0][4][0], port), family=family
+        )
+    except (socket.gaierror, UnicodeError):
+        raise InputError(f"--host: {host!r} is not an address of this machine.") from None
+    except OSError as error:
+        reason = (error.strerror or "").partition(" (")[0]
+        raise ArenaError(
+            f"The server cannot listen on {host}, port {port}: {reason}."
+            " Choose another --host or --port."
+        ) from None
+
+
+def _address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = _EVERY_ADDRESS.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run_waitress(app: Flask, listener: socket.socket, url: str | None, upload_size: int) -> None:
+    class Refusal(ErrorTask):
+        def execute(self) -> None:
+            if isinstance(error := getattr(self.request, "error", None), RequestEntityTooLarge):
+                error.body = str(too_large(upload_size))
+            super().execute()
+
+    class Channel(HTTPChannel):
+        error_task_class = Refusal
+
+    # Any burst of readers has Waitress warn that requests are queued.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    connections: dict[int, Any] = {}
+    server: Any = create_server(
+        app,
+        connections,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=_CONNECTIONS,
+        channel_timeout=30,
+        cleanup_interval=5,
+        asyncore_use_poll=True,
+        ident="arena",
+        # Waitress cuts off a larger body unread. A smaller one gets a proper page from Flask.
+        max_request_body_size=2 * upload_size + MB,
+        url_prefix=urlsplit(url or "").path,
+        # A proxy on this machine says who its client is. Without --url there is no proxy to ask.
+        trusted_proxy="::1" if listener.family == socket.AF_INET6 else "127.0.0.1",
+        trusted_proxy_headers={"x-forwarded-proto", *(["x-forwarded-for"] if url else [])},
+    )
+    server.channel_class = Channel
+    try:
+        server.run()  # It returns at KeyboardInterrupt.
+    finally:
+        wasyncore.close_all(connections)

@@ -1,0 +1,75 @@
+// Keeps the parts of a page that are marked data-live fresh, and marks the reader's own bot.
+"use strict";
+
+(() => {
+  const PAUSE = 2000;
+  const parts = [...document.querySelectorAll("[data-live]")];
+  // As the server sent them, since sorting a table changes what is on the page.
+  const sent = new Map(parts.map((part) => [part, part.innerHTML]));
+  const ownKey = `own bot at ${document.querySelector("nav .home").href}`;
+
+  function markOwnBot() {
+    try {
+      const own = document.querySelector("[data-own]");
+      if (own) localStorage.setItem(ownKey, own.dataset.own);
+      if (document.querySelector("#sign-in")) localStorage.removeItem(ownKey);
+      for (const name of document.querySelectorAll("#standings td.name bdi")) {
+        name.closest("tr").classList.toggle("own", name.textContent === localStorage.getItem(ownKey));
+      }
+    } catch {
+      // The browser allows no storage.
+    }
+  }
+
+  // Keeps the reader's sort order, sideways scroll and focus.
+  function replace(part, fresh) {
+    const controls = () => [...part.querySelectorAll("a, button, summary")];
+    const focused = controls().indexOf(document.activeElement);
+    const sorted = part.querySelector("th[aria-sort]");
+    const scrolls = [...part.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
+    part.replaceChildren(...fresh.childNodes);
+    const heading = [...part.querySelectorAll("th")].find((it) => it.textContent === sorted?.textContent);
+    for (let clicks = 0; heading && clicks < 2; clicks++) {
+      if (heading.getAttribute("aria-sort") !== sorted.getAttribute("aria-sort")) heading.click();
+    }
+    part.querySelectorAll(".scroll").forEach((box, n) => (box.scrollLeft = scrolls[n] ?? 0));
+    controls()[focused]?.focus({ preventScroll: true });
+  }
+
+  function isSelected(part) {
+    const selection = getSelection();
+    return !selection.isCollapsed && part.contains(selection.anchorNode);
+  }
+
+  async function refresh() {
+    const response = await fetch(location.href, { cache: "no-cache" });
+    if (response.status === 401 || response.status === 404) return location.reload();
+    if (!response.ok) throw new Error(response.statusText);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const part of parts) {
+      const fresh = page.getElementById(part.id);
+      if (!fresh || fresh.innerHTML === sent.get(part) || isSelected(part)) continue;
+      sent.set(part, fresh.innerHTML);
+      replace(part, fresh);
+    }
+    markOwnBot();
+  }
+
+  const silence = Object.assign(document.createElement("p"), {
+    className: "notice",
+    textContent: "The server does not answer, so this page may be out of date. It keeps trying.",
+  });
+
+  async function keepFresh() {
+    try {
+      if (!document.hidden) await refresh();
+      silence.remove();
+    } catch {
+      document.querySelector("main").prepend(silence);
+    }
+    setTimeout(keepFresh, PAUSE);
+  }
+
+  markOwnBot();
+  if (parts.length) setTimeout(keepFresh, PAUSE);
+})();

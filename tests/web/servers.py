@@ -1,0 +1,131 @@
+"""A real `arena serve` on a free loopback port, and a plain client for it."""
+
+import html
+import http.client
+import json
+import re
+import subprocess
+import sys
+from contextlib import closing, suppress
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import psutil
+
+from tests.processes import wait_for
+
+SOUND = """from protocol import Bot, run
+class Player(Bot):
+    def act(self, turn):
+        return turn.legal[-1]
+run(Player)
+"""
+
+
+class Server:
+    def __init__(self, folder, *flags, environment=None):
+        self.folder, self.flags, self.environment = folder, flags, environment
+        self.port, self._log = 0, folder.parent / f"{folder.name}.log"
+        self.start()
+
+    def start(self):
+        """After the first time, on the same port."""
+        command = [sys.executable, "-m", "arena", "-C", self.folder, "serve", "--port", self.port]
+        with self._log.open("a") as log:
+            self.process = psutil.Popen(
+                [*map(str, [*command, *self.flags])],
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        with self.process.stdout as out:
+            line = out.readline()
+        assert line.startswith("Listening on http://127.0.0.1:"), self.log()
+        self.url = line.split()[-1]
+        self.port = int(self.url.rpartition(":")[2])
+
+    def log(self):
+        return self._log.read_text()
+
+    def children(self, job):
+        """Its live processes for "play" or for "take_in"."""
+        found = []
+        for child in self.process.children():
+            with suppress(psutil.Error):
+                found += [child] * (child.cmdline()[-1:] == [job])
+        return found
+
+    def stop(self):
+        with suppress(psutil.NoSuchProcess):
+            self.process.terminate()
+        return self.process.wait(60)
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+    @property
+    def words(self):
+        """A page as it is read."""
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", "", self.text)).split())
+
+    def json(self):
+        return json.loads(self.body)
+
+
+class Visitor:
+    """It keeps its cookie, and follows no redirect."""
+
+    def __init__(self, server, link=None):
+        self.server, self.cookie, self.token, self.link = server, "", "", link
+        if link:
+            assert self.sign_in(link).status == 303
+            self.token = re.search(r'name="token" value="(\w+)"', self.get("/me").text)[1]
+
+    def ask(self, method, path, body=None, headers=None):
+        connection = http.client.HTTPConnection("127.0.0.1", self.server.port, timeout=120)
+        with closing(connection):
+            connection.request(method, path, body, {"Cookie": self.cookie, **(headers or {})})
+            response = connection.getresponse()
+            answer = Answer(response.status, response.headers, response.read())
+        self.cookie = answer.headers.get("Set-Cookie", self.cookie).partition(";")[0]
+        return answer
+
+    def get(self, path, headers=None):
+        return self.ask("GET", path, headers=headers)
+
+    def post(self, path, headers=None, **form):
+        kind = {"Content-Type": "application/x-www-form-urlencoded"}
+        body = urlencode({"token": self.token, **form})
+        return self.ask("POST", path, body, kind | (headers or {}))
+
+    def sign_in(self, link, headers=None):
+        return self.post("/join", headers, link=link.partition("#")[2])
+
+    def send(self, content, filename="bot.py"):
+        """As `arena submit --server` does."""
+        body = content.encode() if isinstance(content, str) else content
+        bearer = {"Authorization": f"Bearer {self.link.partition('#')[2]}"}
+        return self.ask("POST", f"/api/uploads?{urlencode({'filename': filename})}", body, bearer)
+
+    def state(self, sent):
+        assert sent.status == 202, sent.text
+        return self.get(f"/api/uploads/{sent.json()['upload']}").json()
+
+    def outcome(self, sent, seconds=120):
+        def settled():
+            state = self.state(sent)
+            return state["state"] in ("accepted", "refused") and state
+
+        return wait_for(settled, seconds)
+
+    def standings(self):
+        return {row["bot"]: row for row in self.get("/api/leaderboard").json()}
