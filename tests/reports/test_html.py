@@ -4,8 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-import warnings
-from contextlib import contextmanager
 from dataclasses import replace
 from html import unescape
 from xml.etree import ElementTree
@@ -16,64 +14,25 @@ from arena import League
 from arena.api import report as reporting
 from arena.api.folder import LeagueFolder
 from arena.errors import InputError
-from arena.games.racehorse.scoring import trick_winner
+from arena.games.racehorse.game import Racehorse
+from arena.model.faults import FaultKind
 from arena.model.match import GameSpec
-from tests.browsers import browser, fits, page, texts
+from arena.reports.html.templating import environment
+from tests.browsers import PHONE, fits, in_view, texts
 from tests.leagues import new_tournament, replayable_match, synthetic_league
 from tests.pages import unpacked
-
-__all__ = ["browser", "page"]
-
-SEED = "the-secret-seed-5f1c"
-MARKUP, CLIMBER, LONG = "</script><b>=x", "../a", "_é马$\\frac{$" + "W" * 53
-RAISER = """
-from protocol import Bot, run
-
-class Raiser(Bot):
-    def act(self, turn):
-        print("PRIVATE output", flush=True)
-        raise ValueError("PRIVATE source")
-
-run(Raiser)
-"""
-LOOKALIKE = """
-from arena.games import Game, State
-
-class Pick(State):  # PRIVATE
-    def __init__(self): self.moves = []
-    def current_player(self): return len(self.moves)
-    def legal_actions(self): return ["</pre><b>low", "</pre><b>high"]
-    def apply(self, action): self.moves.append(action)
-    def is_terminal(self): return len(self.moves) == 2
-    def view(self, seat): return {}
-    def payoffs(self): return [0.5, -0.5]
-
-class Lookalike(Game):
-    name = "racehorse"
-    unit = "<b>$pick^$"
-    def new_state(self, chance): return Pick()
-"""
-
-
-@pytest.fixture(scope="module")
-def league(tmp_path_factory):
-    """Four bots and a house bot. One raises until it forfeits, and three have awkward names."""
-    league = League(tmp_path_factory.mktemp("league"))
-    (league.folder / "raiser.py").write_text(RAISER)
-    league.submit(league.folder / "raiser.py", check=False)
-    for name, sample in {MARKUP: "steady", CLIMBER: "bold", LONG: "random"}.items():
-        league.submit(f"sample:{sample}", name=name, check=False)
-    league.run(matches=2, boards=2, rules={"hands": 2}, seed=SEED, move_time="5s")
-    return league
-
-
-@pytest.fixture(scope="module")
-def site(league, tmp_path_factory):
-    out = tmp_path_factory.mktemp("site") / "new" / "report"
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", UserWarning)
-        assert league.results().report(out) == out / "index.html"
-    return out
+from tests.reports.sites import (
+    CLIMBER,
+    LONG,
+    MARKUP,
+    RAISER,
+    SEED,
+    files,
+    first_replay,
+    gather,
+    opened,
+    visit,
+)
 
 
 @pytest.fixture
@@ -81,40 +40,6 @@ def empty(tmp_path):
     """The results of a tournament with no matches yet."""
     with new_tournament(tmp_path / "empty", 2, 10):
         return League(tmp_path / "empty").results()
-
-
-def files(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
-
-
-def visit(page, path):
-    page.goto(path.as_uri())
-    if path.parent.name == "replays":
-        page.wait_for_selector("#rotations [aria-pressed=true]")
-
-
-def cards(page, selector):
-    return page.eval_on_selector_all(
-        selector,
-        "all => all.map(it => [...it.querySelectorAll('.card')].map(c => c.dataset.card).sort())",
-    )
-
-
-def first_replay(site):
-    path = min((site / "replays").iterdir())
-    return path, *map(int, path.stem.split("-"))
-
-
-@contextmanager
-def opened(league):
-    with LeagueFolder(league.folder).tournament(None) as stored:
-        yield stored
-
-
-def gather(league):
-    with opened(league) as stored:
-        return reporting.gather(league.results(), stored)
 
 
 def test_nothing_private_is_published(league, site):
@@ -176,79 +101,8 @@ def test_the_heat_map_reads_out_a_cell(league, site, page):
     assert page.text_content("output") == f"{first} against {second}: {lead:+.2f}"
 
 
-def test_keys_step_through_a_hand_as_it_was_played(league, site, page):
-    path, match, board = first_replay(site)
-    game = league.results().game(match, 1, board)
-    hand = game.record[0]
-    visit(page, path)
-    assert texts(page, ".who") == list(game.bots)
-    assert cards(page, ".held") == [sorted(held) for held in hand["cards"]]
-    for seat, bid in hand["bids"]:
-        page.keyboard.press("ArrowRight")
-        assert texts(page, ".front")[seat] == bid
-    for first in range(0, 30, 5):
-        trick = hand["plays"][first : first + 5]
-        for _ in trick:
-            page.keyboard.press("ArrowRight")
-        assert cards(page, ".front") == [[card] for _, card in sorted(trick)]
-        winner = game.bots[trick_winner(trick, hand["trump"])]
-        assert page.text_content("#story").endswith(f"{winner} takes the trick.")
-    assert cards(page, ".held") == [[]] * 5
-    page.keyboard.press("ArrowRight")
-    assert [int(text) for text in texts(page, ".front")] == hand["payoffs"]
-    assert "High" in texts(page, "#details td:nth-child(3)")[hand["points"]["high"]]
-    trumps = {card for held in hand["cards"] for card in held if card[1] == hand["trump"]}
-    assert page.locator(".card.trump").count() == len(trumps)
-    page.keyboard.press("ArrowRight")
-    assert cards(page, ".held") == [sorted(held) for held in game.record[1]["cards"]]
-    page.keyboard.press("End")
-    assert [int(text) for text in texts(page, "#details td:last-child")] == list(game.payoffs)
-    page.keyboard.press("Shift+ArrowLeft")
-    page.keyboard.press("ArrowLeft")
-    assert page.url.endswith("#leg=1&hand=1&step=0")
-
-
-def test_buttons_step_and_the_address_keeps_the_place(site, page):
-    visit(page, first_replay(site)[0])
-    for name in ("next", "forward", "forward", "back"):
-        page.click(f"button.{name}")
-    assert page.url.endswith("#leg=1&hand=2&step=1")
-    story = page.text_content("#story")
-    page.reload()
-    assert page.text_content("#story") == story
-    page.click("button.result")
-    assert re.search("makes|is set", page.text_content("#story"))
-    page.select_option("select", index=0)
-    assert page.url.endswith("hand=1&step=0")
-
-
-def test_a_rotation_has_the_same_deal_and_other_bots(league, site, page):
-    path, match, board = first_replay(site)
-    visit(page, path)
-    page.click("button.next")
-    deal = cards(page, ".held")
-    page.click("#rotations button:has-text('Leg 3')")
-    assert texts(page, ".who") == list(league.results().game(match, 3, board).bots)
-    assert cards(page, ".held") == deal
-    assert "raiser had forfeited" in page.text_content("#fault-notes")
-    page.keyboard.press("5")
-    assert texts(page, ".who") == list(league.results().game(match, 5, board).bots)
-
-
-def test_a_fault_links_to_its_hand(league, site, page):
-    faults = league.results().faults()
-    visit(page, site / "index.html")
-    page.click("#leaderboard a:has-text('raiser')")
-    page.wait_for_load_state()
-    assert texts(page, "#faults td:first-child") == [fault.id for fault in faults]
-    page.locator("#faults a").last.click()
-    assert page.text_content(".followed .who") == "raiser"
-    assert f"leg={faults[-1].leg}&{faults[-1].place.replace(' ', '=')}&" in page.url
-    assert "a forfeit" in page.text_content("#fault-notes")
-
-
 def test_every_page_fits_a_phone_and_shows_its_plots(league, site, page):
-    page.set_viewport_size({"width": 375, "height": 700})
+    page.set_viewport_size(PHONE)
     headings = set()
     for path in [site / "index.html", first_replay(site)[0], *(site / "bots").iterdir()]:
         visit(page, path)
@@ -258,35 +112,42 @@ def test_every_page_fits_a_phone_and_shows_its_plots(league, site, page):
     assert headings > {MARKUP, CLIMBER, LONG}
 
 
-def test_eight_seats_do_not_overlap(tmp_path, page):
-    league = synthetic_league(tmp_path, 2, 1, players=8, boards=1, rules={"hands": 1})
-    visit(page, first_replay(league.results().report(tmp_path / "out").parent)[0])
-    for width in (1100, 950, 700, 375):
-        page.set_viewport_size({"width": width, "height": 700})
-        boxes = [seat.bounding_box() for seat in page.locator(".seat").all()]
-        assert len(boxes) == 8
-        assert fits(page)
-        for number, a in enumerate(boxes):
-            for b in boxes[:number]:
-                assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
+def test_names_stay_in_view_while_a_phone_scrolls_the_figures(site, page):
+    page.set_viewport_size(PHONE)
+    visit(page, site / "index.html")
+    page.locator("#leaderboard tbody td").last.scroll_into_view_if_needed()
+    assert page.evaluate("document.querySelector('.scroll').scrollLeft") > 100
+    assert in_view(page, "#leaderboard td.name")
 
 
-def test_another_game_replays_as_text_whatever_its_name(tmp_path, page):
-    (tmp_path / "racehorse.py").write_text(LOOKALIKE)
-    league = League(tmp_path)
-    league.submit("sample:random", "sample:passive", check=False)
-    results = league.run(matches=1, boards=1, game=str(tmp_path / "racehorse.py"))
-    site = results.report(tmp_path / "out").parent
-    assert not re.search("PRIVATE|<b>\\$pick", "".join(files(site).values()))
-    visit(page, site / "replays/1-1.html")
-    for leg in (1, 2):
-        page.click(f"#rotations button:has-text('Leg {leg}')")
-        game = results.game(1, leg, 1)
-        for seat, action in game.record:
-            page.keyboard.press("ArrowRight")
-            assert page.text_content("#story").startswith(f"{game.bots[seat]} plays {action}.")
-        assert page.text_content("pre") == "Payoffs: {} +0.5, {} -0.5".format(*game.bots)
-        page.keyboard.press("Home")
+def test_faults_are_explained_and_empty_columns_dropped(site, page):
+    visit(page, site / "index.html")
+    page.click("#leaderboard a:has-text('raiser')")
+    page.wait_for_load_state()
+    assert texts(page, "#faults th")[6:] == ["Place", "Its answer"]
+    assert texts(page, "#faults .answer")[:3] == ["", "'<b>9X'", ""]
+    assert texts(page, ".glossary dt") == ["error", "illegal", "strike", "forfeit"]
+    assert {"start time, a leg", "real time, a match"} <= set(texts(page, "#times dt"))
+
+
+def test_every_kind_of_fault_is_explained():
+    glossary = environment().get_template("parts.html").module.fault_glossary
+    assert glossary(FaultKind).count("<dd>") == len(FaultKind) + 2
+
+
+def test_no_page_needs_inline_script_or_style(site):
+    pages = "".join(text for name, text in files(site).items() if name.endswith(".html"))
+    assert not re.search(
+        r'<style| style=| on\w+=|<script(?![^>]*( src=|"application/json"))', pages
+    )
+
+
+def test_a_game_of_another_version_costs_only_the_replays(league, monkeypatch, caplog):
+    monkeypatch.setattr(Racehorse, "version", "99")
+    report = gather(league)
+    assert report.replays == {}
+    assert report.profiles[0].stats.figures
+    assert caplog.text.count("version 99 is installed") == 1
 
 
 def test_no_matches_and_void_ones(empty, tmp_path):
