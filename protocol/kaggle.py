@@ -6,19 +6,17 @@ python -P -m protocol.kaggle SCRIPT
 import os
 import random
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from importlib import import_module
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from protocol.client import run
+from protocol.kaggle_package import PACKAGE, defer_package
 from protocol.sdk import Bot, Start, Turn
 
 PREFIX = "kaggle:"
-PACKAGE = "kaggle_environments"
 
 
 class Struct(dict[str, Any]):
@@ -39,33 +37,6 @@ def structify(value: Any) -> Any:
     if isinstance(value, dict):
         return Struct({key: structify(item) for key, item in value.items() if key != "items"})
     return value
-
-
-def defer_package() -> ModuleType | None:
-    """Make Kaggle's modules importable one by one. Returns the package, if it is installed.
-
-    Its `__init__` loads every game, which takes seconds and prints an error for each whose
-    libraries are missing. That is put off until a name such as `make` is asked of it.
-    """
-    if PACKAGE in sys.modules:
-        return sys.modules[PACKAGE]
-    spec = find_spec(PACKAGE)
-    if spec is None or (loader := spec.loader) is None:
-        return None
-    package = sys.modules[PACKAGE] = module_from_spec(spec)
-
-    def load_the_rest(name: str) -> Any:
-        if name.startswith("__") and name not in ("__version__", "__all__"):
-            raise AttributeError(name)
-        if PathFinder.find_spec(name, package.__path__):
-            return import_module(f"{PACKAGE}.{name}")
-        del vars(package)["__getattr__"]
-        with redirect_stdout(None):
-            loader.exec_module(package)
-        return getattr(package, name)
-
-    vars(package)["__getattr__"] = load_the_rest
-    return package
 
 
 class AgentBot(Bot):

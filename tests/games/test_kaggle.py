@@ -4,7 +4,6 @@ import json
 import random
 import subprocess
 import sys
-from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +19,8 @@ from arena.games.stepper import Stepper
 from arena.model.faults import FaultError, FaultKind
 from arena.referee.judging import judge
 from protocol.codec import as_sent
-from protocol.kaggle import PACKAGE, defer_package, structify
+from protocol.kaggle import structify
+from protocol.kaggle_package import PACKAGE, defer_package
 from tests.pages import DOCS
 
 pytestmark = pytest.mark.skipif(not find_spec(PACKAGE), reason="needs kaggle-environments")
@@ -28,13 +28,6 @@ pytestmark = pytest.mark.skipif(not find_spec(PACKAGE), reason="needs kaggle-env
 
 def load(name, players=None, **rules):
     return catalog.find(f"kaggle:{name}")(players, rules)
-
-
-@cache
-def kaggles_core():
-    """Kaggle's runner, without the seconds that its package takes to load every game."""
-    vars(defer_package()).setdefault("__version__", "tested")
-    return import_module(f"{PACKAGE}.core")
 
 
 def under_kaggles_runner(game, rules, seed):
@@ -45,7 +38,7 @@ def under_kaggles_runner(game, rules, seed):
         step = 0 if env.done else len(env.steps)
         return game.environment.call(module.interpreter, seed(step), state, env)
 
-    env = kaggles_core().Environment(
+    env = import_module(f"{PACKAGE}.core").Environment(
         json.loads(json.dumps(module.specification)),
         dict(rules),
         info={"seed": seed(0)},
@@ -193,6 +186,10 @@ def test_a_position_is_kaggles_rendering():
         "| 0 | 1 | 0 |",
         "0: ada (mark 1), reward 0",
     ]
+    stepper.follow([0])
+    text = stepper.game.show_game(stepper.state, ["ada", "bob"])
+    assert text.startswith("step 0    ada: 1\nstep 1    bob: 0\nstep 2    ada: 2\n")
+    assert "| 2 | 1 | 1 |" in text
 
 
 @pytest.mark.parametrize(
@@ -232,6 +229,16 @@ def test_loading_a_game_prints_nothing_and_loads_no_other():
         "print([m for m in sys.modules if '.envs.' in m or m in ('requests', 'jsonschema')])"
     )
     assert loaded.strip() == str([f"{PACKAGE}.envs.connectx", f"{PACKAGE}.envs.connectx.connectx"])
+
+
+def test_make_still_works_and_loads_only_its_game():
+    said = python(
+        "import sys; from protocol.kaggle_package import defer_package; defer_package()\n"
+        "from kaggle_environments import evaluate, make, utils\n"
+        "print(evaluate('rps', ['paper', 'rock'], {'episodeSteps': 22}), make('connectx').name)\n"
+        "print(any('halite' in module for module in sys.modules))"
+    )
+    assert said.splitlines() == ["[[21.0, -21.0]] connectx", "False"]
 
 
 def test_without_the_package_the_error_says_what_to_install():

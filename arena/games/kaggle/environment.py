@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cached_property
 from importlib import import_module
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 from arena.games.options import GameError
-from protocol.kaggle import PACKAGE, PREFIX, defer_package, structify
+from protocol.kaggle import PREFIX, structify
+from protocol.kaggle_package import PACKAGE, defer_package
 
 _INSTALL = "pip install --no-deps kaggle-environments && pip install jsonschema requests"
 _generators_lock = threading.RLock()
@@ -91,13 +91,6 @@ class _GlobalRandom:
 
     def Random(self, seed: Any = None) -> random.Random:
         return random.Random(random.getrandbits(256) if seed is None else seed)
-
-
-def installed_version() -> str:
-    try:
-        return version("kaggle-environments")
-    except PackageNotFoundError:
-        return "dev"  # As it calls itself in a checkout.
 
 
 def ignore(*_: object, **__: object) -> None:

@@ -1,17 +1,19 @@
 """Makes a Game class of one of Kaggle's games, with its configuration as the rules."""
 
 import textwrap
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, ClassVar, cast
 
 from arena.errors import suggest
-from arena.games.base import Game
+from arena.games.base import Game, State
 from arena.games.chance import Chance
-from arena.games.kaggle.environment import Environment, installed_version
+from arena.games.kaggle.environment import Environment
 from arena.games.kaggle.state import KaggleState
 from arena.games.kaggle.supported import REFUSED, SUPPORTED, Support
 from arena.games.options import GameError, Option
 from protocol.kaggle import PREFIX
+from protocol.kaggle_package import installed_version
 
 _TRIAL_STEPS = 50
 _TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
@@ -55,6 +57,15 @@ class KaggleGame(Game):
 
     def trial_rules(self) -> Mapping[str, Any]:
         return {**self.rules, "episodeSteps": min(self.rules["episodeSteps"], _TRIAL_STEPS)}
+
+    def show_game(self, state: State, names: Sequence[str]) -> str:
+        played = cast(KaggleState, state)
+        lines = []
+        for step, (before, after) in enumerate(pairwise(played.episode.steps)):
+            seats = [seat for seat, agent in enumerate(before) if agent.status == "ACTIVE"]
+            moves = ", ".join(f"{names[seat]}: {after[seat].action}" for seat in seats)
+            lines.append(f"step {step:<4} {moves}")
+        return "\n".join([*lines, "", played.show_position(names)])
 
 
 def game_class(name: str) -> type[Game]:
