@@ -65,7 +65,7 @@ class AgentBot(Bot):
             )
         if not callables:
             sys.exit(f"{self._script.name} has no agent. End it with: def agent(obs, config): ...")
-        self._agent = callables[-1]
+        self._agent, self._seat, self._step = callables[-1], start.seat, -1
         self._names.update((name, vars(self)[name]) for name in self._constants())
 
     def __dir__(self) -> list[str]:
@@ -91,12 +91,19 @@ class AgentBot(Bot):
                     "runTimeout": event["configuration"]["episodeSteps"] * move_time + bank,
                     "__raw_path__": str(self._script),
                 }
-        arguments = [{**turn.view, "remainingOverageTime": bank}, self._configuration]
-        if code := getattr(self._agent, "__code__", None):
-            del arguments[code.co_argcount :]
-        action = self._agent(*structify(arguments))
+            elif event["type"] == "past_step" and event["views"][self._seat]["step"] > self._step:
+                # A step of the opening. Many agents set themselves up at step 0, and count on.
+                self._call(event["views"][self._seat], bank)
+        action = self._call(turn.view, bank)
         # Where the actions are listed they are numbers, and Kaggle takes None for 0.
         return 0 if action is None and not turn.open else action
+
+    def _call(self, view: dict[str, Any], bank: float) -> Any:
+        self._step = view["step"]
+        arguments = [{**view, "remainingOverageTime": bank}, self._configuration]
+        if code := getattr(self._agent, "__code__", None):
+            del arguments[code.co_argcount :]
+        return self._agent(*structify(arguments))
 
 
 def bot_class(script: Path) -> type[Bot]:

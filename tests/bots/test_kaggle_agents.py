@@ -147,3 +147,12 @@ def test_a_parameter_sets_a_constant_of_the_file(tmp_path):
     game = Settings("kaggle:rps", rules={"episodeSteps": 30}).game_spec()
     result = play_match(replace(spec, game=game, params=({"SIGN": 1}, {})), host)
     assert result.games[0].payoffs == (29, -29)
+
+
+@needs_kaggle
+def test_an_agent_of_rps_sees_each_step_once_even_after_an_opening(tmp_path):
+    agent = "def agent(obs):\n    print(obs.step, 'lastOpponentAction' in obs)\n"
+    spec, host = set_up(tmp_path, agent, take_turns(1))
+    game = Settings("kaggle:rps", rules={"episodeSteps": 5}).game_spec()
+    result = play_match(replace(spec, game=game, opening=2), host)
+    assert output(result).splitlines() == ["0 False", "1 True", "2 True", "3 True"]

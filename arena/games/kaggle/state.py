@@ -30,6 +30,10 @@ class KaggleState(SimultaneousState):
     ) -> None:
         self._environment, self._support, self._chance = environment, support, chance
         self._configuration = configuration
+        # Not the episode's configuration, in which some games write their seed.
+        self._events: tuple[Mapping[str, Any], ...] = (
+            {"type": "configuration", "configuration": configuration},
+        )
         self.episode = Episode(environment, configuration, players, self.seed(0))
 
     def seed(self, step: int) -> int:
@@ -46,6 +50,9 @@ class KaggleState(SimultaneousState):
         return OpenActions(default, partial(self._draw, seat), partial(self._try, seat))
 
     def apply_together(self, actions: Mapping[int, Action]) -> None:
+        if self._support.publishes_views:
+            views = [self.view(seat) for seat in range(len(self.episode.state))]
+            self._events += ({"type": "past_step", "views": views},)
         seed = self.seed(len(self.episode.steps))
         try:
             self.episode = self.episode.after(actions, seed)
@@ -62,8 +69,7 @@ class KaggleState(SimultaneousState):
         return observation
 
     def events(self) -> Sequence[Mapping[str, Any]]:
-        # Not the episode's configuration, in which some games write their seed.
-        return [{"type": "configuration", "configuration": self._configuration}]
+        return self._events
 
     def payoffs(self) -> Sequence[float]:
         """Kaggle's rewards. A seat to which it gives none is placed below the rest."""

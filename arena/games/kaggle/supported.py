@@ -21,6 +21,8 @@ class Support(NamedTuple):
     players: int = 2
     """The usual number, as in Kaggle's contest."""
     chance: bool = True
+    publishes_views: bool = False
+    """Whether past views are events, from which an agent catches up on an opening."""
 
 
 def _columns(episode: Episode, seat: int) -> Legal:
@@ -95,7 +97,7 @@ SUPPORTED = {
     "mab": Support(_bandits),
     "orbit_wars": Support(),
     "planet_wars": Support(),
-    "rps": Support(_signs, chance=False),
+    "rps": Support(_signs, chance=False, publishes_views=True),
 }
 
 _OUTSIDE = "it keeps its position outside Kaggle's steps, where the arena cannot copy it"
