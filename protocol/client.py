@@ -1,47 +1,88 @@
 """Connects a Bot class to the arena over ZeroMQ."""
 
+import gc
 import os
 import sys
+from collections.abc import Callable
 
-from protocol.codec import VERSION, Message, decode, encode
+from protocol.codec import BATCH, VERSION, Message, decode, encode, encode_answers
 from protocol.sdk import Bot, Responder
 
 _MAX_TRACEBACK = 8000
 
+take_over: Callable[[type[Bot], bool], None] | None = None
+"""Set by the arena while it loads a bot into its own process. `run` then calls it instead."""
 
-def run(bot_class: type[Bot]) -> None:
-    """Play with `bot_class` until the arena says `quit`."""
+
+def run(bot_class: type[Bot], batch: bool = False) -> None:
+    """Play with `bot_class` until the arena says `quit`.
+
+    With `batch`, several games may be in play at once, each with its own instance. That is much
+    faster, and is safe unless the bot keeps a game's state outside `self`.
+    """
     if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
         raise TypeError("run() takes a class that extends Bot: write run(MyBot), not run(MyBot())")
+    if take_over:
+        return take_over(bot_class, batch)
     endpoint = os.environ.get("ARENA_ENDPOINT")
     if not endpoint:
         sys.exit(f"This is a bot: the arena starts it. Try it with: arena check {sys.argv[0]}")
 
     import zmq  # Here, because playing in-process needs no sockets.
 
+    gc.freeze()  # The garbage collector then skips all that is loaded, in play and at exit.
     responder = Responder(bot_class, break_at=int(os.environ.get("ARENA_BREAK_AT", 0)))
+    hello = {"type": "hello", "protocol": VERSION} | ({"features": [BATCH]} if batch else {})
     with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
         socket.linger = 0
         socket.connect(endpoint)
-        socket.send(encode({"type": "hello", "protocol": VERSION}))
+        socket.send(encode(hello))
         while (message := decode(socket.recv()))["type"] != "quit":
-            socket.send(_answer(responder, message))
+            socket.send(reply(responder, message))
+    return None
 
 
-def _answer(responder: Responder, message: Message) -> bytes:
-    try:
-        answer = responder.answer(message)
-    except MemoryError:
-        raise  # The process ends, and the arena records a `memory` fault.
-    except Exception as error:
-        text = _describe(error)
-        print(text, file=sys.stderr)
+def reply(responder: Responder, message: Message) -> bytes:
+    """The encoded answer. What the bot raises becomes an `error`, in that game alone."""
+    if message["type"] != BATCH:
+        return _reply_to_one(responder, message)
+    messages = message["messages"]
+    if not responder.acts_together(messages):
+        answers = [_reply_to_one(responder, each) for each in messages]
     else:
         try:
-            return encode(answer)
-        except (TypeError, ValueError, OverflowError) as error:
-            text = f"act() must return a legal action, but {error}"
+            answers = list(map(_encode, responder.act_together(messages)))
+        except Exception as error:
+            text = _report(error)
+            answers = [_encode_error(each, text) for each in messages]
+    return encode_answers(message["id"], answers)
+
+
+def _reply_to_one(responder: Responder, message: Message) -> bytes:
+    try:
+        answer = responder.answer(message)
+    except Exception as error:
+        return _encode_error(message, _report(error))
+    return _encode(answer)
+
+
+def _encode(answer: Message) -> bytes:
+    try:
+        return encode(answer)
+    except (TypeError, ValueError, OverflowError) as error:
+        return _encode_error(answer, f"act() must return a legal action, but {error}")
+
+
+def _encode_error(message: Message, text: str) -> bytes:
     return encode({"type": "error", "id": message["id"], "message": text})
+
+
+def _report(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        raise error  # The process ends, and the arena records a `memory` fault.
+    text = _describe(error)
+    print(text, file=sys.stderr)
+    return text
 
 
 def _describe(error: Exception) -> str:

@@ -8,6 +8,8 @@ import msgpack
 Message = dict[str, Any]
 
 VERSION = 1
+BATCH = "batch"
+"""The feature that a `hello` may offer, and the type of the messages that it allows."""
 MAX_ANSWER_BYTES = 64 * 1024
 MAX_ITEMS = 1024
 MAX_DEPTH = 16
@@ -39,6 +41,12 @@ def encode(message: Message) -> bytes:
     return data
 
 
+def encode_answers(message_id: int, answers: list[bytes]) -> bytes:
+    """The answer to a batch, from answers that are encoded already."""
+    all_but_the_list = encode({"type": BATCH, "id": message_id, "answers": []})[:-1]
+    return b"".join([all_but_the_list, _local.packer.pack_array_header(len(answers)), *answers])
+
+
 def decode(data: bytes) -> Message:
     """Read a message from the arena, which is trusted."""
     message: Message = msgpack.unpackb(data, strict_map_key=False)
@@ -62,6 +70,49 @@ def decode_answer(data: bytes, limit: int = MAX_ANSWER_BYTES) -> Message:
         reason = str(error) or type(error).__name__
         raise UnreadableError(f"bytes that are not one msgpack map ({reason})") from None
     return check_shape(value)
+
+
+def decode_answers(data: bytes, count: int, limit: int = MAX_ANSWER_BYTES) -> Message:
+    """Read a bot's answer to a batch of `count` messages. The limits are for each answer in it.
+
+    One that cannot be read is replaced by its UnreadableError, and does not spoil the others.
+    """
+    try:
+        return decode_answer(data, limit)  # Nearly always, all of them fit the limits of one.
+    except UnreadableError as error:
+        try:
+            envelope, answers = _split_answers(data, count)
+        except (ValueError, TypeError, OverflowError, msgpack.UnpackException):
+            raise error from None
+    return decode_answer(envelope, limit) | {"answers": [_attempt(it, limit) for it in answers]}
+
+
+def _split_answers(data: bytes, count: int) -> tuple[bytes, list[bytes]]:
+    """The bytes of the map with its `answers` left empty, and of each answer. It builds nothing."""
+    reader = msgpack.Unpacker()
+    reader.feed(data)
+
+    def next_value() -> bytes:
+        start = reader.tell()
+        reader.skip()
+        return data[start : reader.tell()]
+
+    for _ in range(min(reader.read_map_header(), MAX_ITEMS)):
+        if next_value() == msgpack.packb("answers"):
+            start = reader.tell()
+            if reader.read_array_header() == count:
+                answers = [next_value() for _ in range(count)]
+                return data[:start] + msgpack.packb([]) + data[reader.tell() :], answers
+            break
+        reader.skip()
+    raise ValueError("it does not have one answer for each message")
+
+
+def _attempt(data: bytes, limit: int) -> Message | UnreadableError:
+    try:
+        return decode_answer(data, limit)
+    except UnreadableError as error:
+        return error
 
 
 def check_size(size: int, limit: int = MAX_ANSWER_BYTES) -> None:

@@ -1,10 +1,13 @@
 """The Bot class that authors extend, and how messages become calls to it."""
 
 import random
+from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from protocol.codec import Message
+
+_NOT_CREATED = "the bot could not be created: see its first error"
 
 
 # Named tuples, not dataclasses: every bot pays for its imports at every leg.
@@ -66,10 +69,49 @@ class Bot:
 
     def act(self, turn: Turn) -> Any:
         """Return one of `turn.legal`, or any valid action if `turn.open`."""
-        raise NotImplementedError(f"{type(self).__name__} needs a method act(self, turn)")
+        if not any("act_batch" in vars(each) for each in type(self).__mro__ if each is not Bot):
+            raise NotImplementedError(f"{type(self).__name__} needs a method act(self, turn)")
+        [action] = _counted(self.act_batch([self], [turn]), 1)
+        return action
+
+    @classmethod
+    def act_batch(cls, bots: Sequence[Self], turns: Sequence[Turn]) -> Iterable[Any]:
+        """Optional: an action for each of several games, given each game's instance and turn.
+
+        Write it to make one call to a neural network for a whole batch. `act` may then be left
+        out. It needs `run(MyBot, batch=True)`, or it gets one turn at a time.
+        """
+        return [bot.act(turn) for bot, turn in zip(bots, turns, strict=True)]
 
     def end(self, end: End) -> None:
         """Called after the game."""
+
+
+def _uses_batch_hook(bot_class: type[Bot]) -> bool:
+    """Whether it has its own `act_batch`, and no `act` in a subclass that would be passed over."""
+    for each in bot_class.__mro__:
+        if each is not Bot and "act_batch" in vars(each):
+            return True
+        if "act" in vars(each):
+            break
+    return False
+
+
+def _counted(actions: Iterable[Any], due: int) -> list[Any]:
+    listed = [] if actions is None else list(actions)
+    if len(listed) != due:
+        raise ValueError(f"act_batch() must return {due} actions, one a turn, not {len(listed)}")
+    return listed
+
+
+def _turn_of(message: Message) -> Turn:
+    return tuple.__new__(_OpenTurn if "open" in message else Turn, _turn_fields(message))
+
+
+def _debug(function: Callable[..., Any], *arguments: object) -> Any:
+    import pdb
+
+    return pdb.runcall(function, *arguments)
 
 
 class Responder:
@@ -78,30 +120,50 @@ class Responder:
     def __init__(self, bot_class: type[Bot], break_at: int = 0) -> None:
         """`break_at` is the id of an `act` at which to enter the debugger."""
         self._bot_class = bot_class
+        self._uses_batch_hook = _uses_batch_hook(bot_class)
         self._break_at = break_at
-        self._bot: Bot | None = None
+        self._bots: dict[int | None, Bot] = {}
+        """The instance for each game in play, by its `board`. Only a batch's messages have one."""
 
     def answer(self, message: Message) -> Message:
-        kind = message["type"]
+        kind, board = message["type"], message.get("board")
         if kind == "start":
-            self._start(Start(*(message[key] for key in Start._fields)), message.get("params", {}))
-        elif self._bot is None:
-            raise RuntimeError("the bot could not be created: see its first error")
+            start = Start(*(message[key] for key in Start._fields))
+            self._start(board, start, message.get("params", {}))
+        elif (bot := self._bots.get(board)) is None:
+            raise RuntimeError(_NOT_CREATED)
         elif kind == "act":
-            turn = (_OpenTurn if "open" in message else Turn)._make(_turn_fields(message))
-            if message["id"] == self._break_at:
-                import pdb
-
-                action = pdb.runcall(self._bot.act, turn)
-            else:
-                action = self._bot.act(turn)
+            turn = _turn_of(message)
+            action = _debug(bot.act, turn) if message["id"] == self._break_at else bot.act(turn)
             return {"type": "action", "id": message["id"], "action": action}
         elif kind == "end":
-            self._bot.end(End(message["events"], message["payoffs"]))
+            del self._bots[board]
+            bot.end(End(message["events"], message["payoffs"]))
         return {"type": "ready", "id": message["id"]}
 
-    def _start(self, start: Start, params: dict[str, Any]) -> None:
-        self._bot = None
+    def acts_together(self, messages: Sequence[Message]) -> bool:
+        """Whether a batch's messages are for `act_together`, and not for `answer` one by one."""
+        return self._uses_batch_hook and messages[0]["type"] == "act"
+
+    def act_together(self, messages: Sequence[Message]) -> list[Message]:
+        """The answers, from one call of the bot's `act_batch`."""
+        playing = {it["id"]: it for it in messages if it["board"] in self._bots}
+        bots = [self._bots[it["board"]] for it in playing.values()]
+        turns, hook = list(map(_turn_of, playing.values())), self._bot_class.act_batch
+        if self._break_at in playing:
+            returned = _debug(hook, bots, turns)
+        else:
+            returned = hook(bots, turns) if bots else []
+        actions = dict(zip(playing, _counted(returned, len(bots)), strict=True))
+        return [
+            {"type": "action", "id": it["id"], "action": actions[it["id"]]}
+            if it["id"] in actions
+            else {"type": "error", "id": it["id"], "message": _NOT_CREATED}
+            for it in messages
+        ]
+
+    def _start(self, board: int | None, start: Start, params: dict[str, Any]) -> None:
+        self._bots.pop(board, None)
         # In two steps, so that `rng` and the parameters are there for the author's own __init__.
         bot = self._bot_class.__new__(self._bot_class)
         bot.rng = random.Random(start.seed)
@@ -117,7 +179,7 @@ class Responder:
                     f" It has: {known or 'none'}."
                 )
             setattr(bot, name, value)
-        self._bot = bot
+        self._bots[board] = bot
         bot.start(start)
 
 

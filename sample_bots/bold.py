@@ -9,4 +9,4 @@ class Bold(Steady):
 
 
 if __name__ == "__main__":
-    run(Bold)
+    run(Bold, batch=True)

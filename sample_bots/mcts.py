@@ -48,4 +48,4 @@ class Mcts(Bot):
 
 
 if __name__ == "__main__":
-    run(Mcts)
+    run(Mcts, batch=True)

@@ -354,4 +354,4 @@ def preference(low: int, sign: int) -> list[int]:
 
 
 if __name__ == "__main__":
-    run(MonteCarlo)
+    run(MonteCarlo, batch=True)

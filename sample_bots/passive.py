@@ -11,4 +11,4 @@ class Passive(Bot):
 
 
 if __name__ == "__main__":
-    run(Passive)
+    run(Passive, batch=True)

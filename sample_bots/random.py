@@ -13,4 +13,4 @@ class Random(Bot):
 
 
 if __name__ == "__main__":
-    run(Random)
+    run(Random, batch=True)

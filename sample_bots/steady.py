@@ -137,4 +137,4 @@ def count(hand: Sequence[str], trump: str) -> float:
 
 
 if __name__ == "__main__":
-    run(Steady)
+    run(Steady, batch=True)

@@ -13,4 +13,4 @@ class TitForTat(Bot):
 
 
 if __name__ == "__main__":
-    run(TitForTat)
+    run(TitForTat, batch=True)

@@ -57,4 +57,4 @@ class Uci(Bot):
 
 
 if __name__ == "__main__":
-    run(Uci)
+    run(Uci)  # No batches: games in play together would share the engine's memory.

@@ -13,7 +13,7 @@ from arena.referee.transcript import Question, questions
 from arena.store.tournament import StoredTournament
 from arena.text import decode_text
 from arena.units import MB, show_size
-from protocol.codec import encode
+from protocol.codec import BATCH, Message, encode
 
 SUFFIX = ".fault"
 _FORMAT = 1
@@ -27,7 +27,9 @@ class FaultFile:
     limits: Limits
     answer_bytes: int
     script: list[Question]
-    """The messages of the leg, up to the one that it failed on."""
+    """The messages of the leg, up to the one or the batch that it failed on."""
+    failed_on: int
+    """That message's id."""
 
     @classmethod
     def of(cls, stored: StoredTournament, fault: Fault, record: FaultRecord) -> "FaultFile":
@@ -41,7 +43,7 @@ class FaultFile:
         entrant = plan.entrant(stored.scorelines(match, 1)[0].table[record.position])
         limits = plan.limits_of(match)
         script = questions(game, leg, limits, record, entrant.params)
-        return cls(fault, limits, game.answer_bytes, script)
+        return cls(fault, limits, game.answer_bytes, script, record.message)
 
     def text(self) -> str:
         content = {
@@ -49,6 +51,7 @@ class FaultFile:
             "fault": asdict(self.fault),
             "limits": asdict(self.limits),
             "answer_bytes": self.answer_bytes,
+            "failed_on": self.failed_on,
             "messages": [question.message for question in self.script],
         }
         return json.dumps(content, separators=(",", ":")) + "\n"
@@ -64,7 +67,9 @@ class FaultFile:
             if content["format"] > _FORMAT:
                 raise InputError(f"{path} was written by a newer arena. Upgrade this one.")
             for message in content["messages"]:
-                encode({key: message[key] for key in (*message, "id", *_KEYS[message["type"]])})
+                _check(message)
+            if len({message["type"] == BATCH for message in content["messages"]}) > 1:
+                raise ValueError("a leg is batched or it is not")
             known = content["fault"].keys() & {each.name for each in fields(Fault)}
             limits = {key: float(value) for key, value in content["limits"].items()}
             return cls(
@@ -73,9 +78,24 @@ class FaultFile:
                     limits["move_time"], limits["bank"], limits["start_time"], int(limits["memory"])
                 ),
                 int(content["answer_bytes"]),
-                [Question(message) for message in content["messages"]],
+                [Question.of(message) for message in content["messages"]],
+                int(content["failed_on"]),
             )
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise InputError(
                 f"{path} is not a whole fault file. Take it from `arena feedback` again."
             ) from None
+
+
+def _check(message: Message) -> None:
+    """Raises one of the built-in errors unless the message has its keys and can be sent."""
+    if message["type"] != BATCH:
+        encode({key: message[key] for key in (*message, "id", *_KEYS[message["type"]])})
+        return
+    if not message["messages"] or message["id"] != message["messages"][0]["id"]:
+        raise ValueError("a batch has the id of its first message")
+    for each in message["messages"]:
+        if each["type"] == BATCH or type(each["board"]) is not int:
+            raise ValueError("a batch holds plain messages, each with its board")
+        _check(each)
+    encode(message)

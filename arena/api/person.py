@@ -12,12 +12,13 @@ from arena.errors import InputError
 from arena.games import Chance, OpenActions
 from arena.games.base import Legal
 from arena.games.openings import draw_opening
-from arena.games.stepper import Choice, Stepper
+from arena.games.stepper import Choice
 from arena.model.faults import FaultError
 from arena.players.leg import LegPlayers
 from arena.referee.game import play_game
 from arena.referee.judging import judge
-from arena.referee.seat import Seat
+from arena.referee.seat import Moment, Seat
+from arena.referee.sitting import Sitting
 from arena.text import printable
 from protocol.codec import as_sent
 
@@ -55,7 +56,7 @@ def play(
             try:
                 player.greet()
             except FaultError as fault:
-                seat.penalise(fault)
+                seat.forfeit(fault)
         try:
             state, _ = play_game(game, board, seats, opening)
         except EOFError:
@@ -67,7 +68,7 @@ def _distinct(names: list[str]) -> list[str]:
     return [f"{name}-{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 
 
-def _warn(name: str, _: Seat, fault: FaultError) -> None:
+def _warn(name: str, _seat: Seat, fault: FaultError, _moment: Moment) -> None:
     # Without the detail, which may show the bot's cards.
     text = describe_fault(name, fault.kind, "", "The default action is played for it.")
     logging.getLogger(__name__).warning("%s", text)
@@ -82,10 +83,11 @@ class _Person(Seat):
         super().__init__(None, lambda *_: None)
         self._names, self._ask, self._show = names, ask, show
 
-    def act(self, stepper: Stepper) -> Choice:
-        game, legal = stepper.game, stepper.legal[self.number]
-        self._show_news(stepper)
-        view = as_sent(stepper.state.view(self.number))
+    def act(self, sitting: Sitting) -> Choice:
+        stepper = sitting.stepper
+        game, legal = stepper.game, stepper.legal[sitting.number]
+        self._show_news(sitting)
+        view = as_sent(stepper.state.view(sitting.number))
         self._show(printable(f"\n{game.show_view(view, self._names)}"))
         if isinstance(legal, OpenActions):
             prompt = f"Your move (such as {json.dumps(as_sent(legal.default))}): "
@@ -100,12 +102,12 @@ class _Person(Seat):
                     raise EOFError from None
                 self._show(printable(str(refusal)))
 
-    def end(self, stepper: Stepper, payoffs: Sequence[float]) -> None:
-        self._show_news(stepper)
+    def end(self, sitting: Sitting, payoffs: Sequence[float]) -> None:
+        self._show_news(sitting)
 
-    def _show_news(self, stepper: Stepper) -> None:
-        for event in as_sent(self.news(stepper.state.events())):
-            self._show(printable(f"\n{stepper.game.show_event(event, self._names)}"))
+    def _show_news(self, sitting: Sitting) -> None:
+        for event in as_sent(sitting.news()):
+            self._show(printable(f"\n{sitting.stepper.game.show_event(event, self._names)}"))
 
 
 def _read(typed: str, meant: str, legal: Legal) -> Choice:

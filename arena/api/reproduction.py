@@ -4,6 +4,8 @@ import json
 import logging
 import re
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from arena.api.entrant import find_entrant
@@ -13,11 +15,12 @@ from arena.api.setup import Setup
 from arena.errors import InputError
 from arena.games import Action
 from arena.model.faults import FaultError, FaultRecord
-from arena.model.limits import Caps
+from arena.model.limits import Caps, Limits
 from arena.model.rows import Fault
+from arena.players.answers import check_answer
 from arena.players.channel import Received
 from arena.players.running import RunningBot
-from arena.referee.transcript import Question
+from arena.referee.transcript import Question, without_batches
 from arena.store.tournament import StoredTournament
 from arena.text import count
 
@@ -57,19 +60,24 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         "Sending %s the %s that led to fault %s (%s), with no clock. Ctrl-C stops it.",
         *(bot.name, count(len(script), "message"), fault.id, fault.kind),
     )
-    last = script[-1].message if script else {}
-    variables = {"ARENA_BREAK_AT": str(last.get("id", 0))} if breaking else {}
+    variables = {"ARENA_BREAK_AT": str(file.failed_on)} if breaking else {}
     caps = Caps(file.limits.memory)
     running = RunningBot(program, setup.sandbox, caps, True, variables, file.answer_bytes)
     began, kind, detail, action, checked = time.monotonic(), None, "", None, True
     try:
         running.accept_hello(_receive(running))
+        if not running.takes_batches:
+            script = without_batches(script, file.failed_on)
         for question in script[:-1]:
             _lead_up(running, question)
         for question in script[-1:]:
-            _log.info("The message in question: %s", json.dumps(question.message, default=repr))
+            parts = question.parts or [question]
+            place = next((n for n, it in enumerate(parts) if it.message["id"] == file.failed_on), 0)
+            _log.info("The message in question: %s", json.dumps(parts[place].message, default=repr))
+            if len(parts) > 1:
+                _log.info("It comes in a batch of %d, one for each game.", len(parts))
             began = time.monotonic()
-            action, checked = _ask(running, question)
+            action, checked = _judge(parts[place], _ask(running, question)[place])
     except FaultError as error:
         kind, detail = error.kind.value, error.detail
     except KeyboardInterrupt:
@@ -78,9 +86,7 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
     finally:
         seconds = time.monotonic() - began
         running.stop()
-    is_move = "bank_ms" in last
-    allowed = (last["move_ms"] + last["bank_ms"]) / 1000 if is_move else file.limits.start_time
-    too_slow = fault.wall_ms is not None and seconds > allowed
+    too_slow = fault.wall_ms is not None and seconds > _allowance(script, file.limits)
     return Reproduction(fault, kind, detail, action, seconds, too_slow, checked)
 
 
@@ -103,10 +109,28 @@ def _find_fault(
     raise InputError(f"{which} has no faults in tournament {stored.number}.")
 
 
+def _allowance(script: Sequence[Question], limits: Limits) -> float:
+    """The seconds that the bot had for its last answer."""
+    last = [it.message for question in script[-1:] for it in question.parts or [question]]
+    if not (last and "bank_ms" in last[0]):
+        return limits.start_time
+    return float(sum(message["move_ms"] for message in last) + last[0]["bank_ms"]) / 1000
+
+
 def _lead_up(bot: RunningBot, question: Question) -> None:
     """The recorded game goes on whatever the bot answers, unless it is gone."""
+    answers = []
+    with _passing_over_strikes(question):
+        answers = _ask(bot, question)
+    for part, answer in zip(question.parts or [question], answers, strict=False):
+        with _passing_over_strikes(part):
+            _judge(part, answer)
+
+
+@contextmanager
+def _passing_over_strikes(question: Question) -> Iterator[None]:
     try:
-        _ask(bot, question)
+        yield
     except FaultError as error:
         if not error.kind.is_strike:
             raise
@@ -115,10 +139,16 @@ def _lead_up(bot: RunningBot, question: Question) -> None:
         )
 
 
-def _ask(bot: RunningBot, question: Question) -> tuple[Action, bool]:
-    """Its action, and whether that is surely legal."""
+def _ask(bot: RunningBot, question: Question) -> list[object]:
+    """The answer to each message of a batch, or to the only one."""
     bot.channel.send(question.message)
     answer = bot.accept(_receive(bot), question.message)
+    return list(answer["answers"]) if question.parts else [answer]
+
+
+def _judge(question: Question, received: object) -> tuple[Action, bool]:
+    """The bot's action, and whether that is surely legal."""
+    answer = check_answer(received, question.message)
     return answer.get("action"), question.judge(answer)
 
 

@@ -15,6 +15,8 @@ _LISTS = (list, tuple)
 
 Choice = int | bytes
 """A decision as it is stored: a place in the list of legal actions, or a packed open action."""
+Move = tuple[int, Action]
+"""A seat, and what it played."""
 DEFAULT: Choice = 0
 """The choice of the default action, whether actions are listed or open."""
 
@@ -90,10 +92,52 @@ class Stepper:
         if left := len(list(pending)):
             raise MismatchError(f"it ends with {left} of the stored moves left over")
 
-    def follow(self, choices: Iterable[Choice]) -> None:
-        """Play stored choices, and the forced moves after them."""
-        for taken in self.split(choices):
+    def advance(self, choices: Sequence[Choice]) -> None:
+        """Take a step, and then the forced ones: up to the next decision, or the end."""
+        if self._listed:
+            self._follow_listed(iter(choices), None)
+        else:
+            self.step(choices)
+        while self.legal and not self.asked:
+            self.step(())
+
+    def follow(self, choices: Iterable[Choice], log: list[Move] | None = None) -> None:
+        """Play stored choices, and the forced moves after them. Each action is added to `log`."""
+        pending = iter(choices)
+        if self._listed:
+            self._follow_listed(pending, log)
+        for taken in self.split(pending):
+            if log is not None:
+                log += self.actions(taken).items()
             self.step(taken)
+
+    def _follow_listed(self, pending: Iterator[Choice], log: list[Move] | None) -> None:
+        """What `split` and `step` do, but faster, while one seat moves from a list of actions."""
+        state, legal, moves = self.state, self._listed, self.moves
+        [seat] = self.legal
+        while True:
+            if len(legal) == 1:
+                action = legal[0]
+            elif (choice := next(pending, None)) is None:
+                self.moves, self.legal, self.asked = moves, {seat: legal}, (seat,)
+                self._listed = legal
+                return
+            elif isinstance(choice, int) and 0 <= choice < len(legal):
+                action = legal[choice]
+                self.choices.append(choice)
+            else:
+                raise MismatchError(f"move {moves + 1} is not legal")
+            if log is not None:
+                log.append((seat, action))
+            state.apply(action)
+            moves += 1
+            if state.is_terminal() or moves >= MAX_ACTIONS:
+                break
+            seat, legal = state.current_player(), state.legal_actions()  # type: ignore[assignment]
+            if not (isinstance(legal, _LISTS) and legal):
+                break
+        self.moves = moves
+        self._look()
 
     def random_choices(self, chance: Chance) -> list[Choice]:
         """A choice at random for each asked seat."""
@@ -117,7 +161,7 @@ class Stepper:
     def _look(self) -> None:
         state = self.state
         if state.is_terminal():
-            self.legal, self.asked = {}, ()
+            self.legal, self.asked, self._listed = {}, (), ()
         elif self.moves >= MAX_ACTIONS:
             raise FlawError(
                 f"it has not ended after {MAX_ACTIONS:,} actions. It must end whatever is"

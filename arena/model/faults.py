@@ -59,7 +59,7 @@ class FaultRecord:
     place: str
     forfeit: bool
     message: int
-    """The id of the last message that the bot was sent, or 0 for none."""
+    """The id of the message that the bot failed on, or 0 if it was sent none."""
     banks: tuple[tuple[int, int], ...] = ()
     """Each `act` at which the bank that the bot was told changed: its id, and `bank_ms`."""
     timing: Timing | None = None
@@ -70,3 +70,5 @@ class FaultRecord:
     """
     answer: str = ""
     """An illegal action, as short text that is safe to print."""
+    side_by_side: int = 1
+    """How many of the leg's games were in play at once. Above 1, its messages came in batches."""

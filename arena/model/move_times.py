@@ -29,10 +29,10 @@ class TimeSpent:
 
 
 def bucket_counts(times: Iterable[float]) -> Counter[int]:
-    return Counter(
-        round(math.log(seconds / _SHORTEST) / _STEP) if seconds > _SHORTEST else 0
-        for seconds in times
-    )
+    counts: Counter[int] = Counter()
+    for seconds, moves in Counter(times).items():  # The moves of a batch have one time.
+        counts[round(math.log(max(seconds / _SHORTEST, 1)) / _STEP)] += moves
+    return counts
 
 
 def seconds_of(bucket: int) -> float:

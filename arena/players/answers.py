@@ -4,9 +4,10 @@ from reprlib import repr as brief
 
 from arena.model.faults import FaultError, FaultKind
 from arena.players.channel import Received
-from protocol.codec import VERSION, Message
+from protocol.codec import BATCH, VERSION, Message, UnreadableError
 
 _MAX_ERROR_TEXT = 10_000
+_DUE = {"act": "action", BATCH: BATCH}
 
 
 def check_hello(received: Received) -> None:
@@ -27,9 +28,17 @@ def check_hello(received: Received) -> None:
         )
 
 
-def check_answer(received: Received, question: Message) -> Message:
+def offers_batches(hello: Received) -> bool:
+    features = hello.get("features") if isinstance(hello, dict) else None
+    return isinstance(features, list) and BATCH in features
+
+
+def check_answer(received: object, question: Message) -> Message:
+    """For a batch it checks only the whole. Each answer in it is then checked by itself."""
     if not isinstance(received, dict):
-        raise FaultError(FaultKind.PROTOCOL, f"It sent {received}.")
+        unreadable = isinstance(received, UnreadableError)
+        what = received if unreadable else f"{brief(received)} where a map was due"
+        raise FaultError(FaultKind.PROTOCOL, f"It sent {what}.")
     number, kind = received.get("id"), received.get("type")
     if type(number) is not int or number != question["id"]:
         raise FaultError(
@@ -37,7 +46,7 @@ def check_answer(received: Received, question: Message) -> Message:
             f"It sent the id {brief(number)} when the answer to {question['id']} was due."
             " Answer each message once, and echo its id.",
         )
-    due = "action" if question["type"] == "act" else "ready"
+    due = _DUE.get(question["type"], "ready")
     if kind == "error":
         raise FaultError(FaultKind.ERROR, _reported(received))
     if kind != due:
@@ -47,6 +56,14 @@ def check_answer(received: Received, question: Message) -> Message:
         )
     if due == "action" and "action" not in received:
         raise FaultError(FaultKind.PROTOCOL, "Its answer has no key 'action'.")
+    if due == BATCH:
+        answers, count = received.get("answers"), len(question["messages"])
+        if not isinstance(answers, list) or len(answers) != count:
+            raise FaultError(
+                FaultKind.PROTOCOL,
+                f"Its 'answers' must be a list of {count}, one for each message of the batch,"
+                f" not {brief(answers)}.",
+            )
     return received
 
 

@@ -13,7 +13,7 @@ import zmq
 from arena.sandbox.meter import FAULTS, PAGE, RESIDENT, list_numbered, read_stat
 from arena.units import MB, show_size
 from protocol import stdio
-from protocol.codec import Message, UnreadableError, decode_answer, encode
+from protocol.codec import BATCH, Message, UnreadableError, decode_answer, decode_answers, encode
 
 Received = Message | UnreadableError
 
@@ -22,6 +22,15 @@ _MAX_FRAME = 16 * MB
 _CHUNK = 64 * 1024
 # Plain integers: pyzmq's enums are slow enough to show at every move.
 _MORE, _HAS_MORE = int(zmq.SNDMORE), int(zmq.RCVMORE)
+
+
+def largest_batch(answer_bytes: int) -> int:
+    """How many answers of the greatest size one frame holds, with room to spare."""
+    return max(1, _MAX_FRAME // (2 * answer_bytes))
+
+
+def _batch_size(message: Message) -> int:
+    return len(message["messages"]) if message["type"] == BATCH else 0
 
 
 class Channel(Protocol):
@@ -61,7 +70,7 @@ class SocketChannel:
     def __init__(self, folder: Path, folder_inside: Path, answer_bytes: int) -> None:
         self._answer_bytes = answer_bytes
         self._max_frame = max(_MAX_FRAME, 2 * answer_bytes)
-        self._delivered = 0
+        self._delivered = self._batch_size = 0
         self._connection: tuple[int, int | None] | None = None
         """The descriptor that ZeroMQ reads the bot from, and its inode."""
         # A context of its own too. Closing is then complete when it returns, and the memory that
@@ -84,6 +93,7 @@ class SocketChannel:
 
     def send(self, message: Message) -> None:
         data, send = encode(message), self._socket.send
+        self._batch_size = _batch_size(message)
         if self._envelope:
             for frame in self._envelope:
                 send(frame, _MORE)
@@ -109,12 +119,14 @@ class SocketChannel:
             while socket.get(_HAS_MORE):
                 socket.recv()
             return UnreadableError("a message of several frames, where one was due")
-        if len(data) > self._answer_bytes:
+        if len(data) > self._answer_bytes and not self._batch_size:
             return UnreadableError(
                 f"an answer of {len(data):,} bytes ({show_size(len(data))}),"
                 f" which is more than {self._answer_bytes:,} bytes"
             )
         try:
+            if self._batch_size:
+                return decode_answers(data, self._batch_size, self._answer_bytes)
             return decode_answer(data, self._answer_bytes)
         except UnreadableError as error:
             return error
@@ -175,6 +187,7 @@ class StdioChannel:
 
     def __init__(self, answer_bytes: int) -> None:
         self._answer_bytes = answer_bytes
+        self._batch_size = 0
         self.variables: dict[str, str] = {}
         self.io_threads: list[int] = []
         its_input, self._sink = os.pipe()
@@ -196,6 +209,7 @@ class StdioChannel:
 
     def send(self, message: Message) -> None:
         self._unsent += stdio.encode_line(message)
+        self._batch_size = _batch_size(message)
         self._poller.register(self._sink, select.POLLOUT)
         self._write()
 
@@ -223,6 +237,8 @@ class StdioChannel:
                 else:
                     self._poller.unregister(self._source)
         try:
+            if self._batch_size:
+                return stdio.decode_batch_line(line, self._batch_size, self._answer_bytes)
             return stdio.decode_line(line, self._answer_bytes)
         except UnreadableError as error:
             return error
@@ -237,7 +253,7 @@ class StdioChannel:
         if unread[:1].isspace():
             unread[:] = unread.lstrip()
         end = unread.find(b"\n", self._searched)
-        if end < 0 and len(unread) <= self._answer_bytes:
+        if end < 0 and len(unread) <= stdio.longest_line(self._batch_size, self._answer_bytes):
             self._searched = len(unread)
             return None
         self._searched, self._skipping = 0, end < 0

@@ -104,12 +104,14 @@ class Clock:
         self.start_time -= seconds
         self._paid += cpu
 
-    def charge_move(self, seconds: float, cpu: float) -> None:
+    def charge_moves(self, moves: int, seconds: float, cpu: float) -> None:
+        """Charge one answer. That of a batch has the sum of its moves' times."""
         self._paid += cpu
-        if seconds <= self.move_time:
-            self._unspent += self.move_time - seconds
+        left = moves * self.move_time - seconds
+        if left >= 0:
+            self._unspent += left
         else:
-            self.bank -= seconds - self.move_time
+            self.bank += left
 
     def charge_rest(self, cpu: float) -> None:
         """Charge what no answer has paid for, of `cpu` seconds in all."""

@@ -13,7 +13,14 @@ from arena.players.running import RunningBot
 from arena.sandbox.meter import ABSENCE
 from arena.sandbox.output import last_lines
 from arena.units import show_duration
-from protocol.codec import Message
+from protocol.codec import BATCH, Message
+
+_GLANCE_MS = 2
+"""An answer that comes this soon is not measured, which would cost more than the move.
+
+Its CPU time is found later, and paid out of the move time that it left unspent.
+"""
+_LONGEST_GLANCE_MS = round(TICK * 1000)
 
 
 class Leg(Protocol):
@@ -44,9 +51,8 @@ class TimedPlayer:
         self._clock = Clock(limits, bot.meter, pulse, cores)
         self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
         self._launched = time.monotonic()
-        # An answer that comes this soon is not measured, which would cost more than the move.
-        # Its CPU time is found later, and paid out of the move time that it left unspent.
-        self._glance_ms = 2 if self.move_ms >= 20 else 1
+        self._moves_due = 1
+        self._glance_ms = _GLANCE_MS if self.move_ms >= 20 else 1
         self._told_bank_ms = self.bank_ms
         self._starting = self._moving = 0.0
         self._fault: FaultError | None = None
@@ -74,27 +80,40 @@ class TimedPlayer:
     def time_spent(self) -> TimeSpent:
         return TimeSpent(1, self._starting, self._moving)
 
+    def takes_batches(self) -> bool:
+        return self.bot.takes_batches
+
+    def output(self) -> bytes:
+        return self.bot.process.output.data()
+
     def ask(self, message: Message) -> Message:
-        received = self._ask_move(message) if message["type"] == "act" else self._ask_ready(message)
+        first = message["messages"][0] if message["type"] == BATCH else message
+        if first["type"] != "act":
+            received = self._ask_ready(message)
+        else:
+            if first["bank_ms"] != self._told_bank_ms:
+                self._told_bank_ms = first["bank_ms"]
+                self.banks.append((first["id"], self._told_bank_ms))
+            received = self._ask_moves(message, 1 if first is message else len(message["messages"]))
         return self.bot.accept(received, message)
 
-    def _ask_move(self, message: Message) -> Received:
+    def _ask_moves(self, message: Message, moves: int) -> Received:
         clock = self._clock
-        if message["bank_ms"] != self._told_bank_ms:
-            self._told_bank_ms = message["bank_ms"]
-            self.banks.append((message["id"], self._told_bank_ms))
         self._leg.patrol()
         began = self._elapsed.now()
         try:
             self._send(message)
-            received, charged, cpu = self._collect(clock.move_time + clock.bank, FaultKind.TIMEOUT)
+            received, charged, cpu = self._collect(
+                moves * clock.move_time + clock.bank, FaultKind.TIMEOUT, moves
+            )
         finally:
             took = self._elapsed.now() - began
             self._moving += took
-        clock.charge_move(charged, cpu)
+        clock.charge_moves(moves, charged, cpu)
         if charged:
             self.bank_ms = round(clock.bank * 1000)
-        self.move_times.append(min(took, charged + (TICK if charged else 0.002)))
+        # Real time, up to what the glance can have hidden, so a busy machine changes it little.
+        self.move_times += [min(took / moves, charged / moves + _GLANCE_MS / 1000)] * moves
         return received
 
     def _ask_ready(self, message: Message) -> Received:
@@ -115,9 +134,12 @@ class TimedPlayer:
             raise self._fault
         self._channel.send(message)
 
-    def _collect(self, allowance: float, late: FaultKind) -> tuple[Received, float, float]:
+    def _collect(
+        self, allowance: float, late: FaultKind, moves: int = 1
+    ) -> tuple[Received, float, float]:
         """Wait for an answer. Return it, the seconds to charge, and the CPU time among them."""
-        wait_ms = self._glance_ms
+        self._moves_due = moves
+        wait_ms = min(moves * self._glance_ms, _LONGEST_GLANCE_MS)
         try:
             while True:
                 received, charged, cpu = self._listen(wait_ms, allowance, late)
@@ -150,9 +172,11 @@ class TimedPlayer:
     def _late(self, kind: FaultKind, allowance: float, timing: Timing) -> FaultError:
         self.stop()
         if kind is FaultKind.TIMEOUT:
-            move = self._clock.move_time
+            moves = self._moves_due
+            move = moves * self._clock.move_time
+            what = "move" if moves == 1 else f"make the {moves} moves of a batch"
             text = (
-                f"It did not move within {show_duration(move)} and the"
+                f"It did not {what} within {show_duration(move)} and the"
                 f" {show_duration(max(0, allowance - move))} left in its bank."
             )
         else:

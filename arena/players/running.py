@@ -7,7 +7,7 @@ from arena.bots.program import Program
 from arena.errors import ArenaError
 from arena.model.faults import FaultError, FaultKind
 from arena.model.limits import Caps
-from arena.players.answers import check_answer, check_hello
+from arena.players.answers import check_answer, check_hello, offers_batches
 from arena.players.channel import Channel, Received, SocketChannel, StdioChannel
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.meter import Usage, open_meter
@@ -46,7 +46,7 @@ class RunningBot:
         answer_bytes: int = MAX_ANSWER_BYTES,
     ) -> None:
         self.caps = caps
-        self.stopped = self.greeted = False
+        self.stopped = self.greeted = self.takes_batches = False
         self._owed: set[int] = set()
         self.process = process = Process(sandbox, caps, foreground)
         self.channel: Channel = (
@@ -89,7 +89,7 @@ class RunningBot:
 
     def accept_hello(self, received: Received) -> None:
         check_hello(received)
-        self.greeted = True
+        self.greeted, self.takes_batches = True, offers_batches(received)
 
     def accept(self, received: Received, question: Message) -> Message:
         try:

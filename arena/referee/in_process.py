@@ -7,7 +7,7 @@ from arena.games import Chance, Game, State
 from arena.games.openings import draw_opening
 from arena.model.faults import FaultError
 from arena.referee.game import play_game
-from arena.referee.seat import Seat
+from arena.referee.seat import Moment, Seat
 from protocol import Bot
 from protocol.codec import Message, decode, encode
 from protocol.sdk import Responder
@@ -29,7 +29,7 @@ def play_local(
     if len(bots) != game.players:
         raise InputError(f"The game has {game.players} seats, but {len(bots)} bots were given.")
 
-    def refuse(seat: Seat, fault: FaultError) -> None:
+    def refuse(seat: Seat, fault: FaultError, _: Moment) -> None:
         raise BotError(f"{bots[seats.index(seat)].__name__} made an illegal move. {fault.detail}")
 
     seats = [Seat(_ClassPlayer(bot, move_ms), refuse) for bot in bots]

@@ -3,18 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import ceil
 
 from arena.bots.host import Host
+from arena.games import State
 from arena.games.openings import draw_opening
 from arena.games.plain import naming, payoffs_of, tallies_of
 from arena.games.stepper import Choice
 from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
 from arena.model.move_times import TimeSpent, bucket_counts
+from arena.players.channel import largest_batch
 from arena.players.leg import LegPlayers
 from arena.players.player import TimedPlayer
-from arena.referee.game import play_game
-from arena.referee.seat import Seat
+from arena.referee.game import Fixture, play_games
+from arena.referee.seat import Moment, Seat
+
+MOST_SIDE_BY_SIDE = 50
+"""The games that a batched leg has in play at once, so that memory does not grow with boards."""
 
 
 def play_match(
@@ -55,30 +61,36 @@ class _Match:
         self._game_ended = game_ended
         self._players: dict[int, TimedPlayer] = {}
         self._forfeited: set[int] = set()
-        self._leg = self._board = 0
+        self._leg, self._side_by_side = 0, 1
 
     def play_leg(self, leg: int, openings: Sequence[Sequence[Choice]]) -> None:
         spec = self._spec
-        self._leg, self._board = leg, 0
+        self._leg, self._side_by_side = leg, 1
+        fixtures = [
+            Fixture(number, board.chance, board.positions(leg), openings[number])
+            for number, board in enumerate(spec.boards)
+        ]
         with LegPlayers(spec.limits, self._host, self.game.answer_bytes) as launcher:
             seats = self._take_seats(launcher)
-            for number, opening in enumerate(openings):
-                self._board = number
-                self._play_board(seats, opening)
-                self._game_ended()
+            if all(it.takes_batches() for p, it in self._players.items() if seats[p].player):
+                most = min(MOST_SIDE_BY_SIDE, largest_batch(self.game.answer_bytes))
+                self._side_by_side = ceil(
+                    len(fixtures) / ceil(len(fixtures) / most)
+                )  # Even groups.
+            ends = play_games(self.game, fixtures, seats, self._side_by_side, self._game_ended)
+            for fixture, (state, choices) in zip(fixtures, ends, strict=True):
+                self._keep(fixture, state, choices)
         for position, player in self._players.items():
             self.move_times[position].update(bucket_counts(player.move_times))
             self.time_spent[position] += player.time_spent()
-            if output := player.bot.process.output.data():
+            if output := player.output():
                 self.logs.append(LegOutput(position, leg, output))
 
-    def _play_board(self, seats: Sequence[Seat], opening: Sequence[Choice]) -> None:
-        game, board = self.game, self._spec.boards[self._board]
-        positions = board.positions(self._leg)
-        state, choices = play_game(game, board.chance, [seats[p] for p in positions], opening)
+    def _keep(self, fixture: Fixture, state: State, choices: Sequence[Choice]) -> None:
+        game, positions, opening = self.game, tuple(fixture.positions), len(fixture.opening)
         payoffs = payoffs_of(game, state)
         self.games.append(
-            Played(self._leg, self._board, positions, payoffs, tuple(choices), len(opening))
+            Played(self._leg, fixture.board, positions, payoffs, tuple(choices), opening)
         )
         for position, tally in zip(positions, tallies_of(game, state), strict=True):
             if position not in self._forfeited:
@@ -102,10 +114,10 @@ class _Match:
                 elif position not in self._forfeited:
                     raise FaultError(FaultKind.START, str(program))
             except FaultError as fault:
-                seats[position].penalise(fault)
+                seats[position].forfeit(fault)
         return seats
 
-    def _record(self, position: int, seat: Seat, fault: FaultError) -> None:
+    def _record(self, position: int, seat: Seat, fault: FaultError, moment: Moment) -> None:
         forfeit = seat.player is None
         if forfeit:
             self._forfeited.add(position)
@@ -114,15 +126,16 @@ class _Match:
             FaultRecord(
                 position=position,
                 leg=self._leg,
-                board=self._board,
+                board=moment.board,
                 kind=fault.kind,
                 detail=fault.detail,
-                place=seat.place,
+                place=moment.place,
                 forfeit=forfeit,
-                message=seat.sent,
+                message=moment.message,
                 banks=tuple(player.banks if player else ()),
                 timing=fault.timing,
-                move=seat.move,
+                move=moment.move,
                 answer=fault.answer,
+                side_by_side=self._side_by_side,
             )
         )

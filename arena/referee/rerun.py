@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from arena.errors import ArenaError
 from arena.games import Action, Chance, Game, State
 from arena.games.plain import FlawError
-from arena.games.stepper import MismatchError, Stepper
+from arena.games.stepper import MismatchError, Move, Stepper
 from arena.model.match import Played
 
-Moves = list[tuple[int, Action]]
+Moves = list[Move]
 
 
 class Applied(NamedTuple):
@@ -34,11 +34,13 @@ def rerun(
     moves: Moves = []
     try:
         stepper = Stepper(game, board)
-        for choices in stepper.split(played.choices):
-            actions, opening = stepper.actions(choices), len(stepper.choices) < played.opening
-            moves += actions.items()
-            stepper.step(choices)
-            if watch:
+        if watch is None:
+            stepper.follow(played.choices, moves)
+        else:
+            for choices in stepper.split(played.choices):
+                actions, opening = stepper.actions(choices), len(stepper.choices) < played.opening
+                moves += actions.items()
+                stepper.step(choices)
                 watch(Applied(stepper.moves - len(actions), actions, opening), stepper)
         if stepper.legal:
             raise MismatchError("it goes on after the last stored move")

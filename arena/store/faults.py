@@ -36,6 +36,7 @@ class Faults:
             banks=json.dumps(fault.banks),
             move=fault.move,
             answer=printable(fault.answer),
+            side_by_side=fault.side_by_side,
             **(asdict(fault.timing) if fault.timing else {}),
         )
 
@@ -54,19 +55,20 @@ class Faults:
         clause = " AND ".join(f"{key} = :{key}" for key, it in where.items() if it is not None)
         rows = self._database.query(
             "SELECT match, number, entrant, position, leg, board, kind, detail, place, forfeit,"
-            f" message, banks, move, answer, wall, cpu, wait FROM faults WHERE {clause}"
-            " ORDER BY match, number",
+            " message, banks, move, answer, side_by_side, wall, cpu, wait"
+            f" FROM faults WHERE {clause} ORDER BY match, number",
             where,
         )
         faults = []
         for played, number, who, position, leg, board, kind, detail, place, *rest in rows:
-            forfeit, message, banks, move, answer, *timing = rest
+            forfeit, message, banks, move, answer, side_by_side, *timing = rest
             record = FaultRecord(
                 *(position, leg, board, FaultKind(kind), detail, place, bool(forfeit), message),
                 banks=tuple(map(tuple, json.loads(banks))),
                 timing=None if timing[0] is None else Timing(*timing),
                 move=move,
                 answer=answer,
+                side_by_side=side_by_side,
             )
             faults.append((_row(plan, who, played, number, record), record))
         return faults
