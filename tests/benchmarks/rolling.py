@@ -55,22 +55,30 @@ def copies(trials=3):
         print(f"Places gained at {name}: a copy {mean(once)}, up to five tries {mean(rerolled)}")
 
 
+def misplaced(field, matches, rng, strengths):
+    """Each bot's error in places after a new tournament."""
+    arrays, truth = simulate(field, matches, rng, strengths)
+    ratings = [skill.rating for skill in revisit(arrays, [PRIOR] * field.bots)]
+    return abs(np.argsort(np.argsort(ratings)) - np.argsort(np.argsort(truth))).tolist()
+
+
 def placing(trials=6):
     """One bot of 30 changes. Its error in places, against that in a new tournament."""
     rng, field = np.random.default_rng(8), Field(30)
     size = Schedule(30, 5, Chance(0)).round_size
-    matches, rolling, anew = [], [], []
+    other = np.random.default_rng(9)
+    matches, rolling, anew, shorter = [], [], [], []
     for _ in range(trials):
         contest = Contest(field, rng)
         contest.play(60)
         for author in range(30):
             matches.append(contest.place(author, rng.normal(0, field.strength)))
             rolling.append(abs(contest.rank(author, ended=False) - contest.true_rank(author)))
-        arrays, truth = simulate(field, size, rng, contest.strengths[30:])
-        ratings = [skill.rating for skill in revisit(arrays, [PRIOR] * 30)]
-        anew += abs(np.argsort(np.argsort(ratings)) - np.argsort(np.argsort(truth))).tolist()
+        anew += misplaced(field, size, rng, contest.strengths[30:])
+        for _ in range(2):
+            shorter += misplaced(field, 40, other, contest.strengths[30:])
     print(f"Error in places after {np.mean(matches):.1f} rolling matches: {mean(rolling)}")
-    print(f"After a new tournament of {size} matches: {mean(anew)}")
+    print(f"After a new tournament of {size} matches: {mean(anew)}; of 40: {mean(shorter)}")
 
 
 def coverage(trials=40):
