@@ -1,0 +1,107 @@
+"""The leaderboard page against a fixed page of its size on the same server, during play.
+
+Give the boards (100,000), and a folder to keep the league in.
+"""
+
+import http.client
+import random
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+from arena import League
+from arena.api.folder import LeagueFolder
+from arena.model.match import MatchResult, Played
+from arena.ratings.skill import Skill
+from tests.web.servers import SOUND, Server, Visitor
+
+BOTS, SEATS, BOARDS_A_MATCH = 300, 5, 5
+READERS, SECONDS, REPEATS = 4, 3, 5
+
+
+def make_league(folder, boards):
+    """Real bots, with made-up results and ratings."""
+    league, rng = League(folder), random.Random(1)
+    scripts = [folder / f"bots/author {n}.py" for n in range(BOTS)]
+    scripts[0].parent.mkdir(parents=True)
+    for script in scripts:
+        script.write_text(SOUND)
+    league.submit(*scripts, check=False)
+    league.run(rolling=True, matches=1, rules={"hands": 2}, boards=BOARDS_A_MATCH)
+    with LeagueFolder(folder).tournament(1) as stored, stored.database.transaction():
+        for _ in range(boards // BOARDS_A_MATCH - 1):
+            table = tuple(rng.sample(range(BOTS), SEATS))
+            games = tuple(
+                Played(0, n, tuple(range(SEATS)), tuple(rng.gauss(e / 50, 9) for e in table), ())
+                for n in range(BOARDS_A_MATCH)
+            )
+            result = MatchResult(games, (), (), ({},) * SEATS, ({},) * SEATS)
+            stored.add_match(match := stored.add_pairing(table), table, result)
+        stored.skills.advance(match, {n: Skill(20 + n / 30, 0.5) for n in range(BOTS)})
+
+
+def serve_with_a_fixed_page():
+    """`arena`, with one more route."""
+    from arena.cli import main
+    from arena.web import server
+
+    make_app, pages = server.make_app, {}
+
+    def fixed(size):
+        return pages.get(size) or pages.setdefault(size, b"x" * size)
+
+    def with_fixed_page(served):
+        app = make_app(served)
+        app.add_url_rule("/fixed/<int:size>", view_func=fixed)
+        return app
+
+    server.make_app = with_fixed_page
+    main()
+
+
+def requests_a_second(port, path):
+    def read(_):
+        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+            done = 0
+            while time.monotonic() < began + SECONDS:
+                connection.request("GET", path)
+                response = connection.getresponse()
+                assert response.read() and response.status == 200
+                done += 1
+            return done
+
+    began = time.monotonic()
+    with ThreadPoolExecutor(READERS) as threads:
+        return sum(threads.map(read, range(READERS))) / (time.monotonic() - began)
+
+
+def main(boards, folder):
+    if not folder.exists():
+        make_league(folder, boards)
+    server = Server(folder, module="tests.benchmarks.server_page")
+    try:
+        began, size = time.monotonic(), len(Visitor(server).get("/").body)
+        print(f"the first page, of {size:,} bytes, took {time.monotonic() - began:.2f} s")
+        before = League(folder).results().status().matches_done
+        pairs = [
+            [requests_a_second(server.port, path) for path in ("/", f"/fixed/{size}")]
+            for _ in range(REPEATS)
+        ]
+        played = League(folder).results().status().matches_done - before
+    finally:
+        server.stop()
+    page, fixed = map(statistics.fmean, zip(*pairs, strict=True))
+    print(f"{before * BOARDS_A_MATCH:,} boards, and {played} matches played meanwhile")
+    print(f"leaderboard {page:.0f} a second, fixed page {fixed:.0f}, ratio {page / fixed:.2f}")
+
+
+if __name__ == "__main__":
+    if "serve" in sys.argv:
+        serve_with_a_fixed_page()
+    with tempfile.TemporaryDirectory() as scratch:
+        boards = int([*sys.argv, 100_000][1])
+        main(boards, Path(sys.argv[2] if sys.argv[2:] else scratch) / str(boards))

@@ -1,0 +1,73 @@
+"""Uploads, with the server, its runner and its trials killed at random. Give the minutes.
+
+Nothing is killed in the first and the last fifth but trials, so that a leak has time to show.
+"""
+
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from arena import League
+from tests.web.servers import SOUND, Server, Visitor
+
+AUTHORS, SECONDS_A_KILL, PAUSE = 6, 10, 1.0
+
+
+def megabytes(processes):
+    try:
+        return round(processes[0].memory_info().rss / 2**20)
+    except (IndexError, psutil.Error):
+        return None
+
+
+def main(minutes, folder):
+    league, rng = League(folder), random.Random(1)
+    server = Server(folder, "--boards", 2, "--rule", "hands=5", "--uploads-per-day", 10**6)
+    acknowledged, kills, statuses, memory = [], Counter(), Counter(), []
+    try:
+        links = league.invite(*(f"author {n}" for n in range(AUTHORS)))
+        authors, began = [Visitor(server, it.link) for it in links], time.monotonic()
+        while (share := (time.monotonic() - began) / (60 * minutes)) < 1:
+            author, is_sound = rng.choice(authors), rng.random() < 0.8
+            sent = author.send(f"{SOUND if is_sound else '1 / 0'}\n# {len(acknowledged)}")
+            acknowledged += [(author, sent, is_sound)] * (sent.status == 202)
+            statuses.update(it.status for it in (sent, author.get("/"), author.get("/me")))
+            memory.append((share, megabytes([server.process]), megabytes(server.children("play"))))
+            if rng.random() < PAUSE / SECONDS_A_KILL:
+                victim = (
+                    rng.choice(("serve", "play", "take_in")) if 0.2 < share < 0.8 else "take_in"
+                )
+                for process in [server.process] if victim == "serve" else server.children(victim):
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+                        kills[victim] += 1
+                if victim == "serve":
+                    server.process.wait()
+                    server.start()
+            time.sleep(PAUSE)
+        outcomes = [(author.outcome(sent, 300), sound) for author, sent, sound in acknowledged]
+    finally:
+        server.stop()
+    wrong = [it for it, sound in outcomes if it["new"] != sound]
+    results, versions = league.results(), sum(it.version for it in league.bots())
+    print(f"killed: {dict(kills)}; statuses: {dict(statuses)}")
+    print(f"{len(outcomes)} uploads acknowledged, {len(wrong)} with the wrong outcome", *wrong[:3])
+    print(f"{sum(sound for _, sound in outcomes)} were sound, and made {versions} versions")
+    status = results.status()
+    print(
+        f"{status.matches_done} matches, {status.matches_void} void, {len(results.faults())} faults"
+    )
+    for share in (0.1, 0.2, 0.9, 1.0):
+        _, site, runner = [it for it in memory if it[0] <= share][-1]
+        print(f"at {share:.0%}: the site {site} MB, the runner {runner} MB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(float([*sys.argv, 20][1]), Path(scratch, "league"))
