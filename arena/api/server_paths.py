@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 
 _IN_A_PATH = r"[^\s\"'(),:=]"
-_ANY_MACHINE = (
-    rf"/{_IN_A_PATH}{{0,300}}/(?:site|dist)-packages",
-    rf"/{_IN_A_PATH}{{0,300}}/arena-[0-9a-f]{{10}}",  # A process's temporary folder.
+# Any machine's packages, or a process's temporary folder. It is tried only where a word begins,
+# so that a log full of slashes takes no longer than another.
+_ON_ANY_MACHINE = (
+    rf"(?<!{_IN_A_PATH})/{_IN_A_PATH}{{0,300}}/(?:(?:site|dist)-packages|arena-[0-9a-f]{{10}})"
 )
 
 
@@ -23,4 +24,4 @@ def _pattern(league: Path) -> re.Pattern[str]:
     folders = {league, package, Path(sys.prefix), Path(sys.base_prefix), Path.home()}
     names = {str(it) for folder in folders for it in (folder, folder.resolve())} - {"/"}
     here = [re.escape(name) for name in sorted(names, key=len, reverse=True)]
-    return re.compile(rf"(?<![\w.])(?:{'|'.join([*_ANY_MACHINE, *here])})(?![\w-])")
+    return re.compile(rf"(?:{_ON_ANY_MACHINE}|(?<![\w.])(?:{'|'.join(here)}))(?![\w-])")

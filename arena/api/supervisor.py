@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
@@ -26,6 +25,8 @@ _STEADY = 30.0
 _AT_ONCE, _SLOW, _MOST_AT_ONCE = 2, 10.0, 8
 """Two uploads are tried at once. One that takes over ten seconds makes room for another."""
 _TRIES_IF_FAILING, _TRIES_IF_KILLED = 3, 10
+_PAUSE_IF_FAILING = 10.0
+"""Seconds, in which the cause, such as a full disk, may pass."""
 
 
 def play(contest: Contest) -> None:
@@ -49,7 +50,8 @@ class Supervisor:
         self._runner_due, self._pause = 0.0, 1.0
         self._trials: dict[int, tuple[Upload, Child]] = {}
         """By author, so that each one's uploads are settled in order."""
-        self._deaths: Counter[int] = Counter()
+        self._deaths: dict[int, tuple[int, float]] = {}
+        """By upload: how many of its trials have died, and when the next may start."""
         self._ending = threading.Event()
 
     @contextmanager
@@ -102,9 +104,10 @@ class Supervisor:
             if (code := child.exit_code()) is None:
                 continue
             del self._trials[upload.author]
-            deaths = self._deaths.pop(upload.number, 0) + 1
+            deaths = self._deaths.pop(upload.number, (0, 0))[0] + 1
             if code and deaths < (_TRIES_IF_KILLED if code < 0 else _TRIES_IF_FAILING):
-                self._deaths[upload.number] = deaths
+                pause = 0 if code < 0 else _PAUSE_IF_FAILING * deaths
+                self._deaths[upload.number] = deaths, time.monotonic() + pause
             elif code:
                 reason = (
                     f"The server failed {deaths} times while trying it, which may not be the bot's"
@@ -113,10 +116,12 @@ class Supervisor:
                 intake.refuse(self._contest, upload.number, reason)
 
     def _start_trials(self, database: Database) -> None:
+        now, busy = time.monotonic(), set(self._trials)
         for upload in Uploads(database).waiting():
-            ages = [time.monotonic() - child.started for _, child in self._trials.values()]
+            ages = [now - child.started for _, child in self._trials.values()]
             if len(ages) >= _MOST_AT_ONCE or sum(age < _SLOW for age in ages) >= _AT_ONCE:
                 return
-            if upload.author not in self._trials:
+            if upload.author not in busy and now >= self._deaths.get(upload.number, (0, 0))[1]:
                 child = Child(intake.take_in, self._contest, upload.number)
                 self._trials[upload.author] = upload, child
+            busy.add(upload.author)

@@ -82,7 +82,7 @@ def _number(argument: str, default: int) -> int:
     return number if 0 < number < _NEWEST else default
 
 
-@routes.get("/")
+@routes.get("/", strict_slashes=False)  # A sub-path may be typed without its last slash.
 def leaderboard() -> Response:
     it = served().site.standings()
 

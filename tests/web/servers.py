@@ -2,10 +2,12 @@
 
 import html
 import http.client
+import io
 import json
 import re
 import subprocess
 import sys
+import zipfile
 from contextlib import closing, suppress
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -14,6 +16,14 @@ import psutil
 
 from tests.processes import wait_for
 
+SETTINGS = """game = "dilemma"
+boards = 1
+workers = 1
+move_time = "5s"
+start_time = "60s"
+[rules]
+rounds = 2
+"""
 SOUND = """from protocol import Bot, run
 class Player(Bot):
     def act(self, turn):
@@ -22,18 +32,31 @@ run(Player)
 """
 
 
+def archive(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as zipped:
+        for name, content in files.items():
+            zipped.writestr(name, content)
+    return buffer.getvalue()
+
+
+def with_build(command):
+    return archive({"bot.py": SOUND, "bot.toml": f"build = '{command}'"})
+
+
 class Server:
-    def __init__(self, folder, *flags, environment=None):
+    def __init__(self, folder, *flags, environment=None, module="arena"):
+        self.module = module
         self.folder, self.flags, self.environment = folder, flags, environment
         self.port, self._log = 0, folder.parent / f"{folder.name}.log"
         self.start()
 
     def start(self):
         """After the first time, on the same port."""
-        command = [sys.executable, "-m", "arena", "-C", self.folder, "serve", "--port", self.port]
+        command = [sys.executable, "-m", self.module, "-C", self.folder, "serve"]
         with self._log.open("a") as log:
             self.process = psutil.Popen(
-                [*map(str, [*command, *self.flags])],
+                [*map(str, [*command, "--port", self.port, *self.flags])],
                 env=self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

@@ -1,0 +1,101 @@
+"""Personal links, and signing in by them."""
+
+import csv
+import io
+
+import pytest
+
+from arena import InputError, League
+from arena.web.sign_in import FailedAttempts
+
+
+def works(site, link):
+    return site.visitor().post("/join", data={"link": link}).status_code == 303
+
+
+def test_a_link_has_a_long_secret_that_is_not_stored(arena):
+    [row] = arena.json("invite", "Ada Lovelace", "--url", "https://example.org/arena/")
+    address, _, secret = row["link"].partition("#")
+    assert (row["author"], address) == ("Ada Lovelace", "https://example.org/arena/join")
+    assert len(bytes.fromhex(secret)) >= 16
+    for file in (arena.folder / ".arena").glob("league.db*"):
+        assert secret.encode() not in file.read_bytes()
+        assert bytes.fromhex(secret) not in file.read_bytes()
+
+
+def test_the_csv_suits_a_mail_merge(arena):
+    arena.league.authors(arena.write("class.csv", "name,id,email\n=Ada,7,ada@example.org\nBo,8,\n"))
+    rows = list(csv.DictReader(io.StringIO(arena.read("invite", "--format", "csv"))))
+    assert [(it["author"], it["email"]) for it in rows] == [
+        ("'=Ada", "ada@example.org"),
+        ("Bo", ""),
+    ]
+    assert len({it["link"] for it in rows}) == 2
+    assert [it.author for it in arena.league.invite("8", "bo", "Bo")] == ["Bo"]
+
+
+def test_only_naming_an_author_replaces_their_link(application):
+    site = application()
+    ada, first = site.visitor("Ada"), site.league.invite()[0].link
+    assert works(site, first) and works(site, ada.link) and ada.get("/me").status_code == 200
+    second = site.league.invite("Ada")[0].link
+    assert works(site, second) and not works(site, first) and not works(site, ada.link)
+    assert ada.get("/me").status_code == 401
+
+
+def test_revoking_signs_out_at_once_and_lasts(application):
+    site = application()
+    ada, bo = site.visitor("Ada"), site.visitor("Bo")
+    assert site.league.invite("Ada", revoke=True)[0].link is None
+    assert ada.get("/me").status_code == ada.get("/api/me", headers=ada.bearer).status_code == 401
+    assert bo.get("/me").status_code == 200
+    assert [it.author for it in site.league.invite()] == ["Bo"]
+    assert works(site, site.league.invite("Ada")[0].link)
+    assert ada.get("/me").status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "said"),
+    [
+        ((), {}, "no authors yet"),
+        ((), {"revoke": True}, "Name the authors"),
+        (("Ada",), {"revoke": True}, "no author 'Ada'"),
+        ((" ",), {}, "1 to 200 characters"),
+        (("Ada",), {"url": "example.org"}, "--url"),
+        (("Ada",), {"url": "https://example.org/?a"}, "--url"),
+        (("Ada",), {"url": "https://example.org:x"}, "--url"),
+    ],
+)
+def test_a_wrong_invitation_changes_nothing(tmp_path, names, options, said):
+    with pytest.raises(InputError, match=said):
+        League(tmp_path).invite(*names, **options)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_guessing_is_slowed_but_locks_nobody_out(application):
+    site = application(sign_ins_per_minute=2)
+    link, guesser = site.league.invite("Ada")[0].link, site.visitor()
+    guesses = [guesser.post("/join", data={"link": link[:-1]}) for _ in range(3)]
+    guesses.append(guesser.get("/api/me", headers={"Authorization": "Bearer 00"}))
+    assert [it.status_code for it in guesses] == [401, 401, 429, 429]
+    assert guesses[2].headers["Retry-After"] == "60"
+    assert link.partition("#")[2][:-1] not in guesses[0].text
+    assert works(site, link)
+
+
+def test_failed_attempts_are_counted_by_network_for_a_minute():
+    attempts = FailedAttempts(1)
+    tries = [("2001:db8::1", 0), ("2001:db8::2", 59), ("192.0.2.1", 59), ("2001:db8::3", 61)]
+    assert [attempts.add(*it) for it in tries] == [True, False, True, True]
+
+
+def test_the_cookie_is_guarded_and_outlasts_a_restart(application):
+    site = application()
+    link, ada = site.league.invite("Ada")[0].link, site.visitor()
+    cookie = ada.post("/join", data={"link": link}).headers["Set-Cookie"]
+    assert "HttpOnly" in cookie and "SameSite=Lax" in cookie and "Secure" not in cookie
+    assert link.partition("#")[2] not in cookie
+    secure = site.visitor().post("https://localhost/join", data={"link": link})
+    assert "Secure" in secure.headers["Set-Cookie"]
+    later = application().app.test_client(use_cookies=False)
+    assert later.get("/me", headers={"Cookie": cookie.partition(";")[0]}).status_code == 200
