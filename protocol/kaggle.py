@@ -129,10 +129,16 @@ def _load(script: Path) -> dict[str, Any]:
 
 def _forget_modules(folder: Path) -> None:
     """So that no state outlives a game, in the agent's own modules or in Kaggle's agents."""
-    for name, module in list(sys.modules.items()):
-        file = str(getattr(module, "__dict__", {}).get("__file__"))
-        own = file.startswith(f"{folder}{os.sep}") or name.startswith(f"{PACKAGE}.envs.")
-        if own and file.endswith(".py"):  # A compiled module cannot be loaded twice.
+    files = {
+        name: file
+        for name, module in list(sys.modules.items())
+        if (file := str(getattr(module, "__dict__", {}).get("__file__") or ""))
+        and (file.startswith(f"{folder}{os.sep}") or name.startswith(f"{PACKAGE}.envs."))
+    }
+    # A library with compiled parts, which an agent may bring along, cannot be loaded twice.
+    compiled = {name.partition(".")[0] for name, file in files.items() if file.endswith(".so")}
+    for name in files:
+        if name.partition(".")[0] not in compiled:
             del sys.modules[name]
             parent, _, child = name.rpartition(".")
             if parent in sys.modules:
