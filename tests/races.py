@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 
 from arena.ratings.race import BaselineRace, BestRace
-from arena.scheduling.gauntlet import ROUNDS_BEFORE_GROWTH
+from tests.simulation import scale
 
 MARGIN = 0.05
 
@@ -13,7 +13,7 @@ MARGIN = 0.05
 def rounds(strengths, rng, noise=0.25, growth=10):
     """Scores as [candidates, boards]: a board's luck, which all share, and each one's own."""
     for number in count():
-        boards = 5 * min(growth, 2 ** max(0, min(10, number - ROUNDS_BEFORE_GROWTH + 1)))
+        boards = 5 * scale(number, growth)
         own = rng.normal(0, noise, (len(strengths), boards))
         yield (np.array(strengths)[:, None] + rng.normal(0, 0.3, boards) + own).tolist()
 

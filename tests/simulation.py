@@ -12,6 +12,7 @@ from arena.ratings.arrays import HOUSE, ScoreArrays
 from arena.ratings.sequential import PairedTest
 from arena.ratings.skill import PRIOR, Skill, rate_match
 from arena.referee.in_process import play_local
+from arena.scheduling.gauntlet import ROUNDS_BEFORE_GROWTH
 from arena.scheduling.schedule import Schedule
 from sample_bots.steady import Steady
 
@@ -126,11 +127,17 @@ def by_mean(arrays):
     return [Skill(scores.sum() / max(1, len(scores)), 0) for scores in seated]
 
 
-def duel(a, b, margin):
-    """Look after each pair of matches, as `arena duel` does. Scores are [matches, boards]."""
+def scale(number, growth):
+    """How many times as long as the first the matches of a gauntlet's round are."""
+    return min(growth, 2 ** max(0, min(10, number - ROUNDS_BEFORE_GROWTH + 1)))
+
+
+def duel(a, b, margin, growth=1):
+    """Look after each pair of matches, as `arena duel` does. Scores are [matches, most boards]."""
     test = PairedTest(margin)
-    for ours, theirs in zip(a, b, strict=True):
-        test.add(ours.tolist(), theirs.tolist())
+    for number, (ours, theirs) in enumerate(zip(a, b, strict=True)):
+        boards = len(ours) // growth * scale(number, growth)
+        test.add(ours[:boards].tolist(), theirs[:boards].tolist())
         if test.verdict != "undecided":
             break
     return test

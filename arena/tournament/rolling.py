@@ -19,7 +19,8 @@ from arena.store.tournament import StoredTournament
 from arena.tournament import rating
 
 _log = logging.getLogger(__name__)
-_LOOK_AGAIN = 5.0
+_STALE_AFTER = 1.0
+_COPY_CHECK_EVERY = 5.0
 """Seconds between looks at whether a damaged copy has been mended."""
 
 
@@ -44,7 +45,7 @@ class Rolling:
         self._league: list[Version] | None = None
         self._current: list[int] = []
         self._damaged: set[str] = set()
-        self._next_look = 0.0
+        self._next_copy_check = self._looked_at = 0.0
         self._follow_the_league()
         plan = stored.tournament
         chance = Chance(plan.seed).fork("rolling")
@@ -58,7 +59,7 @@ class Rolling:
             plan, table = self._stored.tournament, self._chooser.next_table(self._current)
             if not all(self._is_sound(plan.entrants[entrant]) for entrant in table):
                 self._chooser.void(table)
-                self._next_look = 0  # Which takes that bot out of the field.
+                self._next_copy_check = 0  # Which takes that bot out of the field.
                 return Pause.WAIT
             table = plan.fill(table)
             pairing = Pairing(self._stored.add_pairing(table), table)
@@ -78,6 +79,9 @@ class Rolling:
         rating.rate_some(self._stored)
 
     def planned(self) -> int:
+        # That depends on the league, which may change while every table is in a long match.
+        if time.monotonic() > self._looked_at + _STALE_AFTER:
+            self._follow_the_league()
         seats = min(len(self._current), self._stored.tournament.game.players)
         return self._last or self._planned + ceil(self._seats_lacking() / max(1, seats))
 
@@ -91,11 +95,13 @@ class Rolling:
 
     def _follow_the_league(self) -> None:
         """Make the field the league's active bots, each at its newest version."""
-        stored = self._stored
+        stored, self._looked_at = self._stored, time.monotonic()
         league = Roster(stored.database).active()
-        if league == self._league and not (self._damaged and time.monotonic() > self._next_look):
+        if league == self._league and not (
+            self._damaged and time.monotonic() > self._next_copy_check
+        ):
             return
-        self._next_look = time.monotonic() + _LOOK_AGAIN
+        self._next_copy_check = time.monotonic() + _COPY_CHECK_EVERY
         sound = {version.digest for version in league if self._is_sound(version.entrant)}
         with stored.database.transaction():
             # Read again, so that a bot that was renamed just now is not taken for a new one.

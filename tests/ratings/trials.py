@@ -137,25 +137,27 @@ DIFFERENCES = {
 }
 
 
-def duels(differences, gap, trials, rng, margin=MARGIN, matches=DUEL_MATCHES):
+def duels(differences, gap, trials, rng, margin=MARGIN, matches=DUEL_MATCHES, growth=1):
     """The share of each verdict, and the mean number of boards."""
     verdicts, boards = Counter(), 0
     for _ in range(trials):
-        b = rng.normal(0, 0.3, (matches, DUEL_BOARDS))
-        test = duel(b + differences(rng, gap, b.shape), b, margin)
+        b = rng.normal(0, 0.3, (matches // growth, DUEL_BOARDS * growth))
+        test = duel(b + differences(rng, gap, b.shape), b, margin, growth)
         verdicts[test.verdict] += 1
         boards += test.boards
     return Counter({verdict: n / trials for verdict, n in verdicts.items()}), boards / trials
 
 
-def head_to_head(draws, gap, trials, rng, matches=DUEL_MATCHES):
+def head_to_head(draws, gap, trials, rng, matches=DUEL_MATCHES, growth=1):
     """As `duels`, but A plays B twice a board, for 1, 0 or -1. `draws` is their share."""
     verdicts, boards = Counter(), 0
     decisive = max(1 - draws, gap / 2)
     chances = [decisive / 2 + gap / 4, 1 - decisive, decisive / 2 - gap / 4]
     for _ in range(trials):
-        a = rng.choice([1, 0, -1], (matches, DUEL_BOARDS, 2), p=chances).mean(axis=2)
-        test = duel(a, -a, MARGIN)
+        a = rng.choice([1, 0, -1], (matches // growth, DUEL_BOARDS * growth, 2), p=chances).mean(
+            axis=2
+        )
+        test = duel(a, -a, MARGIN, growth)
         verdicts[test.verdict] += 1
         boards += test.boards
     return Counter({verdict: n / trials for verdict, n in verdicts.items()}), boards / trials
