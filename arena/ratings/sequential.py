@@ -1,7 +1,7 @@
 """Intervals that may be looked at after every match, and the duel's test that rests on them."""
 
 from collections.abc import Sequence
-from math import inf, log, sqrt
+from math import expm1, inf, log, sqrt
 from typing import Literal
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
@@ -44,6 +44,8 @@ class PairedTest:
         self._alpha = alpha
         self._by_board = _Spread()
         self._by_match = _Spread()
+        self._by_squared_size = _Spread()
+        self._sizes: set[int] = set()
         self._lowest, self._highest = inf, -inf
 
     def add(self, a: Sequence[float], b: Sequence[float]) -> None:
@@ -53,7 +55,10 @@ class PairedTest:
             return
         for difference in differences:
             self._by_board.add(difference, 1)
-        self._by_match.add(sum(differences) / len(differences), len(differences))
+        size = len(differences)
+        self._by_match.add(sum(differences) / size, size)
+        self._by_squared_size.add(sum(differences) / size, size**2)
+        self._sizes.add(size)
         self._lowest = float(min(self._lowest, *a, *b))
         self._highest = float(max(self._highest, *a, *b))
 
@@ -90,10 +95,26 @@ class PairedTest:
     def _radius(self) -> float | None:
         if self._by_board.count < 2:
             return None
+        boards, limit = self.boards, boundary(self.boards, self._alpha)
+        unseen = unseen_variance(boards, self._highest - self._lowest, self._margin)
         # The boards of a match are alike when the field, or a bot's state, varies by match.
-        variance = max(self._by_board.variance, self._by_match.variance)
-        unseen = unseen_variance(self.boards, self._highest - self._lowest, self._margin)
-        return boundary(self.boards, self._alpha) * sqrt(variance / self.boards + unseen)
+        variance = max(self._by_board.variance, self._by_match.variance) / boards
+        return sqrt(limit**2 * (variance + unseen) + self._allowance_for_growth(limit))
+
+    def _allowance_for_growth(self, limit: float) -> float:
+        """What to add to the squared radius once matches have grown.
+
+        A few long matches then hold most of the boards. If they differ by more than their boards
+        explain, that excess is poorly known, so it gets Student's wider limit.
+        """
+        if len(self._sizes) < 2:
+            return 0
+        by_size = self._by_squared_size
+        freedom = self.boards**2 / by_size.weight - 1
+        shift = by_size.weight * (by_size.mean - self._by_board.mean) ** 2
+        between = (by_size.squares + shift) / self.boards**2 * (freedom + 1) / freedom
+        excess = max(0, between - self._by_board.variance / self.boards)
+        return excess * freedom * expm1(min(limit**2 / freedom, 50))
 
 
 class _Spread:
@@ -103,16 +124,16 @@ class _Spread:
         self.count = 0
         self.weight = 0
         self.mean = 0.0
-        self._squares = 0.0
+        self.squares = 0.0
 
     def add(self, value: float, weight: int) -> None:
         self.count += 1
         self.weight += weight
         step = value - self.mean
         self.mean += step * weight / self.weight
-        self._squares += weight * step * (value - self.mean)
+        self.squares += weight * step * (value - self.mean)
 
     @property
     def variance(self) -> float:
         """Per board."""
-        return self._squares / max(1, self.count - 1)
+        return self.squares / max(1, self.count - 1)

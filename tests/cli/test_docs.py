@@ -47,7 +47,7 @@ def test_every_public_name_exists_and_is_documented():
 
 @pytest.mark.parametrize("kind", [package.League, package.Results])
 def test_every_method_and_its_arguments_are_documented(kind):
-    page = (DOCS / "api.md").read_text()
+    page = (DOCS / "api.md").read_text().split(f"## {kind.__name__}\n")[1].split("\n## ")[0]
     for name, method in inspect.getmembers(kind, inspect.isfunction):
         if not name.startswith("_"):
             [line] = [it for it in page.splitlines() if re.match(rf"\|[^|]*`{name}\(", it)]

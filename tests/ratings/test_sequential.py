@@ -69,3 +69,9 @@ def test_a_smaller_risk_widens_the_interval():
     for test in usual, careful:
         test.add([1, 2, 3], [0, 0, 0])
     assert careful.low < usual.low < usual.high < careful.high
+
+
+def test_wrong_verdicts_stay_rare_when_matches_grow_and_differ():
+    rng = np.random.default_rng(1)
+    level, _ = duels(DIFFERENCES["alike within a match"], 0, 200, rng, matches=200, growth=10)
+    assert level["better"] + level["worse"] <= 0.05
