@@ -98,7 +98,11 @@ def games(
 ) -> None:
     """List the games and their options, or check that one is fit to play."""
     show_table(layouts.games([check_game(game, **settings)] if game else list_games()), form)
-    say(f"{game} passes the conformance check." if game else "Also: a .py file, or openspiel:NAME.")
+    say(
+        f"{game} passes the conformance check."
+        if game
+        else "Also: FILE.py, openspiel:NAME, kaggle:NAME."
+    )
 
 
 def _conclude(results: Results, form: Format) -> None:
