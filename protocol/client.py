@@ -80,17 +80,17 @@ def _encode_error(message: Message, text: str) -> bytes:
 def _report(error: Exception) -> str:
     if isinstance(error, MemoryError):
         raise error  # The process ends, and the arena records a `memory` fault.
-    text = _describe(error)
+    text = describe(error)
     print(text, file=sys.stderr)
     return text
 
 
-def _describe(error: Exception) -> str:
-    """The traceback, from the author's first frame on."""
+def describe(error: BaseException, *callers: str | None) -> str:
+    """The traceback from the author's first frame on: after this package's, and `callers`'."""
     import traceback
 
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+    while frames and frames.tb_frame.f_globals.get("__package__") in (__package__, *callers):
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
     if len(text) > _MAX_TRACEBACK:

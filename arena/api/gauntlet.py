@@ -159,7 +159,10 @@ def _plan(setup: Setup, candidates: Sequence[ResolvedBot], request: GauntletRequ
         head_to_head,
         request.best,
         request.min_boards,
+        in_process=request.in_process,
     )
+    if request.in_process:
+        setup.check_in_process(entrants, request.cluster)
     plan = replace(setup.plan(entrants, request.seed), kind=Kind.GAUNTLET)
     return Gauntlet(*(getattr(plan, each.name) for each in fields(Tournament)), terms=terms)
 

@@ -11,6 +11,7 @@ from arena.api.folder import LeagueFolder
 from arena.api.resolve import BotRef, ResolvedBot, resolve
 from arena.bots.copies import BotCopies
 from arena.bots.host import Host
+from arena.bots.python_script import python_script
 from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import GameError
 from arena.games.conformance import check_game
@@ -88,6 +89,27 @@ class Setup:
 
     def _is_damaged_in_league(self, digest: str) -> bool:
         return self.folder.copies.source(digest).exists() and not self.folder.copies.holds(digest)
+
+    def check_in_process(self, bots: Sequence[Entrant], cluster: str | None) -> None:
+        """Raise InputError unless these bots can play inside the workers' own processes."""
+        if cluster is not None:
+            raise InputError("Bots play in process only on this machine. Leave out --cluster.")
+        if self.settings.sandbox == "required":
+            raise InputError(
+                "A sandbox is required, and bots that play in process have none."
+                " If you trust them, add --sandbox auto."
+            )
+        host = self.host(bots)
+        for bot in bots:
+            try:
+                if not host.problem(bot.digest):  # Such a bot forfeits, as it would anywhere.
+                    program = host.program(bot.digest)
+                    python_script(program.folder, program.run)
+            except BotError as error:
+                raise InputError(
+                    f"--in-process is only for Python bots that call run(MyBot), and {bot.name}"
+                    f" is not one. {error} Leave out --in-process."
+                ) from None
 
     def plan(self, entrants: Iterable[Entrant], seed: str, title: str = "") -> Tournament:
         """A round robin with these settings."""

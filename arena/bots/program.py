@@ -49,7 +49,7 @@ def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
             _make_build(copies, digest, manifest.build, sandbox)
         folder = copies.built(digest)
     if not sandbox.active:
-        folder = _working_copy(folder)
+        folder = working_copy(folder)
     run = resolve(manifest.run, folder)
     _check_runnable(run[0], folder)
     return Program(folder, tuple(run), manifest.stdio)
@@ -67,7 +67,7 @@ def _check_runnable(program: str, folder: Path) -> None:
             )
 
 
-def _working_copy(folder: Path) -> Path:
+def working_copy(folder: Path) -> Path:
     """This process's own copy. With no sandbox, a bot could write to the stored one."""
     copies = BotCopies(janitor.working_folder())
     place = copies.root / folder.name

@@ -25,6 +25,10 @@ Duration = Annotated[str, typer.Option("--for", metavar="TIME", help="At most.")
 MinBoards = Annotated[
     int, typer.Option(metavar="N", min=0, help="Play at least these, for a narrower interval.")
 ]
+InProcess = Annotated[
+    bool,
+    typer.Option("--in-process", help="Faster, for Python bots you trust: no sandbox or clock."),
+]
 
 
 class Requirement(StrEnum):
@@ -45,6 +49,7 @@ def duel(
     require: Annotated[Requirement | None, typer.Option(help="Exit with 1 unless A is.")] = None,
     seed: Seed = None,
     cluster: Cluster = None,
+    in_process: InProcess = False,
     form: Form = Format.TABLE,
     settings: dict[str, Any],
 ) -> None:
@@ -65,6 +70,7 @@ def duel(
             min_boards=min_boards,
             seed=seed,
             cluster=cluster,
+            in_process=in_process,
             progress=report,
             **settings,
         )
@@ -95,6 +101,7 @@ def gauntlet(
     min_boards: MinBoards = 0,
     seed: Seed = None,
     cluster: Cluster = None,
+    in_process: InProcess = False,
     form: Form = Format.TABLE,
     settings: dict[str, Any],
 ) -> None:
@@ -119,6 +126,7 @@ def gauntlet(
             min_boards=min_boards,
             seed=seed,
             cluster=cluster,
+            in_process=in_process,
             progress=report,
             **settings,
         )

@@ -64,6 +64,8 @@ class MatchSpec:
     """The number of random moves that begin each board."""
     params: tuple[Mapping[str, Any], ...] = ()
     """Each bot's parameters, by position. Empty if none has any."""
+    in_process: bool = False
+    """Whether the bots run inside the referee's process, with no sandbox and no clock."""
 
 
 @dataclass(frozen=True)

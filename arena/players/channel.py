@@ -29,8 +29,24 @@ def largest_batch(answer_bytes: int) -> int:
     return max(1, _MAX_FRAME // (2 * answer_bytes))
 
 
-def _batch_size(message: Message) -> int:
+def batch_size(message: Message) -> int:
+    """0 for a message that is not a batch."""
     return len(message["messages"]) if message["type"] == BATCH else 0
+
+
+def read_answer(data: bytes, size: int, answer_bytes: int) -> Received:
+    """The msgpack answer to a message whose `batch_size` is `size`."""
+    try:
+        if size:
+            return decode_answers(data, size, answer_bytes)
+        if len(data) <= answer_bytes:
+            return decode_answer(data, answer_bytes)
+    except UnreadableError as error:
+        return error
+    return UnreadableError(
+        f"an answer of {len(data):,} bytes ({show_size(len(data))}),"
+        f" which is more than {answer_bytes:,} bytes"
+    )
 
 
 class Channel(Protocol):
@@ -93,7 +109,7 @@ class SocketChannel:
 
     def send(self, message: Message) -> None:
         data, send = encode(message), self._socket.send
-        self._batch_size = _batch_size(message)
+        self._batch_size = batch_size(message)
         if self._envelope:
             for frame in self._envelope:
                 send(frame, _MORE)
@@ -119,17 +135,7 @@ class SocketChannel:
             while socket.get(_HAS_MORE):
                 socket.recv()
             return UnreadableError("a message of several frames, where one was due")
-        if len(data) > self._answer_bytes and not self._batch_size:
-            return UnreadableError(
-                f"an answer of {len(data):,} bytes ({show_size(len(data))}),"
-                f" which is more than {self._answer_bytes:,} bytes"
-            )
-        try:
-            if self._batch_size:
-                return decode_answers(data, self._batch_size, self._answer_bytes)
-            return decode_answer(data, self._answer_bytes)
-        except UnreadableError as error:
-            return error
+        return read_answer(data, self._batch_size, self._answer_bytes)
 
     def _first_frame(self) -> bytes:
         # ZeroMQ drops a peer without a word, but it then closes the peer's descriptor.
@@ -209,7 +215,7 @@ class StdioChannel:
 
     def send(self, message: Message) -> None:
         self._unsent += stdio.encode_line(message)
-        self._batch_size = _batch_size(message)
+        self._batch_size = batch_size(message)
         self._poller.register(self._sink, select.POLLOUT)
         self._write()
 

@@ -13,6 +13,11 @@ _HOUSEKEEPING = 0.02
 """Off-turn CPU time that is free, for going back to wait after an answer."""
 
 
+def patience(allowance: float) -> float:
+    """The real seconds after which an answer is given up on, however little has been charged."""
+    return 30 + 20 * allowance
+
+
 class Pulse:
     """A clock that leaves out the time in which the referee was stopped or kept from running.
 

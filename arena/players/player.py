@@ -8,7 +8,7 @@ from arena.model.faults import FaultError, FaultKind, Timing
 from arena.model.limits import Limits
 from arena.model.move_times import TimeSpent
 from arena.players.channel import Received
-from arena.players.clock import TICK, Clock, Pulse, Stopwatch
+from arena.players.clock import TICK, Clock, Pulse, Stopwatch, patience
 from arena.players.running import RunningBot
 from arena.sandbox.meter import ABSENCE
 from arena.sandbox.output import last_lines
@@ -165,7 +165,7 @@ class TimedPlayer:
         watch = self._watch = self._watch or self._clock.stopwatch()
         charged = watch.read(asleep, answered)
         # The second test ends a bot that has arranged to wait for a core for ever.
-        if charged > allowance or watch.awake > 30 + 20 * allowance:
+        if charged > allowance or watch.awake > patience(allowance):
             raise self._late(late, allowance, watch.timing)
         return received, charged, watch.timing.cpu
 

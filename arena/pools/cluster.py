@@ -132,6 +132,8 @@ class ClusterPool:
         }
 
     def submit(self, key: int, spec: MatchSpec) -> None:
+        if spec.in_process:
+            raise InputError("Bots play in process only on this machine. Leave out --cluster.")
         self._waiting[key] = spec
         self._place(key, spec)
 

@@ -1,5 +1,6 @@
 """A pool of worker processes on this machine."""
 
+import os
 import signal
 import subprocess
 from contextlib import suppress
@@ -18,7 +19,9 @@ _ENDED_FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, worker.
 class Worker:
     """The runner's end of one worker process."""
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, in_process: bool = False) -> None:
+        """`in_process` says that bots will run inside it."""
+        self._in_process = in_process
         self._game = ""
         self.connection, its_end = Pipe()
         # Blocked until the worker has its handler, so an early Ctrl-C prints no traceback.
@@ -27,6 +30,8 @@ class Worker:
             with its_end:
                 self._process = subprocess.Popen(
                     [*python_command(worker.__name__), str(its_end.fileno())],
+                    # As in a bot's own process, so that its sets keep their order.
+                    env=os.environ | ({"PYTHONHASHSEED": "0"} if in_process else {}),
                     stdin=subprocess.PIPE,
                     stdout=2,  # A game's own prints must not mix with results.
                     pass_fds=[its_end.fileno()],
@@ -47,6 +52,12 @@ class Worker:
         except (EOFError, OSError):
             self.close()
             code = self._process.returncode
+            if self._in_process and code not in _ENDED_FROM_OUTSIDE:
+                return Failure(
+                    f"A bot or the game ended the process that they shared (status {code})."
+                    " To learn which, play them without --in-process.",
+                    Cause.FATAL,
+                )
             if code == -watchdog.ALARM:
                 return Failure(watchdog.explain(self._game))
             cause = Cause.LOST if code in _ENDED_FROM_OUTSIDE else Cause.FAILED
@@ -61,7 +72,7 @@ class Worker:
     def close(self) -> None:
         self.dismiss()
         try:
-            self._process.wait(10)
+            self._process.wait(0.5 if self._in_process else 10)  # A bot may keep it from ending.
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
@@ -80,7 +91,7 @@ class LocalPool:
         return len(self._busy) < self.size
 
     def submit(self, key: int, spec: MatchSpec) -> None:
-        chosen = self._idle.pop() if self._idle else Worker(self._host)
+        chosen = self._idle.pop() if self._idle else Worker(self._host, spec.in_process)
         self._busy[chosen] = key
         chosen.send(spec)
 

@@ -14,6 +14,7 @@ from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
 from arena.model.move_times import TimeSpent, bucket_counts
 from arena.players.channel import largest_batch
+from arena.players.in_process import InProcessLeg, InProcessPlayer
 from arena.players.leg import LegPlayers
 from arena.players.player import TimedPlayer
 from arena.referee.game import Fixture, play_games
@@ -59,7 +60,7 @@ class _Match:
         }
         self.game = spec.game.load()
         self._game_ended = game_ended
-        self._players: dict[int, TimedPlayer] = {}
+        self._players: dict[int, TimedPlayer | InProcessPlayer] = {}
         self._forfeited: set[int] = set()
         self._leg, self._side_by_side = 0, 1
 
@@ -70,7 +71,7 @@ class _Match:
             Fixture(number, board.chance, board.positions(leg), openings[number])
             for number, board in enumerate(spec.boards)
         ]
-        with LegPlayers(spec.limits, self._host, self.game.answer_bytes) as launcher:
+        with self._launcher() as launcher:
             seats = self._take_seats(launcher)
             if all(it.takes_batches() for p, it in self._players.items() if seats[p].player):
                 most = min(MOST_SIDE_BY_SIDE, largest_batch(self.game.answer_bytes))
@@ -86,6 +87,11 @@ class _Match:
             if output := player.output():
                 self.logs.append(LegOutput(position, leg, output))
 
+    def _launcher(self) -> LegPlayers | InProcessLeg:
+        if self._spec.in_process:
+            return InProcessLeg(self._spec.limits, self.game.answer_bytes)
+        return LegPlayers(self._spec.limits, self._host, self.game.answer_bytes)
+
     def _keep(self, fixture: Fixture, state: State, choices: Sequence[Choice]) -> None:
         game, positions, opening = self.game, tuple(fixture.positions), len(fixture.opening)
         payoffs = payoffs_of(game, state)
@@ -96,7 +102,7 @@ class _Match:
             if position not in self._forfeited:
                 add_tally(self.tallies[position], tally)
 
-    def _take_seats(self, launcher: LegPlayers) -> list[Seat]:
+    def _take_seats(self, launcher: LegPlayers | InProcessLeg) -> list[Seat]:
         programs = self._programs
         self._players = {
             position: launcher.launch(program)

@@ -13,23 +13,38 @@ _HEAD = 64 * 1024
 _TAIL = 192 * 1024
 
 
-class Output:
+class Excerpt:
+    """The beginning and the end of all that is added."""
+
+    def __init__(self) -> None:
+        self._kept = bytearray()
+        self._dropped = 0
+
+    def add(self, chunk: bytes) -> None:
+        self._kept += chunk
+        if (excess := len(self._kept) - _HEAD - _TAIL) > 0:
+            del self._kept[_HEAD : _HEAD + excess]
+            self._dropped += excess
+
+    def data(self) -> bytes:
+        kept = bytes(self._kept).replace(_MARK, b"", 1)
+        gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
+        return kept[:_HEAD] + gap + kept[_HEAD:]
+
+
+class Output(Excerpt):
     """Reads in a thread, so that a full pipe never blocks the bot."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._source, self.sink = os.pipe()
-        self._kept = bytearray()
-        self._dropped = 0
         self._thread = threading.Thread(target=self._drain, daemon=True)
         self._thread.start()
         self.thread_id = self._thread.native_id or 0
 
     def _drain(self) -> None:
         while chunk := os.read(self._source, 65536):
-            self._kept += chunk
-            if (excess := len(self._kept) - _HEAD - _TAIL) > 0:
-                del self._kept[_HEAD : _HEAD + excess]
-                self._dropped += excess
+            self.add(chunk)
         os.close(self._source)
 
     def wait(self, seconds: float) -> None:
@@ -39,11 +54,6 @@ class Output:
     def began(self) -> bool:
         """Whether the bot's own command was reached. Until then, no failure can be its fault."""
         return _MARK in self._kept
-
-    def data(self) -> bytes:
-        kept = bytes(self._kept).replace(_MARK, b"", 1)
-        gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
-        return kept[:_HEAD] + gap + kept[_HEAD:]
 
 
 def last_lines(output: bytes, lines: int = 15) -> str:

@@ -5,6 +5,7 @@ from itertools import cycle, islice
 
 from arena.games import Chance
 from arena.model.limits import Limits
+from arena.model.match import MatchSpec
 from arena.scheduling.plan import Tournament
 from arena.scheduling.schedule import Table
 
@@ -24,6 +25,7 @@ class Terms:
     min_boards: int = 0
     growth: int | None = None
     """How many times as long as the first matches the later ones may be. Round 0 decides it."""
+    in_process: bool = False
 
     @property
     def round_size(self) -> int:
@@ -49,6 +51,9 @@ class Gauntlet(Tournament):
         number, entrant = divmod(match, self.terms.round_size)
         rivals = Chance(self.seed).fork("field", number).shuffled(self.rivals)
         return (entrant, *islice(cycle(rivals), self.game.players - 1))
+
+    def spec(self, match: int, table: Table | None = None) -> MatchSpec:
+        return replace(super().spec(match, table), in_process=self.terms.in_process)
 
     def _scale(self, match: int) -> int:
         """Matches double in length, round by round, so that starting the bots counts for less."""

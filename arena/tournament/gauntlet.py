@@ -30,6 +30,11 @@ class GauntletScheduler:
         self.verdicts = Verdicts(stored)
         self._catch_up()
         self._pairings = self._all_pairings()
+        if self.verdicts.terms.in_process and self._playing:
+            _log.warning(
+                "The bots play in process, with no sandbox and no clock: they can read your files,"
+                " and none is timed."
+            )
 
     def next(self) -> Pairing | Pause:
         return next(self._pairings) if self._playing else Pause.DONE

@@ -1,0 +1,131 @@
+"""A leg whose Python bots play inside this process: no sockets, no sandbox and no clock."""
+
+import signal
+import time
+import traceback
+from collections.abc import Callable
+from types import FrameType
+from typing import Self, TypeVar
+
+from arena.bots.program import Program, working_copy
+from arena.bots.python_script import python_script
+from arena.model.faults import FaultError, FaultKind
+from arena.model.limits import Limits
+from arena.model.move_times import TimeSpent
+from arena.players.answers import check_answer
+from arena.players.channel import batch_size, read_answer
+from arena.players.clock import patience
+from arena.players.loaded import LoadedScript
+from arena.sandbox.output import last_lines
+from arena.units import show_duration
+from protocol.client import describe, reply
+from protocol.codec import Message, decode, encode
+from protocol.sdk import Responder
+
+T = TypeVar("T")
+_LOOK_EVERY = 0.5
+
+
+class _Stuck(BaseException):
+    """Raised inside a bot that is taken to be in an endless loop."""
+
+
+class InProcessPlayer:
+    """A bot that gets and sends the very bytes that it would over a socket, by a call."""
+
+    def __init__(self, program: Program, limits: Limits, answer_bytes: int) -> None:
+        self.move_ms = round(limits.move_time * 1000)
+        self.bank_ms = round(limits.bank * 1000)
+        self.move_times: list[float] = []
+        """In CPU time, so that a busy machine does not change them."""
+        self.banks: list[tuple[int, int]] = []
+        self.patience_left: float | None = None
+        """In seconds, while the bot's code runs."""
+        self._limits, self._answer_bytes = limits, answer_bytes
+        # A copy, because nothing stops it from writing to its folder.
+        self._script = LoadedScript(python_script(working_copy(program.folder), program.run))
+        self._batches = False
+        self._starting = self._moving = 0.0
+
+    def greet(self) -> None:
+        began = time.perf_counter()
+        loaded = self._call(self._script.load, self._limits.start_time)
+        self._starting += time.perf_counter() - began
+        if loaded is None:
+            raise FaultError(FaultKind.START, "To play in process, it must call run(MyBot).")
+        self._responder, self._batches = Responder(loaded[0]), loaded[1]
+
+    def takes_batches(self) -> bool:
+        return self._batches
+
+    def ask(self, message: Message) -> Message:
+        size, limits = batch_size(message), self._limits
+        moves = (size or 1) * ((message["messages"][0] if size else message)["type"] == "act")
+        allowance = moves * limits.move_time + limits.bank if moves else limits.start_time
+        copy = decode(encode(message))
+        began, cpu = time.perf_counter(), time.thread_time()
+        data = self._call(lambda: reply(self._responder, copy), allowance)
+        if moves:
+            self.move_times += [(time.thread_time() - cpu) / moves] * moves
+            self._moving += time.perf_counter() - began
+        else:
+            self._starting += time.perf_counter() - began
+        return check_answer(read_answer(data, size, self._answer_bytes), message)
+
+    def _call(self, function: Callable[[], T], allowance: float) -> T:
+        """Run the bot's code. What would have ended its process is a forfeit."""
+        try:
+            with self._script:
+                self.patience_left = patience(allowance)
+                try:
+                    return function()
+                finally:
+                    self.patience_left = None
+        except _Stuck as stuck:
+            waited = show_duration(patience(allowance))
+            kind, text = FaultKind.TIMEOUT, f"It had not answered after {waited}. {stuck}"
+        except MemoryError:
+            kind, text = FaultKind.MEMORY, "It ran out of memory."
+        except SystemExit as ending:
+            kind, text = FaultKind.CRASH, f"It called exit({ending.code!r})."
+        except BaseException as error:
+            kind, text = FaultKind.CRASH, f"It ended with an error.\n{describe(error, __package__)}"
+        raise FaultError(kind, text + last_lines(self.output()))
+
+    def output(self) -> bytes:
+        return self._script.output.data()
+
+    def time_spent(self) -> TimeSpent:
+        return TimeSpent(1, self._starting, self._moving)
+
+    def stop(self) -> None:
+        pass
+
+
+class InProcessLeg:
+    """Loads a leg's bots anew, and ends any that is stuck. It needs the main thread."""
+
+    def __init__(self, limits: Limits, answer_bytes: int) -> None:
+        self._limits, self._answer_bytes = limits, answer_bytes
+        self._players: list[InProcessPlayer] = []
+
+    def launch(self, program: Program) -> InProcessPlayer:
+        self._players.append(InProcessPlayer(program, self._limits, self._answer_bytes))
+        return self._players[-1]
+
+    def _look(self, _signal: int, frame: FrameType | None) -> None:
+        # Counted in looks, so that time in which the arena was stopped is left out.
+        for player in self._players:
+            if player.patience_left is not None:
+                player.patience_left -= _LOOK_EVERY
+                if player.patience_left < 0:
+                    raise _Stuck(f"It was at:\n{traceback.format_stack(frame, 1)[0].rstrip()}")
+
+    def __enter__(self) -> Self:
+        self._handler = signal.signal(signal.SIGALRM, self._look)
+        self._timer = signal.setitimer(signal.ITIMER_REAL, _LOOK_EVERY, _LOOK_EVERY)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        signal.setitimer(signal.ITIMER_REAL, *self._timer)
+        signal.signal(signal.SIGALRM, self._handler)
