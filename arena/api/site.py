@@ -178,15 +178,11 @@ class Site:
             if (entrant := own.get(version)) is None:
                 raise InputError("There is no such version.")
             faults = [fault for fault, _ in stored.faults.read(plan, entrant)[-FAULTS_A_PAGE:]]
-            ratings = [
-                (plan.entrants[number].version, skill.rating)
-                for _, number, skill in server.rating_history(stored, list(own.values()))
-            ]
             return BotRecord(
                 stats_row(stored, self.game, entrant),
                 _page_of_matches(stored, before, entrant),
                 [boards.public_fault(fault, self.anonymous) for fault in reversed(faults)],
-                ratings[:: -(len(ratings) // _RATING_POINTS + 1)][::-1],
+                _ratings(stored, list(own.values())),
             )
 
     def matches(self, before: int) -> list[Match]:
@@ -232,6 +228,16 @@ class Site:
 
 def _toml(value: object) -> str:
     return repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+
+
+def _ratings(stored: StoredTournament, entrants: list[int]) -> list[tuple[int, float]]:
+    """A version's rating may be revised after it is replaced, which is no part of the line."""
+    points: list[tuple[int, float]] = []
+    for _, entrant, skill in server.rating_history(stored, entrants):
+        version = stored.tournament.entrants[entrant].version
+        if not points or version >= points[-1][0]:
+            points.append((version, skill.rating))
+    return points[:: -(len(points) // _RATING_POINTS + 1)][::-1]
 
 
 def _page_of_matches(stored: StoredTournament, before: int, entrant: int | None) -> list[Match]:

@@ -3,6 +3,8 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from itertools import groupby
+from textwrap import dedent
 
 from flask import Blueprint, Response, abort, current_app, request
 from werkzeug.http import generate_etag
@@ -165,7 +167,17 @@ def replay(match: int, board: int) -> Response:
 def start() -> Response:
     site = served().site
     it = site.standings()
-    return _cached(it, lambda: _page("start.html", it, site=site, url=served().url))
+    values = {"site": site, "description": _blocks(site.game.description or site.game.summary)}
+    return _cached(it, lambda: _page("start.html", it, url=served().url, **values))
+
+
+def _blocks(text: str) -> list[tuple[bool, str]]:
+    """Its paragraphs, and its runs of indented lines, which are tables and keep their layout."""
+    return [
+        (is_table, dedent("\n".join(lines)))
+        for paragraph in text.split("\n\n")
+        for is_table, lines in groupby(paragraph.splitlines(), lambda line: line.startswith(" "))
+    ]
 
 
 @routes.get("/start/bot.py")

@@ -1,6 +1,6 @@
 """An author's first visit, in a real browser."""
 
-from tests.browsers import LAPTOP, PHONE, browser, fits, page, texts  # noqa: F401
+from tests.browsers import LAPTOP, PHONE, browser, firefox, fits, page, texts  # noqa: F401
 from tests.web.servers import SOUND
 
 NAME = "<b>Maximiliana-Wolfeschlegelsteinhausenbergerdorff"
@@ -48,3 +48,19 @@ def test_from_a_link_to_a_replay(arena, serve, page):  # noqa: F811
         for path in ("/matches/1/1", "/matches/1", "/matches", "/start", "/me/versions/1"):
             page.goto(server.url + path)
             assert fits(page), path
+
+
+def test_signing_in_and_uploading_in_firefox(arena, serve, firefox):  # noqa: F811
+    server = serve("--private")
+    firefox.set_viewport_size(PHONE)
+    firefox.goto(f"{server.url}/join")
+    firefox.evaluate(f"location.href = '{arena.league.invite(NAME)[0].link}'")
+    firefox.wait_for_selector("#file")
+    firefox.evaluate(
+        "(files => { files.items.add(new File(['1 / 0'], 'bot.py'));"
+        " document.querySelector('#file').files = files.files; })(new DataTransfer())"
+    )
+    firefox.click("#send button")
+    firefox.wait_for_selector(".state.refused")
+    assert "ZeroDivisionError" in firefox.text_content(".uploads pre")
+    assert firefox.text_content("h1") == NAME and fits(firefox)

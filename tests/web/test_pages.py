@@ -16,6 +16,7 @@ from arena.api import intake
 from arena.api import site as site_module
 from arena.api.fault_file import FaultFile
 from arena.api.results import Results
+from arena.ratings.skill import Skill
 from arena.tournament.settings import read_settings
 from tests.scripts import sdk_bot
 from tests.web.servers import SOUND
@@ -140,6 +141,16 @@ def test_an_anonymous_site_shows_only_aliases(played):
     assert {row["bot"] for row in pages["/api/leaderboard"].json} == {aliases[ADA], aliases["Bo"]}
     assert site.visitor().get("/bot?name=Bo").status_code == 404
     assert f"Others see it as <b>{aliases['Bo']}</b>" in site.visitor("Bo").get("/me").text
+
+
+def test_the_rating_line_keeps_to_the_newest_version(played, monkeypatch):
+    site = played()
+    with site.contest.folder.tournament(1) as stored:
+        old, new = [n for n, it in enumerate(stored.tournament.entrants) if it.name == ADA]
+    history = [(n, it, Skill(n + 3, 1)) for n, it in enumerate([old, new, old, new])]
+    monkeypatch.setattr("arena.store.server.rating_history", lambda *_: history)
+    page = site.visitor().get("/bot", query_string={"name": ADA}).text
+    assert 'points="0.0,100.0 50.0,66.7 100.0,0.0"' in page and page.count("<line ") == 1
 
 
 def test_the_json_is_the_leaderboard_without_course_ids(played):
