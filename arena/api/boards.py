@@ -1,11 +1,12 @@
 """One stored board in all its rotations, as the report and the server publish it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from arena.api.replays import Replay, load_game
 from arena.errors import InputError
 from arena.games import Game
+from arena.model.faults import FaultRecord
 from arena.model.match import Played
 from arena.model.rows import Fault
 from arena.reports.html import viewers
@@ -34,10 +35,17 @@ def board_replay(
         raise InputError(f"Board {board.board} of match {board.match} has not been played.")
     game, viewer = game or load_game(stored), viewers.viewer_for(plan.game)
     [line] = stored.scorelines(match, 1)
-    faults = [public_fault(it, anonymous) for it, _ in stored.faults.read(plan, match=match)]
-    rotations = [_rotation(stored, game, viewer, line, played, faults) for played in games]
+    kept = stored.faults.read(plan, match=match)
+    faults = [public_fault(fault, anonymous) for fault, _ in kept]
+    forfeits = {fault.bot: _last_game(fault, record) for fault, record in kept if fault.forfeit}
+    rotations = [_rotation(stored, game, viewer, line, it, faults, forfeits) for it in games]
     kinds = sorted({fault.kind for rotation in rotations for fault in rotation.faults})
     return BoardReplay(board, viewer, viewers.pack(rotations), plan.names(line.table), kinds)
+
+
+def _last_game(forfeit: Fault, record: FaultRecord) -> tuple[int, int]:
+    """Its leg and board. The board is 0 if the bot did not get past the leg's first `start`."""
+    return forfeit.leg, forfeit.board if record.message > 1 else 0
 
 
 def _rotation(
@@ -47,12 +55,12 @@ def _rotation(
     line: Scoreline,
     played: Played,
     faults: Sequence[Fault],
+    forfeits: Mapping[str, tuple[int, int]],
 ) -> Rotation:
-    """`faults` are those that are kept of the whole match."""
+    """`faults` and `forfeits` are those that are kept of the whole match."""
     replay, now = Replay(stored, game, line, played), (played.leg + 1, played.board + 1)
     row = replay.row()
     own = [fault for fault in faults if (fault.leg, fault.board) == now]
-    forfeits = {fault.bot: (fault.leg, fault.board) for fault in faults if fault.forfeit}
     shown = row.record
     if viewer == viewers.TEXT:
         keep = {fault.move for fault in own if fault.move is not None}

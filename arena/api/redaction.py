@@ -70,7 +70,7 @@ def public_gauntlet(result: GauntletResult, redactor: Redactor) -> GauntletResul
             against={label(rival): lead for rival, lead in row.against.items()},
             author=None,
             id=None,
-            forfeit=row.forfeit and "forfeited.",
+            forfeit=None,
         )
         for row in result.candidates
     )

@@ -52,7 +52,7 @@ def stand_in(spec):
             for position in positions:
                 state.apply(picks[position])
             games.append(Played(leg, number, positions, tuple(state.moves), tuple(state.moves)))
-    fault = FaultRecord(0, 0, 0, FaultKind.ILLEGAL, "PRIVATE", "", True, 1, move=0, answer="'ZZ'")
+    fault = FaultRecord(0, 0, 0, FaultKind.ILLEGAL, "PRIVATE", "", True, 2, move=0, answer="'ZZ'")
     faults = tuple(replace(fault, position=n) for n, pick in enumerate(picks) if pick == 0)
     return MatchResult(tuple(games), faults, (), ({}, {}), ({}, {}))
 
@@ -73,6 +73,11 @@ def contest(tmp_path, monkeypatch):
 
 def submit(league, name, pick):
     league.submit("cunning.py", name=name, params={"pick": pick}, check=False)
+
+
+def rotations(stored, match, board):
+    packed = board_replay(stored, BoardId(match, board), anonymous=False).packed
+    return json.loads(unpacked(f'data-packed="{packed}"'))
 
 
 def published(index):
@@ -128,12 +133,23 @@ def test_a_forfeit_is_still_shown_once_its_fault_is_dropped(contest, monkeypatch
     first, *_, last = sorted({it.match for it in results.seats() if it.forfeited})
     with opened(contest) as stored:
         for match, flag in ((first, "forfeit_dropped"), (last, "absent")):
-            packed = board_replay(stored, BoardId(match, 2), anonymous=False).packed
-            for leg in json.loads(unpacked(f'data-packed="{packed}"')):
+            for leg in rotations(stored, match, 2):
                 assert leg[flag] == [bot == NAMES[0] for bot in leg["bots"]]
         for board in (BoardId(0, 1), BoardId(1, 3), BoardId(10**30, 1)):
             with pytest.raises(InputError, match="has not been played"):
                 board_replay(stored, board, anonymous=False)
+
+
+def test_a_bot_that_never_started_is_absent_from_the_first_game(contest, monkeypatch):
+    def crashes_at_start(spec):
+        fault = FaultRecord(0, 0, 0, FaultKind.CRASH, "", "", forfeit=True, message=1)
+        return replace(stand_in(spec), faults=(fault,))
+
+    monkeypatch.setattr(setup, "LocalPool", lambda *_: InstantPool(crashes_at_start, size=1))
+    [fault] = contest.run(matches=1).faults()
+    with opened(contest) as stored:
+        first = rotations(stored, 1, 1)[0]
+    assert first["absent"] == [bot == fault.bot for bot in first["bots"]]
 
 
 def test_a_disqualified_bot_is_in_no_ranking_and_its_seat_links_nowhere(contest, tmp_path, page):

@@ -253,8 +253,8 @@ def test_a_long_game_keeps_its_faults_and_its_end(tmp_path, page):
 def test_eight_seats_do_not_overlap(tmp_path, page):
     league = synthetic_league(tmp_path, 2, 1, players=8, boards=1, rules={"hands": 1})
     visit(page, first_replay(league.results().report(tmp_path / "out").parent)[0])
-    for width in (1100, 950, 700, 375):
-        page.set_viewport_size({"width": width, "height": 700})
+    for width in (1280, 950, 700, 375):
+        page.set_viewport_size({"width": width, "height": 550})
         boxes = [seat.bounding_box() for seat in page.locator(".seat").all()]
         assert len(boxes) == 8
         assert fits(page)

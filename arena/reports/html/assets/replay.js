@@ -94,9 +94,8 @@ function faultAt(rotation, seat, move) {
 
 // Whether the seat's bot had forfeited before that move, as far as is recorded.
 function hadForfeited(rotation, seat, move) {
-  const before = (it) => (it.move === null ? it.kind === "start" : it.move < move);
-  const own = rotation.faults.filter((it) => it.bot === rotation.bots[seat]);
-  return rotation.absent[seat] || own.some((it) => it.forfeit && before(it));
+  const forfeit = rotation.faults.find((it) => it.forfeit && it.bot === rotation.bots[seat]);
+  return rotation.absent[seat] || (forfeit?.move ?? Infinity) < move;
 }
 
 // For a fault with no move: one at the start or end of a game, or one from an older league.
@@ -104,7 +103,8 @@ function describeUnplaced(fault) {
   const where = fault.place
     ? `That was in ${fault.place}, at a move that was not recorded.`
     : "That was at the start or the end of the game, not at a move.";
-  return `${describeFault(fault)} ${where}`;
+  const after = fault.forfeit ? " Default actions fill its seat from there." : "";
+  return `${describeFault(fault)} ${where}${after}`;
 }
 
 function faultNotes(rotation, goTo) {
