@@ -1,9 +1,10 @@
 """Measures the size of a night's report, and the time it takes to build.
 
-    python -m tests.benchmarks.report [--players 8] [--hands 1000] [--keep DIR]
+    python -m tests.benchmarks.report [--players 8] [--hands 1000] [--versions 2000] [--keep DIR]
 
 To play every game of such a league would take hours. So its scores and faults are drawn at random,
 and then only the boards that the report wants are played out, each leg differently.
+With --versions the tournament is rolling, and its bots have that many versions in all.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,7 +26,12 @@ from arena.model.faults import FaultKind, FaultRecord, Timing
 from arena.model.match import MatchResult, Played
 from arena.model.move_times import bucket_counts
 from arena.referee.game import deal
+from arena.scheduling.length import Goal
+from arena.scheduling.plan import Entrant, Kind, Tournament
 from arena.store.packing import pack_games
+from arena.store.tournament import add_tournament
+from arena.tournament import rating
+from arena.tournament.settings import Settings
 from tests.leagues import synthetic_league
 
 MOST_HANDS = 150_000
@@ -51,6 +57,29 @@ def drawn_match(spec):
     times = tuple(bucket_counts(rng.lognormvariate(-6, 1) for _ in range(10)) for _ in seats)
     tally = {"hands": hands, "bid": hands / 2, "made 2": hands / 8, "set 3": hands / 16}
     return MatchResult(tuple(games), faults, (), times, (tally,) * len(seats))
+
+
+def rolling_league(folder, bots, matches, versions, **settings):
+    """New versions arrive evenly, and each table is drawn from the current ones."""
+    folder, chosen = LeagueFolder(folder), Settings(**settings)
+    folder.create()
+    owners, numbered = [*range(bots), *rng.choices(range(bots), k=versions - bots)], Counter()
+    entrants = []
+    for owner in owners:
+        numbered[owner] += 1
+        entrants.append(Entrant(f"bot{owner:03}", numbered[owner], str(rng.random())))
+    plan = (chosen.game_spec(), chosen.boards, chosen.limits, "off", tuple(entrants), "0", "seed")
+    with folder.database() as database:
+        stored = add_tournament(database, Tournament(*plan, kind=Kind.ROLLING), Goal())
+        for match in range(matches):
+            arrived = bots + (versions - bots) * (match + 1) // matches
+            current = list({owner: n for n, owner in enumerate(owners[:arrived])}.values())
+            table = tuple(rng.sample(current, stored.tournament.game.players))
+            stored.add_pairing(table)
+            stored.add_match(match, table, drawn_match(stored.tournament.spec(match, table)))
+        with database.transaction():
+            stored.entrants.set_current(current)
+        rating.conclude(stored)
 
 
 def played_out(game, chance, played):
@@ -102,6 +131,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for name, default in {"bots": 100, "matches": 20_000, "players": 5, "hands": 20}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--versions", type=int)
     parser.add_argument("--keep", type=Path, help="keep the league here, or use the one kept here")
     it = parser.parse_args()
     logging.disable(logging.WARNING)  # About the drawn faults, and games not yet played out.
@@ -109,7 +139,10 @@ def main():
         folder = it.keep or Path(scratch)
         if not LeagueFolder(folder).exists():
             settings = {"players": it.players, "rules": {"hands": it.hands}}
-            synthetic_league(folder, it.bots, it.matches, drawn_match, **settings)
+            if it.versions:
+                rolling_league(folder, it.bots, it.matches, it.versions, **settings)
+            else:
+                synthetic_league(folder, it.bots, it.matches, drawn_match, **settings)
             play_wanted_boards(folder)
         measure(folder)
 
