@@ -37,15 +37,26 @@ def board_replay(
     [line] = stored.scorelines(match, 1)
     kept = stored.faults.read(plan, match=match)
     faults = [public_fault(fault, anonymous) for fault, _ in kept]
-    forfeits = {fault.bot: _last_game(fault, record) for fault, record in kept if fault.forfeit}
+    forfeits = {record.position: record for _, record in kept if record.forfeit}
     rotations = [_rotation(stored, game, viewer, line, it, faults, forfeits) for it in games]
     kinds = sorted({fault.kind for rotation in rotations for fault in rotation.faults})
     return BoardReplay(board, viewer, viewers.pack(rotations), plan.names(line.table), kinds)
 
 
-def _last_game(forfeit: Fault, record: FaultRecord) -> tuple[int, int]:
-    """Its leg and board. The board is 0 if the bot did not get past the leg's first `start`."""
-    return forfeit.leg, forfeit.board if record.message > 1 else 0
+def _was_absent(forfeit: FaultRecord, played: Played) -> bool:
+    """Whether the bot had forfeited before that game began. Games side by side begin together."""
+    if played.leg != forfeit.leg:
+        return played.leg > forfeit.leg
+    size = forfeit.side_by_side
+    # Message 1 is the `start` of the leg's first game.
+    return forfeit.message <= 1 or played.board // size > forfeit.board // size
+
+
+def _was_cut_short(forfeit: FaultRecord, played: Played) -> bool:
+    """Whether the forfeit came in another game that was in play beside this one."""
+    size = forfeit.side_by_side
+    beside = played.leg == forfeit.leg and played.board // size == forfeit.board // size
+    return beside and played.board != forfeit.board and not _was_absent(forfeit, played)
 
 
 def _rotation(
@@ -55,9 +66,9 @@ def _rotation(
     line: Scoreline,
     played: Played,
     faults: Sequence[Fault],
-    forfeits: Mapping[str, tuple[int, int]],
+    forfeits: Mapping[int, FaultRecord],
 ) -> Rotation:
-    """`faults` and `forfeits` are those that are kept of the whole match."""
+    """`faults`, and `forfeits` by position, are those that are kept of the whole match."""
     replay, now = Replay(stored, game, line, played), (played.leg + 1, played.board + 1)
     row = replay.row()
     own = [fault for fault in faults if (fault.leg, fault.board) == now]
@@ -69,10 +80,10 @@ def _rotation(
         bots=row.bots,
         versions=[stored.tournament.entrant(line.table[p]).version for p in played.positions],
         payoffs=played.payoffs,
-        absent=[forfeits.get(bot, now) < now for bot in row.bots],
-        forfeit_dropped=[
-            line.forfeited[position] and bot not in forfeits
-            for bot, position in zip(row.bots, played.positions, strict=True)
+        absent=[p in forfeits and _was_absent(forfeits[p], played) for p in played.positions],
+        forfeit_unplaced=[
+            _was_cut_short(forfeits[p], played) if p in forfeits else line.forfeited[p]
+            for p in played.positions
         ],
         faults=own,
         opening=row.opening,

@@ -132,7 +132,7 @@ def test_a_forfeit_is_still_shown_once_its_fault_is_dropped(contest, monkeypatch
     results = contest.run(rolling=True, matches=6)
     first, *_, last = sorted({it.match for it in results.seats() if it.forfeited})
     with opened(contest) as stored:
-        for match, flag in ((first, "forfeit_dropped"), (last, "absent")):
+        for match, flag in ((first, "forfeit_unplaced"), (last, "absent")):
             for leg in rotations(stored, match, 2):
                 assert leg[flag] == [bot == NAMES[0] for bot in leg["bots"]]
         for board in (BoardId(0, 1), BoardId(1, 3), BoardId(10**30, 1)):
@@ -140,16 +140,24 @@ def test_a_forfeit_is_still_shown_once_its_fault_is_dropped(contest, monkeypatch
                 board_replay(stored, board, anonymous=False)
 
 
-def test_a_bot_that_never_started_is_absent_from_the_first_game(contest, monkeypatch):
-    def crashes_at_start(spec):
-        fault = FaultRecord(0, 0, 0, FaultKind.CRASH, "", "", forfeit=True, message=1)
-        return replace(stand_in(spec), faults=(fault,))
-
-    monkeypatch.setattr(setup, "LocalPool", lambda *_: InstantPool(crashes_at_start, size=1))
-    [fault] = contest.run(matches=1).faults()
+@pytest.mark.parametrize(
+    ("where", "absent", "unplaced"),
+    [
+        ({"board": 0, "message": 1}, [1, 2, 3, 4], []),
+        ({"board": 1, "message": 5}, [3, 4], []),
+        ({"board": 0, "message": 2, "side_by_side": 2}, [3, 4], [2]),
+        ({"board": 3, "message": 5, "side_by_side": 2}, [], [3]),
+    ],
+)
+def test_the_boards_that_a_forfeit_touches(contest, monkeypatch, where, absent, unplaced):
+    fault = FaultRecord(0, 0, kind=FaultKind.CRASH, detail="", place="", forfeit=True, **where)
+    pool = InstantPool(lambda spec: replace(stand_in(spec), faults=(fault,)), size=1)
+    monkeypatch.setattr(setup, "LocalPool", lambda *_: pool)
+    contest.run(matches=1, boards=4)
     with opened(contest) as stored:
-        first = rotations(stored, 1, 1)[0]
-    assert first["absent"] == [bot == fault.bot for bot in first["bots"]]
+        first_legs = {board: rotations(stored, 1, board)[0] for board in range(1, 5)}
+    for flag, boards in (("absent", absent), ("forfeit_unplaced", unplaced)):
+        assert [board for board, leg in first_legs.items() if any(leg[flag])] == boards
 
 
 def test_a_disqualified_bot_is_in_no_ranking_and_its_seat_links_nowhere(contest, tmp_path, page):

@@ -247,7 +247,7 @@ def test_a_long_game_keeps_its_faults_and_its_end(tmp_path, page):
     assert page.text_content("pre") == "after 70"
     assert "left out here: 69.\na ran out of time: a forfeit." in page.text_content("#story")
     assert "a has forfeited. The default, x," in step(page)
-    assert "b forfeited this match, at a move that is no longer" in texts(page, ".notice")[0]
+    assert "b forfeited this match, so some of its moves" in texts(page, ".notice")[0]
 
 
 def test_eight_seats_do_not_overlap(tmp_path, page):

@@ -50,8 +50,11 @@ class Rotation:
     payoffs: Sequence[float]
     absent: Sequence[bool]
     """Whether the bot had forfeited before this game began."""
-    forfeit_dropped: Sequence[bool]
-    """Whether it forfeited somewhere in the match, by a fault too old to have been kept."""
+    forfeit_unplaced: Sequence[bool]
+    """Whether it may have forfeited during this game, at a move that is not known.
+
+    The fault was too old to keep, or came in another game that was played beside this one.
+    """
     faults: Sequence[Fault]
     opening: int
     """How many of the first moves were drawn at random."""

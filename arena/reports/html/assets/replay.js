@@ -117,8 +117,8 @@ function faultNotes(rotation, goTo) {
   return [
     ...about(rotation.absent, "had forfeited: default actions fill its seat."),
     ...about(
-      rotation.forfeit_dropped,
-      "forfeited this match, at a move that is no longer kept. Default actions fill its seat after it.",
+      rotation.forfeit_unplaced,
+      "forfeited this match, so some of its moves here may be default actions.",
     ),
     ...faults,
   ].map((parts) => element("li", "notice", ...parts));
