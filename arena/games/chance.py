@@ -1,9 +1,13 @@
 """Randomness that is unbiased, unpredictable, and the same on every Python version."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import shake_256
 from math import factorial
 from typing import TypeVar
+
+try:  # The same function as hashlib's, which would make every bot load OpenSSL.
+    from _sha3 import shake_256  # type: ignore[import-not-found,unused-ignore]
+except ImportError:
+    from hashlib import shake_256
 
 T = TypeVar("T")
 

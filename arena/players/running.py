@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from arena.bots import run_compiled
 from arena.bots.program import Program
 from arena.errors import ArenaError
 from arena.model.faults import FaultError, FaultKind
@@ -56,6 +57,10 @@ class RunningBot:
         )
         try:
             variables = {**self.channel.variables, **(variables or {})}
+            if program.bytecode:  # Beside its socket, where it can read but not write.
+                (process.sockets / "bytecode").write_bytes(program.bytecode)
+                (process.sockets / "bytecode").chmod(0o644)
+                variables[run_compiled.VARIABLE] = str(process.sockets_inside / "bytecode")
             process.start(program.run, program.folder, variables, self.channel.pipes)
         except BaseException:
             self.stop()

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
 
+from arena.bots.bytecode import with_bytecode
 from arena.bots.host import Host
+from arena.bots.program import Program
 from arena.games import State
 from arena.games.openings import draw_opening
 from arena.games.plain import naming, payoffs_of, tallies_of
@@ -43,6 +45,11 @@ def play_match(
     )
 
 
+def _program(spec: MatchSpec, host: Host, digest: str) -> Program:
+    program, started_again = host.program(digest), spec.legs > 1 and not spec.in_process
+    return with_bytecode(program, host.sandbox) if started_again else program
+
+
 class _Match:
     """A match in progress: it gathers the parts of the result, leg by leg."""
 
@@ -55,7 +62,7 @@ class _Match:
         self.time_spent = [TimeSpent()] * len(spec.bots)
         self._spec, self._host = spec, host
         self._programs = {
-            position: host.problem(digest) or host.program(digest)
+            position: host.problem(digest) or _program(spec, host, digest)
             for position, digest in enumerate(spec.bots)
         }
         self.game = spec.game.load()

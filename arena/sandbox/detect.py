@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -35,9 +34,7 @@ def _detect(bubblewrap: str | None) -> tuple[Isolation, str]:
         process = Process(Sandbox(isolation), Caps(Limits.memory))
         try:
             process.start((sys.executable, "-c", "import protocol, zmq"), process.sockets)
-            deadline = time.monotonic() + 60
-            while process.exit_code() is None and time.monotonic() < deadline:
-                time.sleep(0.005)
+            process.wait(60)
         finally:
             process.kill()
         if process.exit_code() == 0:

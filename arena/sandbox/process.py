@@ -6,14 +6,15 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from functools import cache
 from pathlib import Path
 
 from arena.model.limits import Caps
 from arena.sandbox import installations, janitor, seccomp
 from arena.sandbox.bubblewrap import SCRATCH, SOCKETS, Sandbox, mounts, seal
+from arena.sandbox.library import library
 from arena.sandbox.output import BEGIN, Output
 from arena.sandbox.terminal import Terminal
 from arena.units import MB
@@ -65,7 +66,7 @@ class Process:
             passed: list[int] = []
             if self._sandbox.active:
                 private, scratch = self._sandbox.private, self._caps.scratch
-                options = [*mounts(private, (_library(),), tuple(programs))]
+                options = [*mounts(private, (library(),), tuple(programs))]
                 options += seal(folder, writable, self.sockets)
                 if rules := seccomp.program():
                     passed.append(self._pipe_holding(rules))
@@ -130,7 +131,7 @@ class Process:
             "TMPDIR": str(scratch),
             "USER": "bot",
             "LANG": "C.UTF-8",
-            "PYTHONPATH": os.pathsep.join(map(str, [_library(), *extra])),
+            "PYTHONPATH": os.pathsep.join(map(str, [library(), *extra])),
             "PYTHONHASHSEED": "0",
             "PYTHONUNBUFFERED": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
@@ -139,6 +140,13 @@ class Process:
 
     def exit_code(self) -> int | None:
         return self._child.poll() if self._child else None
+
+    def wait(self, seconds: float) -> int | None:
+        """Its exit code, if it ends in that time."""
+        deadline = time.monotonic() + seconds
+        while self.exit_code() is None and time.monotonic() < deadline:
+            time.sleep(0.005)
+        return self.exit_code()
 
     def ending(self) -> str:
         """How it ended, to follow "It ..."."""
@@ -175,14 +183,3 @@ class Process:
             self._terminal.close()
             self._terminal = None
         shutil.rmtree(self._home, ignore_errors=True)
-
-
-@cache
-def _library() -> Path:
-    """A folder of links that makes the project's packages importable, installed or not."""
-    folder = janitor.folder() / "library"
-    folder.mkdir()
-    folder.chmod(0o755)
-    for package in installations.packages():
-        (folder / package.name).symlink_to(package)
-    return folder

@@ -76,6 +76,8 @@ class GauntletScheduler:
     def _growth(self) -> int:
         """More than 1 if every bot is quick, so that starting them is much of a match's time."""
         stored, plan = self._stored, self._stored.tournament
+        if (plan.game.players - 1) % len(self.verdicts.plan.rivals):
+            return 1  # The opponents change from match to match, so long ones would waste boards.
         times = (stored.entrants.habits(n).move_times for n in range(len(plan.entrants)))
         if any((quantile(counts, 0.9) or 0) > _QUICK_MOVE for counts in times):
             return 1

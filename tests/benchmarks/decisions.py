@@ -10,13 +10,12 @@ import zmq
 
 from arena.pools.cores import pin
 from arena.referee.game import play_game
-from arena.referee.match import play_match
 from arena.referee.seat import Seat
 from arena.sandbox import janitor
 from protocol.codec import decode, encode
-from tests.benchmarks.tables import trivial_table
+from tests.benchmarks.tables import decision_rate, show_ratios, trivial_table
 
-BOARDS, REPEATS = 41, 9
+BOARDS, REPEATS = 50, 7
 ECHO = """
 import sys, msgpack, zmq
 socket = zmq.Context().socket(zmq.DEALER)
@@ -27,14 +26,6 @@ while True:
     answer = {"type": "action", "id": message["id"], "action": message["legal"][0]}
     socket.send(msgpack.packb(answer))
 """
-
-
-def arena_rate(spec, host):
-    """From the end of the first game to the end of the last, which leaves out start-up."""
-    ends = []
-    result = play_match(spec, host, lambda: ends.append(time.perf_counter()))
-    assert not result.faults
-    return sum(len(game.choices) for game in result.games[1:]) / (ends[-1] - ends[0])
 
 
 def record_messages(spec):
@@ -50,7 +41,7 @@ def record_messages(spec):
             return {}
 
     seats = [Seat(Recorder(), print) for _ in range(5)]
-    for board in spec.boards[1:]:
+    for board in spec.boards:
         play_game(spec.game.load(), board.chance, seats)
     return messages
 
@@ -78,10 +69,13 @@ def bare_rate(messages):
 
 if __name__ == "__main__":
     claims = pin(1)
-    spec, host = trivial_table(BOARDS, legs=1)
-    messages = record_messages(spec)
-    pairs = [(arena_rate(spec, host), bare_rate(messages)) for _ in range(REPEATS)]
-    ours, bare = map(statistics.median, zip(*pairs, strict=True))
-    ratios = sorted(a / b for a, b in pairs)
-    print(f"arena {ours:,.0f}/s, bare {bare:,.0f}/s")
-    print(f"ratio {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})")
+    single, batched = (trivial_table(BOARDS, legs=1, batch=batch) for batch in (False, True))
+    messages = record_messages(single[0])
+    runs = [
+        (decision_rate(*single), bare_rate(messages), decision_rate(*batched))
+        for _ in range(REPEATS)
+    ]
+    unbatched_rates, bare_rates, batched_rates = zip(*runs, strict=True)
+    print(f"bare {statistics.median(bare_rates):,.0f}/s")
+    for label, rates in (("unbatched", unbatched_rates), ("batched", batched_rates)):
+        print(f"{label} {statistics.median(rates):,.0f}/s, {show_ratios(rates, bare_rates)}")

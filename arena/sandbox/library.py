@@ -1,0 +1,59 @@
+"""The folder from which bots import this project's packages, installed or not."""
+
+import marshal
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER, source_hash
+from pathlib import Path
+from sys import implementation
+
+from arena.sandbox import installations, janitor
+
+_COMPILED = {
+    "protocol": ("__init__", "client", "codec", "sdk", "kaggle"),
+    "sample_bots": ("__init__", "steady"),
+    "arena": ("__init__", "errors"),
+    "arena/bots": ("run_compiled",),
+    "arena/games": ("__init__", "base", "chance", "options"),
+    "arena/games/racehorse": ("*",),
+}
+"""What bots import at every leg. They cannot save bytecode, and an installation may have none."""
+_CHECK_THE_SOURCE_HASH = (0b11).to_bytes(4, "little")  # The flags of PEP 552.
+
+
+@cache
+def library() -> Path:
+    """It holds links to the sources, and bytecode that Python uses only while those match it."""
+    folder = janitor.folder() / "library"
+    _make_folder(folder)
+    for package in installations.packages():
+        _mirror(package, folder / package.name, package.name)
+    return folder
+
+
+def bytecode_path(source: Path) -> Path:
+    return source.parent / "__pycache__" / f"{source.stem}.{implementation.cache_tag}.pyc"
+
+
+def _mirror(source: Path, place: Path, name: str) -> None:
+    if name not in _COMPILED:
+        place.symlink_to(source)
+        return
+    _make_folder(place)
+    _make_folder(place / "__pycache__")
+    for entry in source.iterdir():
+        if entry.name != "__pycache__":
+            _mirror(entry, place / entry.name, f"{name}/{entry.name}")
+    for file in (file for stem in _COMPILED[name] for file in source.glob(f"{stem}.py")):
+        with suppress(SyntaxError):  # A bot that imports it will report that.
+            header = MAGIC_NUMBER + _CHECK_THE_SOURCE_HASH + source_hash(file.read_bytes())
+            code = SourceFileLoader(file.stem, str(file)).get_code(file.stem)
+            target = bytecode_path(place / file.name)
+            target.write_bytes(header + marshal.dumps(code))
+            target.chmod(0o644)
+
+
+def _make_folder(folder: Path) -> None:
+    folder.mkdir()
+    folder.chmod(0o755)  # Whatever the umask, since a bot may run as another user.
