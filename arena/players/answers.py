@@ -47,6 +47,8 @@ def check_answer(received: object, question: Message) -> Message:
             " Answer each message once, and echo its id.",
         )
     due = _DUE.get(question["type"], "ready")
+    if kind == due == "action" and "action" in received:
+        return received
     if kind == "error":
         raise FaultError(FaultKind.ERROR, _reported(received))
     if kind != due:
@@ -54,7 +56,7 @@ def check_answer(received: object, question: Message) -> Message:
             FaultKind.PROTOCOL,
             f"It answered {question['type']!r} with the type {brief(kind)}; {due!r} was due.",
         )
-    if due == "action" and "action" not in received:
+    if due == "action":
         raise FaultError(FaultKind.PROTOCOL, "Its answer has no key 'action'.")
     if due == BATCH:
         answers, count = received.get("answers"), len(question["messages"])

@@ -91,7 +91,7 @@ class _InPlay:
         """Take one seat's choice. Return whether the game goes on."""
         stepper = self.stepper
         if len(stepper.asked) == 1:
-            stepper.advance([choice])
+            stepper.advance((choice,))
         else:
             self._answers[seat] = choice
             if len(self._answers) < len(stepper.asked):

@@ -20,6 +20,11 @@ def sdk_bot(body, before=""):
     )
 
 
+def batch_bot(body, before=""):
+    """As `sdk_bot`, but it takes batches."""
+    return sdk_bot(body, before).replace("run(Mine)", "run(Mine, batch=True)")
+
+
 def raw_bot(on_act, hello='{"type": "hello", "protocol": 1}'):
     """The text of a DEALER bot that runs `on_act` at its first `act`, and is sound otherwise."""
     lines = "".join(f"        {line}\n" for line in on_act.strip("\n").splitlines())

@@ -1,6 +1,7 @@
 """Racehorse behind the Game and State interfaces: a fixed number of hands."""
 
 from collections.abc import Mapping, Sequence
+from operator import add
 from typing import Any, Self
 
 from arena.games.base import Action, Game, State
@@ -29,7 +30,7 @@ class RacehorseState(State):
         return Hand(cards, dealer, self._rules)
 
     def current_player(self) -> int:
-        return self.hand.current_player()
+        return self.hand.turn
 
     def legal_actions(self) -> Sequence[str]:
         return self.hand.legal_actions()
@@ -41,7 +42,7 @@ class RacehorseState(State):
             return
         record = hand.record()
         self._events += ({"type": "hand", "record": record},)
-        self._balances = tuple(map(sum, zip(self._balances, record["payoffs"], strict=True)))
+        self._balances = tuple(map(add, self._balances, record["payoffs"]))
         self._over = len(self._events) == self._rules["hands"]
         if not self._over:
             self.hand = self._deal(next_dealer(record, self._rules))

@@ -33,7 +33,8 @@ class Hand:
         self.trick: tuple[Move, ...] = ()
         self.winners: tuple[int, ...] = ()
         self._passed: tuple[int, ...] = ()
-        self._turn = (dealer + 1) % self.players
+        self.turn = (dealer + 1) % self.players
+        """The seat to move."""
 
     def copy(self) -> "Hand":
         twin = object.__new__(Hand)
@@ -42,7 +43,7 @@ class Hand:
         return twin
 
     def current_player(self) -> int:
-        return self._turn
+        return self.turn
 
     def is_terminal(self) -> bool:
         return len(self.tricks) == HAND_SIZE
@@ -50,38 +51,43 @@ class Hand:
     def legal_actions(self) -> Sequence[str]:
         if self.bidding:
             return self._legal_bids()
-        held = self.held[self._turn]
-        if self.trick:
-            led = self.trick[0][1][1]
-            for card in held:
-                if card[1] == led:
-                    trump = self.trump
-                    return [card for card in held if card[1] == led or card[1] == trump]
-        return held
+        held = self.held[self.turn]
+        if not self.trick or len(held) == 1:
+            return held
+        led, trump = self.trick[0][1][1], self.trump
+        allowed, must_follow = [], False
+        for card in held:
+            suit = card[1]
+            if suit == led:
+                allowed.append(card)
+                must_follow = True
+            elif suit == trump:
+                allowed.append(card)
+        return allowed if must_follow else held
 
     def _legal_bids(self) -> Sequence[str]:
-        dealing = self._turn == self.dealer
+        dealing = self.turn == self.dealer
         if self.bid is None:
             return ("2",) if dealing else _BIDS_FROM[2]
         return _BIDS_FROM[self.bid if dealing else self.bid + 1]
 
     def apply(self, action: str) -> None:
         """Play `action`, which must be legal."""
-        seat = self._turn
+        seat = self.turn
         if self.bidding:
             self._apply_bid(seat, action)
             return
-        held = self.held[seat]
-        place = held.index(action)
-        self.held[seat] = held[:place] + held[place + 1 :]
+        held = [*self.held[seat]]
+        held.remove(action)
+        self.held[seat] = tuple(held)
         self.trump = trump = self.trump or action[1]
-        trick = (*self.trick, (seat, action))
+        trick = self.trick + ((seat, action),)  # noqa: RUF005 (faster than unpacking)
         if len(trick) < self.players:
             self.trick = trick
-            self._turn = (seat + 1) % self.players
+            self.turn = (seat + 1) % self.players
         else:
-            self._turn = trick_winner(trick, trump)
-            self.winners += (self._turn,)
+            self.turn = trick_winner(trick, trump)
+            self.winners += (self.turn,)
             self.tricks += (trick,)
             self.trick = ()
 
@@ -97,11 +103,11 @@ class Hand:
             or (seat == self.dealer and self.rules.get("bidding") == "once")
         ):
             self.bidding = False
-            self._turn = self.pitcher
+            self.turn = self.pitcher
             return
-        self._turn = (seat + 1) % self.players
-        while self._turn in self._passed:
-            self._turn = (self._turn + 1) % self.players
+        self.turn = (seat + 1) % self.players
+        while self.turn in self._passed:
+            self.turn = (self.turn + 1) % self.players
 
     def view(self, seat: int, hand_number: int = 0, balances: Sequence[int] = ()) -> View:
         return {
@@ -159,7 +165,7 @@ class Hand:
             return 'The bidding is still on: a bid is "pass", "2", "3", "4" or "smudge".'
         if action not in ORDER:
             return 'A card is due: its rank and its suit in capitals, such as "TH" or "2C".'
-        if action not in self.held[self._turn]:
+        if action not in self.held[self.turn]:
             return "A player may play only a card from their own hand."
         led = SUIT_NAMES[self.trick[0][1][1]]
         return f"A player who holds the suit led ({led}) must follow or trump."
