@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,21 +46,8 @@ class Results:
         with folder.tournament(tournament) as stored:
             self.tournament = stored.number
 
-    @contextmanager
-    def _open(self) -> Iterator[StoredTournament]:
-        """With one unchanging view of the league."""
-        with (
-            self._folder.tournament(self.tournament) as stored,
-            stored.database.transaction(write=False),
-        ):
-            stored.reload()  # A rolling tournament may have gained an entrant just now.
-            if self._anonymous:
-                plan, aliases = stored.tournament, public_names(stored.database)
-                entrants = tuple(
-                    replace(it, name=aliases.get(it.name, "?")) for it in plan.entrants
-                )
-                stored.tournament = replace(plan, entrants=entrants)
-            yield stored
+    def _open(self) -> AbstractContextManager[StoredTournament]:
+        return snapshot(self._folder, self.tournament, self._anonymous)
 
     def status(self) -> Status:
         with self._open() as stored:
@@ -206,6 +193,18 @@ class Results:
         results = Results(self._folder, self.tournament, anonymous or self._anonymous)
         with results._open() as stored:
             return write_report(results, stored, Path(out), rank_by)
+
+
+@contextmanager
+def snapshot(folder: LeagueFolder, number: int, anonymous: bool) -> Iterator[StoredTournament]:
+    """A tournament for reading, with one unchanging view of the league."""
+    with folder.tournament(number) as stored, stored.database.transaction(write=False):
+        stored.reload()  # A rolling tournament may have gained an entrant just now.
+        if anonymous:
+            plan, aliases = stored.tournament, public_names(stored.database)
+            entrants = tuple(replace(it, name=aliases.get(it.name, "?")) for it in plan.entrants)
+            stored.tournament = replace(plan, entrants=entrants)
+        yield stored
 
 
 def _verdicts(stored: StoredTournament) -> Verdicts:

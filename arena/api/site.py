@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -15,7 +15,7 @@ from arena.api import boards
 from arena.api.contest import Contest
 from arena.api.entrant import stats_row
 from arena.api.redaction import Redactor
-from arena.api.results import Results
+from arena.api.results import Results, snapshot
 from arena.api.starters import python_starter
 from arena.errors import InputError
 from arena.games import Game
@@ -149,8 +149,11 @@ class Site:
     def all_versions(self) -> Leaderboard:
         return self._versions.get(*self.marks())
 
+    def _open(self) -> AbstractContextManager[StoredTournament]:
+        return snapshot(self.contest.folder, self._results.tournament, self.anonymous)
+
     def _read_standings(self) -> Standings:
-        with self._results._open() as stored:
+        with self._open() as stored:
             last_match_at = server.last_match_time(stored)
         return Standings(self._status(), self._ranking(all_versions=False), last_match_at)
 
@@ -172,7 +175,7 @@ class Site:
 
     def bot(self, name: str, version: int, before: int) -> BotRecord:
         """With its matches before that one. Raises InputError if there is no such version."""
-        with self._results._open() as stored:
+        with self._open() as stored:
             plan = stored.tournament
             own = {it.version: n for n, it in enumerate(plan.entrants) if it.name == name}
             if (entrant := own.get(version)) is None:
@@ -186,11 +189,11 @@ class Site:
             )
 
     def matches(self, before: int) -> list[Match]:
-        with self._results._open() as stored:
+        with self._open() as stored:
             return _page_of_matches(stored, before, None)
 
     def match(self, number: int) -> tuple[Match, list[Fault]]:
-        with self._results._open() as stored:
+        with self._open() as stored:
             lines = stored.scorelines(number - 1, 1)
             if not lines or lines[0].match != number - 1 or not lines[0].scores:
                 raise InputError(f"Match {number} has not been played to its end.")
@@ -199,7 +202,7 @@ class Site:
             return _match(stored, lines[0]), public
 
     def replay(self, match: int, board: int) -> BoardReplay:
-        with self._results._open() as stored:
+        with self._open() as stored:
             return boards.board_replay(stored, BoardId(match, board), self.anonymous)
 
     def starter(self) -> str:
