@@ -18,7 +18,7 @@ from arena.api.results import Results
 from arena.errors import ArenaError
 from arena.games import Game
 from arena.model.move_times import seconds_of
-from arena.model.rows import Fault, Leaderboard, Standing
+from arena.model.rows import Fault, Leaderboard, RankBy, Standing
 from arena.reports.html import folder, pages
 from arena.reports.html.content import (
     BoardId,
@@ -47,41 +47,42 @@ _log = logging.getLogger(__name__)
 
 
 def write_report(
-    results: Results, stored: StoredTournament, out: Path, rank_by: str | None
+    results: Results, stored: StoredTournament, out: Path, rank_by: RankBy, anonymous: bool
 ) -> Path:
     """Returns the report's index.html."""
     out = out.expanduser()
     folder.check(out)
     if stored.tournament.kind is Kind.GAUNTLET:
-        result = public_gauntlet(results.gauntlet(), Redactor(stored.database, results._anonymous))
-        files = pages.render_gauntlet(GauntletReport(_overview(results, stored), result))
+        result = public_gauntlet(results.gauntlet(), Redactor(stored.database, anonymous))
+        files = pages.render_gauntlet(GauntletReport(_overview(results, stored, anonymous), result))
     else:
-        files = pages.render(gather(results, stored, rank_by))
+        files = pages.render(gather(results, stored, rank_by, anonymous))
     return folder.write(out, files)
 
 
-def gather(results: Results, stored: StoredTournament, rank_by: str | None = None) -> Report:
+def gather(
+    results: Results, stored: StoredTournament, rank_by: RankBy = "rating", anonymous: bool = False
+) -> Report:
     """The rows all come from `stored`, so that they agree though a run adds to the league."""
-    key = results._rank_by(rank_by or stored.flags().get("rank_by"))
-    leaderboard = ranking.leaderboard(stored, key, all_versions=False, with_authors=False)
+    leaderboard = ranking.leaderboard(stored, rank_by, all_versions=False, with_authors=False)
     try:
         game = load_game(stored)
     except ArenaError as error:
         _log.warning("The report has no replays, and none of the game's figures. %s", error)
         game = None
-    profiles = _profiles(stored, game, leaderboard, results._anonymous)
+    profiles = _profiles(stored, game, leaderboard, anonymous)
     return Report(
-        overview=_overview(results, stored),
+        overview=_overview(results, stored, anonymous),
         leaderboard=leaderboard,
         profiles=profiles,
         meetings=ranking.meetings(stored),
-        replays=_replays(stored, game, profiles, results._anonymous) if game else {},
+        replays=_replays(stored, game, profiles, anonymous) if game else {},
     )
 
 
-def _overview(results: Results, stored: StoredTournament) -> Overview:
+def _overview(results: Results, stored: StoredTournament, anonymous: bool) -> Overview:
     plan, status = stored.tournament, results.status()
-    redactor = Redactor(stored.database, results._anonymous)
+    redactor = Redactor(stored.database, anonymous)
     return Overview(
         status=replace(
             status, game=redactor.setting(status.game), title=redactor.text(status.title)

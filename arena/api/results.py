@@ -10,6 +10,7 @@ from arena.api import ranking, replays
 from arena.api.authors import public_names
 from arena.api.entrant import find_entrant, log_rows, stats_row
 from arena.api.folder import LeagueFolder
+from arena.api.names import SAMPLE
 from arena.api.resolve import BotRef
 from arena.errors import InputError
 from arena.model.rows import (
@@ -93,11 +94,12 @@ class Results:
                     f"Tournament {stored.number} is a gauntlet, which has no ratings."
                     f" For its table: arena leaderboard --tournament {stored.number}"
                 )
-            key = self._rank_by(rank_by or stored.flags().get("rank_by"))
+            key = self._rank_by(stored, rank_by)
             return ranking.leaderboard(stored, key, all_versions, not self._anonymous)
 
-    def _rank_by(self, given: str | None) -> RankBy:
-        if given is not None:
+    def _rank_by(self, stored: StoredTournament, given: str | None) -> RankBy:
+        """As given now, or as the tournament's run was told, or as arena.toml says."""
+        if given := given or stored.flags().get("rank_by"):
             try:
                 key: RankBy = DECLARED["rank_by"].read(given)
             except InputError as error:
@@ -190,9 +192,12 @@ class Results:
         """Write a static site into the folder `out`, and return its index.html."""
         from arena.api.report import write_report
 
-        results = Results(self._folder, self.tournament, anonymous or self._anonymous)
+        anonymous = anonymous or self._anonymous
+        results = Results(self._folder, self.tournament, anonymous)
         with results._open() as stored:
-            return write_report(results, stored, Path(out), rank_by)
+            return write_report(
+                results, stored, Path(out), self._rank_by(stored, rank_by), anonymous
+            )
 
 
 @contextmanager
@@ -202,7 +207,11 @@ def snapshot(folder: LeagueFolder, number: int, anonymous: bool) -> Iterator[Sto
         stored.reload()  # A rolling tournament may have gained an entrant just now.
         if anonymous:
             plan, aliases = stored.tournament, public_names(stored.database)
-            entrants = tuple(replace(it, name=aliases.get(it.name, "?")) for it in plan.entrants)
+            # A gauntlet may have bots from outside the league, which have no alias.
+            guests = dict.fromkeys(it.name for it in plan.entrants if it.name not in aliases)
+            for place, name in enumerate(guests, 1):
+                aliases[name] = name if name.startswith(SAMPLE) else f"Guest {place}"
+            entrants = tuple(replace(it, name=aliases[it.name]) for it in plan.entrants)
             stored.tournament = replace(plan, entrants=entrants)
         yield stored
 

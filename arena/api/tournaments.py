@@ -102,7 +102,7 @@ def resume(setup: Setup, stored: StoredTournament, run: Run) -> None:
         plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    with setup.folder.lock.hold() as claim:
+    with setup.folder.lock.hold(plan.kind is Kind.GAUNTLET) as claim:
         stored.database.check()
         stored.reload()
         _mend_house_bot(setup, plan)

@@ -110,7 +110,8 @@ class Database:
 
     def _migrate(self) -> None:
         try:
-            with RunLock(self._path.parent).hold():
+            lock = RunLock(self._path.parent)
+            with lock.hold(), lock.hold(gauntlet=True):
                 if migration.is_due(self._sqlite):  # Unless another command was first.
                     old = migration.format_of(self._sqlite)
                     migration.back_up(self._sqlite, self._beside(f".format-{old}.backup"))

@@ -1,4 +1,4 @@
-"""The run lock, which one process at a time holds to play in a league or to migrate it."""
+"""The run lock, which a process holds to play in a league or to migrate it."""
 
 import fcntl
 import time
@@ -10,34 +10,41 @@ from arena.errors import ArenaError
 
 
 class RunLock:
-    """The system lifts it however its process ends."""
+    """One tournament may run at a time, and one gauntlet beside it, since a server never stops.
+
+    The system lifts the lock however its process ends.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self._file = folder / "run.lock"
+        self._files = {"tournament": folder / "run.lock", "gauntlet": folder / "gauntlet.lock"}
 
     @contextmanager
-    def hold(self) -> Iterator[Callable[[int], object]]:
+    def hold(self, gauntlet: bool = False) -> Iterator[Callable[[int], object]]:
         """Call what this yields with the tournament's number, once that is known."""
-        with self._file.open("ab", buffering=0) as lock:
+        what = "gauntlet" if gauntlet else "tournament"
+        with self._files[what].open("ab", buffering=0) as lock:
             for _ in range(20):  # `is_running` holds it for a moment.
                 if _try_lock(lock.fileno(), fcntl.LOCK_EX):
                     break
                 time.sleep(0.02)
             else:
                 raise ArenaError(
-                    "A tournament is already running in this league."
+                    f"A {what} is already running in this league."
                     " Follow it with `arena status`, or stop it first."
                 )
             lock.truncate(0)
             yield lambda number: lock.write(b"%d" % number)
 
     def is_running(self, tournament: int) -> bool:
-        try:
-            with self._file.open() as lock:
-                held = not _try_lock(lock.fileno(), fcntl.LOCK_SH)
-                return held and lock.read() == str(tournament)
-        except FileNotFoundError:
-            return False
+        return any(_holder(file) == str(tournament) for file in self._files.values())
+
+
+def _holder(file: Path) -> str | None:
+    try:
+        with file.open() as lock:
+            return None if _try_lock(lock.fileno(), fcntl.LOCK_SH) else lock.read()
+    except FileNotFoundError:
+        return None
 
 
 def _try_lock(descriptor: int, mode: int) -> bool:

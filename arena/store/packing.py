@@ -59,11 +59,13 @@ def unpack_arrays(
     from arena.ratings.arrays import ScoreArrays
 
     tables, forfeited, scores = (b"".join([row[column] for row in rows]) for column in range(3))
+    by_board = np.frombuffer(scores, "<f8").reshape(-1, boards, seats)
+    finite = np.isfinite(by_board).all(axis=(1, 2))  # Format 1 stored a game's NaN as a result.
     return ScoreArrays(
         bots,
-        np.frombuffer(tables, "<i4").astype(np.int64).reshape(-1, seats),
-        np.frombuffer(forfeited, np.bool_).reshape(-1, seats),
-        np.frombuffer(scores, "<f8").reshape(-1, boards, seats),
+        np.frombuffer(tables, "<i4").astype(np.int64).reshape(-1, seats)[finite],
+        np.frombuffer(forfeited, np.bool_).reshape(-1, seats)[finite],
+        by_board[finite],
     )
 
 

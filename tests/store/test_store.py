@@ -1,3 +1,5 @@
+import math
+import struct
 from dataclasses import replace
 
 import pytest
@@ -81,3 +83,11 @@ def test_an_older_versions_logs_make_way_even_if_they_have_faults(tmp_path):
             for match in range(3):
                 stored.logs.add("ada", entrant, match, entrant, bytes(3_000_000), entrant == 0)
         assert [len(stored.logs.read(entrant)) for entrant in (0, 1)] == [0, 3]
+
+
+def test_a_nan_that_an_earlier_release_stored_spoils_nobodys_figures(tmp_path):
+    with new_tournament(tmp_path, 5, 3, **SMALL) as stored:
+        run(stored, replayable_match)
+        nans = struct.pack("<10d", *[math.nan] * 10)
+        stored.database.update("matches", {"match": 1}, scores=nans)
+    assert all(math.isfinite(row.payoff) for row in League(tmp_path).results().leaderboard())
