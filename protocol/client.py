@@ -28,9 +28,14 @@ def run(bot_class: type[Bot], batch: bool = False) -> None:
     if not endpoint:
         sys.exit(f"This is a bot: the arena starts it. Try it with: arena check {sys.argv[0]}")
 
+    # Collecting garbage among modules, now and at exit, would be a sixth of a bot's start.
+    collecting = gc.isenabled()
+    gc.disable()
     import zmq  # Here, because playing in-process needs no sockets.
 
-    gc.freeze()  # The garbage collector then skips all that is loaded, in play and at exit.
+    gc.freeze()
+    if collecting:
+        gc.enable()
     responder = Responder(bot_class, break_at=int(os.environ.get("ARENA_BREAK_AT", 0)))
     hello = {"type": "hello", "protocol": VERSION} | ({"features": [BATCH]} if batch else {})
     with zmq.Context() as context, context.socket(zmq.DEALER) as socket:

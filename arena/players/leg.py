@@ -8,12 +8,13 @@ from typing import Self
 from arena.bots.host import Host
 from arena.bots.program import Program
 from arena.model.limits import Caps, Limits
-from arena.players.clock import TICK, Pulse
+from arena.players.clock import Pulse
 from arena.players.player import TimedPlayer
 from arena.players.running import RunningBot
 from protocol.codec import MAX_ANSWER_BYTES
 
 _PATROL_EVERY = 0.04
+_LISTEN_FOR_HELLO_MS = 20
 _TIME_TO_QUIT = 0.5
 
 
@@ -36,9 +37,9 @@ class LegPlayers:
         """Listen to all the bots at once, so that each is timed to its own hello."""
         turns = itertools.count()
         while silent := [player for player in self._players if player.hello is None]:
-            # One clock is read at each tick: reading them all would slow the start.
+            # One clock is read at a time: reading them all would slow the start.
             timed = silent[next(turns) % len(silent)]
-            timed.listen_for_hello(round(TICK * 1000))
+            timed.listen_for_hello(_LISTEN_FOR_HELLO_MS)
             for player in silent:
                 if player.hello is None and player.bot.channel.is_ready():
                     player.listen_for_hello(0)

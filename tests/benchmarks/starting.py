@@ -13,9 +13,10 @@ REPEATS = 21
 
 
 def leg(spec, host):
+    programs = list(map(host.program, spec.bots))  # A match does this once, for all of its legs.
     began = time.perf_counter()
     with LegPlayers(spec.limits, host) as launcher:
-        for player in [launcher.launch(host.program(digest)) for digest in spec.bots]:
+        for player in list(map(launcher.launch, programs)):
             player.greet()
     return time.perf_counter() - began
 
