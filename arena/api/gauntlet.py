@@ -187,7 +187,7 @@ def _play(
     result: Callable[[Verdicts], Result],
     show: Callable[[Result], None],
 ) -> Result:
-    with folder.database() as database, folder.lock.hold() as claim:
+    with folder.database() as database, folder.lock.hold(gauntlet=True) as claim:
         if folder is setup.folder:
             for digest in {plan.house, *(it.digest for it in plan.entrants)}:
                 setup.keep(digest)

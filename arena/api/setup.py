@@ -17,7 +17,7 @@ from arena.games import GameError
 from arena.games.conformance import check_game
 from arena.model.match import GameSpec
 from arena.pools.local import LocalPool
-from arena.pools.pool import Pool
+from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, IN_PROCESS_IS_LOCAL, Pool
 from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
@@ -93,12 +93,9 @@ class Setup:
     def check_in_process(self, bots: Sequence[Entrant], cluster: str | None) -> None:
         """Raise InputError unless these bots can play inside the workers' own processes."""
         if cluster is not None:
-            raise InputError("Bots play in process only on this machine. Leave out --cluster.")
+            raise InputError(IN_PROCESS_IS_LOCAL)
         if self.settings.sandbox == "required":
-            raise InputError(
-                "A sandbox is required, and bots that play in process have none."
-                " If you trust them, add --sandbox auto."
-            )
+            raise InputError(IN_PROCESS_HAS_NO_SANDBOX)
         host = self.host(bots)
         for bot in bots:
             try:
@@ -128,7 +125,8 @@ class Setup:
         """`bots` are those known at the start. Any other of the league's may join later."""
         pool: Pool
         if cluster is None:
-            pool = LocalPool(self.host(bots), self.settings.workers)
+            required = self.settings.sandbox == "required"
+            pool = LocalPool(self.host(bots), self.settings.workers, sandbox_required=required)
         else:
             try:
                 from arena.pools.cluster import ClusterPool

@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ from arena.bots.manifest import read_manifest
 from arena.bots.tidy import tidy
 from arena.bots.trees import show_path
 from arena.errors import ArenaError, BotError, DamagedCopyError
+
+_ABANDONED_AFTER = 24 * 3600
 
 
 class BotCopies:
@@ -125,6 +128,7 @@ class BotCopies:
     def draft(self, copy_of: Path | None = None) -> Iterator[Path]:
         """A folder to fill and then publish, so that no half-made copy is ever seen."""
         self.root.mkdir(parents=True, exist_ok=True)
+        self._remove_abandoned_drafts()
         with tempfile.TemporaryDirectory(prefix="draft-", dir=self.root) as parent:
             draft = Path(parent, "bot")
             draft.mkdir()
@@ -135,6 +139,13 @@ class BotCopies:
                 reason = error.args[0][0][2].partition(":")[0]
                 raise ArenaError(f"The arena could not copy a bot: {reason}.") from None
             yield draft
+
+    def _remove_abandoned_drafts(self) -> None:
+        """A process that is killed leaves its draft behind."""
+        for draft in self.root.glob("draft-*"):
+            with suppress(OSError):
+                if time.time() - draft.lstat().st_mtime > _ABANDONED_AFTER:
+                    shutil.rmtree(draft)
 
     def _store(self, draft: Path) -> str:
         read_manifest(draft)

@@ -18,7 +18,7 @@ from distributed import Client, Future
 from arena.errors import ArenaError, DamagedCopyError, InputError
 from arena.model.match import MatchSpec
 from arena.pools import remote
-from arena.pools.pool import Cause, Failure, News, Outcome
+from arena.pools.pool import IN_PROCESS_IS_LOCAL, Cause, Failure, News, Outcome
 from arena.pools.worker import fatal_damage
 
 _log = logging.getLogger(__name__)
@@ -133,7 +133,7 @@ class ClusterPool:
 
     def submit(self, key: int, spec: MatchSpec) -> None:
         if spec.in_process:
-            raise InputError("Bots play in process only on this machine. Leave out --cluster.")
+            raise InputError(IN_PROCESS_IS_LOCAL)
         self._waiting[key] = spec
         self._place(key, spec)
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 from multiprocessing.connection import Pipe, wait
 
 from arena.bots.host import Host
+from arena.errors import InputError
 from arena.model.match import MatchSpec
 from arena.pools import watchdog, worker
 from arena.pools.cores import usable_cores
-from arena.pools.pool import Cause, Failure, News
+from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, Cause, Failure, News
 from arena.sandbox.janitor import python_command
 
 _ENDED_FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, worker.TERMINATED)
@@ -81,8 +82,9 @@ class Worker:
 class LocalPool:
     """Starts workers as they are needed, so a dead one is replaced."""
 
-    def __init__(self, host: Host, workers: int | None) -> None:
+    def __init__(self, host: Host, workers: int | None, sandbox_required: bool = False) -> None:
         self._host = host
+        self._sandbox_required = sandbox_required
         self.size = workers or max(1, usable_cores() // host.cores)
         self._idle: list[Worker] = []
         self._busy: dict[Worker, int] = {}
@@ -91,6 +93,8 @@ class LocalPool:
         return len(self._busy) < self.size
 
     def submit(self, key: int, spec: MatchSpec) -> None:
+        if spec.in_process and self._sandbox_required:  # A stored gauntlet may ask for it.
+            raise InputError(IN_PROCESS_HAS_NO_SANDBOX)
         chosen = self._idle.pop() if self._idle else Worker(self._host, spec.in_process)
         self._busy[chosen] = key
         chosen.send(spec)

@@ -15,6 +15,12 @@ from arena.scheduling.scheduler import Pause
 _log = logging.getLogger(__name__)
 _MOST_VOID_IN_A_ROW = 10
 
+IN_PROCESS_IS_LOCAL = "Bots play in process only on this machine. Leave out --cluster."
+IN_PROCESS_HAS_NO_SANDBOX = (
+    "A sandbox is required, and bots that play in process have none."
+    " If you trust them, add --sandbox auto."
+)
+
 
 class Cause(Enum):
     FAILED = auto()

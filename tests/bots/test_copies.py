@@ -243,3 +243,12 @@ def test_the_same_code_has_one_fingerprint_whatever_its_files_are_called(tmp_pat
     bob = {"main.py": "import mine\n\nmine.go() ", "mine.py": "def go(): 1", "bot.toml": "name='b'"}
     assert fingerprint("ada", ada) == fingerprint("bob", bob)
     assert fingerprint("ada", ada) != fingerprint("cy", ada | {"plan.py": "def go(): 2"})
+
+
+def test_a_draft_that_a_killed_process_left_is_removed_after_a_day(tmp_path):
+    for name in ("draft-old", "draft-new"):
+        (tmp_path / name / "bot").mkdir(parents=True)
+    os.utime(tmp_path / "draft-old", (0, 0))
+    with BotCopies(tmp_path).draft():
+        pass
+    assert [path.name for path in tmp_path.iterdir()] == ["draft-new"]

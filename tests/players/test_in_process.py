@@ -76,7 +76,9 @@ def test_a_gauntlet_says_how_it_plays_and_resumes_in_the_same_way(arena):
     arena.enter("a.py", "sample:random")
     done = arena("gauntlet", "--in-process", "--for", "0.001s", "--best", "--margin", "2")
     assert "no sandbox and no clock" in done.stderr
-    done = arena("resume", "--tournament", "1", "--workers", "1")
+    with pytest.raises(InputError, match="A sandbox is required"):
+        arena.league.resume(tournament=1, sandbox="required")
+    done = arena("resume", "--tournament", "1", "--workers", "1", "--sandbox", "auto")
     assert "no sandbox and no clock" in done.stderr
     assert "noise" not in done.stdout + done.stderr
     assert "noise" in arena.read("logs", "a", "--tournament", "1")
