@@ -1,6 +1,6 @@
 """Turns a stored tournament's figures into the rows that rank its bots."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import inf
 from typing import Any
 
@@ -91,6 +91,11 @@ def gauntlet_result(verdicts: Verdicts) -> GauntletResult:
                 repeats=verdicts.repeats(number),
             )
         )
+
+    # A bot chooses when to forfeit, so its figures up to then could flatter it.
+    unknown: dict[str, Any] = dict.fromkeys(("payoff", "difference", "low", "high"))
+    unknown["against"] = dict.fromkeys(rivals)
+    rows = [replace(row, **unknown) if row.forfeits else row for row in rows]
 
     def worth(row: Candidate) -> tuple[bool, bool, float]:
         still_in = terms.baseline or row.verdict != "worse"

@@ -2,10 +2,17 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import pytest
 
-from arena import Duel, InputError
+from arena import Duel, InputError, League
+from arena.model.faults import FaultKind, FaultRecord
+from arena.scheduling.gauntlet import Gauntlet, Terms
+from arena.scheduling.length import Goal
+from arena.scheduling.plan import Kind
+from arena.store.tournament import add_tournament
+from tests.leagues import new_tournament, replayable_match
 from tests.matches import take_turns
 from tests.scripts import sdk_bot
 
@@ -182,3 +189,18 @@ def test_parameters_are_part_of_a_version(bots):
 def test_a_senseless_gauntlet_is_refused(bots, bots_given, options, words):
     with pytest.raises(InputError, match=words):
         bots.league.gauntlet(*bots_given, **options)
+
+
+def test_a_candidate_that_forfeits_late_keeps_no_flattering_figure(tmp_path):
+    with new_tournament(tmp_path, 2, 0, boards=2, rules={"hands": 1}) as other:
+        plan = vars(replace(other.tournament, kind=Kind.GAUNTLET))
+        stored = add_tournament(
+            other.database, Gauntlet(**plan, terms=Terms(1, 0.05, True, True)), Goal()
+        )
+        for match, faults in enumerate(
+            [(), (FaultRecord(0, 0, 0, FaultKind.CRASH, "", "", True, 1),)]
+        ):
+            result = replace(replayable_match(stored.tournament.spec(match)), faults=faults)
+            stored.add_match(match, stored.tournament.table(match), result)
+    [row] = League(tmp_path).results(2).gauntlet().candidates
+    assert (row.verdict, row.boards, row.payoff, row.difference) == ("worse", 2, None, None)
