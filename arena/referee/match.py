@@ -87,7 +87,7 @@ class _Match:
                 )  # Even groups.
             ends = play_games(self.game, fixtures, seats, self._side_by_side, self._game_ended)
             for fixture, (state, choices) in zip(fixtures, ends, strict=True):
-                self._keep(fixture, state, choices)
+                self._keep(fixture, state, choices, seats)
         for position, player in self._players.items():
             self.move_times[position].update(bucket_counts(player.move_times))
             self.time_spent[position] += player.time_spent()
@@ -99,14 +99,17 @@ class _Match:
             return InProcessLeg(self._spec.limits, self.game.answer_bytes)
         return LegPlayers(self._spec.limits, self._host, self.game.answer_bytes)
 
-    def _keep(self, fixture: Fixture, state: State, choices: Sequence[Choice]) -> None:
+    def _keep(
+        self, fixture: Fixture, state: State, choices: Sequence[Choice], seats: Sequence[Seat]
+    ) -> None:
         game, positions, opening = self.game, tuple(fixture.positions), len(fixture.opening)
         payoffs = payoffs_of(game, state)
         self.games.append(
             Played(self._leg, fixture.board, positions, payoffs, tuple(choices), opening)
         )
         for position, tally in zip(positions, tallies_of(game, state), strict=True):
-            if position not in self._forfeited:
+            # Even if it forfeited in that game, or quitting would hide a loss.
+            if fixture.board < seats[position].games_started:
                 add_tally(self.tallies[position], tally)
 
     def _take_seats(self, launcher: LegPlayers | InProcessLeg) -> list[Seat]:

@@ -52,10 +52,13 @@ class Seat:
         self.player = player
         self.sent = 0
         """The id of the last message."""
+        self.games_started = 0
+        """How many of the leg's games it has been sent `start` for."""
         self._report = report
         self._params = params or {}
 
     def start(self, sitting: Sitting) -> None:
+        self.games_started += self.player is not None
         self._tell(sitting, sitting.start_message(self.sent + 1, self._params))
 
     def act(self, sitting: Sitting) -> Choice:
@@ -75,6 +78,7 @@ class Seat:
         self._tell(sitting, sitting.end_message(self.sent + 1, payoffs))
 
     def start_batch(self, sittings: Sequence[Sitting]) -> None:
+        self.games_started += len(sittings) if self.player else 0
         numbered = enumerate(sittings, self.sent + 1)
         self._ask_batch(sittings, [it.start_message(n, self._params) for n, it in numbered])
 

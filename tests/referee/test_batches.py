@@ -175,3 +175,12 @@ def test_debug_reproduces_a_fault_of_a_batched_leg(arena):
     file = str(arena.folder / "out/ada/1.1.fault")
     outcomes = [arena.league.debug(file, bot).kind for bot in ("ada.py", "single.py", "fixed.py")]
     assert outcomes == ["illegal", "illegal", None]
+
+
+@pytest.mark.parametrize(("make", "games"), [(sdk_bot, 1), (batch_bot, 3)])
+def test_quitting_keeps_no_game_that_was_begun_out_of_the_tallies(tmp_path, make, games):
+    bot = make("pass", "import os\nBot.end = lambda *_: os._exit(0)")
+    game = take_turns(1) + "    def tally(self, state): return [{'games': 1}] * 2\n"
+    result = play_match(*set_up(tmp_path, bot, game, boards=3, legs=2))
+    assert kinds(result) == ["crash"]
+    assert result.tallies == ({"games": games}, {"games": 6})
