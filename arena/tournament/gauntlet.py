@@ -27,6 +27,7 @@ class GauntletScheduler:
         self._awaited = {match for match, _ in stored.voids()}
         self._planned = stored.counts().done - len(self._awaited)
         self._warned: set[int] = set()
+        self._may_pause = self._paused = False
         self.verdicts = Verdicts(stored)
         self._catch_up()
         self._pairings = self._all_pairings()
@@ -37,10 +38,19 @@ class GauntletScheduler:
             )
 
     def next(self) -> Pairing | Pause:
-        return next(self._pairings) if self._playing else Pause.DONE
+        if not self._playing:
+            return Pause.DONE
+        # A worker asks for more before its result is stored, and that result may end it all. So
+        # it is kept waiting for that moment, or the run would last until some other match ended.
+        self._paused = self._may_pause and not self._paused
+        if self._paused:
+            self._may_pause = False
+            return Pause.WAIT
+        return next(self._pairings)
 
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._awaited.discard(pairing.match)
+        self._may_pause = True
         for fault in result.faults if result else ():
             entrant = pairing.table[fault.position]
             if entrant not in self._warned and not (fault.forfeit and fault.position == 0):
