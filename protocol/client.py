@@ -42,8 +42,9 @@ def run(bot_class: type[Bot], batch: bool = False) -> None:
         socket.linger = 0
         socket.connect(endpoint)
         socket.send(encode(hello))
+        send = super(zmq.Socket, socket).send  # Without pyzmq's wrapper, which is slow.
         while (message := decode(socket.recv()))["type"] != "quit":
-            socket.send(reply(responder, message))
+            send(reply(responder, message))
     return None
 
 

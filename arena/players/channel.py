@@ -10,7 +10,7 @@ from typing import Protocol
 
 import zmq
 
-from arena.sandbox.meter import FAULTS, PAGE, RESIDENT, list_numbered, read_stat
+from arena.sandbox.meter import FAULTS, PAGE, list_numbered, read_stat, resident_pages
 from arena.units import MB, show_size
 from protocol import stdio
 from protocol.codec import BATCH, Message, UnreadableError, decode_answer, decode_answers, encode
@@ -21,7 +21,7 @@ _MAX_FRAME = 16 * MB
 """A frame up to this size is read, so that it costs a strike and not the connection."""
 _CHUNK = 64 * 1024
 # Plain integers: pyzmq's enums are slow enough to show at every move.
-_MORE, _HAS_MORE = int(zmq.SNDMORE), int(zmq.RCVMORE)
+_MORE, _HAS_MORE, _RECEIVE_TIMEOUT = int(zmq.SNDMORE), int(zmq.RCVMORE), int(zmq.RCVTIMEO)
 
 
 def largest_batch(answer_bytes: int) -> int:
@@ -103,12 +103,13 @@ class SocketChannel:
         self.variables = {"ARENA_ENDPOINT": f"ipc://{folder_inside / 'socket'}"}
         self._envelope: list[bytes] = []
         self._timeout = -1
+        self._send = super(zmq.Socket, socket).send  # Without pyzmq's wrapper, which is slow.
 
     def opened(self) -> None:
         pass
 
     def send(self, message: Message) -> None:
-        data, send = encode(message), self._socket.send
+        data, send = encode(message), self._send
         self._batch_size = batch_size(message)
         if self._envelope:
             for frame in self._envelope:
@@ -118,7 +119,8 @@ class SocketChannel:
     def receive(self, milliseconds: int) -> Received | None:
         socket = self._socket
         if milliseconds != self._timeout:
-            socket.rcvtimeo = self._timeout = milliseconds
+            socket.set(_RECEIVE_TIMEOUT, milliseconds)
+            self._timeout = milliseconds
         try:
             identity = socket.recv()
         except zmq.Again:
@@ -179,8 +181,7 @@ def _inode(descriptor: int) -> int | None:
 
 
 def _resident() -> int:
-    stat = read_stat("/proc/self")
-    return int(stat[RESIDENT]) * PAGE if stat else 0
+    return resident_pages("/proc/self") * PAGE
 
 
 class StdioChannel:

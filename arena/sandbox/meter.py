@@ -83,7 +83,13 @@ def _read(path: str) -> bytes:
 
 def read_stat(folder: str) -> list[bytes]:
     """The fields of a process or thread, or none if it has gone or there is no /proc."""
-    return _read(f"{folder}/stat").rpartition(b")")[2].split()
+    return _read(f"{folder}/stat").rpartition(b")")[2].split(None, RESIDENT + 1)
+
+
+def resident_pages(folder: str) -> int:
+    """Quicker than `read_stat`, which adds up the times of all the threads."""
+    fields = _read(f"{folder}/statm").split()
+    return int(fields[1]) if fields else 0
 
 
 def time_waited(thread: threading.Thread) -> float:
