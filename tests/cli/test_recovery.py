@@ -154,7 +154,9 @@ def test_renaming_the_league_stops_the_run_and_loses_nothing(arena, uninterrupte
 def test_resume_keeps_the_cores_and_workers_of_the_run(arena, monkeypatch):
     enter(arena)
     pools = []
-    monkeypatch.setattr(setup, "LocalPool", lambda *it: pools.append(it) or InstantPool(None))
+    monkeypatch.setattr(
+        setup, "LocalPool", lambda *it, **options: pools.append(it) or InstantPool(None)
+    )
     arena.league.run(duration=1e-9, cores=2, workers=3)
     arena.league.resume(duration=1e-9)
     arena.league.resume(duration=1e-9, cores=1)

@@ -59,7 +59,7 @@ def stand_in(spec):
 
 @pytest.fixture
 def contest(tmp_path, monkeypatch):
-    monkeypatch.setattr(setup, "LocalPool", lambda *_: InstantPool(stand_in, size=1))
+    monkeypatch.setattr(setup, "LocalPool", lambda *_, **options: InstantPool(stand_in, size=1))
     (tmp_path / "game.py").write_text(GAME)
     (tmp_path / "arena.toml").write_text('game = "game.py"\nboards = 2\nsandbox = "off"\n')
     (tmp_path / "cunning.py").write_text(sdk_bot("pass"))
@@ -152,7 +152,7 @@ def test_a_forfeit_is_still_shown_once_its_fault_is_dropped(contest, monkeypatch
 def test_the_boards_that_a_forfeit_touches(contest, monkeypatch, where, absent, unplaced):
     fault = FaultRecord(0, 0, kind=FaultKind.CRASH, detail="", place="", forfeit=True, **where)
     pool = InstantPool(lambda spec: replace(stand_in(spec), faults=(fault,)), size=1)
-    monkeypatch.setattr(setup, "LocalPool", lambda *_: pool)
+    monkeypatch.setattr(setup, "LocalPool", lambda *_, **options: pool)
     contest.run(matches=1, boards=4)
     with opened(contest) as stored:
         first_legs = {board: rotations(stored, 1, board)[0] for board in range(1, 5)}

@@ -23,7 +23,9 @@ class Contest:
         self.arena, self.league, self.tables, self.events = arena, arena.league, [], {}
         arena.for_two()
         arena.write("bot.py", sdk_bot("pass"))
-        monkeypatch.setattr(setup, "LocalPool", lambda *_: InstantPool(self.play, size=1))
+        monkeypatch.setattr(
+            setup, "LocalPool", lambda *_, **options: InstantPool(self.play, size=1)
+        )
 
     def submit(self, name, strength):
         self.league.submit("bot.py", name=name, params={"strength": strength}, check=False)
