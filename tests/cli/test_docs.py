@@ -18,14 +18,16 @@ from tests.pages import DOCS, blocks
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
-def test_the_tutorial_ends_in_a_won_duel(arena):
+def test_the_tutorial_wins_a_duel_and_tunes_a_number(arena):
     # Many short boards settle it in the fewest hands, and one worker plays none to spare.
     arena.write("arena.toml", 'move_time = "5s"\nboards = 60\nworkers = 1\n[rules]\nhands = 3')
     arena.write("second.py", blocks("tutorial.md", "python")[0])
+    extra, printed = {"duel": ["--seed", 1], "gauntlet": ["--boards", 10, "--margin", 50]}, {}
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
         words = shlex.split(line)[1:]
-        done = arena(*words, *["--seed", 1] * (words[0] == "duel"))
-    assert done.stdout.split()[:2] == ["Verdict", "better"]
+        printed[words[0]] = arena(*words, *extra.get(words[0], ())).stdout
+    assert printed["duel"].split()[:2] == ["Verdict", "better"]
+    assert printed["gauntlet"].count("steady daring=") == 5 and "best" in printed["gauntlet"]
 
 
 def test_the_api_example_runs(tmp_path):
@@ -89,7 +91,7 @@ def test_links_lead_somewhere(page):
 def test_the_optuna_example_runs(arena):
     pytest.importorskip("optuna")
     code = blocks("api.md", "python")[1].replace("n_trials=20", "n_trials=1")
-    arena.write("tune.py", code.replace("margin=0.2", "margin=100, boards=2"))
+    arena.write("tune.py", code.replace("margin=0.2", "margin=1, boards=200, workers=1"))
     printed = subprocess.run(
         [sys.executable, "tune.py"], cwd=arena.folder, capture_output=True, text=True
     )
