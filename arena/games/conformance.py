@@ -20,6 +20,8 @@ from protocol.codec import MAX_ANSWER_BYTES, UnreadableError, decode_answer, enc
 
 STUCK_SECONDS = 20
 _MOST_ANSWER_BYTES = 4 << 20
+MAX_ACTIONS = 100_000
+"""Well below the limit in a match, since bots may play longer games than these."""
 _MAX_GAMES = 8
 _ENOUGH_ACTIONS = 1500
 _BRIEF_STEPS = 5
@@ -100,7 +102,7 @@ class _Check:
         generator = random.getstate()
         board = Chance(f"conformance {number}")
         # The twin is asked no more than a replay asks, and moves in step to expose shared state.
-        stepper, twin = Stepper(self._game, board), Stepper(self._game, board)
+        stepper, twin = Stepper(self._game, board, MAX_ACTIONS), Stepper(self._game, board)
         picker = board.fork("moves")
         events = (0, _wire([]))
         steps = next_look = 0

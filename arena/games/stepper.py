@@ -9,7 +9,7 @@ from arena.games.base import Action, Game, Legal, OpenActions, SimultaneousState
 from arena.games.chance import Chance
 from arena.games.plain import FlawError, payoffs_of, plain, wrong
 
-MAX_ACTIONS = 100_000
+MAX_ACTIONS = 1_000_000
 _EXAMPLES = 3
 _LISTS = (list, tuple)
 
@@ -41,7 +41,8 @@ class Stepper:
     asked: Sequence[int]
     """Those of them that have a choice. A seat with one legal action is not asked."""
 
-    def __init__(self, game: Game, board: Chance) -> None:
+    def __init__(self, game: Game, board: Chance, most_actions: int = MAX_ACTIONS) -> None:
+        self._most_actions = most_actions
         self.game = game
         self.board = board
         self.state = deal(game, board)
@@ -131,7 +132,7 @@ class Stepper:
                 log.append((seat, action))
             state.apply(action)
             moves += 1
-            if state.is_terminal() or moves >= MAX_ACTIONS:
+            if state.is_terminal() or moves >= self._most_actions:
                 break
             seat, legal = state.current_player(), state.legal_actions()  # type: ignore[assignment]
             if not (isinstance(legal, _LISTS) and legal):
@@ -162,9 +163,9 @@ class Stepper:
         state = self.state
         if state.is_terminal():
             self.legal, self.asked, self._listed = {}, (), ()
-        elif self.moves >= MAX_ACTIONS:
+        elif self.moves >= self._most_actions:
             raise FlawError(
-                f"it has not ended after {MAX_ACTIONS:,} actions. It must end whatever is"
+                f"it has not ended after {self._most_actions:,} actions. It must end whatever is"
                 " played: limit its turns"
             )
         elif self._together is None:

@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 
-from arena.games import Game, GameError, OpenActions, State, catalog, conformance, stepper
+from arena.games import Game, GameError, OpenActions, State, catalog, conformance
 from arena.games.conformance import check_game
 from arena.games.dilemma import Dilemma, DilemmaState
 from arena.games.racehorse import Racehorse
@@ -134,7 +134,7 @@ def test_why_illegal_must_take_any_answer():
 
 
 def test_a_game_that_forfeited_seats_never_end(monkeypatch):
-    monkeypatch.setattr(stepper, "MAX_ACTIONS", 500)
+    monkeypatch.setattr(conformance, "MAX_ACTIONS", 500)
     game = race(apply=lambda self, action: self.steps.append(int(action == "two")))
     text = complaint(game)
     assert "default actions" in text
