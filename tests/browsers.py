@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -102,7 +103,14 @@ class Firefox:
         return self.evaluate(f"document.querySelector({json.dumps(selector)})?.textContent")
 
     def wait_for_selector(self, selector):
-        wait_for(lambda: self.text_content(selector) is not None)
+        """And for the page's styles and pictures, which move things as they load."""
+        found = f"document.querySelector({json.dumps(selector)}) !== null"
+
+        def is_ready():
+            with suppress(AssertionError):  # A page that is being left cannot answer.
+                return self.evaluate(f"document.readyState === 'complete' && {found}")
+
+        wait_for(is_ready)
 
     def _act(self, device, *actions):
         source = {"type": device, "id": device, "actions": actions}
@@ -113,8 +121,9 @@ class Firefox:
         self._act("key", {"type": "keyDown", "value": value}, {"type": "keyUp", "value": value})
 
     def click(self, selector):
+        self.wait_for_selector(selector)
         element = f"document.querySelector({json.dumps(selector)})"
-        self.evaluate(f"{element}.scrollIntoView({{block: 'nearest'}})")
+        self.evaluate(f"{element}.scrollIntoView({{block: 'center'}})")
         box = self.evaluate(f"{element}.getClientRects()[0]")
         middle = {"x": int(box["x"] + box["width"] / 2), "y": int(box["y"] + box["height"] / 2)}
         clicks = ({"type": type_, "button": 0} for type_ in ("pointerDown", "pointerUp"))
