@@ -42,8 +42,9 @@ def run(bot_class: type[Bot], batch: bool = False) -> None:
         socket.linger = 0
         socket.connect(endpoint)
         socket.send(encode(hello))
-        send = super(zmq.Socket, socket).send  # Without pyzmq's wrapper, which is slow.
-        while (message := decode(socket.recv()))["type"] != "quit":
+        # Without pyzmq's wrapper of `send` and its way of finding attributes, which are slow.
+        send, recv = super(zmq.Socket, socket).send, socket.recv
+        while (message := decode(recv()))["type"] != "quit":
             send(reply(responder, message))
     return None
 

@@ -10,10 +10,11 @@ from typing import Protocol
 
 import zmq
 
+from arena.players.outgoing import encode_outgoing
 from arena.sandbox.meter import FAULTS, PAGE, list_numbered, read_stat, resident_pages
 from arena.units import MB, show_size
 from protocol import stdio
-from protocol.codec import BATCH, Message, UnreadableError, decode_answer, decode_answers, encode
+from protocol.codec import BATCH, Message, UnreadableError, decode_answer, decode_answers
 
 Received = Message | UnreadableError
 
@@ -66,8 +67,8 @@ class Channel(Protocol):
 
     def receive(self, milliseconds: int) -> Received | None: ...
 
-    def is_ready(self) -> bool:
-        """Whether bytes are waiting for the arena to move them."""
+    def is_ready(self, milliseconds: int = 0) -> bool:
+        """Whether bytes are waiting for the arena to move them, or come within that time."""
 
     def breakage(self) -> str | None:
         """What to tell the author, if the connection has been lost."""
@@ -103,13 +104,14 @@ class SocketChannel:
         self.variables = {"ARENA_ENDPOINT": f"ipc://{folder_inside / 'socket'}"}
         self._envelope: list[bytes] = []
         self._timeout = -1
-        self._send = super(zmq.Socket, socket).send  # Without pyzmq's wrapper, which is slow.
+        # Without pyzmq's wrapper of `send` and its way of finding attributes, which are slow.
+        self._send, self._recv, self._get = super(zmq.Socket, socket).send, socket.recv, socket.get
 
     def opened(self) -> None:
         pass
 
     def send(self, message: Message) -> None:
-        data, send = encode(message), self._send
+        data, send = encode_outgoing(message), self._send
         self._batch_size = batch_size(message)
         if self._envelope:
             for frame in self._envelope:
@@ -117,25 +119,25 @@ class SocketChannel:
             send(data)
 
     def receive(self, milliseconds: int) -> Received | None:
-        socket = self._socket
+        recv, get = self._recv, self._get
         if milliseconds != self._timeout:
-            socket.set(_RECEIVE_TIMEOUT, milliseconds)
+            self._socket.set(_RECEIVE_TIMEOUT, milliseconds)
             self._timeout = milliseconds
         try:
-            identity = socket.recv()
+            identity = recv()
         except zmq.Again:
             return None
-        data = socket.recv() if self._envelope else self._first_frame()
-        delimited = not data and socket.get(_HAS_MORE)
+        data = recv() if self._envelope else self._first_frame()
+        delimited = not data and get(_HAS_MORE)
         if delimited:
-            data = socket.recv()
+            data = recv()
         if not self._envelope:
             self._envelope = [identity, b""] if delimited else [identity]
             self._path.unlink(missing_ok=True)
         self._delivered += len(data)
-        if socket.get(_HAS_MORE):
-            while socket.get(_HAS_MORE):
-                socket.recv()
+        if get(_HAS_MORE):
+            while get(_HAS_MORE):
+                recv()
             return UnreadableError("a message of several frames, where one was due")
         return read_answer(data, self._batch_size, self._answer_bytes)
 
@@ -147,8 +149,8 @@ class SocketChannel:
             self._connection = descriptor, _inode(descriptor)
         return frame.bytes
 
-    def is_ready(self) -> bool:
-        return bool(self._socket.poll(0))
+    def is_ready(self, milliseconds: int = 0) -> bool:
+        return bool(self._socket.poll(milliseconds))
 
     def breakage(self) -> str | None:
         if self._connection is None:
@@ -268,8 +270,8 @@ class StdioChannel:
         del unread[: len(line) + 1]
         return line
 
-    def is_ready(self) -> bool:
-        return bool(self._poller.poll(0))
+    def is_ready(self, milliseconds: int = 0) -> bool:
+        return bool(self._poller.poll(milliseconds))
 
     def breakage(self) -> str | None:
         return None

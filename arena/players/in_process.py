@@ -16,10 +16,11 @@ from arena.players.answers import check_answer
 from arena.players.channel import batch_size, read_answer
 from arena.players.clock import patience
 from arena.players.loaded import LoadedScript
+from arena.players.outgoing import as_received
 from arena.sandbox.output import last_lines
 from arena.units import show_duration
 from protocol.client import describe, reply
-from protocol.codec import Message, decode, encode
+from protocol.codec import Message
 from protocol.sdk import Responder
 
 T = TypeVar("T")
@@ -62,7 +63,7 @@ class InProcessPlayer:
         size, limits = batch_size(message), self._limits
         moves = (size or 1) * ((message["messages"][0] if size else message)["type"] == "act")
         allowance = moves * limits.move_time + limits.bank if moves else limits.start_time
-        copy = decode(encode(message))
+        copy = as_received(message)
         began, cpu = time.perf_counter(), time.thread_time()
         data = self._call(lambda: reply(self._responder, copy), allowance)
         if moves:

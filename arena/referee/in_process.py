@@ -6,6 +6,7 @@ from arena.errors import BotError, InputError
 from arena.games import Chance, Game, State
 from arena.games.openings import draw_opening
 from arena.model.faults import FaultError
+from arena.players.outgoing import as_received
 from arena.referee.game import play_game
 from arena.referee.seat import Moment, Seat
 from protocol import Bot
@@ -45,7 +46,7 @@ class _ClassPlayer:
 
     def ask(self, message: Message) -> Message:
         # Through the codec, so that the bot sees just what it would in a tournament.
-        answer = self._responder.answer(decode(encode(message)))
+        answer = self._responder.answer(as_received(message))
         return answer if type(answer.get("action")) is str else decode(encode(answer))
 
     def stop(self) -> None:
