@@ -100,6 +100,8 @@ class MatchResult:
     """By position: how many moves fell in each bucket of arena.model.move_times."""
     tallies: tuple[Mapping[str, float], ...]
     time_spent: tuple[TimeSpent, ...] = ()
+    starting: float = 0.0
+    """The real seconds for which the legs waited until every bot had said hello."""
 
     def forfeited(self) -> tuple[bool, ...]:
         out = {fault.position for fault in self.faults if fault.forfeit}

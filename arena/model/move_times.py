@@ -11,10 +11,7 @@ _SHORTEST = 1e-5
 
 @dataclass(frozen=True)
 class TimeSpent:
-    """The real seconds that one bot took, whatever it was charged. They add up over legs.
-
-    A leg's bots start side by side, so the leg waits only for the slowest hello.
-    """
+    """The real seconds that one bot took, whatever it was charged. They add up over legs."""
 
     legs: int = 0
     starting: float = 0.0

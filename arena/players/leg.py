@@ -11,10 +11,13 @@ from arena.model.limits import Caps, Limits
 from arena.players.clock import Pulse
 from arena.players.player import TimedPlayer
 from arena.players.running import RunningBot
+from arena.sandbox.machine import taking_turns
 from protocol.codec import MAX_ANSWER_BYTES
 
 _PATROL_EVERY = 0.04
 _LISTEN_FOR_HELLO_MS = 20
+_HEAD_START = 0.12
+"""Enough for a small bot to say hello. On one core, bots start sooner in turn than all at once."""
 _TIME_TO_QUIT = 0.5
 
 
@@ -25,25 +28,40 @@ class LegPlayers:
         self._limits, self._host, self._answer_bytes = limits, host, answer_bytes
         self._pulse = Pulse()
         self._players: list[TimedPlayer] = []
+        self._turns = itertools.count()
         self._next_patrol = 0.0
 
     def launch(self, program: Program) -> TimedPlayer:
         caps = Caps(self._limits.memory)
-        bot = RunningBot(program, self._host.sandbox, caps, answer_bytes=self._answer_bytes)
-        self._players.append(TimedPlayer(bot, self._limits, self._host.cores, self._pulse, self))
-        return self._players[-1]
+        with taking_turns():
+            bot = RunningBot(program, self._host.sandbox, caps, answer_bytes=self._answer_bytes)
+        player = TimedPlayer(bot, self._limits, self._host.cores, self._pulse, self)
+        self._players.append(player)
+        if self._host.cores == 1:
+            deadline = time.monotonic() + min(_HEAD_START, self._limits.start_time / 20)
+            while player.hello is None and time.monotonic() < deadline:
+                self._listen_for_hellos(spared=player)
+        return player
 
     def await_hellos(self) -> None:
-        """Listen to all the bots at once, so that each is timed to its own hello."""
-        turns = itertools.count()
-        while silent := [player for player in self._players if player.hello is None]:
-            # One clock is read at a time: reading them all would slow the start.
-            timed = silent[next(turns) % len(silent)]
-            timed.listen_for_hello(_LISTEN_FOR_HELLO_MS)
-            for player in silent:
-                if player.hello is None and player.bot.channel.is_ready():
-                    player.listen_for_hello(0)
-            self.patrol()
+        while any(player.hello is None for player in self._players):
+            self._listen_for_hellos()
+
+    def _listen_for_hellos(self, spared: TimedPlayer | None = None) -> None:
+        """Listen for a moment to all the bots at once, so that each is timed to its own hello.
+
+        Reading a clock slows the start, so only one is read, and never that of `spared`.
+        """
+        silent = [player for player in self._players if player.hello is None]
+        if timed := [player for player in silent if player is not spared]:
+            timed[next(self._turns) % len(timed)].listen_for_hello(_LISTEN_FOR_HELLO_MS)
+        else:
+            silent[0].bot.channel.is_ready(_LISTEN_FOR_HELLO_MS)
+            self._pulse.now()  # Or the wait would pass for a time when the arena was stopped.
+        for player in silent:
+            if player.hello is None and player.bot.channel.is_ready():
+                player.listen_for_hello(0)
+        self.patrol()
 
     def patrol(self) -> None:
         """Check what each bot uses, unless that was done a moment ago."""

@@ -1,5 +1,6 @@
 """Referees a match: each leg with new processes, each board once a leg."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,6 +9,7 @@ from math import ceil
 from arena.bots.bytecode import with_bytecode
 from arena.bots.host import Host
 from arena.bots.program import Program
+from arena.errors import BotError
 from arena.games import State
 from arena.games.openings import draw_opening
 from arena.games.plain import naming, payoffs_of, tallies_of
@@ -42,11 +44,17 @@ def play_match(
         tuple(match.move_times),
         tuple(match.tallies),
         tuple(match.time_spent),
+        match.starting,
     )
 
 
-def _program(spec: MatchSpec, host: Host, digest: str) -> Program:
-    program, started_again = host.program(digest), spec.legs > 1 and not spec.in_process
+def _program(spec: MatchSpec, host: Host, digest: str) -> Program | str:
+    """The bot, or why it cannot be built or run here."""
+    try:
+        program = host.program(digest)
+    except BotError as error:
+        return str(error)
+    started_again = spec.legs > 1 and not spec.in_process
     return with_bytecode(program, host.sandbox) if started_again else program
 
 
@@ -60,11 +68,10 @@ class _Match:
         self.move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
         self.tallies: list[dict[str, float]] = [{} for _ in spec.bots]
         self.time_spent = [TimeSpent()] * len(spec.bots)
+        self.starting = 0.0
         self._spec, self._host = spec, host
-        self._programs = {
-            position: host.problem(digest) or _program(spec, host, digest)
-            for position, digest in enumerate(spec.bots)
-        }
+        programs = {digest: _program(spec, host, digest) for digest in dict.fromkeys(spec.bots)}
+        self._programs = {position: programs[digest] for position, digest in enumerate(spec.bots)}
         self.game = spec.game.load()
         self._game_ended = game_ended
         self._players: dict[int, TimedPlayer | InProcessPlayer] = {}
@@ -79,7 +86,9 @@ class _Match:
             for number, board in enumerate(spec.boards)
         ]
         with self._launcher() as launcher:
+            began = time.monotonic()
             seats = self._take_seats(launcher)
+            self.starting += time.monotonic() - began
             if all(it.takes_batches() for p, it in self._players.items() if seats[p].player):
                 most = min(MOST_SIDE_BY_SIDE, largest_batch(self.game.answer_bytes))
                 self._side_by_side = ceil(

@@ -96,13 +96,15 @@ def mounts(
     read_only: list[str] = []
     # Parents come first, and the nearest listed parent decides what a path needs.
     decided: dict[Path, bool] = {}
+    made: set[Path] = set()
     for path in sorted({*shown, *hidden}):
         inside = next((decided[p] for p in path.parents if p in decided), False)
         decided[path] = path in shown
         if path in shown and not inside:
             # Left to itself, bubblewrap would make the parents for its own user alone.
-            for parent in reversed(path.parents[:-1]):
+            for parent in sorted(set(path.parents[:-1]) - made):
                 arguments += ["--dir", str(parent)]
+                made.add(parent)
             # A link, such as /bin on most systems, costs much less than a mount.
             real = path.resolve()
             if path.is_symlink() and shown.intersection((real, *real.parents)) - {path}:

@@ -1,7 +1,8 @@
 """The cores that this process may use: which they are, how idle, and any quota on them."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,28 @@ def allowed_cores() -> list[int]:
     if hasattr(os, "sched_getaffinity"):
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """Threads and processes started inside wait for their turn when woken, and keep their share.
+
+    Otherwise each would push aside the thread that woke it, which was about to sleep anyway, and a
+    move would take half as many switches again. Linux calls this SCHED_BATCH.
+    """
+    usual = hasattr(os, "SCHED_BATCH") and os.sched_getscheduler(0) == os.SCHED_OTHER
+    if usual:
+        _set_policy(os.SCHED_BATCH)
+    try:
+        yield
+    finally:
+        if usual:
+            _set_policy(os.SCHED_OTHER)
+
+
+def _set_policy(policy: int) -> None:
+    with suppress(OSError):  # A container may forbid it.
+        os.sched_setscheduler(0, policy, os.sched_param(0))
 
 
 def idle_times() -> dict[int, float]:

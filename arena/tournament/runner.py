@@ -60,7 +60,7 @@ class Runner:
             self._scheduler.ended(pairing, None)
             return
         self._seconds_playing += time.monotonic() - began
-        self._seconds_starting += max((it.starting for it in outcome.time_spent), default=0)
+        self._seconds_starting += outcome.starting
         if self._stored.tournament.kind is not Kind.GAUNTLET:  # Its verdicts tell of forfeits.
             self._warn_of_forfeits(pairing, outcome)
         self._stored.add_match(*pairing, outcome)

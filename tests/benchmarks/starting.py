@@ -9,7 +9,7 @@ from arena.players.leg import LegPlayers
 from arena.pools.cores import pin
 from tests.benchmarks.tables import trivial_table
 
-REPEATS = 21
+REPEATS = 61
 
 
 def leg(spec, host):

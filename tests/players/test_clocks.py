@@ -84,6 +84,13 @@ def test_a_silent_bot_is_a_start_fault(tmp_path):
 
 
 @linux
+def test_every_bot_waits_for_its_turn_on_a_core_and_the_referee_does_not(tmp_path):
+    bot = sdk_bot("assert os.sched_getscheduler(0) == os.SCHED_BATCH", "import os")
+    assert kinds(play(tmp_path, bot, bot)) == []
+    assert os.sched_getscheduler(0) == os.SCHED_OTHER
+
+
+@linux
 def test_a_busy_machine_times_nobody_out(tmp_path):
     with one_core(busy_loops=4):
         result = play(tmp_path, BOTS / "uses_half_its_time.py", moves=20, move_time=0.05, bank=0)
@@ -196,8 +203,9 @@ def test_each_bot_is_timed_to_its_own_hello(tmp_path, slow):
     assert spent[1 - slow].moving >= 5 * 0.05 and spent[slow].legs == 1
 
 
-def test_a_slow_starter_gives_the_next_bot_no_more_start_time(tmp_path):
-    bots = [sdk_bot("pass", f"import time; time.sleep({seconds})") for seconds in (60, 1.8)]
+@pytest.mark.parametrize("sleeps", [(60, 1.8), (1.8, 60)])
+def test_a_slow_starter_gives_the_other_bot_no_more_start_time(tmp_path, sleeps):
+    bots = [sdk_bot("pass", f"import time; time.sleep({seconds})") for seconds in sleeps]
     result = play(tmp_path, *bots, start_time=1)
     assert [(fault.position, fault.kind) for fault in result.faults] == [(0, "start"), (1, "start")]
     assert all(spent.starting >= 1 for spent in result.time_spent)
