@@ -15,6 +15,7 @@ from arena.bots.python_script import python_script
 from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import GameError
 from arena.games.conformance import check_game
+from arena.games.racehorse import Racehorse
 from arena.model.match import GameSpec
 from arena.pools.local import LocalPool
 from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, IN_PROCESS_IS_LOCAL, Pool
@@ -37,7 +38,10 @@ class Setup:
     def game(self) -> GameSpec:
         spec = self.settings.game_spec()
         try:
-            check_game(spec.load())
+            game = spec.load()
+            # The test suite has checked the usual game, and each command would wait for it again.
+            if type(game) is not Racehorse or game.rules != Racehorse().rules:
+                check_game(game)
         except GameError as error:
             raise InputError(str(error)) from None
         return spec

@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-import yaml
-
 from arena.bots.archives import archive_stem
 from arena.bots.people import Person, make_handles
 from arena.errors import InputError
@@ -144,6 +142,8 @@ def _is_document(name: str) -> bool:
 
 
 def _read_yaml(data: bytes) -> dict[str, Any]:
+    import yaml  # Here, since it would slow every command.
+
     # This loader makes only text, lists and maps: an id keeps its zeros, and tags do nothing.
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     text, depth = decode_text(data), 0

@@ -4,9 +4,9 @@ import sys
 import traceback
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import entry_points
 from inspect import isabstract
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from arena.errors import suggest
 from arena.games import kaggle
@@ -18,6 +18,9 @@ from arena.games.racehorse import Racehorse
 from arena.games.watchdog import StuckError, run_watched
 from protocol.kaggle import PREFIX as KAGGLE
 
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoints
+
 DEFAULT = Racehorse.name
 _BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Racehorse, Dilemma, Blotto)}
 LOAD_SECONDS = 60  # Time enough to import a large library from a slow disk.
@@ -27,7 +30,13 @@ _OPENSPIEL = "openspiel:"
 
 def names() -> list[str]:
     """The built-in games, and those that installed packages add."""
-    return [*_BUILT_IN, *sorted(entry_points(group=_ENTRY_POINTS).names - _BUILT_IN.keys())]
+    return [*_BUILT_IN, *sorted(_installed().names - _BUILT_IN.keys())]
+
+
+def _installed() -> "EntryPoints":
+    from importlib.metadata import entry_points  # Here, since it would slow every command.
+
+    return entry_points(group=_ENTRY_POINTS)
 
 
 @cache
@@ -44,7 +53,7 @@ def find(name: str) -> type[Game]:
         return openspiel.game_class(name[len(_OPENSPIEL) :])
     if name.lower().startswith(KAGGLE):
         return kaggle.game_class(name[len(KAGGLE) :])
-    for entry in entry_points(group=_ENTRY_POINTS, name=name):
+    for entry in _installed().select(name=name):
         try:
             return _checked(entry.load(), entry.value)
         except GameError:

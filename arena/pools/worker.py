@@ -43,7 +43,6 @@ def main() -> None:
         host: Host = runner.recv()
         claims = pin(host.cores)
         _harden()
-        gc.freeze()  # So that the collection after each match skips all that is loaded.
         threading.Thread(target=_end_with_runner, daemon=True).start()
         watchdog.start(lambda place: _give_up(runner, watchdog.explain(spec.game.name, place)))
         try:

@@ -23,7 +23,9 @@ _on_duty: list[subprocess.Popen[bytes]] = []
 def python_command(module: str) -> list[str]:
     """Runs `module.main()`. A league's own random.py or protocol.py must not be importable."""
     root = str(Path(__file__).resolve().parents[2])
-    code = f"import sys; sys.path.append({root!r}); from {module} import main; main()"
+    # What is loaded is never searched for garbage: not while it loads, nor after each match.
+    load = f"gc.disable(); from {module} import main; gc.freeze(); gc.enable()"
+    code = f"import gc, sys; sys.path.append({root!r}); {load}; main()"
     return [sys.executable, "-P", "-c", code]
 
 

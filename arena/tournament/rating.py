@@ -4,7 +4,10 @@ Each step reads what it needs from the store, so a run and another command may b
 """
 
 import logging
+import threading
 from collections.abc import Container
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from arena.model.rows import RankBy
@@ -109,6 +112,14 @@ def skills_to_show(stored: StoredTournament) -> list[Skill]:
 
 def ranked_arrays(stored: StoredTournament, before: int | None = None) -> "ScoreArrays":
     return stored.arrays(before).disqualify(stored.entrants.disqualified())
+
+
+@cache
+def load_statistics() -> None:
+    """Import NumPy and SciPy ahead of need. In a thread, where Ctrl-C cannot leave it half done."""
+    thread = threading.Thread(target=import_module, args=["arena.ratings.standings"])
+    thread.start()
+    thread.join()
 
 
 def conclude(stored: StoredTournament) -> None:

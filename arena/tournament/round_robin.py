@@ -55,6 +55,7 @@ class RoundRobin:
                     yield self._pair(match)
                 match += 1
             elif self._in_play:
+                rating.load_statistics()  # While a core is idle, and not after the last match.
                 yield Pause.WAIT
             elif self._goal.margin is None:
                 return

@@ -15,7 +15,7 @@ from tests.benchmarks.tables import show_ratios
 
 HERE = Path(__file__).parents[2]
 QUICK_SAMPLES = ("steady", "bold", "passive", "random")
-REPEATS = 3
+REPEATS = 9
 
 
 def arena(checkout, folder, *arguments):

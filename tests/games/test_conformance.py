@@ -55,7 +55,7 @@ def complaint(game):
     return str(caught.value)
 
 
-@pytest.mark.parametrize("players", [5, 8])
+@pytest.mark.parametrize("players", [5, 6, 7, 8])
 def test_racehorse_passes(players):
     check_game(Racehorse(players))
 
