@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 
 from arena.ratings.race import BaselineRace, BestRace
-from tests.simulation import scale
+from arena.scheduling.gauntlet import scale
 
 MARGIN = 0.05
 

@@ -12,7 +12,7 @@ from arena.ratings.arrays import HOUSE, ScoreArrays
 from arena.ratings.sequential import PairedTest
 from arena.ratings.skill import PRIOR, Skill, rate_match
 from arena.referee.in_process import play_local
-from arena.scheduling.gauntlet import ROUNDS_BEFORE_GROWTH
+from arena.scheduling.gauntlet import scale
 from arena.scheduling.schedule import Schedule
 from sample_bots.steady import Steady
 
@@ -125,11 +125,6 @@ def by_mean(arrays):
     means = arrays.scores.mean(axis=1)
     seated = [means[arrays.tables == bot] for bot in range(arrays.bots)]
     return [Skill(scores.sum() / max(1, len(scores)), 0) for scores in seated]
-
-
-def scale(number, growth):
-    """How many times as long as the first the matches of a gauntlet's round are."""
-    return min(growth, 2 ** max(0, min(10, number - ROUNDS_BEFORE_GROWTH + 1)))
 
 
 def duel(a, b, margin, growth=1):

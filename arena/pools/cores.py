@@ -8,9 +8,10 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from arena.sandbox import janitor
 from arena.sandbox.machine import allowed_cores, cpu_quota, idle_times
 
-_GLANCE = 0.05
+_GLANCE = 0.03
 """How long the cores are watched, to tell which are busy."""
 
 
@@ -41,6 +42,7 @@ def pin(count: int) -> list[socket.socket]:
                 claims[core] = claim
             except OSError:
                 claim.close()
+    janitor.folder()  # Starts the janitor while it may still run elsewhere than at the table.
     with suppress(OSError):
         os.sched_setaffinity(0, claims or allowed)
     return list(claims.values())

@@ -85,6 +85,8 @@ def sweep(mark: Path) -> None:
 
 
 def main() -> None:
+    import psutil  # noqa: F401 (now, so that nobody waits for it at the end)
+
     if told := sys.stdin.buffer.read():
         path = Path(os.fsdecode(told))
         sweep(path)

@@ -12,6 +12,15 @@ from arena.scheduling.schedule import Table
 ROUNDS_BEFORE_GROWTH = 2
 
 
+def scale(number: int, growth: int) -> int:
+    """How many times as long as the first the matches of round `number` are: 1, 1, 3, 3, 4, 4...
+
+    Longer ones spend less on starting the bots. They grow slowly, since a verdict comes only at
+    the end of one, and is less sure when a few of them hold most of the boards.
+    """
+    return 1 if number < ROUNDS_BEFORE_GROWTH else min(growth, 2 + number // 2)
+
+
 @dataclass(frozen=True)
 class Terms:
     """What a gauntlet is to find out. Its entrants are the candidates, a baseline and the field."""
@@ -56,9 +65,7 @@ class Gauntlet(Tournament):
         return replace(super().spec(match, table), in_process=self.terms.in_process)
 
     def _scale(self, match: int) -> int:
-        """Matches double in length, round by round, so that starting the bots counts for less."""
-        doublings = match // self.terms.round_size - ROUNDS_BEFORE_GROWTH + 1
-        return min(self.terms.growth or 1, 1 << max(0, min(doublings, 10)))
+        return scale(match // self.terms.round_size, self.terms.growth or 1)
 
     def seatings(self, match: int) -> tuple[Table, ...]:
         return tuple(
@@ -72,4 +79,8 @@ class Gauntlet(Tournament):
         return replace(it, bank=it.bank * scale, start_time=it.start_time * scale)
 
     def chance(self, match: int, board: int) -> Chance:
-        return super().chance(match // self.terms.round_size, board)
+        """A seed gives the same boards in the same order, however the matches grow."""
+        number, growth = match // self.terms.round_size, self.terms.growth or 1
+        growing = min(number, 2 * growth)
+        before = sum(scale(each, growth) for each in range(growing)) + (number - growing) * growth
+        return super().chance(before + board // self.boards, board % self.boards)
