@@ -1,6 +1,7 @@
 """A Python bot's script, loaded into this process beside others."""
 
 import io
+import marshal
 import os
 import sys
 from collections import defaultdict
@@ -9,7 +10,7 @@ from functools import lru_cache
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from arena.bots.python_script import PythonScript
 from arena.sandbox.output import Excerpt
@@ -51,11 +52,13 @@ class LoadedScript:
             called.append((bot_class, batch))
             raise _RunCalled
 
+        # Each copy of a bot has code of its own, which Python tunes to that copy's variables.
+        code = marshal.loads(_compiled(self._file.read_bytes(), str(self._file)))
         called: list[tuple[type[Bot], bool]] = []
         client.take_over = take_over
         try:
             with suppress(_RunCalled):
-                exec(_compiled(self._file.read_bytes(), str(self._file)), vars(self._main))
+                exec(code, vars(self._main))
         finally:
             client.take_over = None
         return called[0] if called else None
@@ -111,8 +114,8 @@ class _Sink(io.BufferedIOBase):
 
 
 @lru_cache(maxsize=16)
-def _compiled(source: bytes, file: str) -> CodeType:
-    return compile(source, file, "exec", dont_inherit=True)
+def _compiled(source: bytes, file: str) -> bytes:
+    return marshal.dumps(compile(source, file, "exec", dont_inherit=True))
 
 
 def _replaced_modules(script: Path, installed_first: frozenset[str]) -> list[str]:

@@ -43,6 +43,7 @@ def main() -> None:
         host: Host = runner.recv()
         claims = pin(host.cores)
         _harden()
+        gc.set_threshold(10_000)  # Or each batch would set off a collection.
         threading.Thread(target=_end_with_runner, daemon=True).start()
         watchdog.start(lambda place: _give_up(runner, watchdog.explain(spec.game.name, place)))
         try:

@@ -9,16 +9,16 @@ from arena.model.match import MatchSpec
 from arena.scheduling.plan import Tournament
 from arena.scheduling.schedule import Table
 
-ROUNDS_BEFORE_GROWTH = 2
+_ROUNDS_OF_A_LENGTH = 3
 
 
 def scale(number: int, growth: int) -> int:
-    """How many times as long as the first the matches of round `number` are: 1, 1, 3, 3, 4, 4...
+    """How many times as long as round 0's the matches of a round are: 1, 4, 4, 5, 5, 5, 6...
 
     Longer ones spend less on starting the bots. They grow slowly, since a verdict comes only at
     the end of one, and is less sure when a few of them hold most of the boards.
     """
-    return 1 if number < ROUNDS_BEFORE_GROWTH else min(growth, 2 + number // 2)
+    return min(growth, 4 + number // _ROUNDS_OF_A_LENGTH) if number else 1
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,6 @@ class Gauntlet(Tournament):
     def chance(self, match: int, board: int) -> Chance:
         """A seed gives the same boards in the same order, however the matches grow."""
         number, growth = match // self.terms.round_size, self.terms.growth or 1
-        growing = min(number, 2 * growth)
+        growing = min(number, _ROUNDS_OF_A_LENGTH * growth)
         before = sum(scale(each, growth) for each in range(growing)) + (number - growing) * growth
         return super().chance(before + board // self.boards, board % self.boards)

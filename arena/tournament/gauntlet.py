@@ -7,7 +7,6 @@ from itertools import count
 
 from arena.model.match import MatchResult
 from arena.model.move_times import quantile
-from arena.scheduling.gauntlet import ROUNDS_BEFORE_GROWTH
 from arena.scheduling.scheduler import Pairing, Pause
 from arena.store.tournament import StoredTournament
 from arena.tournament.verdicts import Verdicts
@@ -69,7 +68,7 @@ class GauntletScheduler:
     def _all_pairings(self) -> Iterator[Pairing | Pause]:
         stored, terms = self._stored, self.verdicts.terms
         for number in count(self.verdicts.round):
-            if number >= ROUNDS_BEFORE_GROWTH and terms.growth is None:
+            if number and terms.growth is None:
                 while self.verdicts.round == 0:
                     yield Pause.WAIT
                 terms = replace(terms, growth=self._growth())
