@@ -13,12 +13,12 @@ _ROUNDS_OF_A_LENGTH = 3
 
 
 def scale(number: int, growth: int) -> int:
-    """How many times as long as round 0's the matches of a round are: 1, 4, 4, 5, 5, 5, 6...
+    """How many times as long as round 0's the matches of a round are: 1, 5, 5, 6, 6, 6, 7...
 
     Longer ones spend less on starting the bots. They grow slowly, since a verdict comes only at
     the end of one, and is less sure when a few of them hold most of the boards.
     """
-    return min(growth, 4 + number // _ROUNDS_OF_A_LENGTH) if number else 1
+    return min(growth, 5 + number // _ROUNDS_OF_A_LENGTH) if number else 1
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def test_a_duel_plays_on_for_a_narrower_interval_if_asked(duel):
 
 def test_the_matches_of_quick_bots_grow(duel):
     result, _ = duel("high.py", "low.py", "--min-boards", 100, "--boards", 10, "--workers", 1)
-    assert result["boards"] in (10 + 40 + 40 + 50, 100)  # Unless the machine slowed them.
+    assert result["boards"] in (10 + 50 + 50, 100)  # Unless the machine slowed them.
 
 
 def test_copies_of_a_random_bot_get_the_same_luck(duel):

@@ -14,8 +14,8 @@ def gauntlet(growth):
 
 
 def test_matches_grow_slowly_up_to_their_limit():
-    boards = [len(gauntlet(6).spec(2 * number).boards) for number in range(11)]
-    assert boards == [5, 20, 20, 25, 25, 25, 30, 30, 30, 30, 30]
+    boards = [len(gauntlet(7).spec(2 * number).boards) for number in range(11)]
+    assert boards == [5, 25, 25, 30, 30, 30, 35, 35, 35, 35, 35]
 
 
 @pytest.mark.parametrize("growth", [1, 2, 5, 10])
