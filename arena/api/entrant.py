@@ -64,7 +64,7 @@ def log_rows(stored: StoredTournament, number: int) -> list[Log]:
 
 
 def stats_row(stored: StoredTournament, game: Game | None, number: int) -> Stats:
-    totals = stored.entrants.totals()[number]
+    totals = stored.entrants.totals_of(number)
     times, tally, fault_kinds, spent = stored.entrants.habits(number)
     elapsed = spent.starting + spent.moving
     return Stats(

@@ -15,6 +15,8 @@ from arena.api.replays import load_game
 from arena.api.results import Results
 from arena.api.trial import describe_stored_fault
 from arena.errors import ArenaError, InputError
+from arena.model.faults import FaultRecord
+from arena.model.rows import Fault
 from arena.reports import layouts
 from arena.reports.tables import Format, render
 from arena.scheduling.plan import Kind
@@ -28,6 +30,7 @@ _SUMMARY, _LOG = "feedback.txt", "log.txt"
 _HEADING = "Feedback on "
 
 Files = Iterator[tuple[str, str]]
+Faults = list[tuple[Fault, FaultRecord]]
 
 
 def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> list[Path]:
@@ -54,8 +57,10 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
                 parts.append("It is disqualified.")
             files = {}
             if stored and name in numbers:
-                parts += [standings.get(name, ""), *_results(stored, numbers[name])]
-                files = dict(_attachments(stored, numbers[name]))
+                number = numbers[name]
+                faults = stored.faults.read(stored.tournament, number)[-MOST_FAULTS:]
+                parts += [standings.get(name, ""), *_results(stored, number, faults)]
+                files = dict(_attachments(stored, number, faults))
             elif name in newest:
                 parts.append(f"Version {newest[name].version} is entered, and has not played yet.")
             _write(place, {_SUMMARY: "\n\n".join(filter(None, parts)) + "\n", **files})
@@ -80,25 +85,24 @@ def _standings(results: Results) -> dict[str, str]:
     }
 
 
-def _results(stored: StoredTournament, number: int) -> Iterator[str]:
+def _results(stored: StoredTournament, number: int, faults: Faults) -> Iterator[str]:
     try:
         game = load_game(stored)
     except ArenaError:
         game = None
     stats = stats_row(stored, game, number)
     yield render(layouts.stats(stats), Format.TABLE)
-    faults = [fault for fault, _ in stored.faults.read(stored.tournament, number)][-MOST_FAULTS:]
     if len(faults) < sum(stats.faults.values()):
         yield f"These are its newest {len(faults)} faults."
-    for fault in faults:
+    for fault, _ in faults:
         command = f"arena debug {fault.id}{SUFFIX} YOUR_BOT"
         yield f"{describe_stored_fault(fault)}\n  Reproduce it, in this folder: {command}"
 
 
-def _attachments(stored: StoredTournament, number: int) -> Files:
+def _attachments(stored: StoredTournament, number: int, faults: Faults) -> Files:
     if logs := log_rows(stored, number):
         yield _LOG, layouts.log_text(logs) + "\n"
-    for fault, record in stored.faults.read(stored.tournament, number)[-MOST_FAULTS:]:
+    for fault, record in faults:
         try:
             yield fault.id + SUFFIX, FaultFile.of(stored, fault, record).text()
         except ArenaError as error:

@@ -203,10 +203,10 @@ class Results:
 @contextmanager
 def snapshot(folder: LeagueFolder, number: int, anonymous: bool) -> Iterator[StoredTournament]:
     """A tournament for reading, with one unchanging view of the league."""
-    with folder.tournament(number) as stored, stored.database.transaction(write=False):
-        stored.reload()  # A rolling tournament may have gained an entrant just now.
+    with folder.database() as database, database.transaction(write=False):
+        stored = StoredTournament(database, number)
         if anonymous:
-            plan, aliases = stored.tournament, public_names(stored.database)
+            plan, aliases = stored.tournament, public_names(database)
             # A gauntlet may have bots from outside the league, which have no alias.
             guests = dict.fromkeys(it.name for it in plan.entrants if it.name not in aliases)
             for place, name in enumerate(guests, 1):

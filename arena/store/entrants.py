@@ -12,6 +12,8 @@ from arena.ratings.skill import PRIOR
 from arena.scheduling.plan import Entrant
 from arena.store.database import Database
 
+_TOTALS = "matches, faults, forfeits"
+
 
 class Totals(NamedTuple):
     matches: int
@@ -78,7 +80,10 @@ class Entrants:
         return {number for (number,) in self._select("number", condition)}
 
     def totals(self) -> list[Totals]:
-        return [Totals(*row) for row in self._select("matches, faults, forfeits")]
+        return [Totals(*row) for row in self._select(_TOTALS)]
+
+    def totals_of(self, number: int) -> Totals:
+        return Totals(*self._select(_TOTALS, "number = ?", number)[0])
 
     def habits(self, number: int) -> Habits:
         [row] = self._select("move_times, tally, fault_kinds, time_spent", "number = ?", number)
