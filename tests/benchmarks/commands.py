@@ -11,11 +11,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from tests.benchmarks.tables import show_ratios
 
 HERE = Path(__file__).parents[2]
 QUICK_SAMPLES = ("steady", "bold", "passive", "random")
-REPEATS = 9
+REPEATS = 15
+SEEDS = "123"
 
 
 def arena(checkout, folder, *arguments):
@@ -33,18 +36,18 @@ def match(checkout):
         return arena(checkout, folder, "run", "--matches", "1", "--seed", "1")[0]
 
 
-def duel(checkout, *flags):
+def duel(checkout, seed, *flags):
     """Each checkout plays its own `steady`, until its own rule gives a verdict."""
     with tempfile.TemporaryDirectory() as folder:
         text = (checkout / "sample_bots/steady.py").read_text()
         changed = text.replace("PITCHER_TRUMPS_FOR = 3", "PITCHER_TRUMPS_FOR = 4")
         assert changed != text
         Path(folder, "changed.py").write_text(changed)
-        arguments = ("changed.py", "sample:steady", "--seed", "1", "--format", "json", *flags)
+        arguments = ("changed.py", "sample:steady", "--seed", seed, "--format", "json", *flags)
         seconds, output = arena(checkout, folder, "duel", *arguments)
     result = json.loads(output)
     print(f"  {seconds:.1f} s: {result['verdict']} after {result['boards']} boards", *flags)
-    return seconds, seconds / result["boards"]
+    return seconds, result["boards"]
 
 
 if __name__ == "__main__":
@@ -54,6 +57,10 @@ if __name__ == "__main__":
         print(f"a match: {statistics.median(new):.1f} s against {statistics.median(old):.1f} s")
         print(show_ratios(old, new))
     if "duel" in parts:
-        before, old = duel(HERE), duel(other)
-        for label, new in (("a duel", before), ("in process", duel(HERE, "--in-process"))):
-            print(f"{label}: ratio {old[0] / new[0]:.1f}, and {old[1] / new[1]:.1f} for each board")
+        runs = [(duel(HERE, s), duel(other, s), duel(HERE, s, "--in-process")) for s in SEEDS]
+        sandboxed, (old_seconds, old_boards), in_process = np.mean(runs, axis=0)
+        print(f"the other checkout: {old_seconds:.0f} s and {old_boards:.0f} boards")
+        for label, (seconds, boards) in (("a duel", sandboxed), ("in process", in_process)):
+            ratio = old_seconds / seconds
+            print(f"{label}: {seconds:.0f} s and {boards:.0f} boards,", end=" ")
+            print(f"ratio {ratio:.1f}, and {ratio * boards / old_boards:.1f} for each board")
