@@ -42,7 +42,8 @@ def pin(count: int) -> list[socket.socket]:
                 claims[core] = claim
             except OSError:
                 claim.close()
-    janitor.folder()  # Starts the janitor while it may still run elsewhere than at the table.
+    with suppress(OSError):  # On a full disk, the first match says so.
+        janitor.folder()  # Starts the janitor while it may still run elsewhere than at the table.
     with suppress(OSError):
         os.sched_setaffinity(0, claims or allowed)
     return list(claims.values())

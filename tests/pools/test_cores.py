@@ -1,8 +1,10 @@
 """How many workers a machine gets, and which cores."""
 
+import errno
 import os
 import sys
 from itertools import count
+from unittest.mock import Mock
 
 import pytest
 
@@ -83,3 +85,13 @@ def test_tables_share_a_core_only_when_all_are_taken(monkeypatch):
         claim.close()
     assert pinned[0] | pinned[1] == set(numbers) and len(pinned[0]) == len(pinned[1]) == 2
     assert pinned[2:] == [pinned[1], set(numbers)]
+
+
+@linux
+def test_a_full_disk_does_not_keep_a_worker_from_its_core(monkeypatch):
+    pinned = []
+    monkeypatch.setattr(cores.janitor, "folder", Mock(side_effect=OSError(errno.ENOSPC, "full")))
+    monkeypatch.setattr(os, "sched_setaffinity", lambda _, chosen: pinned.extend(chosen))
+    for claim in cores.pin(1):
+        claim.close()
+    assert len(pinned) == 1
