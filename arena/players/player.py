@@ -15,10 +15,11 @@ from arena.sandbox.output import last_lines
 from arena.units import show_duration
 from protocol.codec import BATCH, Message
 
-_GLANCE_MS = 2
+_GLANCE_MS = 4
 """An answer that comes this soon is not measured, which would cost more than the move.
 
-Its CPU time is found later, and paid out of the move time that it left unspent.
+Its CPU time is found later, and paid out of the move time that it left unspent. A shorter wait
+could end before the kernel's next tick, and setting a timer for that is slow in a virtual machine.
 """
 _LONGEST_GLANCE_MS = round(TICK * 1000)
 
@@ -52,7 +53,7 @@ class TimedPlayer:
         self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
         self._launched = time.monotonic()
         self._moves_due = 1
-        self._glance_ms = _GLANCE_MS if self.move_ms >= 20 else 1
+        self._glance_ms = max(1, min(_GLANCE_MS, self.move_ms // 10))
         self._told_bank_ms = self.bank_ms
         self._starting = self._moving = 0.0
         self._fault: FaultError | None = None
@@ -102,9 +103,8 @@ class TimedPlayer:
         self._leg.patrol()
         began = self._elapsed.now()
         try:
-            self._send(message)
-            received, charged, cpu = self._collect(
-                moves * clock.move_time + clock.bank, FaultKind.TIMEOUT, moves
+            received, charged, cpu = self._exchange(
+                message, moves * clock.move_time + clock.bank, FaultKind.TIMEOUT, moves
             )
         finally:
             took = self._elapsed.now() - began
@@ -113,14 +113,14 @@ class TimedPlayer:
         if charged:
             self.bank_ms = round(clock.bank * 1000)
         # Real time, up to what the glance can have hidden, so a busy machine changes it little.
-        self.move_times += [min(took / moves, charged / moves + _GLANCE_MS / 1000)] * moves
+        self.move_times += [min(took / moves, charged / moves + self._glance_ms / 1000)] * moves
         return received
 
     def _ask_ready(self, message: Message) -> Received:
         began = self._elapsed.now()
         try:
-            self._send(message)
-            received, charged, cpu = self._collect(self._clock.start_time, FaultKind.START)
+            allowance = self._clock.start_time
+            received, charged, cpu = self._exchange(message, allowance, FaultKind.START)
         finally:
             self._starting += self._elapsed.now() - began
         self._clock.charge_start(charged, cpu)
@@ -129,17 +129,17 @@ class TimedPlayer:
             self._clock.starting = False
         return received
 
-    def _send(self, message: Message) -> None:
+    def _exchange(
+        self, message: Message, allowance: float, late: FaultKind, moves: int = 1
+    ) -> tuple[Received, float, float]:
+        """Send and wait. Return the answer, the seconds to charge, and the CPU time among them."""
         if self._fault:
             raise self._fault
         self._channel.send(message)
-
-    def _collect(
-        self, allowance: float, late: FaultKind, moves: int = 1
-    ) -> tuple[Received, float, float]:
-        """Wait for an answer. Return it, the seconds to charge, and the CPU time among them."""
-        self._moves_due = moves
-        wait_ms = min(moves * self._glance_ms, _LONGEST_GLANCE_MS)
+        received = self.bot.receive(min(moves * self._glance_ms, _LONGEST_GLANCE_MS))
+        if received is not None:
+            return received, 0.0, 0.0
+        self._moves_due, wait_ms = moves, 0
         try:
             while True:
                 received, charged, cpu = self._listen(wait_ms, allowance, late)
@@ -153,13 +153,11 @@ class TimedPlayer:
     def _listen(
         self, milliseconds: int, allowance: float, late: FaultKind
     ) -> tuple[Received | None, float, float]:
-        """One step of `_collect`: wait a moment for the answer, then read the clock."""
+        """One step of `_exchange`: wait a moment for the answer, then read the clock."""
         if self._fault:
             raise self._fault
         received = self.bot.receive(milliseconds)
         answered = received is not None
-        if answered and self._watch is None:
-            return received, 0.0, 0.0
         asleep = not answered and self.bot.is_asleep()
         self._elapsed.now()  # Or a long answer would pass for a time when the arena was stopped.
         watch = self._watch = self._watch or self._clock.stopwatch()

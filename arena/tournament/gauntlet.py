@@ -12,7 +12,8 @@ from arena.store.tournament import StoredTournament
 from arena.tournament.verdicts import Verdicts
 
 _log = logging.getLogger(__name__)
-_QUICK_MOVE = 0.003
+_QUICK_MOVE = 0.005
+"""Above the referee's glance, which a quick move may be recorded as on a busy machine."""
 _MOST_BOARDS = 50
 _MOST_MOVES = 150_000
 """In a match that has grown, so that it still takes only seconds."""
