@@ -15,7 +15,7 @@ from arena.sandbox import janitor
 from protocol.codec import decode, encode
 from tests.benchmarks.tables import decision_rate, show_ratios, trivial_table
 
-BOARDS, REPEATS = 50, 5
+BOARDS, REPEATS = 50, 11
 ECHO = """
 import sys, msgpack, zmq
 socket = zmq.Context().socket(zmq.DEALER)
