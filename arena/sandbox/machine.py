@@ -21,7 +21,7 @@ def taking_turns() -> Iterator[None]:
     """Threads and processes started inside wait for their turn when woken, and keep their share.
 
     Otherwise each would push aside the thread that woke it, which was about to sleep anyway, and a
-    move would take half as many switches again. Linux calls this SCHED_BATCH.
+    move would take more switches between threads. Linux calls this SCHED_BATCH.
     """
     usual = hasattr(os, "SCHED_BATCH") and os.sched_getscheduler(0) == os.SCHED_OTHER
     if usual:

@@ -68,6 +68,12 @@ def test_long_moves_draw_on_the_bank_until_it_is_spent(tmp_path):
     assert [bank for _, bank in result.faults[0].banks] == banks[1:]
 
 
+@linux
+def test_computing_before_the_clock_is_first_read_is_paid_for(tmp_path):
+    bot = sdk_bot("burn(0.043)", BURN)  # Within the move time, if the first 4 ms were free.
+    assert kinds(play(tmp_path, bot, moves=60, move_time=0.04, bank=0.02)) == ["timeout"]
+
+
 def test_starting_costs_no_move_time(tmp_path):
     bot = sdk_bot("pass", BURN + "burn(0.3)\nBot.start = lambda *_: burn(0.3)")
     assert kinds(play(tmp_path, bot, move_time=0.1, bank=0)) == []
