@@ -15,3 +15,8 @@ def blocks(page, language):
 def unpacked(text):
     found = re.findall(r'data-packed="([^"]+)"', text)
     return "".join(zlib.decompress(base64.b64decode(packed)).decode() for packed in found)
+
+
+def readable(text):
+    """With its replays unpacked, and without the base64 and decimals that spell words by chance."""
+    return re.sub(r'data-packed="[^"]+"|;base64,[^"]+|(?<=\d)\.\d{5,}', "", text) + unpacked(text)

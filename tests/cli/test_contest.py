@@ -9,7 +9,7 @@ import pytest
 
 from arena import InputError
 from tests.conftest import make_arena
-from tests.pages import unpacked
+from tests.pages import readable
 from tests.scripts import sdk_bot
 
 CLASS = """Student,ID,SIS User ID
@@ -159,7 +159,7 @@ def test_a_renamed_bot_keeps_its_history_and_its_author(league):
 def test_an_anonymous_report_has_aliases_and_no_names(played, tmp_path):
     played.read("report", "--anonymous", "--out", tmp_path)
     texts = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
-    everything = "".join(text + unpacked(text) for text in texts)
+    everything = "".join(map(readable, texts))
     for row in played.json("authors"):
         assert row["author"].split()[-1] not in everything
         assert (row["alias"] in everything) == (row["author"].split()[0] not in ("Alan", "Kurt"))

@@ -19,7 +19,7 @@ from arena.reports.html.content import BoardId
 from arena.store import tournament
 from tests.browsers import PHONE, fits, texts
 from tests.leagues import InstantPool
-from tests.pages import unpacked
+from tests.pages import readable, unpacked
 from tests.reports.sites import files, gather, opened, visit
 from tests.scripts import sdk_bot
 
@@ -81,7 +81,7 @@ def rotations(stored, match, board):
 
 
 def published(index):
-    return unescape("".join(text + unpacked(text) for text in files(index.parent).values()))
+    return unescape("".join(map(readable, files(index.parent).values())))
 
 
 def test_the_front_page_says_what_the_tables_say(contest, tmp_path, page):
@@ -179,7 +179,7 @@ def test_an_anonymous_report_names_nobody_in_answers_rules_or_title(contest, tmp
     index = results.report(tmp_path / "out", anonymous=True)
     for word in (*" ".join(NAMES).split(), "'ZZ'", "wort", "770123", "cunning"):
         assert word.lower() in named.lower()
-        assert word.lower() not in re.sub(r'data-packed="[^"]+"', "", published(index)).lower()
+        assert word.lower() not in published(index).lower()
     headings = [
         re.search("<h1><bdi>(.*?)<", files(index.parent)[f"bots/{n}.html"])[1] for n in "123"
     ]

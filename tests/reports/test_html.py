@@ -20,7 +20,7 @@ from arena.model.match import GameSpec
 from arena.reports.html.templating import environment
 from tests.browsers import PHONE, fits, in_view, texts
 from tests.leagues import new_tournament, replayable_match, synthetic_league
-from tests.pages import unpacked
+from tests.pages import readable
 from tests.reports.sites import (
     CLIMBER,
     LONG,
@@ -46,7 +46,7 @@ def test_nothing_private_is_published(league, site):
     results = league.results()
     assert "PRIVATE source" in results.faults()[0].detail
     assert "PRIVATE output" in results.logs("raiser")[0].output
-    everything = "".join(text + unpacked(text) for text in files(site).values())
+    everything = "".join(map(readable, files(site).values()))
     assert '"kind":"error"' in everything
     for private in (SEED, "PRIVATE", "Traceback", str(league.folder), str(site), sys.prefix + "/"):
         assert private not in everything
