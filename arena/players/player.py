@@ -111,7 +111,7 @@ class TimedPlayer:
             self._moving += took
         clock.charge_moves(moves, charged, cpu)
         if charged:
-            self.bank_ms = round(clock.bank * 1000)
+            self.inspect()
         # Real time, up to what the glance can have hidden, so a busy machine changes it little.
         self.move_times += [min(took / moves, charged / moves + self._glance_ms / 1000)] * moves
         return received
@@ -124,9 +124,9 @@ class TimedPlayer:
         finally:
             self._starting += self._elapsed.now() - began
         self._clock.charge_start(charged, cpu)
-        if self._clock.starting:
+        if charged or self._clock.starting:
             self.inspect()
-            self._clock.starting = False
+        self._clock.starting = False
         return received
 
     def _exchange(
@@ -189,7 +189,11 @@ class TimedPlayer:
         return FaultError(kind, text + last_lines(self.bot.process.output.data()), timing)
 
     def inspect(self) -> None:
-        """Check what it uses, whoever's turn it is. A fault is raised when it is next asked."""
+        """Check what it uses, whoever's turn it is. A fault is raised when it is next asked.
+
+        Nothing else can be charged while an answer is being timed, so this must follow every timed
+        answer. Otherwise a bot that kept in step with the patrols would never pay the rest.
+        """
         if self.bot.stopped:
             return
         usage = self.bot.meter.usage()
@@ -207,8 +211,8 @@ class TimedPlayer:
             return None
         return FaultError(
             FaultKind.START if clock.starting else FaultKind.TIMEOUT,
-            "It used up its time by computing off turn, in a thread or a child process:"
-            f" CPU time {show_duration(cpu)} in this leg.",
+            "It used up its time, by running a little over on many answers, or by computing off"
+            f" turn in a thread or a child process: CPU time {show_duration(cpu)} in this leg.",
             Timing(time.monotonic() - self._launched, cpu, self.bot.meter.demand().wait),
         )
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.players import clock
+from arena.players import clock, leg
 from arena.referee.match import play_match
 from arena.sandbox import meter
 from tests.matches import kinds, output, play, set_up, take_turns
@@ -68,10 +68,22 @@ def test_long_moves_draw_on_the_bank_until_it_is_spent(tmp_path):
     assert [bank for _, bank in result.faults[0].banks] == banks[1:]
 
 
+@pytest.fixture
+def in_step(monkeypatch):
+    """Patrols measure but cannot charge, as when a bot makes each one fall within an answer."""
+
+    def measure(self):
+        for player in self._players:
+            player.bot.meter.usage()
+
+    monkeypatch.setattr(leg.LegPlayers, "patrol", measure)
+
+
 @linux
-def test_computing_before_the_clock_is_first_read_is_paid_for(tmp_path):
+def test_computing_before_the_clock_is_first_read_is_paid_for(tmp_path, in_step):
     bot = sdk_bot("burn(0.043)", BURN)  # Within the move time, if the first 4 ms were free.
-    assert kinds(play(tmp_path, bot, moves=60, move_time=0.04, bank=0.02)) == ["timeout"]
+    result = play(tmp_path, bot, moves=60, move_time=0.04, bank=0.02)
+    assert kinds(result) == ["timeout"]
 
 
 def test_starting_costs_no_move_time(tmp_path):
@@ -231,6 +243,19 @@ def test_computing_off_turn_is_paid_for_by_the_bot_that_does_it(tmp_path, start)
     with one_core():
         result = play(tmp_path, bot, slow, boards=2, move_time=0.08, bank=0.05)
     assert kinds(result) == ["timeout"]
+
+
+@linux
+@pytest.mark.parametrize(
+    ("move", "hook"), [("time.sleep(0.1)", ""), ("", "Bot.start = lambda *_: time.sleep(0.3)")]
+)
+def test_any_timed_answer_settles_what_was_computed_off_turn(tmp_path, in_step, move, hook):
+    bot = sdk_bot(f"{move}\nos.fork() or burn(3600)", BURN + hook)
+    slow = sdk_bot("pass", BURN + "Bot.end = lambda *_: burn(1.5)")
+    with one_core():
+        result = play(tmp_path, bot, slow, moves=1, boards=3, move_time=0.2, bank=0.05)
+    assert kinds(result) == ["timeout"]
+    assert "off turn" in result.faults[0].detail
 
 
 @linux
