@@ -68,10 +68,17 @@ class Gauntlet(Tournament):
         return scale(match // self.terms.round_size, self.terms.growth or 1)
 
     def seatings(self, match: int) -> tuple[Table, ...]:
-        return tuple(
-            tuple(self.chance(match, board).fork("order").shuffled(range(self.game.players)))
-            for board in range(self.boards * self._scale(match))
-        )
+        boards = range(self.boards * self._scale(match))
+        return tuple(self._seating(self.chance(match, board)) for board in boards)
+
+    def _seating(self, board: Chance) -> Table:
+        seats = range(self.game.players)
+        order = board.fork("order").shuffled(seats)
+        if len(self.rivals) > 1:
+            return tuple(order)
+        # Copies of one bot sit in order. The games are the same, and the batches are larger,
+        # because the turn passes from one copy to the same next copy in all of them.
+        return tuple((seat - order.index(0)) % len(seats) for seat in seats)
 
     def limits_of(self, match: int) -> Limits:
         """A longer leg has as much bank and start time for each game as a short one."""

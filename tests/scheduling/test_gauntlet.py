@@ -6,9 +6,9 @@ from arena.scheduling.plan import Entrant
 from arena.tournament.settings import Settings
 
 
-def gauntlet(growth):
+def gauntlet(growth, rivals=("rival",)):
     settings = Settings()
-    entrants = tuple(Entrant(name, 0, name) for name in ("candidate", "baseline", "rival"))
+    entrants = tuple(Entrant(name, 0, name) for name in ("candidate", "baseline", *rivals))
     plan = (settings.game_spec(), 5, settings.limits, "off", entrants, "house", "seed")
     return Gauntlet(*plan, terms=Terms(1, 0.05, baseline=True, growth=growth))
 
@@ -25,3 +25,10 @@ def test_a_seed_gives_the_same_boards_however_the_matches_grow(growth, entrant):
     draws = [board.chance.random() for spec in specs for board in spec.boards]
     as_released = [Chance("seed").fork("board", *divmod(n, 5)).random() for n in range(len(draws))]
     assert draws == as_released
+
+
+def test_copies_of_one_rival_sit_in_order_and_the_candidate_keeps_its_seat():
+    alone, mixed = gauntlet(5).seatings(2), gauntlet(5, ("one", "another")).seatings(2)
+    assert [order.index(0) for order in alone] == [order.index(0) for order in mixed]
+    assert set(alone) == {(*range(first, 5), *range(first)) for first in range(5)}
+    assert len(set(mixed)) > 5
