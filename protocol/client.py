@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from protocol.codec import BATCH, VERSION, Message, decode, encode, encode_answers
 from protocol.sdk import Bot, Responder
@@ -52,36 +52,40 @@ def run(bot_class: type[Bot], batch: bool = False) -> None:
 def reply(responder: Responder, message: Message) -> bytes:
     """The encoded answer. What the bot raises becomes an `error`, in that game alone."""
     if message["type"] != BATCH:
-        return _reply_to_one(responder, message)
-    messages = message["messages"]
+        return encode_answer(_answer(responder, message))
+    answers = answer_batch(responder, message["messages"])
+    return encode_answers(message["id"], list(map(encode_answer, answers)))
+
+
+def answer_batch(responder: Responder, messages: list[Message]) -> Iterable[Message]:
+    """Encode each answer before taking the next: a bot may change a list that it has returned."""
     if not responder.acts_together(messages):
-        answers = [_reply_to_one(responder, each) for each in messages]
-    else:
-        try:
-            answers = list(map(_encode, responder.act_together(messages)))
-        except Exception as error:
-            text = _report(error)
-            answers = [_encode_error(each, text) for each in messages]
-    return encode_answers(message["id"], answers)
-
-
-def _reply_to_one(responder: Responder, message: Message) -> bytes:
+        return (_answer(responder, each) for each in messages)
     try:
-        answer = responder.answer(message)
+        return responder.act_together(messages)
     except Exception as error:
-        return _encode_error(message, _report(error))
-    return _encode(answer)
+        text = _report(error)
+        return [_error(each, text) for each in messages]
 
 
-def _encode(answer: Message) -> bytes:
+def encode_answer(answer: Message) -> bytes:
     try:
         return encode(answer)
     except (TypeError, ValueError, OverflowError) as error:
-        return _encode_error(answer, f"act() must return a legal action, but {error}")
+        return encode(_error(answer, f"act() must return a legal action, but {error}"))
+    except Exception as error:  # Raised by the action's own `tolist`.
+        return encode(_error(answer, _report(error)))
 
 
-def _encode_error(message: Message, text: str) -> bytes:
-    return encode({"type": "error", "id": message["id"], "message": text})
+def _answer(responder: Responder, message: Message) -> Message:
+    try:
+        return responder.answer(message)
+    except Exception as error:
+        return _error(message, _report(error))
+
+
+def _error(message: Message, text: str) -> Message:
+    return {"type": "error", "id": message["id"], "message": text}
 
 
 def _report(error: Exception) -> str:

@@ -13,14 +13,14 @@ from arena.model.faults import FaultError, FaultKind
 from arena.model.limits import Limits
 from arena.model.move_times import TimeSpent
 from arena.players.answers import check_answer
-from arena.players.channel import batch_size, read_answer
+from arena.players.channel import Received, batch_size, read_answer
 from arena.players.clock import patience
 from arena.players.loaded import LoadedScript
 from arena.players.outgoing import as_received
 from arena.sandbox.output import last_lines
 from arena.units import show_duration
-from protocol.client import describe, reply
-from protocol.codec import Message
+from protocol.client import answer_batch, describe, encode_answer, reply
+from protocol.codec import BATCH, Message
 from protocol.sdk import Responder
 
 T = TypeVar("T")
@@ -31,8 +31,15 @@ class _Stuck(BaseException):
     """Raised inside a bot that is taken to be in an endless loop."""
 
 
+def _arrives_unchanged(action: object) -> bool:
+    """Whether it is a short word or a small number, which need not be encoded and read back."""
+    if type(action) is str:
+        return len(action) < 100 and action.isascii()
+    return type(action) is int and abs(action) < 1 << 31
+
+
 class InProcessPlayer:
-    """A bot that gets and sends the very bytes that it would over a socket, by a call."""
+    """A bot that is asked by a call, and gets and sends just what it would over a socket."""
 
     def __init__(self, program: Program, limits: Limits, answer_bytes: int) -> None:
         self.move_ms = round(limits.move_time * 1000)
@@ -65,13 +72,23 @@ class InProcessPlayer:
         allowance = moves * limits.move_time + limits.bank if moves else limits.start_time
         copy = as_received(message)
         began, cpu = time.perf_counter(), time.thread_time()
-        data = self._call(lambda: reply(self._responder, copy), allowance)
+        received = self._call(lambda: self._answer(copy), allowance)
         if moves:
             self.move_times += [(time.thread_time() - cpu) / moves] * moves
             self._moving += time.perf_counter() - began
         else:
             self._starting += time.perf_counter() - began
-        return check_answer(read_answer(data, size, self._answer_bytes), message)
+        return check_answer(received, message)
+
+    def _answer(self, message: Message) -> Received:
+        limit = self._answer_bytes
+        if message["type"] != BATCH:
+            return read_answer(reply(self._responder, message), 0, limit)
+        answers = [
+            it if _arrives_unchanged(it.get("action")) else read_answer(encode_answer(it), 0, limit)
+            for it in answer_batch(self._responder, message["messages"])
+        ]
+        return {"type": BATCH, "id": message["id"], "answers": answers}
 
     def _call(self, function: Callable[[], T], allowance: float) -> T:
         """Run the bot's code. What would have ended its process is a forfeit."""

@@ -10,7 +10,7 @@ from arena import InputError
 from arena.players import in_process
 from arena.referee.match import play_match
 from tests.matches import kinds, output, set_up, take_turns
-from tests.scripts import BOTS, sdk_bot
+from tests.scripts import BOTS, batch_bot, sdk_bot
 
 
 def play(folder, bot, rival=None, **options):
@@ -56,6 +56,44 @@ def test_what_a_bot_does_wrong_is_its_own_fault(tmp_path, monkeypatch, body, bef
     result = play(tmp_path, sdk_bot(body, before), move_time=1, bank=0)
     assert kinds(result) == faults
     assert words in result.faults[0].detail
+
+
+ANSWERS = """
+import numpy
+class Broken:
+    def tolist(self): raise RuntimeError("no list")
+answers = iter([
+    1, numpy.int64(1), True, 7, "1", "\\ud800", "x" * 70_000, 1 << 70, 10 ** 5000,
+    None, {1}, Broken()
+])
+"""
+
+
+def test_a_batch_is_judged_as_it_would_be_over_a_socket(tmp_path):
+    bot = batch_bot("return next(answers)", ANSWERS)
+    spec, host = set_up(tmp_path, bot, take_turns(1), boards=12)
+    sandboxed, called = play_match(spec, host), play_match(replace(spec, in_process=True), host)
+    assert called.games == sandboxed.games
+    assert [game.payoffs[0] for game in called.games] == [1, 1] + [0] * 10
+    expected = ["illegal"] * 3 + [
+        "error",
+        "protocol",
+        "error",
+        "error",
+        "illegal",
+        "error",
+        "error",
+    ]
+    assert kinds(called) == kinds(sandboxed) == expected
+    assert "no list" in called.faults[-1].detail
+
+
+@pytest.mark.parametrize("called", [False, True])
+def test_a_list_that_a_bot_returns_again_is_read_each_time(tmp_path, called):
+    bot = batch_bot("same[0] += 1; return same", "same = [1]")
+    spec, host = set_up(tmp_path, bot, take_turns(1), boards=2)
+    result = play_match(replace(spec, in_process=called), host)
+    assert [fault.answer for fault in result.faults] == ["[2]", "[3]"]
 
 
 def test_other_bots_a_cluster_and_a_required_sandbox_are_refused(arena):
