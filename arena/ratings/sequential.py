@@ -105,7 +105,8 @@ class PairedTest:
         """What to add to the squared radius once matches have grown.
 
         A few long matches then hold most of the boards. If they differ by more than their boards
-        explain, that excess is poorly known, so it gets Student's wider limit.
+        explain, that excess is poorly known, so it gets Student's wider limit. It keeps the usual
+        limit as well: with Student's alone, 7% of such duels between equal bots end wrongly.
         """
         if len(self._sizes) < 2:
             return 0
