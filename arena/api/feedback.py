@@ -30,7 +30,7 @@ _SUMMARY, _LOG = "feedback.txt", "log.txt"
 _HEADING = "Feedback on "
 
 Files = Iterator[tuple[str, str]]
-Faults = list[tuple[Fault, FaultRecord]]
+_FaultsWithRecords = list[tuple[Fault, FaultRecord]]
 
 
 def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> list[Path]:
@@ -85,7 +85,7 @@ def _standings(results: Results) -> dict[str, str]:
     }
 
 
-def _results(stored: StoredTournament, number: int, faults: Faults) -> Iterator[str]:
+def _results(stored: StoredTournament, number: int, faults: _FaultsWithRecords) -> Iterator[str]:
     try:
         game = load_game(stored)
     except ArenaError:
@@ -99,7 +99,7 @@ def _results(stored: StoredTournament, number: int, faults: Faults) -> Iterator[
         yield f"{describe_stored_fault(fault)}\n  Reproduce it, in this folder: {command}"
 
 
-def _attachments(stored: StoredTournament, number: int, faults: Faults) -> Files:
+def _attachments(stored: StoredTournament, number: int, faults: _FaultsWithRecords) -> Files:
     if logs := log_rows(stored, number):
         yield _LOG, layouts.log_text(logs) + "\n"
     for fault, record in faults:
