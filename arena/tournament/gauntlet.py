@@ -15,6 +15,8 @@ _log = logging.getLogger(__name__)
 _QUICK_MOVE = 0.005
 """Above the referee's glance, which a quick move may be recorded as on a busy machine."""
 _MOST_BOARDS = 50
+_MOST_BOARDS_IN_PROCESS = 15
+"""With no bots to start, longer matches would only put off the verdict."""
 _MOST_MOVES = 150_000
 """In a match that has grown, so that it still takes only seconds."""
 
@@ -93,4 +95,5 @@ class GauntletScheduler:
             return 1
         first_round = range(self.verdicts.terms.round_size)
         moves = max(sum(len(game.choices) for game in stored.games(k)) for k in first_round)
-        return max(1, min(_MOST_BOARDS // plan.boards, _MOST_MOVES // max(1, moves)))
+        most = _MOST_BOARDS_IN_PROCESS if self.verdicts.terms.in_process else _MOST_BOARDS
+        return max(1, min(most // plan.boards, _MOST_MOVES // max(1, moves)))

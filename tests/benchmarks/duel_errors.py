@@ -51,7 +51,7 @@ def two_seats(trials, growth):
 
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if sys.argv[1:] else 1000
-    for growth in (10, 1):
+    for growth in (10, 3, 1):
         print(f"Matches that grow {growth}-fold")
         main(trials, growth)
         two_seats(trials // 2, growth)

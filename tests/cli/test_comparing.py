@@ -71,6 +71,11 @@ def test_the_matches_of_quick_bots_grow(duel):
     assert result["boards"] in (10 + 50 + 50, 100)  # Unless the machine slowed them.
 
 
+def test_matches_in_process_grow_less(duel):
+    flags = ("--min-boards", 36, "--boards", 5, "--workers", 1, "--in-process")
+    assert duel("high.py", "low.py", *flags)[0]["boards"] == 5 + 15 + 15 + 15
+
+
 def test_copies_of_a_random_bot_get_the_same_luck(duel):
     flags = ("--field", "sample:random", "--margin", 0.5, "--require", "not-worse")
     result, _ = duel("sample:random", "sample:random", *flags)
