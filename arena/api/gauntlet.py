@@ -191,7 +191,7 @@ def _play(
         if folder is setup.folder:
             for digest in {plan.house, *(it.digest for it in plan.entrants)}:
                 setup.keep(digest)
-        with setup.pool(plan.entrants, plan.game, request.cluster) as pool:
+        with setup.pool(plan.entrants, plan.game, request.cluster, request.in_process) as pool:
             stored = add_tournament(database, plan, Goal())
             claim(stored.number)
             remember_flags(stored, setup.settings)

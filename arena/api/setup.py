@@ -124,13 +124,17 @@ class Setup:
 
     @contextmanager
     def pool(
-        self, bots: Sequence[ResolvedBot | Entrant], game: GameSpec, cluster: str | None = None
+        self,
+        bots: Sequence[ResolvedBot | Entrant],
+        game: GameSpec,
+        cluster: str | None = None,
+        in_process: bool = False,
     ) -> Iterator[Pool]:
         """`bots` are those known at the start. Any other of the league's may join later."""
         pool: Pool
         if cluster is None:
             required = self.settings.sandbox == "required"
-            pool = LocalPool(self.host(bots), self.settings.workers, sandbox_required=required)
+            pool = LocalPool(lambda: self.host(bots), self.settings.workers, required, in_process)
         else:
             try:
                 from arena.pools.cluster import ClusterPool

@@ -14,6 +14,7 @@ from arena.games import GameError
 from arena.model.rows import Progress
 from arena.pools.pool import Pool
 from arena.ratings.skill import HOUSE
+from arena.scheduling.gauntlet import Gauntlet
 from arena.scheduling.length import Goal, Length, read_deadline
 from arena.scheduling.plan import Entrant, Kind, Tournament
 from arena.scheduling.scheduler import Scheduler
@@ -171,7 +172,8 @@ def _check_length(kind: Kind, length: Length) -> None:
 
 def _pool(setup: Setup, plan: Tournament, run: Run) -> AbstractContextManager[Pool]:
     entrants = () if plan.kind is Kind.ROLLING else plan.entrants
-    return setup.pool([plan.entrant(HOUSE), *entrants], plan.game, run.cluster)
+    in_process = isinstance(plan, Gauntlet) and plan.terms.in_process
+    return setup.pool([plan.entrant(HOUSE), *entrants], plan.game, run.cluster, in_process)
 
 
 def _mend_house_bot(setup: Setup, plan: Tournament) -> None:

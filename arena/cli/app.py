@@ -3,7 +3,6 @@
 import io
 import logging
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,6 +66,8 @@ for _panel, _commands in _COMMANDS.items():
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version  # Here, since it would slow every command.
+
         show(f"arena {version('racehorse-arena')}")
         raise typer.Exit
 

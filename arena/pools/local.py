@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Pipe, wait
 
@@ -20,8 +21,8 @@ _ENDED_FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, worker.
 class Worker:
     """The runner's end of one worker process."""
 
-    def __init__(self, host: Host, in_process: bool = False) -> None:
-        """`in_process` says that bots will run inside it."""
+    def __init__(self, in_process: bool = False) -> None:
+        """Send it a host, and then matches. `in_process` says that bots will run inside it."""
         self._in_process = in_process
         self._game = ""
         self.connection, its_end = Pipe()
@@ -39,7 +40,6 @@ class Worker:
                 )
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        self.send(host)
 
     def send(self, item: Host | MatchSpec) -> None:
         if isinstance(item, MatchSpec):
@@ -82,11 +82,23 @@ class Worker:
 class LocalPool:
     """Starts workers as they are needed, so a dead one is replaced."""
 
-    def __init__(self, host: Host, workers: int | None, sandbox_required: bool = False) -> None:
-        self._host = host
-        self._sandbox_required = sandbox_required
-        self.size = workers or max(1, usable_cores() // host.cores)
-        self._idle: list[Worker] = []
+    def __init__(
+        self,
+        find_host: Callable[[], Host],
+        workers: int | None,
+        sandbox_required: bool = False,
+        in_process: bool = False,
+    ) -> None:
+        self._sandbox_required, self._in_process = sandbox_required, in_process
+        first = Worker(in_process)  # It loads while the sandbox is tried and the bots are built.
+        try:
+            self._host = find_host()
+        except BaseException:
+            first.close()
+            raise
+        first.send(self._host)
+        self.size = workers or max(1, usable_cores() // self._host.cores)
+        self._idle = [first]
         self._busy: dict[Worker, int] = {}
 
     def has_room(self) -> bool:
@@ -95,7 +107,11 @@ class LocalPool:
     def submit(self, key: int, spec: MatchSpec) -> None:
         if spec.in_process and self._sandbox_required:  # A stored gauntlet may ask for it.
             raise InputError(IN_PROCESS_HAS_NO_SANDBOX)
-        chosen = self._idle.pop() if self._idle else Worker(self._host, spec.in_process)
+        if self._idle:
+            chosen = self._idle.pop()
+        else:
+            chosen = Worker(self._in_process)
+            chosen.send(self._host)
         self._busy[chosen] = key
         chosen.send(spec)
 

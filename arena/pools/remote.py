@@ -140,7 +140,8 @@ def _referee(spec: MatchSpec, host: Host, run: str, key: int) -> Outcome:
     """Play in a process of its own, which can be pinned to a core, and which ends with this one."""
     dask = get_worker()
     task = dask.get_current_task()
-    with closing(Worker(host)) as referee:
+    with closing(Worker()) as referee:
+        referee.send(host)
         referee.send(spec)
         # Dask cannot stop a running task, so it has to notice by itself that nobody wants it.
         while dask.status.name in ("running", "paused", "closing_gracefully") and (

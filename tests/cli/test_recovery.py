@@ -155,7 +155,7 @@ def test_resume_keeps_the_cores_and_workers_of_the_run(arena, monkeypatch):
     enter(arena)
     pools = []
     monkeypatch.setattr(
-        setup, "LocalPool", lambda *it, **options: pools.append(it) or InstantPool(None)
+        setup, "LocalPool", lambda host, n, *_: pools.append((host(), n)) or InstantPool(None)
     )
     arena.league.run(duration=1e-9, cores=2, workers=3)
     arena.league.resume(duration=1e-9)

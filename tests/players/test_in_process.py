@@ -110,7 +110,8 @@ def test_other_bots_a_cluster_and_a_required_sandbox_are_refused(arena):
 
 def test_a_gauntlet_says_how_it_plays_and_resumes_in_the_same_way(arena):
     arena.for_two()
-    arena.write("a.py", sdk_bot("print('noise'); return 1"))
+    body = "assert not sys.flags.hash_randomization; print('noise'); return 1"
+    arena.write("a.py", sdk_bot(body, "import sys"))
     arena.enter("a.py", "sample:random")
     done = arena("gauntlet", "--in-process", "--for", "0.001s", "--best", "--margin", "2")
     assert "no sandbox and no clock" in done.stderr

@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+from contextlib import closing
 from itertools import count
 from unittest.mock import Mock
 
@@ -50,7 +51,8 @@ def test_the_default_workers_fit_the_quota(monkeypatch, quota, each, workers):
     monkeypatch.setattr(cores, "allowed_cores", lambda: list(range(64)))
     monkeypatch.setattr(cores, "cpu_quota", lambda: quota)
     host = Host(Sandbox(Isolation.NONE), (), each)
-    assert LocalPool(host, None).size == workers
+    with closing(LocalPool(lambda: host, None)) as pool:
+        assert pool.size == workers
 
 
 def test_containers_begin_at_different_cores(monkeypatch):

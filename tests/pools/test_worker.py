@@ -6,8 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arena.errors import ArenaError
 from arena.model.match import MatchResult
-from arena.pools.local import Worker
+from arena.pools.local import LocalPool, Worker
 from arena.pools.pool import Cause
 from arena.sandbox.janitor import MARK
 from tests.matches import output, set_up, take_turns
@@ -27,7 +28,8 @@ def test_sigterm_ends_a_worker_and_its_bots_even_where_exceptions_are_ignored(tm
     marker = tmp_path / "stalled"
     game = take_turns(1) + STALLS_IN_A_FINALISER.format(marker=str(marker))
     spec, host = set_up(tmp_path, sdk_bot("pass"), game=game, sandbox="off")
-    with closing(Worker(host)) as worker:
+    with closing(Worker()) as worker:
+        worker.send(host)
         worker.send(spec)
         wait_for(marker.exists)
         [process] = workers_of(psutil.Process())
@@ -55,7 +57,8 @@ def outcome(worker):
 def test_a_game_that_loops_fails_its_match_and_is_named(tmp_path, loop, place):
     stuck = f"class Stuck(Turns):\n    def apply(self, action):\n        {loop}\nTurns = Stuck"
     spec, host = set_up(tmp_path, sdk_bot("pass"), take_turns(1) + IMPATIENT + stuck)
-    with closing(Worker(host)) as worker:
+    with closing(Worker()) as worker:
+        worker.send(host)
         worker.send(spec)
         failure = outcome(worker)
     assert failure.cause is Cause.FAILED
@@ -75,7 +78,8 @@ Turns.apply = apply
 """
     bot = sdk_bot("turn.view['left'] == 2 and time.sleep(1.5)", "import time")
     spec, host = set_up(tmp_path, bot, take_turns(10) + IMPATIENT + slow)
-    with closing(Worker(host)) as worker:
+    with closing(Worker()) as worker:
+        worker.send(host)
         worker.send(spec)
         [process] = wait_for(lambda: workers_of(psutil.Process()))
         wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
@@ -88,7 +92,8 @@ Turns.apply = apply
 def test_a_worker_keeps_no_working_copy_after_a_match(tmp_path):
     bot = sdk_bot("print(os.getcwd())", "import os")
     spec, host = set_up(tmp_path, bot, take_turns(1), sandbox="off")
-    with closing(Worker(host)) as worker:
+    with closing(Worker()) as worker:
+        worker.send(host)
         worker.send(spec)
         folder = Path(output(outcome(worker)).strip())
         wait_for(lambda: not folder.exists())
@@ -105,7 +110,18 @@ def pass_gate():
         {harm}
 """
     spec, host = set_up(tmp_path, sdk_bot("pass"), take_turns(1) + game, legs=2)
-    with closing(Worker(host)) as worker:
+    with closing(Worker()) as worker:
+        worker.send(host)
         worker.send(spec)
         failure = outcome(worker)
     assert failure.cause is Cause.FATAL and "copy of a bot" in failure.reason
+
+
+def test_a_pool_whose_host_is_refused_leaves_no_worker():
+    def refuse():
+        wait_for(lambda: workers_of(psutil.Process()))
+        raise ArenaError("A sandbox is required")
+
+    with pytest.raises(ArenaError):
+        LocalPool(refuse, 2)
+    assert workers_of(psutil.Process()) == []
