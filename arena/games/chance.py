@@ -1,6 +1,7 @@
 """Randomness that is unbiased, unpredictable, and the same on every Python version."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import factorial
 from typing import TypeVar
 
@@ -51,3 +52,17 @@ class Chance:
             code, index = divmod(code, left)
             order.append(pool.pop(index))
         return order
+
+
+def shuffled_deck(chance: Chance, deck: tuple[str, ...], *labels: str | int) -> tuple[str, ...]:
+    """`chance.fork(*labels).shuffled(deck)`, remembered, since every leg deals the same cards."""
+    if type(chance) is not Chance:  # Such as one that stacks the deck for a test.
+        return tuple(chance.fork(*labels).shuffled(deck))
+    return _shuffled_deck(chance._key, deck, labels)
+
+
+@lru_cache(maxsize=1000)  # The hands of 50 boards of Racehorse.
+def _shuffled_deck(
+    key: bytes, deck: tuple[str, ...], labels: tuple[str | int, ...]
+) -> tuple[str, ...]:
+    return tuple(Chance(key).fork(*labels).shuffled(deck))

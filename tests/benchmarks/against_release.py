@@ -17,8 +17,8 @@ import sys, time
 from arena import play_local
 from arena.games.racehorse import Racehorse
 from sample_bots.passive import Passive
-for line in sys.stdin:
-    play_local(Racehorse(), [Passive] * 5, seed=1)
+for seed, _ in enumerate(sys.stdin):
+    play_local(Racehorse(), [Passive] * 5, seed=seed)
     print(time.process_time(), flush=True)
 """
 SANDBOXED = f"""

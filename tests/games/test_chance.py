@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 from arena.games import Chance
+from arena.games.chance import shuffled_deck
 
 
 def draws(chance, count=8, limit=1000):
@@ -78,3 +79,21 @@ def test_each_label_gives_its_own_stream():
 def test_one_fork_tells_nothing_of_another():
     boards = [Chance(seed) for seed in range(3000)]
     assert_uniform(((b.fork("deal").below(6), b.fork("bot", 0).below(6)) for b in boards), 36)
+
+
+def test_a_remembered_deck_is_the_one_that_its_chance_would_deal():
+    deck = tuple("abcdefghijklm")
+    for seed, hand in [(1, 0), (1, 1), (2, 0)] * 2:
+        dealt = shuffled_deck(Chance(seed), deck, "hand", hand)
+        assert list(dealt) == Chance(seed).fork("hand", hand).shuffled(deck)
+
+
+def test_a_chance_of_ones_own_still_stacks_the_deck():
+    class Stacked(Chance):
+        def fork(self, *labels):
+            return self
+
+        def shuffled(self, items):
+            return sorted(items)
+
+    assert shuffled_deck(Stacked(1), tuple("cab"), "hand", 0) == tuple("abc")

@@ -5,7 +5,7 @@ from operator import add
 from typing import Any, Self
 
 from arena.games.base import Action, Game, State
-from arena.games.chance import Chance
+from arena.games.chance import Chance, shuffled_deck
 from arena.games.options import Option
 from arena.games.racehorse import display, figures
 from arena.games.racehorse.cards import DECK, HAND_SIZE
@@ -25,7 +25,7 @@ class RacehorseState(State):
 
     def _deal(self, dealer: int) -> Hand:
         # Cards go to seats whoever deals, so the rotations of a board hold the same cards.
-        deck = self._chance.fork("hand", len(self._events)).shuffled(DECK)
+        deck = shuffled_deck(self._chance, DECK, "hand", len(self._events))
         cards = [deck[seat * HAND_SIZE : (seat + 1) * HAND_SIZE] for seat in range(self._players)]
         return Hand(cards, dealer, self._rules)
 
