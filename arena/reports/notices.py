@@ -7,7 +7,7 @@ _REMEDY = "Begin each board with a few random moves, such as --opening 4."
 _ENDINGS = {
     "decided": "",
     "one left": "One candidate is left: the others are surely not the best.",
-    "within margin": "Those left are within the margin of {margin:g}, so the first will do.",
+    "within margin": "None beats the first by the margin of {margin:g}, so the first will do.",
     "repeats": "",
     "forfeits": "Forfeits ended it.",
     "time": "Time ran out before all was decided.",
