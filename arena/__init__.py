@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from arena.api.authoring.reproduction import Reproduction
+    from arena.api.authoring.starters import new_bot
+    from arena.api.entering.invitations import Invitation
+    from arena.api.entering.submit import Submission
+    from arena.api.entering.trial import Checkup
     from arena.api.games import check_game, list_games
-    from arena.api.invitations import Invitation
     from arena.api.league import League, demo
-    from arena.api.reproduction import Reproduction
-    from arena.api.results import Results
-    from arena.api.starters import new_bot
-    from arena.api.submit import Submission
-    from arena.api.trial import Checkup
+    from arena.api.reading.results import Results
     from arena.errors import ArenaError, BotError, InputError
     from arena.model.rows import (
         Author,
@@ -42,16 +42,43 @@ __all__ = [
     "serve",
 ]  # fmt: skip
 
-_MODULES = (
-    *("errors", "model.rows", "referee.in_process", "api.league", "api.reproduction"),
-    *("api.games", "api.starters", "web.server"),
-)
+_MODULE_OF = {
+    "ArenaError": "arena.errors",
+    "Author": "arena.model.rows",
+    "BotError": "arena.errors",
+    "Candidate": "arena.model.rows",
+    "Checkup": "arena.api.entering.trial",
+    "Duel": "arena.model.rows",
+    "Fault": "arena.model.rows",
+    "GameInfo": "arena.model.rows",
+    "GameRecord": "arena.model.rows",
+    "GauntletResult": "arena.model.rows",
+    "InputError": "arena.errors",
+    "Invitation": "arena.api.entering.invitations",
+    "Leaderboard": "arena.model.rows",
+    "League": "arena.api.league",
+    "Log": "arena.model.rows",
+    "Meeting": "arena.model.rows",
+    "Progress": "arena.model.rows",
+    "Reproduction": "arena.api.authoring.reproduction",
+    "Results": "arena.api.reading.results",
+    "SeatRecord": "arena.model.rows",
+    "Standing": "arena.model.rows",
+    "Stats": "arena.model.rows",
+    "Status": "arena.model.rows",
+    "Submission": "arena.api.entering.submit",
+    "Submitted": "arena.model.rows",
+    "check_game": "arena.api.games",
+    "demo": "arena.api.league",
+    "list_games": "arena.api.games",
+    "new_bot": "arena.api.authoring.starters",
+    "play_local": "arena.referee.in_process",
+    "serve": "arena.web.server",
+}
 
 
-# Loaded on first use: bots import arena.games, and pay for every import at every leg.
 def __getattr__(name: str) -> object:
-    if name in __all__:
-        for module in _MODULES:
-            if value := getattr(import_module(f"arena.{module}"), name, None):
-                return value
-    raise AttributeError(f"module 'arena' has no attribute {name!r}")
+    """Load a public name on first use. Bots import arena.games, and pay for it at every leg."""
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name]), name)

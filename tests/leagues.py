@@ -6,16 +6,17 @@ from pathlib import Path
 
 from arena import League
 from arena.api.folder import LeagueFolder
+from arena.model.entrants import Entrant
 from arena.model.match import MatchResult, Played
 from arena.model.move_times import bucket_counts
 from arena.referee.game import deal
 from arena.scheduling.length import Goal, Length
-from arena.scheduling.plan import Entrant, Tournament
+from arena.scheduling.plan import Tournament
+from arena.settings.settings import Settings
 from arena.store.tournament import add_tournament
 from arena.tournament import rating
 from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Runner
-from arena.tournament.settings import Settings
 
 
 class InstantPool:

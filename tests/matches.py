@@ -10,7 +10,7 @@ from arena.model.limits import Limits
 from arena.model.match import Board, MatchSpec
 from arena.referee.match import play_match
 from arena.sandbox.detect import choose_sandbox
-from arena.tournament.settings import Settings
+from arena.settings.settings import Settings
 
 _TAKE_TURNS = '''
 import os, sys, time

@@ -8,9 +8,10 @@ import numpy as np
 
 from arena.games import Chance
 from arena.games.racehorse import Racehorse
-from arena.ratings.arrays import HOUSE, ScoreArrays
+from arena.model.entrants import HOUSE
+from arena.ratings.arrays import ScoreArrays
 from arena.ratings.sequential import PairedTest
-from arena.ratings.skill import PRIOR, Skill, rate_match
+from arena.ratings.skill.updates import PRIOR, Skill, rate_match
 from arena.referee.in_process import play_local
 from arena.scheduling.gauntlet import scale
 from arena.scheduling.schedule import Schedule

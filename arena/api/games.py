@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.games import Game, GameError, catalog, conformance
 from arena.model.rows import GameInfo
-from arena.tournament.settings import DECLARED, Settings
+from arena.settings.settings import DECLARED, Settings
 
 
 def list_games() -> list[GameInfo]:

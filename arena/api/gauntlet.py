@@ -13,17 +13,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.api.folder import LeagueFolder
-from arena.api.ranking import gauntlet_result
+from arena.api.reading.ranking import gauntlet_result
 from arena.api.resolve import BotRef, ResolvedBot, of_version
 from arena.api.setup import Setup
 from arena.api.tournaments import Run, play_gauntlet, remember_flags
 from arena.bots.params import check_params
 from arena.errors import InputError
+from arena.model.entrants import Entrant
 from arena.model.rows import Duel, GauntletResult
 from arena.sandbox import janitor
 from arena.scheduling.gauntlet import Gauntlet, Terms
 from arena.scheduling.length import Goal, Length
-from arena.scheduling.plan import Entrant, Kind, Tournament
+from arena.scheduling.plan import Kind, Tournament
 from arena.store.tournament import add_tournament
 from arena.text import count
 from arena.tournament.gauntlet import GauntletScheduler

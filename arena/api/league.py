@@ -6,34 +6,27 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, overload
 
-from arena.api import (
-    authors,
-    gauntlet,
-    invitations,
-    person,
-    reproduction,
-    roster,
-    submit,
-    tournaments,
-)
-from arena.api.fault_file import SUFFIX, FaultFile
-from arena.api.feedback import write_feedback
+from arena.api import gauntlet, tournaments
+from arena.api.authoring import person, reproduction
+from arena.api.authoring.starters import new_bot
+from arena.api.entering import authors, invitations, roster, submit
+from arena.api.entering.invitations import Invitation
+from arena.api.entering.submit import Submission
+from arena.api.entering.trial import Checkup, try_bots
 from arena.api.folder import LeagueFolder
-from arena.api.invitations import Invitation
+from arena.api.reading.fault_file import SUFFIX, FaultFile
+from arena.api.reading.feedback import write_feedback
+from arena.api.reading.results import Results
 from arena.api.resolve import BotRef
-from arena.api.results import Results
 from arena.api.setup import Setup, open_setup
-from arena.api.starters import new_bot
-from arena.api.submit import Submission
 from arena.api.tournaments import GAUNTLET_TIME
-from arena.api.trial import Checkup, try_bots
 from arena.errors import InputError
 from arena.model.rows import Author, Duel, GauntletResult, Progress, Standing, Status, Submitted
 from arena.sandbox import janitor
 from arena.scheduling.length import read_deadline, read_length, read_margin
 from arena.scheduling.plan import choose_seed
+from arena.settings.settings import read_settings
 from arena.store.tournament import StoredTournament, tournament_kinds
-from arena.tournament.settings import read_settings
 
 _DEMO_BOTS = ("sample:random", "sample:passive", "sample:steady", "sample:bold")
 
@@ -79,7 +72,7 @@ class League:
         With `server`, an author's personal link, one bot goes to that site instead of this league.
         """
         if server is not None:
-            from arena.api.client import submit_to_server  # HTTP is slow to import.
+            from arena.api.entering.client import submit_to_server  # HTTP is slow to import.
 
             if len(bots) != 1 or name is not None or params or settings or not check:
                 raise InputError(

@@ -1,10 +1,12 @@
-"""What a bot may be called."""
+"""What a bot may be called, and what it is called in public."""
 
 import re
 import unicodedata
 from collections.abc import Collection
 
 from arena.errors import BotError
+from arena.store.database import Database
+from arena.store.roster import Roster
 from arena.text import tidy_text
 
 SAMPLE = "sample:"
@@ -53,6 +55,13 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
         number += 1
         name = f"{base} {number}"
     return name
+
+
+def public_names(database: Database) -> dict[str, str]:
+    """By bot: its alias, or for a sample that has kept its own name, that name."""
+    roster = Roster(database)
+    samples = {it.name: it.name for it in roster.newest() if it.origin == SAMPLE + it.name}
+    return roster.aliases() | samples
 
 
 def split_version(text: str) -> tuple[str, int | None]:

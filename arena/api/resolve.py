@@ -9,12 +9,12 @@ from typing import Any
 import sample_bots
 from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE, split_version
-from arena.bots.archives import archive_stem
 from arena.bots.copies import BotCopies
-from arena.bots.files import MAX_BYTES
 from arena.bots.manifest import read_manifest
+from arena.bots.unpack.archives import archive_stem
+from arena.bots.unpack.files import MAX_BYTES
 from arena.errors import InputError, suggest
-from arena.scheduling.plan import Entrant
+from arena.model.entrants import Entrant
 from arena.store.roster import Roster, Version
 from arena.text import printable, tidy_text
 

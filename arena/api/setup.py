@@ -11,19 +11,20 @@ from arena.api.folder import LeagueFolder
 from arena.api.resolve import BotRef, ResolvedBot, resolve
 from arena.bots.copies import BotCopies
 from arena.bots.host import Host
-from arena.bots.python_script import python_script
+from arena.bots.python.python_script import python_script
 from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import GameError
 from arena.games.conformance import check_game
 from arena.games.racehorse import Racehorse
+from arena.model.entrants import Entrant
 from arena.model.match import GameSpec
 from arena.pools.local import LocalPool
 from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, IN_PROCESS_IS_LOCAL, Pool
 from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
-from arena.scheduling.plan import Entrant, Tournament
-from arena.tournament.settings import Settings
+from arena.scheduling.plan import Tournament
+from arena.settings.settings import Settings
 
 
 class Setup:

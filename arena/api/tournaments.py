@@ -6,18 +6,19 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 from arena.api.folder import LeagueFolder
+from arena.api.reading.results import Results
 from arena.api.resolve import BotRef, find_version
-from arena.api.results import Results
 from arena.api.setup import Setup
 from arena.errors import InputError
 from arena.games import GameError
+from arena.model.entrants import HOUSE, Entrant
 from arena.model.rows import Progress
 from arena.pools.pool import Pool
-from arena.ratings.skill import HOUSE
 from arena.scheduling.gauntlet import Gauntlet
 from arena.scheduling.length import Goal, Length, read_deadline
-from arena.scheduling.plan import Entrant, Kind, Tournament
+from arena.scheduling.plan import Kind, Tournament
 from arena.scheduling.scheduler import Scheduler
+from arena.settings.settings import Settings
 from arena.store.tournament import StoredTournament, add_tournament, tournament_kinds
 from arena.text import count, tidy_text
 from arena.tournament import rating
@@ -25,7 +26,6 @@ from arena.tournament.gauntlet import GauntletScheduler
 from arena.tournament.rolling import Rolling
 from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Runner
-from arena.tournament.settings import Settings
 
 _log = logging.getLogger(__name__)
 GAUNTLET_TIME = "10m"

@@ -6,11 +6,11 @@ import shutil
 import sys
 from pathlib import Path, PurePath
 
-from arena.bots.main_script import INTERPRETERS, is_program
+from arena.bots.unpack.main_script import INTERPRETERS, is_program
 
 _PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?")
 _IMPORTED = sys.stdlib_module_names | {"protocol", "arena", "sample_bots", "zmq", "msgpack"}
-_RUN_SCRIPT = Path(__file__).resolve().with_name("run_script.py")
+_RUN_SCRIPT = Path(__file__).resolve().parent / "python" / "run_script.py"
 _STARTS_A_BOT = re.compile(rb"^[ \t]*+(protocol\.)?run\([A-Z]\w*+[),]", re.MULTILINE)
 
 

@@ -11,12 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.bots.command import first_line
-from arena.bots.files import MAX_BYTES, open_files
 from arena.bots.hashing import Listing, build_hash, code_hash, content_hash, list_folder, stamp
-from arena.bots.main_script import is_program
 from arena.bots.manifest import read_manifest
-from arena.bots.tidy import tidy
-from arena.bots.trees import show_path
+from arena.bots.unpack.files import MAX_BYTES, open_files
+from arena.bots.unpack.main_script import is_program
+from arena.bots.unpack.tidy import tidy
+from arena.bots.unpack.trees import show_path
 from arena.errors import ArenaError, BotError, DamagedCopyError
 
 _ABANDONED_AFTER = 24 * 3600

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path, PurePath
 
-from arena.bots.files import is_desktop_litter
-from arena.bots.main_script import MANIFEST, is_program
-from arena.bots.tidy import is_source
-from arena.bots.trees import disk_file
+from arena.bots.unpack.files import is_desktop_litter
+from arena.bots.unpack.main_script import MANIFEST, is_program
+from arena.bots.unpack.tidy import is_source
+from arena.bots.unpack.trees import disk_file
 
 Listing = list[tuple[str, os.stat_result]]
 

@@ -5,17 +5,17 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from arena.bots.files import is_desktop_litter, walk
-from arena.bots.kaggle_agent import ADAPTER, is_agent
-from arena.bots.main_script import (
+from arena.bots.params import Param, check_params
+from arena.bots.unpack.files import is_desktop_litter, walk
+from arena.bots.unpack.kaggle_agent import ADAPTER, is_agent
+from arena.bots.unpack.main_script import (
     INTERPRETERS,
     MANIFEST,
     has_own_script,
     main_script,
     runs_in_own_folder,
 )
-from arena.bots.params import Param, check_params
-from arena.bots.trees import FolderTree
+from arena.bots.unpack.trees import FolderTree
 from arena.errors import BotError, InputError, suggest
 from arena.toml_file import MAX_BYTES, parse_toml
 

@@ -10,7 +10,7 @@ import re
 import time
 from pathlib import Path, PurePath
 
-from arena.bots.trees import disk_file
+from arena.bots.unpack.trees import disk_file
 from arena.text import decode_text
 
 _COMPILED_SUFFIXES = {".o", ".obj", ".a", ".so", ".class", ".jar", ".exe", ".gch", ".pch", ".hi"}

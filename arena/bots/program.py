@@ -9,10 +9,10 @@ from pathlib import Path
 
 from arena.bots.command import first_line, is_file, resolve
 from arena.bots.copies import BotCopies
-from arena.bots.main_script import LINUX_PROGRAM, MACOS_PROGRAM
 from arena.bots.manifest import read_manifest
 from arena.bots.products import ready_for_build
-from arena.bots.trees import show_path
+from arena.bots.unpack.main_script import LINUX_PROGRAM, MACOS_PROGRAM
+from arena.bots.unpack.trees import show_path
 from arena.errors import BotError, DamagedCopyError
 from arena.model.limits import BUILD_CAPS, BUILD_TIME
 from arena.sandbox import janitor

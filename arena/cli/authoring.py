@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.api.trial import describe_fault
 from arena.cli.console import show
 from arena.cli.options import Bot, Seed, Tournament, league_of, with_settings
+from arena.reports.faults import describe_fault
 from arena.text import count
 from arena.units import show_duration
 

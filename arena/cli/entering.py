@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.api.submit import Submission
+from arena.api.entering.submit import Submission
 from arena.cli.comparing import read_params
 from arena.cli.console import say, show, show_table
 from arena.cli.options import Bot, Form, Tournament, league_of, with_settings

@@ -10,7 +10,7 @@ import typer
 from arena.api.league import League
 from arena.errors import InputError
 from arena.reports.tables import Format
-from arena.tournament.settings import DECLARED, Settings
+from arena.settings.settings import DECLARED, Settings
 from arena.units import show_duration, show_size
 
 

@@ -8,7 +8,7 @@ import typer
 
 from arena.api import league as api
 from arena.api.games import check_game, list_games
-from arena.api.results import Results
+from arena.api.reading.results import Results
 from arena.cli.console import progress, say, show_table
 from arena.cli.options import (
     Cluster,

@@ -11,13 +11,13 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.api.results import Results
-from arena.api.trial import describe_stored_fault
+from arena.api.reading.results import Results
 from arena.cli.comparing import show_gauntlet
 from arena.cli.console import say, show, show_table
 from arena.cli.options import Bot, Form, Tournament, league_of, with_settings
 from arena.model.rows import SeatRecord
 from arena.reports import layouts, notices
+from arena.reports.faults import describe_stored_fault
 from arena.reports.tables import Format, write_csv
 from arena.scheduling.plan import Kind
 from arena.text import count

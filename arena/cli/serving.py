@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.api.invitations import DEFAULT_HOST, DEFAULT_PORT, Invitation
+from arena.api.entering.invitations import DEFAULT_HOST, DEFAULT_PORT, Invitation
 from arena.cli.console import say, show, show_table
 from arena.cli.options import Cluster, Form, Seed, league_of, with_settings
 from arena.reports.tables import Format, Layout

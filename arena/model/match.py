@@ -1,8 +1,8 @@
 """What goes into a match and what comes out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.games import Chance, Game, GameError, catalog
 from arena.model.faults import FaultRecord
@@ -116,6 +116,15 @@ class MatchResult:
             for position, payoff in zip(game.positions, game.payoffs, strict=True):
                 sums[game.board][position] += payoff
         return [[total / played for total in board] for board in sums]
+
+
+class Scoreline(NamedTuple):
+    """All that ratings need of a match. A void one has no scores."""
+
+    match: int
+    table: tuple[int, ...]
+    forfeited: tuple[bool, ...]
+    scores: Sequence[Sequence[float]]
 
 
 def add_tally(totals: dict[str, float], tally: Mapping[Any, float]) -> None:

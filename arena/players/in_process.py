@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Self, TypeVar
 
 from arena.bots.program import Program, working_copy
-from arena.bots.python_script import python_script
+from arena.bots.python.python_script import python_script
 from arena.model.faults import FaultError, FaultKind
 from arena.model.limits import Limits
 from arena.model.move_times import TimeSpent

@@ -12,7 +12,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
 
-from arena.bots.python_script import PythonScript
+from arena.bots.python.python_script import PythonScript
 from arena.sandbox.output import Excerpt
 from protocol import Bot, client
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from arena.bots import run_compiled
 from arena.bots.program import Program
+from arena.bots.python import run_compiled
 from arena.errors import ArenaError
 from arena.model.faults import FaultError, FaultKind
 from arena.model.limits import Caps

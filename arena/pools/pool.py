@@ -10,7 +10,7 @@ from typing import Protocol
 
 from arena.errors import ArenaError
 from arena.model.match import MatchResult, MatchSpec
-from arena.scheduling.scheduler import Pause
+from arena.model.pause import Pause
 
 _log = logging.getLogger(__name__)
 _MOST_VOID_IN_A_ROW = 10

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.ratings.skill import HOUSE
-
-__all__ = ["HOUSE", "Bools", "Floats", "Ints", "ScoreArrays"]
+from arena.model.entrants import HOUSE
 
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]

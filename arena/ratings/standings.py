@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from arena.ratings.arrays import Bools, Floats, ScoreArrays
-from arena.ratings.money import Money, estimate
+from arena.ratings.payoff.money import Money, estimate
 from arena.ratings.sequential import ALPHA, boundary, unseen_variance
-from arena.ratings.skill import TIE, Skill
-from arena.ratings.versions import Versions
+from arena.ratings.skill.updates import TIE, Skill
+from arena.ratings.skill.versions import Versions
 
 RankBy = Literal["rating", "payoff"]
 
@@ -135,7 +135,9 @@ def _listed(arrays: ScoreArrays, versions: Versions | None) -> list[int]:
 def _money(arrays: ScoreArrays, versions: Versions | None, bots: list[int]) -> Money:
     if versions is None and not arrays.unranked:
         return estimate(arrays)
-    from arena.ratings.changing import estimate_against_current  # scipy.sparse is slow to import.
+    from arena.ratings.payoff.changing import (
+        estimate_against_current,  # scipy.sparse is slow to import.
+    )
 
     versions = versions or Versions([None] * arrays.bots, range(arrays.bots))
     return estimate_against_current(arrays, versions, bots)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
 
-from arena.bots.bytecode import with_bytecode
 from arena.bots.host import Host
 from arena.bots.program import Program
+from arena.bots.python.bytecode import with_bytecode
 from arena.errors import BotError
 from arena.games import State
 from arena.games.openings import draw_opening

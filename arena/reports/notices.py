@@ -2,6 +2,7 @@
 
 from arena.model.rows import Duel, GauntletResult, Leaderboard, Status
 from arena.text import count
+from arena.units import show_size
 
 _REMEDY = "Begin each board with a few random moves, such as --opening 4."
 _ENDINGS = {
@@ -56,3 +57,11 @@ def _about_boards(repeats: bool, void: int) -> list[str]:
     if void:
         lines.append(f"Void, through no fault of a bot, and not counted: {count(void, 'match')}.")
     return lines
+
+
+def upload_too_large(limit: int) -> str:
+    """The refusal of an upload over `limit` bytes, from the server or from `submit --server`."""
+    return (
+        f"It is too large: an upload may be {show_size(limit)} at most."
+        " Leave out what the bot does not need."
+    )

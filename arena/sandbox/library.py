@@ -14,7 +14,8 @@ _COMPILED = {
     "protocol": ("__init__", "client", "codec", "sdk", "kaggle"),
     "sample_bots": ("__init__", "steady"),
     "arena": ("__init__", "errors"),
-    "arena/bots": ("run_compiled",),
+    "arena/bots": (),
+    "arena/bots/python": ("run_compiled",),
     "arena/games": ("__init__", "base", "chance", "options"),
     "arena/games/racehorse": ("*",),
 }

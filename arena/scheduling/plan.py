@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import Any
 
 from arena.games import Chance
+from arena.model.entrants import HOUSE, Entrant
 from arena.model.limits import Limits
 from arena.model.match import Board, GameSpec, MatchSpec
-from arena.ratings.skill import HOUSE
 from arena.scheduling.schedule import Schedule, Table
 
 
@@ -20,15 +20,6 @@ class Kind(StrEnum):
     ROUND_ROBIN = "round robin"
     ROLLING = "rolling"
     GAUNTLET = "gauntlet"
-
-
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    version: int
-    """0 for a bot that is not one of the league's."""
-    digest: str
-    params: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from arena.games import Chance
-from arena.ratings.versions import PROVISIONAL_UNDER
+from arena.ratings.skill.versions import PROVISIONAL_UNDER
 from arena.scheduling.schedule import Schedule, Table
 
 _LONGEST_RUSH = 2 * PROVISIONAL_UNDER

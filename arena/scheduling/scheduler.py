@@ -1,22 +1,15 @@
 """The interface behind which a round robin, a rolling tournament and a gauntlet differ."""
 
-from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 from arena.model.match import MatchResult
+from arena.model.pause import Pause
 from arena.scheduling.schedule import Table
 
 
 class Pairing(NamedTuple):
     match: int
     table: Table
-
-
-class Pause(Enum):
-    WAIT = auto()
-    """There is no match to start now. Ask again."""
-    DONE = auto()
-    """There will be no more, and any that are still in play are not needed."""
 
 
 class Scheduler(Protocol):

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
+from arena.model.entrants import Entrant
 from arena.model.match import MatchResult, add_tally
 from arena.model.move_times import TimeSpent
-from arena.ratings.skill import PRIOR
-from arena.scheduling.plan import Entrant
+from arena.ratings.skill.updates import PRIOR
 from arena.store.database import Database
 
 _TOTALS = "matches, faults, forfeits"

@@ -4,23 +4,14 @@ import struct
 import zlib
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import msgpack
 
-from arena.model.match import Played
+from arena.model.match import Played, Scoreline
 
 if TYPE_CHECKING:
     from arena.ratings.arrays import ScoreArrays
-
-
-class Scoreline(NamedTuple):
-    """All that ratings need of a match. A void one has no scores."""
-
-    match: int
-    table: tuple[int, ...]
-    forfeited: tuple[bool, ...]
-    scores: Sequence[Sequence[float]]
 
 
 def pack_table(table: Sequence[int]) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from arena.scheduling.plan import Entrant
+from arena.model.entrants import Entrant
 from arena.store.aliases import new_alias
 from arena.store.database import Database
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from arena.ratings.skill import Skill
+from arena.model.match import Scoreline
+from arena.ratings.skill.updates import Skill
 from arena.store import packing
 from arena.store.database import Database
-from arena.store.packing import Scoreline
 from arena.store.tournament import StoredTournament
 
 _PAGE = 200

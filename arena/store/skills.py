@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.ratings.skill import PRIOR, Skill
+from arena.ratings.skill.updates import PRIOR, Skill
 from arena.store.database import Database
 
 

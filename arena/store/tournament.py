@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arena.model.limits import Limits
-from arena.model.match import GameSpec, MatchResult, Played
+from arena.model.match import GameSpec, MatchResult, Played, Scoreline
 from arena.scheduling.gauntlet import Gauntlet, Terms
 from arena.scheduling.length import Goal
 from arena.scheduling.plan import Kind, Tournament, number_house_bots
@@ -17,7 +17,6 @@ from arena.store.database import Database
 from arena.store.entrants import Entrants
 from arena.store.faults import Faults
 from arena.store.logs import Logs
-from arena.store.packing import Scoreline
 from arena.store.skills import Skills
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from itertools import count
 
 from arena.model.match import MatchResult
 from arena.model.move_times import quantile
-from arena.scheduling.scheduler import Pairing, Pause
+from arena.model.pause import Pause
+from arena.scheduling.scheduler import Pairing
 from arena.store.tournament import StoredTournament
 from arena.tournament.verdicts import Verdicts
 

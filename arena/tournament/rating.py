@@ -10,11 +10,12 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from arena.model.entrants import HOUSE
+from arena.model.match import Scoreline
 from arena.model.rows import RankBy
-from arena.ratings.skill import HOUSE, Skill, rate_match
-from arena.ratings.versions import is_due, rate_rolling_match, shown_skills
+from arena.ratings.skill.updates import Skill, rate_match
+from arena.ratings.skill.versions import is_due, rate_rolling_match, shown_skills
 from arena.scheduling.plan import Kind
-from arena.store.packing import Scoreline
 from arena.store.tournament import StoredTournament
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _is_revisit_due(stored: StoredTournament, matches: int) -> bool:
 
 
 def _revisit(stored: StoredTournament, arrays: "ScoreArrays", folded: list[Skill]) -> list[Skill]:
-    from arena.ratings.revisit import revisit, revisit_rolling  # NumPy is slow to import.
+    from arena.ratings.skill.revisit import revisit, revisit_rolling  # NumPy is slow to import.
 
     plan = stored.tournament
     if plan.kind is Kind.ROLLING:

@@ -8,12 +8,13 @@ from math import ceil
 
 from arena.errors import DamagedCopyError
 from arena.games import Chance
+from arena.model.entrants import Entrant
 from arena.model.match import MatchResult
-from arena.ratings.versions import PROVISIONAL_UNDER
+from arena.model.pause import Pause
+from arena.ratings.skill.versions import PROVISIONAL_UNDER
 from arena.scheduling.length import Length
-from arena.scheduling.plan import Entrant
 from arena.scheduling.rolling import Chooser
-from arena.scheduling.scheduler import Pairing, Pause
+from arena.scheduling.scheduler import Pairing
 from arena.store.roster import Roster, Version
 from arena.store.tournament import StoredTournament
 from arena.tournament import rating

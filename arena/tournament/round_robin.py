@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from arena.model.match import MatchResult
+from arena.model.pause import Pause
 from arena.model.rows import RankBy
 from arena.scheduling.length import Goal, Length
-from arena.scheduling.scheduler import Pairing, Pause
+from arena.scheduling.scheduler import Pairing
 from arena.store.tournament import StoredTournament
 from arena.tournament import rating, repetition
 

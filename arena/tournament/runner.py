@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 
 from arena.model.faults import gist
 from arena.model.match import MatchResult
+from arena.model.pause import Pause
 from arena.model.rows import Progress
 from arena.pools.pool import Failure, Job, Outcome, Pool, feed
 from arena.scheduling.length import Length
 from arena.scheduling.plan import Kind
-from arena.scheduling.scheduler import Pairing, Pause, Scheduler
+from arena.scheduling.scheduler import Pairing, Scheduler
 from arena.store.tournament import StoredTournament
 
 _log = logging.getLogger(__name__)

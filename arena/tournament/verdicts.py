@@ -5,12 +5,13 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from arena.model.match import Scoreline
 from arena.model.rows import Meeting
 from arena.ratings.race import BaselineRace, BestRace, Gap
 from arena.ratings.sequential import PairedTest
-from arena.ratings.skill import TIE
+from arena.ratings.skill.updates import TIE
 from arena.scheduling.gauntlet import Gauntlet
-from arena.store.packing import Scoreline, fingerprints
+from arena.store.packing import fingerprints
 from arena.store.tournament import StoredTournament
 from arena.tournament.repetition import repeats
 

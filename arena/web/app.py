@@ -8,10 +8,10 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.routing import IntegerConverter
 
-from arena.api.server_paths import hide_paths
-from arena.api.uploads import NotQueuedError, Reason, too_large
 from arena.errors import ArenaError, InputError
 from arena.reports.html.templating import ASSETS
+from arena.server.server_paths import hide_paths
+from arena.server.uploads import NotQueuedError, Reason, too_large
 from arena.units import KB
 from arena.web import author, public, sign_in
 from arena.web.context import Served, render, served

@@ -9,7 +9,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from arena.api import uploads
+from arena.server import uploads
 from arena.store.uploads import Upload
 from arena.web.context import render, served
 from arena.web.downloads import attachment

@@ -7,10 +7,10 @@ from typing import Any, cast
 from flask import current_app, url_for
 from jinja2 import PackageLoader
 
-from arena.api.contest import show_moment
-from arena.api.site import Site
-from arena.api.supervisor import Supervisor
 from arena.reports.html import templating
+from arena.server.contest import show_moment
+from arena.server.site import Site
+from arena.server.supervisor import Supervisor
 
 _TEMPLATES = templating.environment(PackageLoader("arena.web"))
 _TEMPLATES.auto_reload = False

@@ -9,10 +9,10 @@ from textwrap import dedent
 from flask import Blueprint, Response, abort, current_app, request
 from werkzeug.http import generate_etag
 
-from arena.api.site import FAULTS_A_PAGE, MATCHES_A_PAGE, Standings
 from arena.reports import layouts, notices
 from arena.reports.tables import Format
 from arena.reports.tables import render as render_table
+from arena.server.site import FAULTS_A_PAGE, MATCHES_A_PAGE, Standings
 from arena.units import MB
 from arena.web.chart import rating_chart
 from arena.web.context import render, served

@@ -15,14 +15,14 @@ from waitress.server import create_server
 from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
-from arena.api.contest import open_contest, show_moment
+from arena.api.entering.invitations import DEFAULT_HOST, DEFAULT_PORT, read_url
 from arena.api.folder import LeagueFolder
-from arena.api.invitations import DEFAULT_HOST, DEFAULT_PORT, read_url
 from arena.api.league import League
-from arena.api.site import Site
-from arena.api.supervisor import Supervisor
-from arena.api.uploads import too_large
 from arena.errors import ArenaError, InputError
+from arena.server.contest import open_contest, show_moment
+from arena.server.site import Site
+from arena.server.supervisor import Supervisor
+from arena.server.uploads import too_large
 from arena.units import MB
 from arena.web.app import make_app
 from arena.web.context import Served

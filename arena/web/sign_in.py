@@ -13,8 +13,8 @@ from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 
-from arena.api.account import Account, find_link, open_account
-from arena.api.invitations import SIGN_IN
+from arena.api.entering.invitations import SIGN_IN
+from arena.server.account import Account, find_link, open_account
 from arena.web.context import render, served
 
 routes = Blueprint("sign_in", __name__)

@@ -6,7 +6,7 @@ from time import process_time
 import numpy as np
 from tabulate import tabulate
 
-from arena.ratings.skill import Skill
+from arena.ratings.skill.updates import Skill
 from arena.ratings.standings import standings
 from tests.ratings.trials import MIXED, copies_separated, leads_covered, rates
 from tests.simulation import Field, simulate

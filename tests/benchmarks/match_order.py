@@ -5,7 +5,7 @@ from time import process_time
 import numpy as np
 from tabulate import tabulate
 
-from arena.ratings.revisit import revisit
+from arena.ratings.skill.revisit import revisit
 from tests.simulation import Field, fold, simulate
 
 CASES = [

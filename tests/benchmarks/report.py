@@ -20,18 +20,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena import League
-from arena.api import report as reporting
 from arena.api.folder import LeagueFolder
+from arena.api.reading import report as reporting
+from arena.model.entrants import Entrant
 from arena.model.faults import FaultKind, FaultRecord, Timing
 from arena.model.match import MatchResult, Played
 from arena.model.move_times import bucket_counts
 from arena.referee.game import deal
 from arena.scheduling.length import Goal
-from arena.scheduling.plan import Entrant, Kind, Tournament
+from arena.scheduling.plan import Kind, Tournament
+from arena.settings.settings import Settings
 from arena.store.packing import pack_games
 from arena.store.tournament import add_tournament
 from arena.tournament import rating
-from arena.tournament.settings import Settings
 from tests.leagues import synthetic_league
 
 MOST_HANDS = 150_000

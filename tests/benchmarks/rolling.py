@@ -9,11 +9,11 @@ import numpy as np
 from tabulate import tabulate
 
 from arena.games import Chance
-from arena.ratings.revisit import revisit
-from arena.ratings.skill import PRIOR, Skill
+from arena.ratings.payoff.versus import versus
+from arena.ratings.skill.revisit import revisit
+from arena.ratings.skill.updates import PRIOR, Skill
+from arena.ratings.skill.versions import shown_skills
 from arena.ratings.standings import standings
-from arena.ratings.versions import shown_skills
-from arena.ratings.versus import versus
 from arena.scheduling.schedule import Schedule
 from tests.ratings.contest import Contest, money_covered
 from tests.simulation import Field, simulate

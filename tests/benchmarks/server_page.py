@@ -16,7 +16,7 @@ from pathlib import Path
 from arena import League
 from arena.api.folder import LeagueFolder
 from arena.model.match import MatchResult, Played
-from arena.ratings.skill import Skill
+from arena.ratings.skill.updates import Skill
 from tests.web.servers import SOUND, Server, Visitor
 
 BOTS, SEATS, BOARDS_A_MATCH = 300, 5, 5

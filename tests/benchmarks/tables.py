@@ -14,7 +14,7 @@ from arena.referee.game import play_games
 from arena.referee.match import play_match
 from arena.sandbox import janitor
 from arena.sandbox.detect import choose_sandbox
-from arena.tournament.settings import Settings
+from arena.settings.settings import Settings
 
 TRIVIAL = """
 from protocol import Bot, run

@@ -16,11 +16,11 @@ from arena.api.folder import LeagueFolder
 from arena.model.match import MatchResult, Played
 from arena.scheduling.length import Goal, Length
 from arena.scheduling.plan import Kind, Tournament
+from arena.settings.settings import Settings
 from arena.store.roster import Roster
 from arena.store.tournament import add_tournament
 from arena.tournament.rolling import Rolling
 from arena.tournament.runner import Runner
-from arena.tournament.settings import Settings
 from tests.benchmarks.leaderboard import REPEATS, seconds
 from tests.leagues import InstantPool
 

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 
-from arena.bots.bytecode import with_bytecode
+from arena.bots.python.bytecode import with_bytecode
 from arena.model.limits import Caps
 from arena.players.running import RunningBot
 from arena.referee.match import play_match

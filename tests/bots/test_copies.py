@@ -9,8 +9,8 @@ import pytest
 
 from arena import BotError
 from arena.bots.copies import BotCopies
-from arena.bots.files import MAX_BYTES
 from arena.bots.manifest import read_manifest
+from arena.bots.unpack.files import MAX_BYTES
 from arena.units import MB
 from tests.bots.packing import FORMS, Link, folder_of, link, pack, tarred, zip_of, zipped
 from tests.matches import kinds, play

@@ -7,13 +7,13 @@ from importlib.util import find_spec
 
 import pytest
 
-from arena.api.starters import python_starter
-from arena.bots.kaggle_agent import ADAPTER
+from arena.api.authoring.starters import python_starter
 from arena.bots.manifest import read_manifest
+from arena.bots.unpack.kaggle_agent import ADAPTER
 from arena.games import catalog
 from arena.model.faults import FaultKind
 from arena.referee.match import play_match
-from arena.tournament.settings import Settings
+from arena.settings.settings import Settings
 from tests.matches import kinds, output, play, set_up, take_turns
 
 needs_kaggle = pytest.mark.skipif(

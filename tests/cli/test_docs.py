@@ -12,7 +12,7 @@ from typer.main import get_command
 
 import arena as package
 from arena.cli.app import app
-from arena.tournament.settings import DECLARED
+from arena.settings.settings import DECLARED
 from tests.pages import DOCS, blocks
 
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from arena import play_local
-from arena.api.starters import python_starter
+from arena.api.authoring.starters import python_starter
 from arena.games import Chance
 from arena.games.blotto import Blotto
 from arena.games.conformance import check_game

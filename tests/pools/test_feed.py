@@ -5,8 +5,8 @@ import time
 import pytest
 
 from arena import ArenaError
+from arena.model.pause import Pause
 from arena.pools.pool import Cause, Failure, feed
-from arena.scheduling.scheduler import Pause
 from tests.leagues import InstantPool
 
 

@@ -3,17 +3,18 @@
 import numpy as np
 
 from arena.games import Chance
-from arena.ratings.arrays import HOUSE, ScoreArrays
-from arena.ratings.revisit import revisit_rolling
-from arena.ratings.skill import PRIOR
-from arena.ratings.standings import standings
-from arena.ratings.versions import (
+from arena.model.entrants import HOUSE
+from arena.ratings.arrays import ScoreArrays
+from arena.ratings.skill.revisit import revisit_rolling
+from arena.ratings.skill.updates import PRIOR
+from arena.ratings.skill.versions import (
     PROVISIONAL_UNDER,
     Versions,
     is_due,
     rate_rolling_match,
     shown_skills,
 )
+from arena.ratings.standings import standings
 from arena.scheduling.rolling import Chooser
 
 

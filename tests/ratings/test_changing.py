@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.ratings.arrays import ScoreArrays
-from arena.ratings.revisit import revisit
-from arena.ratings.skill import PRIOR
+from arena.ratings.payoff.versus import versus
+from arena.ratings.skill.revisit import revisit
+from arena.ratings.skill.updates import PRIOR
+from arena.ratings.skill.versions import Versions
 from arena.ratings.standings import settled, standings
-from arena.ratings.versions import Versions
-from arena.ratings.versus import versus
 from tests.ratings.contest import Contest, money_covered
 from tests.ratings.trials import QUITTERS, quitting
 from tests.simulation import Field, by_mean, simulate

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from arena.ratings.payoff.versus import versus
 from arena.ratings.standings import settled, standings
-from arena.ratings.versus import versus
 from tests.ratings.trials import QUITTERS, quitting, quitting_gains
 from tests.simulation import Field, by_mean, simulate
 

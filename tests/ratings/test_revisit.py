@@ -6,10 +6,11 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from arena.ratings import revisit as module
-from arena.ratings.arrays import HOUSE, ScoreArrays
-from arena.ratings.revisit import revisit
-from arena.ratings.skill import PRIOR, Skill, places_on, rate_board, rate_match
+from arena.model.entrants import HOUSE
+from arena.ratings.arrays import ScoreArrays
+from arena.ratings.skill import revisit as module
+from arena.ratings.skill.revisit import revisit
+from arena.ratings.skill.updates import PRIOR, Skill, places_on, rate_board, rate_match
 from tests.simulation import Field, first, fold, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")

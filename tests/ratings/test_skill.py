@@ -8,8 +8,8 @@ import pytest
 import trueskill
 
 from arena.games import Chance
-from arena.ratings.arrays import HOUSE
-from arena.ratings.skill import PRIOR, Skill, rate_match
+from arena.model.entrants import HOUSE
+from arena.ratings.skill.updates import PRIOR, Skill, rate_match
 from arena.scheduling.schedule import Schedule
 
 NOBODY = [False] * 5

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.ratings.arrays import ScoreArrays
-from arena.ratings.skill import PRIOR, Skill
+from arena.ratings.skill.updates import PRIOR, Skill
 from arena.ratings.standings import Placing, ranking, settled, standings
 from tests.ratings.trials import MIXED, copies_separated, rates, runs
 from tests.simulation import Field, by_mean, first, fold, simulate

@@ -3,10 +3,17 @@
 import numpy as np
 import pytest
 
-from arena.ratings import revisit as module
-from arena.ratings.revisit import revisit, revisit_rolling
-from arena.ratings.skill import HOUSE, PRIOR, Skill, rate_board, rate_match
-from arena.ratings.versions import LOWEST_START, WINDOW, is_due, rate_rolling_match, shown_skills
+from arena.model.entrants import HOUSE
+from arena.ratings.skill import revisit as module
+from arena.ratings.skill.revisit import revisit, revisit_rolling
+from arena.ratings.skill.updates import PRIOR, Skill, rate_board, rate_match
+from arena.ratings.skill.versions import (
+    LOWEST_START,
+    WINDOW,
+    is_due,
+    rate_rolling_match,
+    shown_skills,
+)
 from tests.ratings.contest import Contest
 from tests.simulation import Field, fold, simulate
 

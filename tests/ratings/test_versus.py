@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from arena.ratings.arrays import HOUSE, ScoreArrays
-from arena.ratings.versus import HeadToHead, versus
+from arena.model.entrants import HOUSE
+from arena.ratings.arrays import ScoreArrays
+from arena.ratings.payoff.versus import HeadToHead, versus
 from tests.ratings.trials import leads_covered
 from tests.simulation import Field, simulate
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from arena.ratings.skill import Skill
+from arena.ratings.payoff.versus import versus
+from arena.ratings.skill.updates import Skill
 from arena.ratings.standings import settled, standings
-from arena.ratings.versus import versus
 from tests.simulation import by_mean, duel, first, simulate
 
 MIXED = {"pair": 0.03, "table": 0.05, "neighbour": 0.1}

@@ -13,7 +13,7 @@ from arena.referee import match
 from arena.referee.match import play_match
 from arena.referee.rerun import rerun
 from arena.referee.transcript import questions
-from arena.tournament.settings import Settings
+from arena.settings.settings import Settings
 from tests.matches import kinds, output, play, set_up, take_turns
 from tests.scripts import batch_bot, sdk_bot
 

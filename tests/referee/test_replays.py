@@ -6,7 +6,7 @@ import pytest
 
 from arena import ArenaError
 from arena.api.folder import LeagueFolder
-from arena.api.replays import Replay
+from arena.api.reading.replays import Replay
 from arena.games import Chance
 from arena.games.blotto import Blotto
 from arena.games.dilemma import Dilemma

@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
-from arena.api import report as reporting
 from arena.api.folder import LeagueFolder
+from arena.api.reading import report as reporting
 
 SEED = "the-secret-seed-5f1c"
 MARKUP, CLIMBER, LONG = "</script><b>=x", "../a", "_é马$\\frac{$" + "W" * 53

@@ -9,7 +9,7 @@ import pytest
 
 from arena import League
 from arena.api import setup
-from arena.api.boards import board_replay
+from arena.api.reading.boards import board_replay
 from arena.errors import InputError
 from arena.model.faults import FaultKind, FaultRecord
 from arena.model.match import MatchResult, Played

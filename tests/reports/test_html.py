@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import pytest
 
 from arena import League
-from arena.api import report as reporting
 from arena.api.folder import LeagueFolder
+from arena.api.reading import report as reporting
 from arena.errors import InputError
 from arena.games.racehorse.game import Racehorse
 from arena.model.faults import FaultKind

@@ -1,9 +1,9 @@
 import pytest
 
 from arena.games import Chance
+from arena.model.entrants import Entrant
 from arena.scheduling.gauntlet import Gauntlet, Terms
-from arena.scheduling.plan import Entrant
-from arena.tournament.settings import Settings
+from arena.settings.settings import Settings
 
 
 def gauntlet(growth, rivals=("rival",)):

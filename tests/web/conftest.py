@@ -4,11 +4,11 @@ from contextlib import ExitStack
 import pytest
 
 from arena import League
-from arena.api import uploads
-from arena.api.contest import open_contest
 from arena.api.folder import LeagueFolder
-from arena.api.site import Site
-from arena.api.supervisor import Supervisor
+from arena.server import uploads
+from arena.server.contest import open_contest
+from arena.server.site import Site
+from arena.server.supervisor import Supervisor
 from arena.web.app import make_app
 from arena.web.context import Served
 from tests.web.servers import SETTINGS, Server

@@ -12,12 +12,12 @@ import pytest
 
 import arena as package
 from arena import League
-from arena.api import intake
-from arena.api import site as site_module
-from arena.api.fault_file import FaultFile
-from arena.api.results import Results
-from arena.ratings.skill import Skill
-from arena.tournament.settings import read_settings
+from arena.api.reading.fault_file import FaultFile
+from arena.api.reading.results import Results
+from arena.ratings.skill.updates import Skill
+from arena.server import intake
+from arena.server import site as site_module
+from arena.settings.settings import read_settings
 from tests.scripts import sdk_bot
 from tests.web.servers import SOUND
 

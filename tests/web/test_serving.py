@@ -10,7 +10,7 @@ import pytest
 
 import arena as package
 from arena import ArenaError, InputError, League
-from arena.api import supervisor, uploads
+from arena.server import supervisor, uploads
 from tests.processes import wait_for
 from tests.web.servers import SOUND, Visitor, with_build
 

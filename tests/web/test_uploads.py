@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import pytest
 
 from arena import InputError
-from arena.api import intake, uploads
-from arena.api.contest import read_closing_time, show_moment
-from arena.api.server_paths import hide_paths
-from arena.api.trial import Checkup
+from arena.api.entering.trial import Checkup
+from arena.server import intake, uploads
+from arena.server.contest import read_closing_time, show_moment
+from arena.server.server_paths import hide_paths
 from tests.web.servers import SOUND, archive, with_build
 
 
@@ -188,7 +188,7 @@ def test_after_closing_only_what_came_in_time_is_tried(application, in_trial):
 
 def test_a_restart_does_not_move_a_time_of_day_to_the_next_day(application, monkeypatch):
     first = application(closes="23:59").contest.closes
-    monkeypatch.setattr("arena.api.contest.seconds_until", lambda *_: 2 * 86400)
+    monkeypatch.setattr("arena.server.contest.seconds_until", lambda *_: 2 * 86400)
     assert application(closes="23:59").contest.closes == first
 
 

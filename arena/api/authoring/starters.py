@@ -1,0 +1,70 @@
+"""Writes a starter bot."""
+
+import shutil
+from pathlib import Path
+
+from arena.api.resolve import sample_path
+from arena.errors import InputError, suggest
+from arena.games import Game
+from arena.games.blotto import Blotto
+from arena.games.dilemma import Dilemma
+from arena.games.kaggle import KaggleGame
+from arena.games.racehorse import Racehorse
+from arena.settings.settings import Settings
+
+_FILES = Path(__file__).with_name("starter_files")
+_SUFFIXES = {".py": "python", ".js": "javascript", ".c": "c", ".java": "java"}
+_PYTHON: dict[type[Game], str] = {Racehorse: "racehorse", Dilemma: "dilemma", Blotto: "blotto"}
+_AGENTS = {f"kaggle:{name}": name for name in ("connectx", "halite", "hungry_geese", "rps")}
+# The one file of each language's sample that knows Racehorse. _FILES has one for any game.
+_STRATEGIES = {"javascript": "strategy.mjs", "c": "strategy.h", "java": "Strategy.java"}
+
+
+def new_bot(
+    path: str | Path, language: str | None = None, game: Game | str | Path | None = None
+) -> Path:
+    """Write a working bot, and return its path: a script for Python, a folder otherwise.
+
+    The language is python, javascript, c or java. By default it follows the path's extension.
+    The game is a Game, or is named as for `--game`. By default it is Racehorse.
+    """
+    path = Path(path)
+    implied = _SUFFIXES.get(path.suffix.lower())
+    language = (language or implied or "python").lower()
+    language = _SUFFIXES.get(f".{language}", language)
+    if language not in _SUFFIXES.values():
+        raise InputError(f"There is no {language} starter. {suggest(language, _SUFFIXES.values())}")
+    if implied not in (None, language):
+        raise InputError(f"{path} is named for {implied}, but the language is {language}.")
+    if implied and language != "python":
+        path = path.with_suffix("")
+    if path.is_symlink() or (path.exists() and (path.is_file() or any(path.iterdir()))):
+        raise InputError(f"{path} already exists. Choose another name.")
+    if not isinstance(game, Game):
+        game = Settings(str(game or Racehorse.name)).game_spec().load()
+    if language != "python":
+        _write_folder(path, language, game)
+        return path
+    script = path if implied else path / "bot.py"
+    script.parent.mkdir(parents=True, exist_ok=True)
+    script.write_text(python_starter(game), encoding="utf-8")
+    return path
+
+
+def python_starter(game: Game) -> str:
+    """The text of a Python bot for `game`, with the game's description as a comment."""
+    name = _PYTHON.get(type(game), "any")
+    if isinstance(game, KaggleGame):
+        name = _AGENTS.get(game.name, "kaggle")
+    text = (_FILES / f"{name}.py.txt").read_text(encoding="utf-8")
+    comment = "".join(f"# {line}".rstrip() + "\n" for line in game.description.splitlines())
+    docstring, _, code = text.partition("\n\n")
+    return "\n".join(filter(None, [docstring + "\n", comment, code]))
+
+
+def _write_folder(path: Path, language: str, game: Game) -> None:
+    shutil.copytree(sample_path(language), path, dirs_exist_ok=True)
+    if type(game) is not Racehorse:
+        shutil.copyfile(_FILES / _STRATEGIES[language], path / _STRATEGIES[language])
+    if game.description:
+        (path / "game.txt").write_text(game.description + "\n", encoding="utf-8")

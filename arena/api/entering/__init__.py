@@ -1,0 +1,1 @@
+"""Gets bots and authors into a league."""

@@ -1,0 +1,143 @@
+"""Sends a bot to a server from an author's own machine, and waits for its trial."""
+
+import ipaddress
+import json
+import logging
+import os
+import re
+import tempfile
+import time
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
+
+from arena.api.entering.invitations import SIGN_IN, read_url
+from arena.api.entering.submit import Submission
+from arena.api.entering.zipping import zipped
+from arena.api.folder import LeagueFolder
+from arena.api.resolve import BotRef, resolve
+from arena.bots.copies import BotCopies
+from arena.bots.unpack.main_script import MANIFEST
+from arena.errors import ArenaError, BotError, InputError
+from arena.reports.notices import upload_too_large
+from arena.units import MB
+
+_log = logging.getLogger(__name__)
+_PATIENCE = 120.0
+"""Seconds for which the server may be silent, as it is during a restart."""
+_WHILE_WAITING = {"queued": "It is queued.", "trying": "It is being tried."}
+
+
+class _UnreachableError(ArenaError):
+    pass
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """A redirect would carry the link's secret to wherever it leads."""
+
+    def redirect_request(self, *_: Any) -> None:
+        return None
+
+
+class _Server:
+    def __init__(self, link: str) -> None:
+        found = re.fullmatch(rf"(.+){SIGN_IN}/?#([\w-]+)", link.strip(" \t\r\n<>\"'"), re.ASCII)
+        try:
+            self.url, self._secret = (read_url(found[1]), found[2]) if found else ("", "")
+        except InputError:
+            self.url = ""
+        if not self.url:  # The message leaves the link out, since CI logs are often public.
+            raise InputError(
+                "--server (or ARENA_SERVER) takes your whole personal link, in quotes. It looks"
+                f" like https://example.org{SIGN_IN}#3f9c..."
+            )
+        is_local = _is_loopback(urlsplit(self.url).hostname or "")
+        if not is_local and not self.url.startswith("https:"):
+            _log.warning("%s is not https, so your link and your code travel in clear.", self.url)
+        self._opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
+
+    def ask(self, path: str, *keys: str, body: bytes | None = None) -> dict[str, Any]:
+        """The answer, which has those keys. Raises BotError if the server refuses."""
+        request = Request(f"{self.url}/api/{path}", body)
+        request.add_header("Authorization", f"Bearer {self._secret}")
+        request.add_header("Content-Type", "application/octet-stream")
+        try:
+            try:
+                response = self._opener.open(request, timeout=_PATIENCE)
+            except HTTPError as error:
+                response = error
+            with response:
+                status, text = response.status, response.read(4 * MB)
+        except (OSError, HTTPException, UnicodeError) as error:
+            reason = getattr(error, "reason", error)
+            raise _UnreachableError(f"{self.url} cannot be reached: {reason}.") from None
+        try:
+            answer = dict(json.loads(text))
+        except (ValueError, TypeError, RecursionError):
+            answer = {}
+        if status < 300 and answer.keys() >= set(keys):
+            return answer
+        if status >= 500:
+            raise _UnreachableError(f"{self.url} is out of order (HTTP {status}). Try again later.")
+        if status >= 400 and "error" in answer:
+            raise BotError(str(answer["error"]))
+        if status == 413:
+            raise BotError("It is too large for the proxy in front of the server.")
+        what = "redirects elsewhere" if 300 <= status < 400 else "does not answer as an arena"
+        raise ArenaError(f"{self.url} {what} (HTTP {status}). Ask the organiser for a new link.")
+
+
+def submit_to_server(folder: LeagueFolder, bot: BotRef, link: str) -> Submission:
+    server, author = _Server(link), {}
+    try:
+        filename, content = _packed(folder, bot)
+        author = server.ask("me", "author", "bot", "upload_size")
+        if len(content) > author["upload_size"]:
+            raise BotError(upload_too_large(author["upload_size"]))
+        path = f"uploads?{urlencode({'filename': filename}, errors='replace')}"
+        outcome = _wait(server, server.ask(path, "upload", body=content)["upload"])
+        if outcome["error"]:
+            raise BotError(outcome["error"])
+    except (BotError, InputError) as error:
+        return Submission(str(bot), author.get("bot"), error=error, author=author.get("author"))
+    return Submission(
+        str(bot), outcome["bot"], outcome["version"], outcome["new"], author=author["author"]
+    )
+
+
+def _packed(folder: LeagueFolder, bot: BotRef) -> tuple[str, bytes]:
+    """A script or an archive goes as it is, and any other bot as a zip of its files."""
+    path = Path(os.path.expanduser(bot))  # noqa: PTH111 (it leaves an unknown ~user as it is)
+    if path.is_file() and path.name != MANIFEST:
+        return path.name, path.read_bytes()
+    with tempfile.TemporaryDirectory() as place:
+        found = resolve(folder, bot, scratch := BotCopies(Path(place)))
+        copies = folder.copies if found.version else scratch
+        return f"{found.name}.zip", zipped(copies.contents(found.digest))
+
+
+def _wait(server: _Server, upload: int) -> dict[str, Any]:
+    state, heard, pause = "", time.monotonic(), 0.1
+    while True:
+        try:
+            answer = server.ask(f"uploads/{upload}", "state", "bot", "version", "new", "error")
+        except _UnreachableError as error:
+            if time.monotonic() - heard > _PATIENCE:
+                raise ArenaError(f"{error} It has your upload, and will try it later.") from None
+        else:
+            if answer["state"] not in _WHILE_WAITING:
+                return answer
+            if answer["state"] != state:
+                _log.info(_WHILE_WAITING[answer["state"]])
+            state, heard = answer["state"], time.monotonic()
+        time.sleep(pause := min(1.2 * pause, 2))
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,1 @@
+"""Reads a tournament's stored results: tables, replays, the report and feedback."""

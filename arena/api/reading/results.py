@@ -1,0 +1,221 @@
+"""Reads one tournament's results. Each call sees all that is stored by then, during a run too."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from arena.api.folder import LeagueFolder
+from arena.api.names import SAMPLE, public_names
+from arena.api.reading import ranking, replays
+from arena.api.reading.entrant import find_entrant, log_rows, stats_row
+from arena.api.resolve import BotRef
+from arena.errors import InputError
+from arena.model.rows import (
+    Fault,
+    GameRecord,
+    GauntletResult,
+    Leaderboard,
+    Log,
+    Meeting,
+    RankBy,
+    SeatRecord,
+    Standing,
+    Stats,
+    Status,
+)
+from arena.scheduling.plan import Kind
+from arena.settings.settings import DECLARED, read_settings
+from arena.store.tournament import StoredTournament
+from arena.text import count, printable
+from arena.tournament import repetition, rolling
+from arena.tournament.verdicts import Verdicts
+from arena.units import show_time
+
+
+class Results:
+    """One tournament, for reading. Get one from `League.results`; any thread may use it."""
+
+    def __init__(
+        self, folder: LeagueFolder, tournament: int | None, anonymous: bool = False
+    ) -> None:
+        """If `anonymous`, every bot goes by its alias, and has no author."""
+        self._folder = folder
+        self._anonymous = anonymous
+        with folder.tournament(tournament) as stored:
+            self.tournament = stored.number
+
+    def _open(self) -> AbstractContextManager[StoredTournament]:
+        return snapshot(self._folder, self.tournament, self._anonymous)
+
+    def status(self) -> Status:
+        with self._open() as stored:
+            it, counts, goal = stored.tournament, stored.counts(), stored.goal()
+            games, distinct = stored.game_counts()
+            finished = (
+                rolling.is_finished(stored) if it.kind is Kind.ROLLING else goal.is_met(counts.done)
+            )
+            state = "finished" if finished else "unfinished"
+            return Status(
+                tournament=stored.number,
+                state="running" if self._folder.lock.is_running(stored.number) else state,
+                game=it.game.name,
+                players=it.game.players,
+                unit=it.game.unit,
+                bots=len(stored.entrants.current() - stored.entrants.disqualified()),
+                started=show_time(stored.started_at),
+                matches_done=counts.done,
+                matches_planned=max(goal.planned, counts.done),
+                matches_void=counts.void,
+                matches_short_handed=counts.short_handed,
+                kind=it.kind.value,
+                title=it.title,
+                games=games,
+                distinct_games=distinct,
+                repeats=repetition.repeats(it.game, games, distinct),
+            )
+
+    def voids(self) -> dict[int, str]:
+        """Why each void match is void, by match."""
+        with self._open() as stored:
+            return {match + 1: printable(reason) for match, reason in stored.voids()}
+
+    def leaderboard(self, rank_by: str | None = None, all_versions: bool = False) -> list[Standing]:
+        """Best first. `all_versions` adds those that a rolling tournament has replaced."""
+        return list(self.ranking(rank_by, all_versions).rows)
+
+    def ranking(self, rank_by: str | None = None, all_versions: bool = False) -> Leaderboard:
+        """The leaderboard, with how it is ordered, and whether the other order disagrees."""
+        with self._open() as stored:
+            if stored.tournament.kind is Kind.GAUNTLET:
+                raise InputError(
+                    f"Tournament {stored.number} is a gauntlet, which has no ratings."
+                    f" For its table: arena leaderboard --tournament {stored.number}"
+                )
+            key = self._rank_by(stored, rank_by)
+            return ranking.leaderboard(stored, key, all_versions, not self._anonymous)
+
+    def _rank_by(self, stored: StoredTournament, given: str | None) -> RankBy:
+        """As given now, or as the tournament's run was told, or as arena.toml says."""
+        if given := given or stored.flags().get("rank_by"):
+            try:
+                key: RankBy = DECLARED["rank_by"].read(given)
+            except InputError as error:
+                raise InputError(f"--rank-by: {error}") from None
+            return key
+        try:
+            return read_settings(self._folder.path, {}).rank_by
+        except InputError as error:  # A slip in the file must not hide the results.
+            logging.getLogger(__name__).warning("Ranking by rating. %s", error)
+            return "rating"
+
+    def gauntlet(self) -> GauntletResult:
+        with self._open() as stored:
+            if stored.tournament.kind is not Kind.GAUNTLET:
+                raise InputError(f"Tournament {stored.number} is not a gauntlet.")
+            return ranking.gauntlet_result(_verdicts(stored))
+
+    def versus(self) -> list[Meeting]:
+        """One for each ordered pair of bots that have met."""
+        with self._open() as stored:
+            if stored.tournament.kind is Kind.GAUNTLET:
+                return _verdicts(stored).meetings()
+            return ranking.meetings(stored)
+
+    def stats(self, bot: BotRef) -> Stats:
+        with self._open() as stored:
+            number = find_entrant(self._folder, stored, bot)
+            if number < 0:
+                raise InputError("A house bot has no figures, only faults and logs.")
+            return stats_row(stored, replays.load_game(stored), number)
+
+    def faults(self, bot: BotRef | None = None) -> list[Fault]:
+        with self._open() as stored:
+            number = None if bot is None else find_entrant(self._folder, stored, bot)
+            return [fault for fault, _ in stored.faults.read(stored.tournament, number)]
+
+    def logs(self, bot: BotRef) -> list[Log]:
+        """What the bot printed, leg by leg."""
+        with self._open() as stored:
+            number = find_entrant(self._folder, stored, bot)
+            name = stored.tournament.name(number)
+            if dropped := stored.logs.dropped(name):
+                logging.getLogger(__name__).warning(
+                    "%s's log is full: its oldest output, of %s, is gone.",
+                    name,
+                    count(dropped, "leg"),
+                )
+            return log_rows(stored, number)
+
+    def export(self) -> Iterator[GameRecord]:
+        """Every game, in order of match, leg and board."""
+        with self._open() as stored:
+            yield from replays.export(stored)
+
+    def seats(self) -> Iterator[SeatRecord]:
+        """Every seat of every game, in the same order. No game is played again for it."""
+        with self._open() as stored:
+            plan, game = stored.tournament, stored.tournament.game
+            for line in stored.scorelines():
+                names = plan.names(line.table)
+                for played in stored.games(line.match):
+                    for seat, position in enumerate(played.positions):
+                        payoff = played.payoffs[seat]
+                        yield SeatRecord(
+                            match=line.match + 1,
+                            leg=played.leg + 1,
+                            board=played.board + 1,
+                            seat=seat,
+                            bot=names[position],
+                            version=plan.entrant(line.table[position]).version,
+                            payoff=payoff,
+                            unit=game.unit,
+                            units=game.units,
+                            payoff_per_unit=payoff / game.units,
+                            forfeited=line.forfeited[position],
+                        )
+
+    def game(self, match: int = 1, leg: int = 1, board: int = 1) -> GameRecord:
+        with self._open() as stored:
+            return replays.Replay.find(stored, match, leg, board).row()
+
+    def replay(self, match: int = 1, leg: int = 1, board: int = 1) -> str:
+        """One game as text."""
+        with self._open() as stored:
+            return replays.Replay.find(stored, match, leg, board).text()
+
+    def report(
+        self, out: str | Path, *, anonymous: bool = False, rank_by: str | None = None
+    ) -> Path:
+        """Write a static site into the folder `out`, and return its index.html."""
+        from arena.api.reading.report import write_report
+
+        anonymous = anonymous or self._anonymous
+        results = Results(self._folder, self.tournament, anonymous)
+        with results._open() as stored:
+            return write_report(
+                results, stored, Path(out), self._rank_by(stored, rank_by), anonymous
+            )
+
+
+@contextmanager
+def snapshot(folder: LeagueFolder, number: int, anonymous: bool) -> Iterator[StoredTournament]:
+    """A tournament for reading, with one unchanging view of the league."""
+    with folder.database() as database, database.transaction(write=False):
+        stored = StoredTournament(database, number)
+        if anonymous:
+            plan, aliases = stored.tournament, public_names(database)
+            # A gauntlet may have bots from outside the league, which have no alias.
+            guests = dict.fromkeys(it.name for it in plan.entrants if it.name not in aliases)
+            for place, name in enumerate(guests, 1):
+                aliases[name] = name if name.startswith(SAMPLE) else f"Guest {place}"
+            entrants = tuple(replace(it, name=aliases[it.name]) for it in plan.entrants)
+            stored.tournament = replace(plan, entrants=entrants)
+        yield stored
+
+
+def _verdicts(stored: StoredTournament) -> Verdicts:
+    verdicts = Verdicts(stored)
+    verdicts.catch_up()
+    return verdicts

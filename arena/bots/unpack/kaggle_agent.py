@@ -1,0 +1,64 @@
+"""Tells a Kaggle agent from a bot that speaks the protocol itself."""
+
+import re
+from collections.abc import Iterable
+
+from arena.bots.unpack.trees import File
+
+ADAPTER = ("python", "-P", "-m", "protocol.kaggle")
+"""The command that runs an agent, whose script comes next."""
+
+_SPEAKS = re.compile(
+    rb"ARENA_ENDPOINT|(?:^|;)[ \t]*+(?:from|import) [\w, ]*?\b(?:protocol|zmq|sample_bots)\b",
+    re.MULTILINE,
+)
+_IMPORT = re.compile(rb"^[ \t]*+(?:from|import) [^\n]{1,300}", re.MULTILINE)
+_NAMES_AN_AGENT = re.compile(
+    rb"^def \w*?agent\w*+\(|^[ \t]*+def \w++\(\s*+(?:self, *+)?_?obs|^\w*?agent *+="
+    rb"|^from \S++ import [^\n]{0,200}agent|^(?:from|import) kaggle_environments",
+    re.MULTILINE | re.IGNORECASE,
+)
+_STATEMENT = re.compile(rb"^(?!if __name__)[A-Za-z_][^\n]{0,200}", re.MULTILINE)
+_DEFINES = re.compile(rb"def |\w++ *+= *+lambda\b")
+
+
+def speaks_protocol(text: bytes) -> bool:
+    return bool(_SPEAKS.search(text))
+
+
+def is_agent(script: File, files: Iterable[File]) -> bool:
+    """Whether `script` has the form of an agent, and nothing that it imports reaches the arena.
+
+    It goes by the text, since a bot's code may run only in the sandbox.
+    """
+    if not script.name.lower().endswith(".py"):
+        return False
+    text = _text(script)
+    if speaks_protocol(text) or not (_NAMES_AN_AGENT.search(text) or _ends_with_a_function(text)):
+        return False
+    by_word: dict[str, list[File]] = {}
+    for file in files:
+        for word in file.name[:-3].split("/") if file.name.endswith(".py") else ():
+            by_word.setdefault(word, []).append(file)
+    waiting, seen = [script], {script.name}
+    while waiting:
+        if speaks_protocol(text := _text(waiting.pop())):
+            return False
+        imports = b" ".join(_IMPORT.findall(text)).decode(errors="replace")
+        for word in re.findall(r"\w+", imports):
+            imported = [file for file in by_word.pop(word, ()) if file.name not in seen]
+            seen.update(file.name for file in imported)
+            waiting += imported
+    return True
+
+
+def _text(script: File) -> bytes:
+    """All of it, because an agent often stands below megabytes of weights."""
+    return script.read().removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
+
+
+def _ends_with_a_function(text: bytes) -> bool:
+    last = b""
+    for found in _STATEMENT.finditer(text):
+        last = found[0]
+    return bool(_DEFINES.match(last))

@@ -1,0 +1,1 @@
+"""Each bot's mean payoff, and its interval."""

@@ -1,0 +1,1 @@
+"""What `arena serve` does that is not HTTP: its processes, its uploads and what it may show."""

@@ -1,0 +1,1 @@
+"""The organiser's settings: arena.toml and the flags."""

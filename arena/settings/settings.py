@@ -1,0 +1,194 @@
+"""The organiser's settings: arena.toml, overridden by flags.
+
+A setting is declared once, as a field of Settings. Its key, its flag and its help follow from that.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from arena.errors import InputError, suggest
+from arena.games import Game, GameError, catalog
+from arena.model.limits import Limits
+from arena.model.match import GameSpec
+from arena.model.rows import RankBy
+from arena.sandbox.detect import MODES
+from arena.settings import setting_values as values
+from arena.text import decode_text
+from arena.toml_file import MAX_BYTES, parse_toml
+from arena.units import MB
+
+FILENAME = "arena.toml"
+_GAME_KEYS = {"game", "players", "rules"}
+_MAX_GAME_BYTES = 4 * MB
+
+
+class Declaration(NamedTuple):
+    read: Callable[[object], Any]
+    """Checks a value as a person gave it, and returns it as the arena uses it."""
+    metavar: str
+    help: str
+    group: str
+    """A command takes the flags of the groups that concern it."""
+
+
+def _setting(
+    default: Any, read: Callable[[object], Any], metavar: str, text: str, group: str = "play"
+) -> Any:
+    declaration = Declaration(read, metavar, text, group)
+    return field(default_factory=lambda: default, metadata={Declaration: declaration})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The settings in force for one command. Times are in seconds, and sizes in bytes."""
+
+    game: str = _setting(
+        catalog.DEFAULT, values.game, "GAME", "A name, a .py file, openspiel:NAME or kaggle:NAME."
+    )
+    players: int | None = _setting(
+        None, values.whole(1, 100), "N", "Seats at a table. Default: the game's usual number."
+    )
+    boards: int = _setting(5, values.whole(1, 1000), "N", "Boards in a match.")
+    rules: Mapping[str, object] = _setting(
+        {}, values.rules, "NAME=VALUE", "An option of the game; see `arena games`. Repeatable."
+    )
+    opening: int = _setting(0, values.whole(0, 1000), "N", "Random moves that begin each board.")
+    move_time: float = _setting(Limits.move_time, values.time(0.001), "TIME", "For each move.")
+    bank: float = _setting(
+        Limits.bank, values.time(0), "TIME", "A leg's allowance for moves that run over."
+    )
+    start_time: float = _setting(
+        Limits.start_time, values.time(0.01), "TIME", "To start, and get ready for a leg's games."
+    )
+    memory: int = _setting(Limits.memory, values.size(16 * MB), "SIZE", "For each bot.")
+    sandbox: str = _setting(
+        "auto", values.choice("a sandbox mode", MODES), "MODE", "auto, required or off."
+    )
+    workers: int | None = _setting(
+        None, values.whole(1, 1024), "N", "Matches played at once. Default: one a core."
+    )
+    cores: int = _setting(1, values.whole(1, 1024), "N", "Cores for each table.")
+    rank_by: RankBy = _setting(
+        "rating",
+        values.choice("a way to rank", get_args(RankBy)),
+        "KEY",
+        "rating or payoff.",
+        "ranking",
+    )
+    upload_size: int = _setting(20 * MB, values.size(1024), "SIZE", "Of one upload.", "server")
+    unpacked_size: int = _setting(
+        200 * MB, values.size(1024), "SIZE", "Of one upload, unpacked.", "server"
+    )
+    uploads_per_day: int = _setting(30, values.whole(1, 10**6), "N", "For each author.", "server")
+    uploads_waiting: int = _setting(
+        1, values.whole(1, 100), "N", "That an author may have waiting at a time.", "server"
+    )
+    author_disk: int = _setting(
+        1024 * MB, values.size(1024), "SIZE", "For all of an author's versions.", "server"
+    )
+    sign_ins_per_minute: int = _setting(
+        10, values.whole(1, 10**6), "N", "Failed attempts from one address.", "server"
+    )
+
+    from_flags: frozenset[str] = frozenset()
+    """The keys that were given for this command."""
+    from_file: frozenset[str] = frozenset()
+
+    @cached_property
+    def limits(self) -> Limits:
+        """A clock that the organiser has not set is the game's usual one, if it has any."""
+        game, clocks = (
+            type(self.game_spec().load()),
+            {"move_time": self.move_time, "bank": self.bank},
+        )
+        for key in clocks.keys() - self.from_flags - self.from_file:
+            if (usual := getattr(game, key)) is not None:
+                clocks[key] = usual
+        return Limits(**clocks, start_time=self.start_time, memory=self.memory)
+
+    def game_spec(self) -> GameSpec:
+        """The game, set up once to check its players and its rules."""
+        try:
+            name, source, kind = find_game(self.game)
+            game = kind(self.players, self.rules)
+        except GameError as error:
+            if self.from_flags & _GAME_KEYS or not self.from_file & _GAME_KEYS:
+                raise InputError(str(error)) from None
+            misplaced = sorted(self.rules.keys() & DECLARED.keys())
+            hint = f" The setting {misplaced[0]} belongs above [rules]." if misplaced else ""
+            raise InputError(f"{FILENAME}: {error}{hint}") from None
+        if game.players < 2:
+            raise InputError(f"A tournament needs two seats or more, and {name} has one.")
+        version = str(game.version)
+        return GameSpec(name, game.players, game.rules, version, game.unit, game.units(), source)
+
+
+DECLARED: dict[str, Declaration] = {
+    each.name: each.metadata[Declaration] for each in fields(Settings) if each.metadata
+}
+
+
+def find_game(text: str) -> tuple[str, str | None, type[Game]]:
+    """The game's name, its source if it is a file, and its class."""
+    if not _is_file(text):
+        return text, None, catalog.find(text)
+    path = Path(text)
+    if not path.is_file():
+        raise GameError(f"There is no game file {path}.")
+    if path.stat().st_size > _MAX_GAME_BYTES:
+        raise GameError(f"{path} is larger than {_MAX_GAME_BYTES // MB} MB.")
+    source = decode_text(path.read_bytes())
+    return path.name, source, catalog.from_source(source, path.name)
+
+
+def _is_file(game: str) -> bool:
+    return game.lower().endswith(".py")
+
+
+def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
+    """An override of None is no override. Its plain numbers are seconds or bytes."""
+    saved = _read_file(folder / FILENAME)
+    given = {}
+    for key, value in overrides.items():
+        if key not in DECLARED:
+            raise InputError(f"There is no setting {key!r}. {suggest(key, DECLARED)}")
+        if value is not None:
+            given[key] = _read(key, value, f"--{key.replace('_', '-')}")
+    for source in (saved, given):
+        game = source.get("game", "")
+        if _is_file(game) and (source is saved or not Path(game).expanduser().exists()):
+            game = str(folder / Path(game).expanduser())
+        if game:
+            source["game"] = str(Path(game).expanduser().resolve()) if _is_file(game) else game
+    if given.get("game") not in (None, saved.get("game", catalog.DEFAULT)):
+        saved = {key: saved[key] for key in saved.keys() - _GAME_KEYS}
+    rules = {**saved.get("rules", {}), **given.get("rules", {})}
+    return Settings(
+        **{**saved, **given, "rules": rules},
+        from_flags=frozenset(given),
+        from_file=frozenset(saved),
+    )
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    with path.open("rb") as stream:
+        written = parse_toml(stream.read(MAX_BYTES + 1), FILENAME, [*DECLARED, "seed"])
+    if "seed" in written:
+        raise InputError(f"{FILENAME}: seed is a flag only, since bots could guess a written one.")
+    # As text, so that a bare number of unknown unit is refused.
+    return {
+        key: _read(key, value if isinstance(value, dict) else str(value), f"{FILENAME}: {key}")
+        for key, value in written.items()
+    }
+
+
+def _read(key: str, value: object, where: str) -> Any:
+    try:
+        return DECLARED[key].read(value)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
