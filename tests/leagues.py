@@ -11,11 +11,11 @@ from arena.model.match import MatchResult, Played
 from arena.model.move_times import bucket_counts
 from arena.referee.game import deal
 from arena.scheduling.length import Goal, Length
-from arena.scheduling.plan import Tournament
+from arena.scheduling.round_robin import RoundRobinPlan
 from arena.settings.settings import Settings
 from arena.store.tournament import add_tournament
-from arena.tournament import rating
-from arena.tournament.round_robin import RoundRobin
+from arena.tournament.round_robin.ratings import RoundRobinRatings
+from arena.tournament.round_robin.scheduler import RoundRobinScheduler
 from arena.tournament.runner import Runner
 
 
@@ -61,23 +61,39 @@ def replayable_match(spec, rng=random.Random(1)):  # noqa: B008
     return MatchResult(tuple(games), (), (), times, tuple(map(dict, game.tally(state))))
 
 
+def make_plan(plan_type, settings, entrants, **of_its_kind):
+    """A plan for stand-in bots: no sandbox, and a fixed seed."""
+    return plan_type(
+        game=settings.game_spec(),
+        boards=settings.boards,
+        limits=settings.limits,
+        sandbox="off",
+        entrants=tuple(entrants),
+        house="0",
+        seed="seed",
+        **of_its_kind,
+    )
+
+
+def spec_of(plan, match):
+    return plan.spec(match, plan.table(match))
+
+
 @contextmanager
 def new_tournament(folder, bots, matches, **settings):
     """A stand-in bot's digest is its strength."""
     folder, chosen = LeagueFolder(Path(folder)), Settings(**settings)
     folder.create()
     entrants = tuple(Entrant(f"bot{n:03}", 1, str(n / bots)) for n in range(bots))
-    plan = Tournament(
-        chosen.game_spec(), chosen.boards, chosen.limits, "off", entrants, "0", "seed"
-    )
+    plan = make_plan(RoundRobinPlan, chosen, entrants)
     with folder.database() as database:
         yield add_tournament(database, plan, Goal(matches))
 
 
 def run(stored, stand_in):
-    scheduler = RoundRobin(stored, Length())
+    scheduler = RoundRobinScheduler(stored, Length())
     Runner(stored, scheduler, Length(), lambda progress: None).run(InstantPool(stand_in))
-    while rating.rate_some(stored):
+    while RoundRobinRatings(stored).rate_some():
         pass
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from arena.bots.copies import BotCopies
 from arena.errors import InputError
-from arena.scheduling.plan import Kind
 from arena.store.database import Database
 from arena.store.lock import RunLock
 from arena.store.roster import Roster, Version
 from arena.store.tournament import StoredTournament, tournament_kinds
+from arena.tournament.all_kinds import rated_tournaments
 
 
 class LeagueFolder:
@@ -56,14 +56,14 @@ class LeagueFolder:
         """That tournament, or else the latest that is not a gauntlet."""
         with self.database() as database:
             kinds = tournament_kinds(database)
-            ranked = [each for each, kind in kinds.items() if kind is not Kind.GAUNTLET]
+            rated = rated_tournaments(database)
             if not kinds:
                 raise InputError("No tournament has been run yet. Start one with: arena run")
-            if number is None and not ranked:
+            if number is None and not rated:
                 raise InputError(
                     "No tournament has been run yet, but for gauntlets."
                     f" For the latest of those, add: --tournament {max(kinds)}"
                 )
             if number is not None and number not in kinds:
                 raise InputError(f"There is no tournament {number}. The latest is {max(kinds)}.")
-            yield StoredTournament(database, number or ranked[-1])
+            yield StoredTournament(database, number or max(rated))

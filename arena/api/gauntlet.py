@@ -5,7 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from math import prod
@@ -16,19 +16,19 @@ from arena.api.folder import LeagueFolder
 from arena.api.reading.ranking import gauntlet_result
 from arena.api.resolve import BotRef, ResolvedBot, of_version
 from arena.api.setup import Setup
-from arena.api.tournaments import Run, play_gauntlet, remember_flags
+from arena.api.tournaments import begin_run
 from arena.bots.params import check_params
 from arena.errors import InputError
 from arena.model.entrants import Entrant
 from arena.model.rows import Duel, GauntletResult
 from arena.sandbox import janitor
-from arena.scheduling.gauntlet import Gauntlet, Terms
+from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.length import Goal, Length
-from arena.scheduling.plan import Kind, Tournament
 from arena.store.tournament import add_tournament
 from arena.text import count
-from arena.tournament.gauntlet import GauntletScheduler
-from arena.tournament.verdicts import Verdicts
+from arena.tournament.all_kinds import GAUNTLET
+from arena.tournament.gauntlet.scheduler import GauntletScheduler
+from arena.tournament.gauntlet.verdicts import Verdicts
 
 _log = logging.getLogger(__name__)
 MOST_VARIANTS = 100
@@ -136,7 +136,9 @@ def _is_same(a: ResolvedBot, b: ResolvedBot) -> bool:
     return (a.name, a.digest, a.params) == (b.name, b.digest, b.params)
 
 
-def _plan(setup: Setup, candidates: Sequence[ResolvedBot], request: GauntletRequest) -> Gauntlet:
+def _plan(
+    setup: Setup, candidates: Sequence[ResolvedBot], request: GauntletRequest
+) -> GauntletPlan:
     has_baseline = request.baseline is not None
     head_to_head = has_baseline and not request.field and setup.game.players == 2
     entrants = [bot.entrant for bot in candidates]
@@ -164,8 +166,7 @@ def _plan(setup: Setup, candidates: Sequence[ResolvedBot], request: GauntletRequ
     )
     if request.in_process:
         setup.check_in_process(entrants, request.cluster)
-    plan = replace(setup.plan(entrants, request.seed), kind=Kind.GAUNTLET)
-    return Gauntlet(*(getattr(plan, each.name) for each in fields(Tournament)), terms=terms)
+    return setup.plan(GauntletPlan, entrants, request.seed, terms=terms)
 
 
 @contextmanager
@@ -183,7 +184,7 @@ def _league(setup: Setup, stores: bool) -> Iterator[LeagueFolder]:
 def _play(
     setup: Setup,
     folder: LeagueFolder,
-    plan: Gauntlet,
+    plan: GauntletPlan,
     request: GauntletRequest,
     result: Callable[[Verdicts], Result],
     show: Callable[[Result], None],
@@ -195,13 +196,14 @@ def _play(
         with setup.pool(plan.entrants, plan.game, request.cluster, request.in_process) as pool:
             stored = add_tournament(database, plan, Goal())
             claim(stored.number)
-            remember_flags(stored, setup.settings)
             if folder is setup.folder:
                 _log.info("The gauntlet is tournament %d.", stored.number)
             scheduler = GauntletScheduler(stored)
             verdicts = scheduler.verdicts
             after_round = lru_cache(maxsize=1)(lambda _: result(verdicts))
             length = Length(deadline=request.deadline)
-            run = Run(length, request.cluster, lambda _: show(after_round(verdicts.round)))
-            play_gauntlet(stored, scheduler, pool, run)
+            run = begin_run(
+                setup, stored, pool, length, lambda _: show(after_round(verdicts.round))
+            )
+            GAUNTLET.play_with(scheduler, run)
         return result(verdicts)

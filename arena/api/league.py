@@ -19,7 +19,6 @@ from arena.api.reading.feedback import write_feedback
 from arena.api.reading.results import Results
 from arena.api.resolve import BotRef
 from arena.api.setup import Setup, open_setup
-from arena.api.tournaments import GAUNTLET_TIME
 from arena.errors import InputError
 from arena.model.rows import Author, Duel, GauntletResult, Progress, Standing, Status, Submitted
 from arena.sandbox import janitor
@@ -27,6 +26,8 @@ from arena.scheduling.length import read_deadline, read_length, read_margin
 from arena.scheduling.plan import choose_seed
 from arena.settings.settings import read_settings
 from arena.store.tournament import StoredTournament, tournament_kinds
+from arena.tournament.all_kinds import ROLLING, ROUND_ROBIN
+from arena.tournament.gauntlet.kind import DEFAULT_DURATION
 
 _DEMO_BOTS = ("sample:random", "sample:passive", "sample:steady", "sample:bold")
 
@@ -150,10 +151,11 @@ class League:
             raise InputError(
                 "A rolling tournament has every active bot: name none, and give no --top."
             )
-        run = tournaments.Run(length, cluster, progress)
+        run = tournaments.RunRequest(length, cluster, progress)
         with self._setup(settings) as setup:
             entrants = tournaments.choose_entrants(self._folder, bots, top)
-            number = tournaments.start(setup, entrants, choose_seed(seed), title, rolling, run)
+            kind = ROLLING if rolling else ROUND_ROBIN
+            number = tournaments.start(setup, kind, entrants, choose_seed(seed), title, run)
         return self.results(number)
 
     def resume(
@@ -178,7 +180,7 @@ class League:
             self._folder.tournament(tournament) as stored,
             self._setup_for(stored, sandbox, {"workers": workers, "cores": cores}) as setup,
         ):
-            tournaments.resume(setup, stored, tournaments.Run(length, cluster, progress))
+            tournaments.resume(setup, stored, tournaments.RunRequest(length, cluster, progress))
             return self.results(stored.number)
 
     def results(self, tournament: int | None = None) -> Results:
@@ -198,7 +200,7 @@ class League:
         *,
         field: Sequence[BotRef] = (),
         margin: float | None = None,
-        duration: str | float = "10m",
+        duration: str | float = DEFAULT_DURATION,
         min_boards: int = 0,
         seed: int | str | None = None,
         cluster: str | None = None,
@@ -223,7 +225,7 @@ class League:
         params: Mapping[str, object] | None = None,
         best: bool = False,
         margin: float | None = None,
-        duration: str | float = GAUNTLET_TIME,
+        duration: str | float = DEFAULT_DURATION,
         min_boards: int = 0,
         seed: int | str | None = None,
         cluster: str | None = None,
@@ -295,7 +297,7 @@ class League:
     ) -> AbstractContextManager[Setup]:
         """With the settings that the tournament was last played with, unless others are given."""
         given = {key: value for key, value in settings.items() if value is not None}
-        sandbox = sandbox or stored.tournament.sandbox
+        sandbox = sandbox or stored.plan.sandbox
         return self._setup({**stored.flags(), **given, "sandbox": sandbox})
 
     def _path(self, given: str | Path) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
 from arena.api.folder import LeagueFolder
 from arena.api.resolve import BotRef, ResolvedBot, resolve
@@ -23,8 +24,10 @@ from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, IN_PROCESS_IS_LOCAL, Poo
 from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
-from arena.scheduling.plan import Tournament
+from arena.scheduling.plan import Plan
 from arena.settings.settings import Settings
+
+_Plan = TypeVar("_Plan", bound=Plan)
 
 
 class Setup:
@@ -113,14 +116,26 @@ class Setup:
                     f" is not one. {error} Leave out --in-process."
                 ) from None
 
-    def plan(self, entrants: Iterable[Entrant], seed: str, title: str = "") -> Tournament:
-        """A round robin with these settings."""
-        it = self.settings
-        return Tournament(
-            *(self.game, it.boards, it.limits, it.sandbox, tuple(entrants), self.house.digest),
+    def plan(
+        self,
+        plan_type: type[_Plan],
+        entrants: Iterable[Entrant],
+        seed: str,
+        title: str = "",
+        **of_its_kind: Any,
+    ) -> _Plan:
+        """A new tournament's plan, with these settings."""
+        return plan_type(
+            game=self.game,
+            boards=self.settings.boards,
+            limits=self.settings.limits,
+            sandbox=self.settings.sandbox,
+            entrants=tuple(entrants),
+            house=self.house.digest,
             seed=seed,
-            opening=it.opening,
+            opening=self.settings.opening,
             title=title,
+            **of_its_kind,
         )
 
     @contextmanager

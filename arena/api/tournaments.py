@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from arena.api.folder import LeagueFolder
 from arena.api.reading.results import Results
@@ -14,29 +14,22 @@ from arena.games import GameError
 from arena.model.entrants import HOUSE, Entrant
 from arena.model.rows import Progress
 from arena.pools.pool import Pool
-from arena.scheduling.gauntlet import Gauntlet
-from arena.scheduling.length import Goal, Length, read_deadline
-from arena.scheduling.plan import Kind, Tournament
-from arena.scheduling.scheduler import Scheduler
-from arena.settings.settings import Settings
-from arena.store.tournament import StoredTournament, add_tournament, tournament_kinds
+from arena.scheduling.length import Length
+from arena.scheduling.plan import Plan
+from arena.store.tournament import StoredTournament, add_tournament
 from arena.text import count, tidy_text
-from arena.tournament import rating
-from arena.tournament.gauntlet import GauntletScheduler
-from arena.tournament.rolling import Rolling
-from arena.tournament.round_robin import RoundRobin
-from arena.tournament.runner import Runner
+from arena.tournament.all_kinds import kind_of, rated_tournaments
+from arena.tournament.kind import RatedKind, Run
 
 _log = logging.getLogger(__name__)
-GAUNTLET_TIME = "10m"
 _REMEMBERED = ("workers", "cores", "rank_by")
 """The settings that are no part of a tournament's plan, but that `resume` should not forget."""
 _LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True)
-class Run:
-    """How one command is to play."""
+class RunRequest:
+    """How long the user wants to play, where, and how to show progress."""
 
     length: Length
     cluster: str | None
@@ -67,168 +60,84 @@ def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | Non
 
 
 def start(
-    setup: Setup, entrants: Sequence[Entrant], seed: str, title: str, rolling: bool, run: Run
+    setup: Setup,
+    kind: RatedKind,
+    entrants: Sequence[Entrant],
+    seed: str,
+    title: str,
+    request: RunRequest,
 ) -> int:
     """Run a new tournament, and return its number."""
-    folder, title = setup.folder, tidy_text(title)
+    folder, title, length = setup.folder, tidy_text(title), request.length
     if len(title) > _LONGEST_TITLE:
         raise InputError(f"--title has at most {_LONGEST_TITLE} characters.")
-    plan = setup.plan(entrants, seed, title)
-    if len(entrants) < 2 and not (rolling and run.length.deadline):
+    # A tournament that follows the league starts empty, and takes its entrants as it runs.
+    plan = setup.plan(kind.plan_type, () if kind.follows_league else entrants, seed, title)
+    can_wait_for_bots = kind.follows_league and length.deadline
+    if len(entrants) < 2 and not can_wait_for_bots:
         raise InputError(
             f"A tournament needs at least two active bots, and this one would have {len(entrants)}."
             " Add some with: arena submit BOT... (sample:random is always at hand)"
         )
-    if rolling:
-        _check_length(Kind.ROLLING, run.length)
-        plan, goal = replace(plan, entrants=(), kind=Kind.ROLLING), Goal()
-    else:
-        goal = run.length.extend(Goal(), plan.schedule)
+    kind.check_length(length)
+    goal = kind.first_goal(plan, length)
     folder.create()
     with folder.database() as database, folder.lock.hold() as claim:
         database.check()
         setup.keep(setup.house.digest)
-        _warn_if_unfinished(folder, tournament_kinds(database))
-        with _pool(setup, plan, run) as pool:
+        if earlier := rated_tournaments(database):
+            latest = max(earlier)
+            earlier[latest].warn_of_new_tournament(StoredTournament(database, latest))
+        with _pool(setup, plan, request.cluster) as pool:
             stored = add_tournament(database, plan, goal)
             claim(stored.number)
-            play(setup, stored, pool, run)
+            kind.play(stored, begin_run(setup, stored, pool, length, request.show))
         return stored.number
 
 
-def resume(setup: Setup, stored: StoredTournament, run: Run) -> None:
-    plan, length = stored.tournament, run.length
-    _check_length(plan.kind, length)
+def resume(setup: Setup, stored: StoredTournament, request: RunRequest) -> None:
+    """Play on a stored tournament of any kind."""
+    plan, kind = stored.plan, kind_of(stored)
+    kind.check_length(request.length)
     try:
         plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    with setup.folder.lock.hold(plan.kind is Kind.GAUNTLET) as claim:
+    with setup.folder.lock.hold(gauntlet=not kind.is_rated) as claim:
         stored.database.check()
         stored.reload()
         _mend_house_bot(setup, plan)
-        with _pool(setup, plan, run) as pool:
+        with _pool(setup, plan, request.cluster) as pool:
             claim(stored.number)
-            if plan.kind is Kind.ROUND_ROBIN:
-                stored.set_goal(length.extend(stored.goal(), plan.schedule))
-                _note_changes(setup.folder, stored)
-                counts = stored.counts()
-                if stored.goal().is_met(counts.done - counts.void) and not length.keeps_adding:
-                    _log.info("It is finished already. To extend it, give a length: --rounds 1")
-            elif plan.kind is Kind.GAUNTLET and length.deadline is None:
-                run = replace(run, length=Length(deadline=read_deadline(GAUNTLET_TIME)))
-            play(setup, stored, pool, run)
+            length = kind.prepare_to_resume(stored, request.length)
+            kind.play(stored, begin_run(setup, stored, pool, length, request.show))
 
 
-def play(setup: Setup, stored: StoredTournament, pool: Pool, run: Run) -> None:
-    """Play as long as `run` says, with the run lock held."""
-    plan, settings = stored.tournament, setup.settings
-    remember_flags(stored, settings)
-    if plan.kind is Kind.GAUNTLET:
-        play_gauntlet(stored, GauntletScheduler(stored), pool, run)
-        return
-    scheduler: Scheduler = (
-        Rolling(stored, run.length, setup.verify)
-        if plan.kind is Kind.ROLLING
-        else RoundRobin(stored, run.length, settings.rank_by)
-    )
-    _announce(stored)
-    try:
-        Runner(stored, scheduler, run.length, run.show).run(pool)
-    except KeyboardInterrupt:
-        pool.close()
-        if stored.counts().done * plan.boards <= rating.QUICK_BOARDS:
-            rating.conclude(stored)
-        raise
-    pool.close()
-    rating.conclude(stored)
-
-
-def play_gauntlet(
-    stored: StoredTournament, scheduler: GauntletScheduler, pool: Pool, run: Run
-) -> None:
-    terms = scheduler.verdicts.terms
-    stored.set_goal(Goal(margin=terms.margin))  # Unfinished, for as long as it takes.
-    Runner(stored, scheduler, run.length, run.show).run(pool)
-    if not (scheduler.verdicts.playing() and (terms.baseline or terms.best)):
-        stored.set_goal(Goal(stored.counts().done))
-
-
-def remember_flags(stored: StoredTournament, settings: Settings) -> None:
+def begin_run(
+    setup: Setup,
+    stored: StoredTournament,
+    pool: Pool,
+    length: Length,
+    show: Callable[[Progress], None],
+) -> Run:
+    """Store the flags that later commands should go on using, and describe this run."""
+    settings = setup.settings
     stored.remember(
         {key: getattr(settings, key) for key in _REMEMBERED if key in settings.from_flags}
     )
+    return Run(pool=pool, length=length, show=show, rank_by=settings.rank_by, verify=setup.verify)
 
 
-def _check_length(kind: Kind, length: Length) -> None:
-    if kind is Kind.ROLLING and (length.rounds or length.margin):
-        raise InputError(
-            "A rolling tournament has no rounds, and is never settled for good."
-            " Give --matches, --for, --until or no length."
-        )
-    if kind is Kind.GAUNTLET and (length.rounds or length.matches or length.margin):
-        raise InputError("A gauntlet plays until it is decided. Give --for, --until or no length.")
+def _pool(setup: Setup, plan: Plan, cluster: str | None) -> AbstractContextManager[Pool]:
+    bots = [plan.entrant(HOUSE), *plan.fixed_entrants]
+    return setup.pool(bots, plan.game, cluster, plan.in_process)
 
 
-def _pool(setup: Setup, plan: Tournament, run: Run) -> AbstractContextManager[Pool]:
-    entrants = () if plan.kind is Kind.ROLLING else plan.entrants
-    in_process = isinstance(plan, Gauntlet) and plan.terms.in_process
-    return setup.pool([plan.entrant(HOUSE), *entrants], plan.game, run.cluster, in_process)
+def _mend_house_bot(setup: Setup, plan: Plan) -> None:
+    """Copy the house bot from its sample again, if the league's copy is damaged.
 
-
-def _mend_house_bot(setup: Setup, plan: Tournament) -> None:
-    """Nobody submits the house bot, so a damaged copy is taken from the sample again."""
+    Any other bot is mended by submitting it again, but nobody submits the house bot.
+    """
     damaged = not setup.folder.copies.holds(plan.house)
     if damaged and setup.find(plan.game.load().house_bot).digest == plan.house:
         setup.keep(plan.house)
-
-
-def _warn_if_unfinished(folder: LeagueFolder, kinds: dict[int, Kind]) -> None:
-    for number in [number for number, kind in kinds.items() if kind is not Kind.GAUNTLET][-1:]:
-        it = Results(folder, number).status()
-        if it.kind == Kind.ROLLING:
-            _log.warning(
-                "This run starts a new tournament, from nothing. To carry on the rolling one"
-                " instead: arena resume --tournament %d",
-                number,
-            )
-        elif it.state != "finished":
-            _log.warning(
-                "Tournament %d is unfinished (%d of %d matches), and this run starts a new one."
-                " To finish that one: arena resume --tournament %d",
-                *(number, it.matches_done, it.matches_planned, number),
-            )
-
-
-def _note_changes(folder: LeagueFolder, stored: StoredTournament) -> None:
-    """Say how the league now differs from the field that the tournament keeps."""
-    names, changes = {entrant.name for entrant in stored.tournament.entrants}, []
-    for it in folder.bots():
-        if it.name in names and not it.active:
-            changes.append(f"{it.name} is {'disqualified' if it.disqualified else 'retired'}")
-        elif it.active and it.submitted_at > stored.started_at:
-            changes.append(f"{it.name}@{it.version} is new")
-    if changes:
-        more = f", and {len(changes) - 5} more" * (len(changes) > 5)
-        _log.warning(
-            "The league's field has changed since tournament %d began: %s%s. It goes on with the"
-            " bots that it had. For today's, use `arena run`, or `arena run --rolling`.",
-            *(stored.number, ", ".join(changes[:5]), more),
-        )
-
-
-def _announce(stored: StoredTournament) -> None:
-    it = stored.tournament
-    if it.kind is Kind.ROLLING:
-        field = "rolling"
-    else:
-        field = (
-            f"{count(len(it.entrants), 'bot')}, {count(it.schedule.round_size, 'match')} a round"
-        )
-    _log.info(
-        "Tournament %d: %s at tables of %d, %s.",
-        stored.number,
-        it.game.name,
-        it.game.players,
-        field,
-    )

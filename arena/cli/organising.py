@@ -24,6 +24,7 @@ from arena.games import catalog
 from arena.model.rows import Progress
 from arena.reports import layouts
 from arena.reports.tables import Format
+from arena.tournament.all_kinds import KINDS
 from arena.units import show_duration
 
 
@@ -107,7 +108,7 @@ def games(
 
 def _conclude(results: Results, form: Format) -> None:
     status = results.status()
-    if status.state != "finished" and status.kind == "round robin":
+    if status.state != "finished" and KINDS[status.kind].has_planned_end:
         say(
             f"Time is up, with {status.matches_done} of {status.matches_planned} matches played."
             " To play the rest: arena resume"

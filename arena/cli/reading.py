@@ -19,8 +19,8 @@ from arena.model.rows import SeatRecord
 from arena.reports import layouts, notices
 from arena.reports.faults import describe_stored_fault
 from arena.reports.tables import Format, write_csv
-from arena.scheduling.plan import Kind
 from arena.text import count
+from arena.tournament.all_kinds import KINDS
 
 _WATCH_EVERY = 1.0
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
@@ -55,12 +55,12 @@ def show_leaderboard(
     results: Results, form: Format, rank_by: str | None = None, all_versions: bool = False
 ) -> None:
     it = results.status()
-    if it.kind == Kind.GAUNTLET:
+    if not KINDS[it.kind].is_rated:
         show_gauntlet(results.gauntlet(), form)
         return
     ranking = results.ranking(rank_by, all_versions)
     show_table(layouts.leaderboard(ranking.rows, it.unit), form)
-    if it.kind == Kind.ROLLING and it.state != "running":
+    if KINDS[it.kind].follows_league and it.state != "running":
         if any(row.provisional and row.current for row in ranking.rows):
             say("Some versions are provisional. To place them firmly: arena resume")
     elif it.state != "finished":
@@ -96,7 +96,7 @@ def versus(
     """Show each bot's lead in payoff over each other, on the boards that they shared."""
     results = league_of(context).results(tournament)
     it, meetings = results.status(), results.versus()
-    if it.kind == Kind.GAUNTLET:
+    if not KINDS[it.kind].is_rated:
         bots = list(dict.fromkeys(meeting.bot for meeting in meetings))
         opponents = list(dict.fromkeys(meeting.opponent for meeting in meetings))
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,3 +51,9 @@ class ScoreArrays:
             forfeited=self.forfeited[matches],
             scores=self.scores[matches],
         )
+
+
+def add_up(places: Ints, values: Floats | Bools, *shape: int) -> Floats:
+    """An array of that shape, with each value added at its place in the flattened array."""
+    weights = np.broadcast_to(values, places.shape).ravel()
+    return np.bincount(places.ravel(), weights, prod(shape)).astype(np.float64).reshape(shape)

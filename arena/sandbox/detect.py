@@ -26,6 +26,11 @@ def choose_sandbox(mode: str, private: tuple[Path, ...]) -> tuple[Sandbox, str]:
     return Sandbox(isolation, private), f"{warning}: {obstacle}." if obstacle else ""
 
 
+def sandbox_obstacle() -> str:
+    """What keeps the sandbox from working on this machine, or "" if it works."""
+    return _detect(shutil.which("bwrap"))[1]
+
+
 @cache
 def _detect(bubblewrap: str | None) -> tuple[Isolation, str]:
     if bubblewrap is None:

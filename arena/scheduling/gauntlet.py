@@ -1,12 +1,11 @@
 """A gauntlet's plan: in each round, every candidate plays the same boards against one field."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
 from arena.games import Chance
 from arena.model.limits import Limits
-from arena.model.match import MatchSpec
-from arena.scheduling.plan import Tournament
+from arena.scheduling.plan import Plan
 from arena.scheduling.schedule import Table
 
 _ROUNDS_OF_A_LENGTH = 3
@@ -42,14 +41,21 @@ class Terms:
         return self.candidates + (self.baseline and not self.head_to_head)
 
 
-@dataclass(frozen=True)
-class Gauntlet(Tournament):
+@dataclass(frozen=True, kw_only=True)
+class GauntletPlan(Plan):
     """Match k is in round k // round_size, with the entrant k % round_size at position 0.
 
     The matches of a candidate that has dropped out are never played, so the numbers have gaps.
     """
 
-    terms: Terms = field(kw_only=True)
+    kind = "gauntlet"
+    versions_share_a_log = False
+
+    terms: Terms
+
+    @property
+    def in_process(self) -> bool:
+        return self.terms.in_process
 
     @property
     def rivals(self) -> range:
@@ -60,9 +66,6 @@ class Gauntlet(Tournament):
         number, entrant = divmod(match, self.terms.round_size)
         rivals = Chance(self.seed).fork("field", number).shuffled(self.rivals)
         return (entrant, *islice(cycle(rivals), self.game.players - 1))
-
-    def spec(self, match: int, table: Table | None = None) -> MatchSpec:
-        return replace(super().spec(match, table), in_process=self.terms.in_process)
 
     def _scale(self, match: int) -> int:
         return scale(match // self.terms.round_size, self.terms.growth or 1)

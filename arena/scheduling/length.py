@@ -25,6 +25,11 @@ class Goal:
     ceiling: int | None = None
     """The most matches that those stages may reach."""
 
+    @classmethod
+    def until_decided(cls, margin: float) -> "Goal":
+        """A goal that no number of matches meets. It is replaced once the verdicts are in."""
+        return cls(margin=margin)
+
     def is_met(self, done: int) -> bool:
         return done >= self.planned and self.margin is None
 

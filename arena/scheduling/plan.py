@@ -2,29 +2,33 @@
 
 import json
 import secrets
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from arena.games import Chance
 from arena.model.entrants import HOUSE, Entrant
 from arena.model.limits import Limits
 from arena.model.match import Board, GameSpec, MatchSpec
-from arena.scheduling.schedule import Schedule, Table
+from arena.scheduling.schedule import Table
 
 
-class Kind(StrEnum):
-    ROUND_ROBIN = "round robin"
-    ROLLING = "rolling"
-    GAUNTLET = "gauntlet"
+@dataclass(frozen=True, kw_only=True)
+class Plan(ABC):
+    """The data from which any match of a tournament can be set up. Each kind has a subclass.
 
+    It is fixed when the tournament starts, except that a rolling tournament gains entrants.
+    """
 
-@dataclass(frozen=True)
-class Tournament:
-    """All of it is frozen at the start, but for a rolling tournament's entrants, which grow."""
+    kind: ClassVar[str]
+    """The kind's name, in the database and in JSON."""
+    faults_kept: ClassVar[int | None] = None
+    """How many of one bot's newest faults are stored. None keeps them all."""
+    versions_share_a_log: ClassVar[bool] = True
+    """Whether the entrants of one name have one budget for their output, or one each."""
 
     game: GameSpec
     boards: int
@@ -36,72 +40,68 @@ class Tournament:
     seed: str = field(repr=False)
     opening: int = 0
     title: str = ""
-    kind: Kind = Kind.ROUND_ROBIN
 
-    @cached_property
-    def schedule(self) -> Schedule:
-        # A rolling tournament takes only its seatings from it, which do not depend on the field.
-        entrants = 1 if self.kind is Kind.ROLLING else len(self.entrants)
-        return Schedule(entrants, self.game.players, Chance(self.seed).fork("schedule"))
+    @property
+    def in_process(self) -> bool:
+        """Whether the bots run inside the referee's process, with no sandbox and no clock."""
+        return False
 
-    @cached_property
-    def predecessors(self) -> list[int | None]:
-        """By entrant: the one before it that was a version of the same bot."""
-        latest: dict[str, int] = {}
-        found = []
-        for number, entrant in enumerate(self.entrants):
-            found.append(latest.get(entrant.name))
-            latest[entrant.name] = number
-        return found
+    @property
+    def fixed_entrants(self) -> tuple[Entrant, ...]:
+        """The entrants without which the tournament cannot be played."""
+        return self.entrants
 
-    def table(self, match: int) -> Table:
-        """The entrant at each position. A rolling tournament has its tables stored instead."""
-        return self.fill(self.schedule.table(match))
-
-    def fill(self, table: Table) -> Table:
-        return table + (HOUSE,) * (self.game.players - len(table))
-
-    def name(self, entrant: int) -> str:
-        """A house bot is numbered as by `number_house_bots`."""
-        return f"house:{-entrant}" if entrant < 0 else self._names[entrant]
-
-    @cached_property
-    def _names(self) -> list[str]:
-        """With what tells apart the entrants of one name, where they can meet or be compared."""
-        if self.kind is Kind.ROLLING:
-            return [entrant.name for entrant in self.entrants]
-        namesakes = defaultdict(list)
-        for entrant in self.entrants:
-            namesakes[entrant.name].append(entrant)
-        return [_tell_apart(entrant, namesakes[entrant.name]) for entrant in self.entrants]
-
-    def names(self, table: Table) -> tuple[str, ...]:
-        return tuple(map(self.name, number_house_bots(table)))
-
-    def entrant(self, number: int) -> Entrant:
-        return Entrant("house", 0, self.house) if number < 0 else self.entrants[number]
-
-    def spec(self, match: int, table: Table | None = None) -> MatchSpec:
-        bots = [self.entrant(number) for number in table or self.table(match)]
-        return MatchSpec(
-            self.game,
-            tuple(bot.digest for bot in bots),
-            tuple(Board(self.chance(match, n), it) for n, it in enumerate(self.seatings(match))),
-            self.limits_of(match),
-            legs=self.game.players,
-            opening=self.opening,
-            params=tuple(bot.params for bot in bots),
-        )
-
+    @abstractmethod
     def seatings(self, match: int) -> tuple[Table, ...]:
-        """One for each board."""
-        return self.schedule.seating(match, self.boards)
+        """For each board of the match, the table's positions in clockwise order."""
 
     def limits_of(self, match: int) -> Limits:
         return self.limits
 
     def chance(self, match: int, board: int) -> Chance:
+        """The source of everything that is random on that board."""
         return Chance(self.seed).fork("board", match, board)
+
+    def spec(self, match: int, table: Table) -> MatchSpec:
+        """All that a worker needs to play that match."""
+        bots = [self.entrant(number) for number in table]
+        boards = tuple(
+            Board(self.chance(match, board), seating)
+            for board, seating in enumerate(self.seatings(match))
+        )
+        return MatchSpec(
+            game=self.game,
+            bots=tuple(bot.digest for bot in bots),
+            boards=boards,
+            limits=self.limits_of(match),
+            legs=self.game.players,
+            opening=self.opening,
+            params=tuple(bot.params for bot in bots),
+            in_process=self.in_process,
+        )
+
+    def fill(self, table: Table) -> Table:
+        """The table, with a house bot in each position that it lacks."""
+        return table + (HOUSE,) * (self.game.players - len(table))
+
+    def entrant(self, number: int) -> Entrant:
+        """The entrant with that number. A negative number is a house bot."""
+        return Entrant("house", 0, self.house) if number < 0 else self.entrants[number]
+
+    def name(self, entrant: int) -> str:
+        """What tables and messages call the entrant. For house bots, see `number_house_bots`."""
+        return f"house:{-entrant}" if entrant < 0 else self._names[entrant]
+
+    def names(self, table: Table) -> tuple[str, ...]:
+        return tuple(map(self.name, number_house_bots(table)))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """Each entrant's name, with its version or parameters if another has the same name."""
+        namesakes = defaultdict(list)
+        for entrant in self.entrants:
+            namesakes[entrant.name].append(entrant)
+        return [_tell_apart(entrant, namesakes[entrant.name]) for entrant in self.entrants]
 
 
 def number_house_bots(table: Table) -> Table:
@@ -112,19 +112,23 @@ def number_house_bots(table: Table) -> Table:
     )
 
 
-def _tell_apart(it: Entrant, namesakes: Sequence[Entrant]) -> str:
-    name = it.name
-    if it.version and any(other.version != it.version for other in namesakes):
-        name += f"@{it.version}"
-    params = show_params(it.params)
-    if any(o.version == it.version and show_params(o.params) != params for o in namesakes):
+def _tell_apart(entrant: Entrant, namesakes: Sequence[Entrant]) -> str:
+    name = entrant.name
+    if entrant.version and any(other.version != entrant.version for other in namesakes):
+        name += f"@{entrant.version}"
+    params = show_params(entrant.params)
+    same_version = [other for other in namesakes if other.version == entrant.version]
+    if any(show_params(other.params) != params for other in same_version):
         name += f" {params}"
     return name.rstrip()
 
 
 def show_params(params: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={json.dumps(it, ensure_ascii=False)}" for name, it in params.items())
+    return " ".join(
+        f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in params.items()
+    )
 
 
 def choose_seed(given: int | str | None) -> str:
+    """The seed that the user gave, or else a new secret one."""
     return secrets.token_hex(32) if given is None else str(given)

@@ -73,7 +73,7 @@ class Account:
                 uploads.check_allowed(contest, database, self.number)
             except uploads.NotQueuedError as error:
                 obstacle = str(error)
-            field = [stored.tournament.entrants[n] for n in stored.entrants.current()]
+            field = [stored.plan.entrants[n] for n in stored.entrants.current()]
             return Summary(
                 public_names(database)[bot] if self.site.anonymous else bot,
                 Roster(database).versions(bot),
@@ -116,14 +116,14 @@ class Account:
             faults = [
                 fault
                 for entrant in _entrants(stored, bot, version)
-                for fault, _ in stored.faults.read(stored.tournament, entrant)[-FAULTS_A_PAGE:]
+                for fault, _ in stored.faults.read(stored.plan, entrant)[-FAULTS_A_PAGE:]
             ]
         return [replace(it, detail=self._without_paths(it.detail)) for it in reversed(faults)]
 
     def fault_file(self, match: int, number: int) -> str:
         with self._open() as (stored, bot):
             for entrant in _entrants(stored, bot):
-                for fault, record in stored.faults.read(stored.tournament, entrant, match - 1):
+                for fault, record in stored.faults.read(stored.plan, entrant, match - 1):
                     if fault.id == f"{match}.{number}":
                         fault = replace(fault, detail=self._without_paths(fault.detail))
                         return FaultFile.of(stored, fault, record).text()
@@ -142,5 +142,5 @@ class Account:
 
 
 def _entrants(stored: StoredTournament, bot: str, version: int | None = None) -> list[int]:
-    entrants = enumerate(stored.tournament.entrants)
+    entrants = enumerate(stored.plan.entrants)
     return [n for n, it in entrants if it.name == bot and version in (None, it.version)]

@@ -16,14 +16,16 @@ from arena.api.folder import LeagueFolder
 from arena.api.setup import open_setup
 from arena.errors import ArenaError, InputError
 from arena.games import GameError
-from arena.sandbox.detect import choose_sandbox
+from arena.sandbox.detect import sandbox_obstacle
 from arena.scheduling.length import Goal
-from arena.scheduling.plan import Kind, Tournament, choose_seed
+from arena.scheduling.plan import Plan, choose_seed
+from arena.scheduling.rolling import RollingPlan
 from arena.settings.settings import Settings, read_settings
 from arena.store import server
 from arena.store.database import Database
-from arena.store.tournament import StoredTournament, add_tournament, tournament_kinds
+from arena.store.tournament import StoredTournament, add_tournament
 from arena.text import tidy_text
+from arena.tournament.all_kinds import rated_tournaments
 from arena.units import seconds_until
 
 _log = logging.getLogger(__name__)
@@ -65,7 +67,7 @@ def open_contest(
 ) -> Iterator[Contest]:
     """No other server can open the league until this ends."""
     settings = read_settings(folder.path, given)
-    _require_sandbox(folder, settings)
+    _require_sandbox(settings)
     closing = None if closes is None else read_closing_time(closes)
     if not folder.exists():
         settings.game_spec()  # A wrong setting is refused before there is a league.
@@ -82,13 +84,12 @@ def open_contest(
         yield Contest(folder, stored.number, settings, closing, cluster, key)
 
 
-def _require_sandbox(folder: LeagueFolder, settings: Settings) -> None:
+def _require_sandbox(settings: Settings) -> None:
     reason = "The server runs other people's code, so it does not start without the sandbox."
     if settings.sandbox == "off":
         raise InputError(f"{reason} Leave out the setting sandbox = off.")
-    _, warning = choose_sandbox("auto", (folder.path,))
-    if warning:
-        raise ArenaError(f"{reason} The obstacle: {warning.partition(': ')[2]}")
+    if obstacle := sandbox_obstacle():
+        raise ArenaError(f"{reason} The obstacle: {obstacle}.")
 
 
 @contextmanager
@@ -114,19 +115,21 @@ def _rolling_tournament(
     folder: LeagueFolder, database: Database, settings: Settings, title: str, seed: int | str | None
 ) -> StoredTournament:
     """The league's latest, or else a new one."""
-    rolling = [n for n, kind in tournament_kinds(database).items() if kind is Kind.ROLLING]
+    rolling = [
+        number for number, kind in rated_tournaments(database).items() if kind.follows_league
+    ]
     if not rolling:
         with open_setup(folder, settings) as setup, folder.lock.hold():
-            plan = setup.plan((), choose_seed(seed), tidy_text(title)[:200])
+            plan = setup.plan(RollingPlan, (), choose_seed(seed), tidy_text(title)[:200])
             setup.keep(setup.house.digest)
-            plan = replace(plan, kind=Kind.ROLLING, sandbox="required")
+            plan = replace(plan, sandbox="required")
             return add_tournament(database, plan, Goal())
     stored = StoredTournament(database, rolling[-1])
     try:
-        stored.tournament.game.check_version()
+        stored.plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    if differing := _differences(stored.tournament, settings, title, seed):
+    if differing := _differences(stored.plan, settings, title, seed):
         _log.warning(
             "Tournament %d keeps the settings that it began with, for trials too. These now differ"
             " and are not used: %s. To begin a new one with them, first run:"
@@ -136,9 +139,7 @@ def _rolling_tournament(
     return stored
 
 
-def _differences(
-    plan: Tournament, settings: Settings, title: str, seed: int | str | None
-) -> list[str]:
+def _differences(plan: Plan, settings: Settings, title: str, seed: int | str | None) -> list[str]:
     """Of the settings that are given: one that is left out asks for nothing."""
     given = settings.from_flags | settings.from_file
     kept: dict[str, object] = {**vars(plan.limits), "boards": plan.boards, "opening": plan.opening}

@@ -30,7 +30,7 @@ def take_in(contest: Contest, number: int) -> None:
         Uploads(database).begin_trial(number)
         if not (upload := _if_waiting(database, number)):
             return
-        plan = StoredTournament(database, contest.tournament).tournament
+        plan = StoredTournament(database, contest.tournament).plan
         settings = replace(contest.settings, **vars(plan.limits), opening=plan.opening, workers=1)
         with open_setup(contest.folder, settings) as setup:
             setup.game = plan.game

@@ -122,7 +122,7 @@ class Site:
         self._results = Results(contest.folder, contest.tournament, anonymous)
         self._standings = _Kept(self._read_standings)
         self._versions = _Kept(lambda: self._ranking(all_versions=True))
-        plan, redactor = StoredTournament(database, contest.tournament).tournament, self._redactor()
+        plan, redactor = StoredTournament(database, contest.tournament).plan, self._redactor()
         self.game: Game = plan.game.load()
         self.game_is_a_file = plan.game.source is not None
         self.overview = Overview(
@@ -176,7 +176,7 @@ class Site:
     def bot(self, name: str, version: int, before: int) -> BotRecord:
         """With its matches before that one. Raises InputError if there is no such version."""
         with self._open() as stored:
-            plan = stored.tournament
+            plan = stored.plan
             own = {it.version: n for n, it in enumerate(plan.entrants) if it.name == name}
             if (entrant := own.get(version)) is None:
                 raise InputError("There is no such version.")
@@ -197,7 +197,7 @@ class Site:
             lines = stored.scorelines(number - 1, 1)
             if not lines or lines[0].match != number - 1 or not lines[0].scores:
                 raise InputError(f"Match {number} has not been played to its end.")
-            faults = stored.faults.read(stored.tournament, match=number - 1)[:FAULTS_A_PAGE]
+            faults = stored.faults.read(stored.plan, match=number - 1)[:FAULTS_A_PAGE]
             public = [boards.public_fault(fault, self.anonymous) for fault, _ in faults]
             return _match(stored, lines[0]), public
 
@@ -237,7 +237,7 @@ def _ratings(stored: StoredTournament, entrants: list[int]) -> list[tuple[int, f
     """A version's rating may be revised after it is replaced, which is no part of the line."""
     points: list[tuple[int, float]] = []
     for _, entrant, skill in server.rating_history(stored, entrants):
-        version = stored.tournament.entrants[entrant].version
+        version = stored.plan.entrants[entrant].version
         if not points or version >= points[-1][0]:
             points.append((version, skill.rating))
     return points[:: -(len(points) // _RATING_POINTS + 1)][::-1]
@@ -250,7 +250,7 @@ def _page_of_matches(stored: StoredTournament, before: int, entrant: int | None)
 
 
 def _match(stored: StoredTournament, line: Scoreline) -> Match:
-    plan = stored.tournament
+    plan = stored.plan
     seats = [
         Seat(name, plan.entrant(entrant).version, fmean(scores), forfeited)
         for name, entrant, scores, forfeited in zip(

@@ -32,7 +32,7 @@ _PAUSE_IF_FAILING = 10.0
 
 def play(contest: Contest) -> None:
     """The runner: it plays the rolling tournament until it is stopped."""
-    run = tournaments.Run(Length(deadline=inf), contest.cluster, lambda _: None)
+    run = tournaments.RunRequest(Length(deadline=inf), contest.cluster, lambda _: None)
     with (
         contest.folder.tournament(contest.tournament) as stored,
         open_setup(contest.folder, contest.settings) as setup,

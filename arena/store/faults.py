@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from arena.model.faults import FaultKind, FaultRecord, Timing
 from arena.model.rows import Fault
-from arena.scheduling.plan import Tournament
+from arena.scheduling.plan import Plan
 from arena.store.database import Database
 from arena.text import printable
 from arena.units import milliseconds
@@ -48,7 +48,7 @@ class Faults:
         )
 
     def read(
-        self, plan: Tournament, entrant: int | None = None, match: int | None = None
+        self, plan: Plan, entrant: int | None = None, match: int | None = None
     ) -> list[tuple[Fault, FaultRecord]]:
         """In order of play: each as users see it, and as the referee recorded it."""
         where = {"tournament": self._tournament, "entrant": entrant, "match": match}
@@ -74,7 +74,7 @@ class Faults:
         return faults
 
 
-def _row(plan: Tournament, entrant: int, match: int, number: int, it: FaultRecord) -> Fault:
+def _row(plan: Plan, entrant: int, match: int, number: int, it: FaultRecord) -> Fault:
     return Fault(
         id=f"{match + 1}.{number + 1}",
         bot=plan.name(entrant),

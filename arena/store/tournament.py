@@ -5,13 +5,15 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from arena.model.limits import Limits
 from arena.model.match import GameSpec, MatchResult, Played, Scoreline
-from arena.scheduling.gauntlet import Gauntlet, Terms
+from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.length import Goal
-from arena.scheduling.plan import Kind, Tournament, number_house_bots
+from arena.scheduling.plan import Plan, number_house_bots
+from arena.scheduling.rolling import RollingPlan
+from arena.scheduling.round_robin import RoundRobinPlan
 from arena.store import packing
 from arena.store.database import Database
 from arena.store.entrants import Entrants
@@ -22,9 +24,11 @@ from arena.store.skills import Skills
 if TYPE_CHECKING:
     from arena.ratings.arrays import ScoreArrays
 
-ROLLING_FAULTS = 1000
-"""The most faults that a rolling tournament keeps of one bot. It counts them all."""
+_Plan = TypeVar("_Plan", bound=Plan)
 _PAGE = 1000
+_PLANS: dict[str, type[Plan]] = {
+    plan.kind: plan for plan in (RoundRobinPlan, RollingPlan, GauntletPlan)
+}
 
 
 class Counts(NamedTuple):
@@ -33,10 +37,9 @@ class Counts(NamedTuple):
     short_handed: int
 
 
-def tournament_kinds(database: Database) -> dict[int, Kind]:
-    """By number, oldest first."""
-    rows = database.query("SELECT id, kind FROM tournaments ORDER BY id")
-    return {number: Kind(kind) for number, kind in rows}
+def tournament_kinds(database: Database) -> dict[int, str]:
+    """The name of each tournament's kind, by the tournament's number, oldest first."""
+    return dict(database.query("SELECT id, kind FROM tournaments ORDER BY id"))
 
 
 def tournaments_of(database: Database, bot: str) -> list[int]:
@@ -44,14 +47,14 @@ def tournaments_of(database: Database, bot: str) -> list[int]:
     return [number for (number,) in database.query(sql, [bot])]
 
 
-def add_tournament(database: Database, it: Tournament, goal: Goal) -> "StoredTournament":
+def add_tournament(database: Database, it: Plan, goal: Goal) -> "StoredTournament":
     with database.transaction():
         number = max(tournament_kinds(database), default=0) + 1
         database.insert(
             "tournaments",
             id=number,
             started_at=time.time(),
-            kind=it.kind.value,
+            kind=it.kind,
             title=it.title,
             game=json.dumps(asdict(it.game)),
             boards=it.boards,
@@ -60,7 +63,7 @@ def add_tournament(database: Database, it: Tournament, goal: Goal) -> "StoredTou
             sandbox=it.sandbox,
             house=it.house,
             seed=it.seed,
-            terms=json.dumps(asdict(it.terms)) if isinstance(it, Gauntlet) else None,
+            terms=json.dumps(asdict(it.terms)) if isinstance(it, GauntletPlan) else None,
             **asdict(goal),
         )
         for place, entrant in enumerate(it.entrants):
@@ -69,7 +72,7 @@ def add_tournament(database: Database, it: Tournament, goal: Goal) -> "StoredTou
 
 
 class StoredTournament:
-    """Reads and writes one tournament. `tournament` is its plan: the game, entrants and seed."""
+    """Reads and writes one tournament. `plan` holds its game, entrants and seed."""
 
     def __init__(self, database: Database, number: int) -> None:
         self.database = database
@@ -81,18 +84,32 @@ class StoredTournament:
         self.reload()
 
     def reload(self) -> None:
-        [(self.started_at, game, boards, limits, sandbox, house, seed, *rest)] = self._query(
-            "SELECT started_at, game, boards, limits, sandbox, house, seed, opening, title, kind,"
+        """Read the plan again, as it is stored now."""
+        [row] = self._query(
+            "SELECT started_at, kind, game, boards, limits, sandbox, house, seed, opening, title,"
             " terms FROM tournaments WHERE id = ?"
         )
-        opening, title, kind, terms = rest
-        plan: list[Any] = [
-            *(GameSpec(**json.loads(game)), boards, Limits(**json.loads(limits)), sandbox),
-            *(self.entrants.read(), house, seed, opening, title, Kind(kind)),
-        ]
-        self.tournament: Tournament = (
-            Gauntlet(*plan, terms=Terms(**json.loads(terms))) if terms else Tournament(*plan)
+        self.started_at, kind, game, boards, limits, sandbox, house, seed, opening, title, terms = (
+            row
         )
+        of_its_kind: dict[str, Any] = {"terms": Terms(**json.loads(terms))} if terms else {}
+        self.plan = _PLANS[kind](
+            game=GameSpec(**json.loads(game)),
+            boards=boards,
+            limits=Limits(**json.loads(limits)),
+            sandbox=sandbox,
+            entrants=self.entrants.read(),
+            house=house,
+            seed=seed,
+            opening=opening,
+            title=title,
+            **of_its_kind,
+        )
+
+    def plan_as(self, expected: type[_Plan]) -> _Plan:
+        """The plan, for code that is only ever given one kind of tournament."""
+        assert isinstance(self.plan, expected)
+        return self.plan
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         """The first parameter is this tournament."""
@@ -154,7 +171,7 @@ class StoredTournament:
 
     def add_match(self, match: int, table: tuple[int, ...], result: MatchResult) -> bool:
         """Store it whole, unless it has a result already. Return whether it was stored."""
-        scores = result.scores(self.tournament.game.units)
+        scores = result.scores(self.plan.game.units)
         with self.database.transaction():
             if not self._add_scoreline(Scoreline(match, table, result.forfeited(), scores), None):
                 return False
@@ -200,21 +217,25 @@ class StoredTournament:
         self._set(games=before + len(games), distinct_games=distinct + new)
 
     def _add_faults_and_logs(self, match: int, table: tuple[int, ...], result: MatchResult) -> None:
-        plan = self.tournament
-        # In a gauntlet, each variant of a bot has a name, and so a log's budget, of its own.
-        by_plan = plan.kind is Kind.GAUNTLET
-        names = [plan.name(e) if e < 0 or by_plan else self.entrants.name(e) for e in table]
+        plan = self.plan
+        names = [self._log_name(entrant) for entrant in table]
         for number, fault in enumerate(result.faults):
             self.faults.add(match, number, table[fault.position], names[fault.position], fault)
-        if plan.kind is Kind.ROLLING:
+        if plan.faults_kept is not None:
             for name in {names[fault.position] for fault in result.faults}:
-                self.faults.keep_newest(name, ROLLING_FAULTS)
+                self.faults.keep_newest(name, plan.faults_kept)
         faulty = {(fault.position, fault.leg) for fault in result.faults}
         for log in result.logs:
             name, entrant = names[log.position], table[log.position]
             has_fault = (log.position, log.leg) in faulty
             if names.index(name) == log.position:  # Of a rival with several seats, only the first.
                 self.logs.add(name, entrant, match, log.leg, log.output, has_fault)
+
+    def _log_name(self, entrant: int) -> str:
+        """The name under which the entrant's faults and output are counted."""
+        if entrant >= 0 and self.plan.versions_share_a_log:
+            return self.entrants.name(entrant)
+        return self.plan.name(entrant)
 
     def scorelines(self, first: int = 0, most: int = -1) -> list[Scoreline]:
         rows = self._query(
@@ -231,7 +252,7 @@ class StoredTournament:
             " WHERE tournament = ? AND void IS NULL AND match < ? ORDER BY match",
             2**62 if before is None else before,
         )
-        it = self.tournament
+        it = self.plan
         return packing.unpack_arrays(rows, len(it.entrants), it.boards, it.game.players)
 
     def games(self, match: int) -> list[Played]:

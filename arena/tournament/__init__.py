@@ -1,1 +1,1 @@
-"""Feeds matches to a pool of workers, and their results to the store or to a verdict."""
+"""The three kinds of tournament, and the runner that plays them."""

@@ -10,7 +10,6 @@ from arena.model.pause import Pause
 from arena.model.rows import Progress
 from arena.pools.pool import Failure, Job, Outcome, Pool, feed
 from arena.scheduling.length import Length
-from arena.scheduling.plan import Kind
 from arena.scheduling.scheduler import Pairing, Scheduler
 from arena.store.tournament import StoredTournament
 
@@ -26,7 +25,9 @@ class Runner:
         scheduler: Scheduler,
         length: Length,
         show: Callable[[Progress], None],
+        warn_of_forfeits: bool = True,
     ) -> None:
+        self._warns_of_forfeits = warn_of_forfeits
         self._stored = stored
         self._scheduler = scheduler
         self._length = length
@@ -50,7 +51,7 @@ class Runner:
                 yield pairing
             else:
                 self._playing[pairing.match] = pairing, time.monotonic()
-                yield pairing.match, self._stored.tournament.spec(*pairing)
+                yield pairing.match, self._stored.plan.spec(*pairing)
 
     def _store(self, match: int, outcome: Outcome) -> None:
         pairing, began = self._playing.pop(match)
@@ -62,13 +63,13 @@ class Runner:
             return
         self._seconds_playing += time.monotonic() - began
         self._seconds_starting += outcome.starting
-        if self._stored.tournament.kind is not Kind.GAUNTLET:  # Its verdicts tell of forfeits.
+        if self._warns_of_forfeits:
             self._warn_of_forfeits(pairing, outcome)
         self._stored.add_match(*pairing, outcome)
         self._scheduler.ended(pairing, outcome)
 
     def _warn_of_forfeits(self, pairing: Pairing, result: MatchResult) -> None:
-        match, names = pairing.match + 1, self._stored.tournament.names(pairing.table)
+        match, names = pairing.match + 1, self._stored.plan.names(pairing.table)
         for fault in result.faults:
             if fault.forfeit:
                 name, reason = names[fault.position], gist(fault.kind, fault.detail)
@@ -86,7 +87,7 @@ class Runner:
             _log.warning("%s", text)
 
     def _pulse(self, games_in_play: int) -> None:
-        now, deadline, plan = time.time(), self._length.deadline, self._stored.tournament
+        now, deadline, plan = time.time(), self._length.deadline, self._stored.plan
         matches, games_a_match = self._scheduler.planned(), plan.boards * plan.game.players
         games, planned = self._done * games_a_match + games_in_play, matches * games_a_match
         self._pace = began, games_then = self._pace or (now, games)

@@ -28,12 +28,12 @@ from arena.model.match import MatchResult, Played
 from arena.model.move_times import bucket_counts
 from arena.referee.game import deal
 from arena.scheduling.length import Goal
-from arena.scheduling.plan import Kind, Tournament
+from arena.scheduling.rolling import RollingPlan
 from arena.settings.settings import Settings
 from arena.store.packing import pack_games
 from arena.store.tournament import add_tournament
-from arena.tournament import rating
-from tests.leagues import synthetic_league
+from arena.tournament.rolling.ratings import RollingRatings
+from tests.leagues import make_plan, synthetic_league
 
 MOST_HANDS = 150_000
 """More than a report's bounds let it hold."""
@@ -69,18 +69,18 @@ def rolling_league(folder, bots, matches, versions, **settings):
     for owner in owners:
         numbered[owner] += 1
         entrants.append(Entrant(f"bot{owner:03}", numbered[owner], str(rng.random())))
-    plan = (chosen.game_spec(), chosen.boards, chosen.limits, "off", tuple(entrants), "0", "seed")
+    plan = make_plan(RollingPlan, chosen, entrants)
     with folder.database() as database:
-        stored = add_tournament(database, Tournament(*plan, kind=Kind.ROLLING), Goal())
+        stored = add_tournament(database, plan, Goal())
         for match in range(matches):
             arrived = bots + (versions - bots) * (match + 1) // matches
             current = list({owner: n for n, owner in enumerate(owners[:arrived])}.values())
-            table = tuple(rng.sample(current, stored.tournament.game.players))
+            table = tuple(rng.sample(current, stored.plan.game.players))
             stored.add_pairing(table)
-            stored.add_match(match, table, drawn_match(stored.tournament.spec(match, table)))
+            stored.add_match(match, table, drawn_match(stored.plan.spec(match, table)))
         with database.transaction():
             stored.entrants.set_current(current)
-        rating.conclude(stored)
+        RollingRatings(stored).conclude()
 
 
 def played_out(game, chance, played):
@@ -95,8 +95,8 @@ def played_out(game, chance, played):
 
 def play_wanted_boards(folder):
     with LeagueFolder(folder).tournament(None) as stored:
-        profiles = reporting.gather(League(folder).results(), stored).profiles
-        it, boards = stored.tournament, defaultdict(set)
+        profiles = reporting.gather(League(folder).results().status(), stored).profiles
+        it, boards = stored.plan, defaultdict(set)
         most = MOST_HANDS // (it.game.units * it.game.players)
         for match, board in reporting.wanted_boards(profiles)[:most]:
             boards[match - 1].add(board - 1)

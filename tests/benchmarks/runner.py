@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from arena.games import Chance
 from arena.scheduling.schedule import Schedule, _pattern
-from tests.leagues import new_tournament, replayable_match, run
+from tests.leagues import new_tournament, replayable_match, run, spec_of
 
 
 def scheduling(bots):
@@ -24,8 +24,8 @@ def one_round(bots, matches, traced):
     """Seconds, and the peak of Python's allocations. Results are of the usual size."""
     rng = random.Random(1)
     with tempfile.TemporaryDirectory() as folder, new_tournament(folder, bots, matches) as stored:
-        models = [replayable_match(stored.tournament.spec(match)) for match in range(20)]
-        stored.tournament = replace(stored.tournament)  # Its schedule is still to be made.
+        models = [replayable_match(spec_of(stored.plan, match)) for match in range(20)]
+        stored.plan = replace(stored.plan)  # Its schedule is still to be made.
         _pattern.cache_clear()
         if traced:
             tracemalloc.start()

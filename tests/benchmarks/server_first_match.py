@@ -29,7 +29,7 @@ def main(uploads, folder):
     def first_start(stored, version):
         note_starts(stored)
         stored.reload()
-        entrants = [(it.name, it.version) for it in stored.tournament.entrants]
+        entrants = [(it.name, it.version) for it in stored.plan.entrants]
         for match, table in zip(started, stored.pairings(), strict=False):
             if ("Ada", version) in [entrants[n] for n in table if n >= 0]:
                 return started[match]

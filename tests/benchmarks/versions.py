@@ -7,7 +7,6 @@ import random
 import statistics
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -15,14 +14,14 @@ import psutil
 from arena.api.folder import LeagueFolder
 from arena.model.match import MatchResult, Played
 from arena.scheduling.length import Goal, Length
-from arena.scheduling.plan import Kind, Tournament
+from arena.scheduling.rolling import RollingPlan
 from arena.settings.settings import Settings
 from arena.store.roster import Roster
 from arena.store.tournament import add_tournament
-from arena.tournament.rolling import Rolling
+from arena.tournament.rolling.scheduler import RollingScheduler
 from arena.tournament.runner import Runner
 from tests.benchmarks.leaderboard import REPEATS, seconds
-from tests.leagues import InstantPool
+from tests.leagues import InstantPool, make_plan
 
 AUTHORS, MATCHES = 100, 4000
 
@@ -31,7 +30,7 @@ def play(path, versions):
     """Returns the runner's memory, by the number of versions so far."""
     rng, folder, settings, memory = random.Random(1), LeagueFolder(path), Settings(), {}
     folder.create()
-    plan = Tournament(settings.game_spec(), 5, settings.limits, "off", (), "0", "seed")
+    plan = make_plan(RollingPlan, settings, ())
     with folder.database() as database:
         entered = played = 0
 
@@ -58,9 +57,9 @@ def play(path, versions):
 
         for _ in range(AUTHORS):
             enter()
-        stored = add_tournament(database, replace(plan, kind=Kind.ROLLING), Goal())
+        stored = add_tournament(database, plan, Goal())
         length = Length(matches=MATCHES)
-        scheduler = Rolling(stored, length, verify=lambda bot: None)
+        scheduler = RollingScheduler(stored, length, verify=lambda bot: None)
         Runner(stored, scheduler, length, lambda progress: None).run(InstantPool(stand_in, 2))
     return memory
 

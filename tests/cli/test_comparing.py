@@ -8,11 +8,10 @@ import pytest
 
 from arena import Duel, InputError, League
 from arena.model.faults import FaultKind, FaultRecord
-from arena.scheduling.gauntlet import Gauntlet, Terms
+from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.length import Goal
-from arena.scheduling.plan import Kind
 from arena.store.tournament import add_tournament
-from tests.leagues import new_tournament, replayable_match
+from tests.leagues import new_tournament, replayable_match, spec_of
 from tests.matches import take_turns
 from tests.scripts import sdk_bot
 
@@ -198,14 +197,14 @@ def test_a_senseless_gauntlet_is_refused(bots, bots_given, options, words):
 
 def test_a_candidate_that_forfeits_late_keeps_no_flattering_figure(tmp_path):
     with new_tournament(tmp_path, 2, 0, boards=2, rules={"hands": 1}) as other:
-        plan = vars(replace(other.tournament, kind=Kind.GAUNTLET))
+        plan = vars(other.plan)
         stored = add_tournament(
-            other.database, Gauntlet(**plan, terms=Terms(1, 0.05, True, True)), Goal()
+            other.database, GauntletPlan(**plan, terms=Terms(1, 0.05, True, True)), Goal()
         )
         for match, faults in enumerate(
             [(), (FaultRecord(0, 0, 0, FaultKind.CRASH, "", "", True, 1),)]
         ):
-            result = replace(replayable_match(stored.tournament.spec(match)), faults=faults)
-            stored.add_match(match, stored.tournament.table(match), result)
+            result = replace(replayable_match(spec_of(stored.plan, match)), faults=faults)
+            stored.add_match(match, stored.plan.table(match), result)
     [row] = League(tmp_path).results(2).gauntlet().candidates
     assert (row.verdict, row.boards, row.payoff, row.difference) == ("worse", 2, None, None)

@@ -15,7 +15,7 @@ from arena.ratings.skill.versions import (
     shown_skills,
 )
 from arena.ratings.standings import standings
-from arena.scheduling.rolling import Chooser
+from arena.scheduling.chooser import Chooser
 
 
 class Contest:

@@ -48,4 +48,4 @@ def opened(league):
 
 def gather(league):
     with opened(league) as stored:
-        return reporting.gather(league.results(), stored)
+        return reporting.gather(league.results().status(), stored)

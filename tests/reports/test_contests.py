@@ -16,7 +16,7 @@ from arena.model.match import MatchResult, Played
 from arena.referee.game import deal
 from arena.reports.html import pages
 from arena.reports.html.content import BoardId
-from arena.store import tournament
+from arena.scheduling.rolling import RollingPlan
 from tests.browsers import PHONE, fits, texts
 from tests.leagues import InstantPool
 from tests.pages import readable, unpacked
@@ -128,7 +128,7 @@ def test_a_rolling_report_has_a_page_for_each_bot_with_its_versions(contest, tmp
 
 
 def test_a_forfeit_is_still_shown_once_its_fault_is_dropped(contest, monkeypatch):
-    monkeypatch.setattr(tournament, "ROLLING_FAULTS", 1)
+    monkeypatch.setattr(RollingPlan, "faults_kept", 1)
     results = contest.run(rolling=True, matches=6)
     first, *_, last = sorted({it.match for it in results.seats() if it.forfeited})
     with opened(contest) as stored:

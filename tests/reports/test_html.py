@@ -153,7 +153,7 @@ def test_a_game_of_another_version_costs_only_the_replays(league, monkeypatch, c
 def test_no_matches_and_void_ones(empty, tmp_path):
     assert "0 of 10 matches played" in empty.report(tmp_path / "out").read_text()
     with opened(League(tmp_path / "empty")) as stored:
-        stored.add_void(0, stored.tournament.table(0), "PRIVATE reason")
+        stored.add_void(0, stored.plan.table(0), "PRIVATE reason")
     assert "not rated: 1 match" in empty.report(tmp_path / "out").read_text()
     assert "PRIVATE" not in "".join(files(tmp_path / "out").values())
 
@@ -175,12 +175,12 @@ def test_a_game_that_is_gone_costs_only_the_replays(league, monkeypatch, caplog)
 def test_paths_in_a_games_name_are_left_out(tmp_path):
     with new_tournament(tmp_path, 2, 1) as stored:
         name = "efg_game(filename=/home/ada/my games/poker.efg)"
-        spec = replace(stored.tournament.game, name=name, rules={"deck": "~/decks/a", "p": "1/2"})
-        stored.tournament = replace(stored.tournament, game=spec)
+        spec = replace(stored.plan.game, name=name, rules={"deck": "~/decks/a", "p": "1/2"})
+        stored.plan = replace(stored.plan, game=spec)
         results = League(tmp_path).results()
         status = replace(results.status(), game=name)
         results.status = lambda: status
-        report = reporting.gather(results, stored)
+        report = reporting.gather(results.status(), stored)
     assert report.overview.status.game == "efg_game(filename=poker.efg)"
     assert report.overview.rules == {"deck": "a", "p": "1/2"}
 

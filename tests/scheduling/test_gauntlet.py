@@ -2,26 +2,28 @@ import pytest
 
 from arena.games import Chance
 from arena.model.entrants import Entrant
-from arena.scheduling.gauntlet import Gauntlet, Terms
+from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.settings.settings import Settings
+from tests.leagues import make_plan, spec_of
 
 
 def gauntlet(growth, rivals=("rival",)):
     settings = Settings()
     entrants = tuple(Entrant(name, 0, name) for name in ("candidate", "baseline", *rivals))
-    plan = (settings.game_spec(), 5, settings.limits, "off", entrants, "house", "seed")
-    return Gauntlet(*plan, terms=Terms(1, 0.05, baseline=True, growth=growth))
+    return make_plan(
+        GauntletPlan, settings, entrants, terms=Terms(1, 0.05, baseline=True, growth=growth)
+    )
 
 
 def test_matches_grow_slowly_up_to_their_limit():
-    boards = [len(gauntlet(7).spec(2 * number).boards) for number in range(11)]
+    boards = [len(spec_of(gauntlet(7), 2 * number).boards) for number in range(11)]
     assert boards == [5, 25, 25, 30, 30, 30, 35, 35, 35, 35, 35]
 
 
 @pytest.mark.parametrize("growth", [1, 2, 5, 10])
 @pytest.mark.parametrize("entrant", [0, 1])
 def test_a_seed_gives_the_same_boards_however_the_matches_grow(growth, entrant):
-    specs = [gauntlet(growth).spec(2 * number + entrant) for number in range(35)]
+    specs = [spec_of(gauntlet(growth), 2 * number + entrant) for number in range(35)]
     draws = [board.chance.random() for spec in specs for board in spec.boards]
     as_released = [Chance("seed").fork("board", *divmod(n, 5)).random() for n in range(len(draws))]
     assert draws == as_released

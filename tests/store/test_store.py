@@ -9,14 +9,14 @@ from arena.model.faults import FaultKind, FaultRecord
 from arena.model.match import LegOutput
 from arena.pools.pool import Failure
 from arena.store.logs import BUDGET
-from tests.leagues import new_tournament, replayable_match, run
+from tests.leagues import new_tournament, replayable_match, run, spec_of
 
 SMALL = {"boards": 2, "rules": {"hands": 1}}
 
 
 def add(stored, match, **changes):
-    result = replace(replayable_match(stored.tournament.spec(match)), **changes)
-    return stored.add_match(match, stored.tournament.table(match), result)
+    result = replace(replayable_match(spec_of(stored.plan, match)), **changes)
+    return stored.add_match(match, stored.plan.table(match), result)
 
 
 def test_a_match_is_stored_once(tmp_path):
@@ -34,12 +34,12 @@ def test_a_match_is_stored_whole_or_not_at_all(tmp_path):
 
 def test_ratings_do_not_depend_on_which_match_ended_first(tmp_path):
     with new_tournament(tmp_path / "a", 7, 6, **SMALL) as stored:
-        results = [replayable_match(stored.tournament.spec(match)) for match in range(6)]
+        results = [replayable_match(spec_of(stored.plan, match)) for match in range(6)]
         feed = iter(results)
         run(stored, lambda spec: next(feed))
     with new_tournament(tmp_path / "b", 7, 6, **SMALL) as stored:
         for match in (5, 1, 3, 4, 2):
-            stored.add_match(match, stored.tournament.table(match), results[match])
+            stored.add_match(match, stored.plan.table(match), results[match])
         assert sum(row.boards for row in League(tmp_path / "b").results().leaderboard()) == 50
         run(stored, lambda spec: results[0])
     assert (
@@ -51,7 +51,7 @@ def test_ratings_do_not_depend_on_which_match_ended_first(tmp_path):
 def test_logs_keep_to_their_budget_with_the_newest_and_those_with_faults(tmp_path):
     with new_tournament(tmp_path, 2, 9, **SMALL) as stored:
         for match in range(9):
-            position = stored.tournament.table(match).index(0)
+            position = stored.plan.table(match).index(0)
             fault = FaultRecord(position, 4, 0, FaultKind.CRASH, "", "", True, 1)
             logs = tuple(LegOutput(position, leg, bytes(260_000)) for leg in range(5))
             add(stored, match, logs=logs, faults=(fault,) * (match == 0))
@@ -64,7 +64,7 @@ def test_logs_keep_to_their_budget_with_the_newest_and_those_with_faults(tmp_pat
 
 def test_a_void_match_that_is_played_again_is_rated_in_its_place(tmp_path):
     with new_tournament(tmp_path / "a", 7, 4, **SMALL) as stored:
-        results = [replayable_match(stored.tournament.spec(match)) for match in range(4)]
+        results = [replayable_match(spec_of(stored.plan, match)) for match in range(4)]
         feed = iter(results)
         run(stored, lambda spec: next(feed))
     with new_tournament(tmp_path / "b", 7, 4, **SMALL) as stored:

@@ -10,7 +10,7 @@ from arena.api import setup
 from arena.model.faults import FaultKind, FaultRecord
 from arena.model.match import LegOutput, MatchResult, Played
 from arena.pools.pool import Failure
-from arena.store import tournament
+from arena.scheduling.rolling import RollingPlan
 from tests.leagues import InstantPool
 from tests.processes import bots_of, wait_for
 from tests.scripts import sdk_bot
@@ -118,7 +118,7 @@ def test_a_void_match_does_not_count_and_resume_plays_it_again(contest):
 
 
 def test_the_newest_faults_are_kept_and_all_are_counted(contest, monkeypatch):
-    monkeypatch.setattr(tournament, "ROLLING_FAULTS", 2)
+    monkeypatch.setattr(RollingPlan, "faults_kept", 2)
     results = contest.league.run(rolling=True)
     assert sum(row.faults for row in results.leaderboard()) == 20 > len(results.faults())
     assert results.faults()[-1].match == 20

@@ -116,7 +116,7 @@ def test_pages_hold_no_secret_path_or_markup(played):
     site = played()
     ada = site.visitor(ADA)
     with site.contest.folder.tournament(1) as stored:
-        hidden = [stored.tournament.seed, site.contest.key, ada.link.partition("#")[2], "S1234567"]
+        hidden = [stored.plan.seed, site.contest.key, ada.link.partition("#")[2], "S1234567"]
     hidden += [str(site.league.folder), str(Path(package.__file__).parent), f"{sys.prefix}/"]
     public, own = crawl(site.visitor()), crawl(ada)
     assert {"/matches/1/1", "/matches/2", "/start/bot.py"} <= public.keys()
@@ -146,7 +146,7 @@ def test_an_anonymous_site_shows_only_aliases(played):
 def test_the_rating_line_keeps_to_the_newest_version(played, monkeypatch):
     site = played()
     with site.contest.folder.tournament(1) as stored:
-        old, new = [n for n, it in enumerate(stored.tournament.entrants) if it.name == ADA]
+        old, new = [n for n, it in enumerate(stored.plan.entrants) if it.name == ADA]
     history = [(n, it, Skill(n + 3, 1)) for n, it in enumerate([old, new, old, new])]
     monkeypatch.setattr("arena.store.server.rating_history", lambda *_: history)
     page = site.visitor().get("/bot", query_string={"name": ADA}).text

@@ -48,7 +48,7 @@ def debug_stored(
 ) -> Reproduction:
     fault, record = _find_fault(setup, stored, which)
     [line] = stored.scorelines(fault.match - 1, 1)
-    own = ResolvedBot(fault.bot, stored.tournament.entrant(line.table[record.position]).digest)
+    own = ResolvedBot(fault.bot, stored.plan.entrant(line.table[record.position]).digest)
     bot = own if fixed is None else setup.find(fixed)
     return reproduce(setup, FaultFile.of(stored, fault, record), bot, breaking)
 
@@ -94,7 +94,7 @@ def _find_fault(
     setup: Setup, stored: StoredTournament, which: str | None
 ) -> tuple[Fault, FaultRecord]:
     """By its id, or a bot's first, or the first of all."""
-    faults = stored.faults.read(stored.tournament)
+    faults = stored.faults.read(stored.plan)
     if not faults:
         raise InputError(f"Tournament {stored.number} has no faults to reproduce.")
     for fault, record in faults:
@@ -102,9 +102,7 @@ def _find_fault(
             return fault, record
     if re.fullmatch(r"[\d.]+", str(which)):
         raise InputError(f"There is no fault {which!r}. `arena faults` lists them.")
-    for found in stored.faults.read(
-        stored.tournament, find_entrant(setup.folder, stored, str(which))
-    ):
+    for found in stored.faults.read(stored.plan, find_entrant(setup.folder, stored, str(which))):
         return found
     raise InputError(f"{which} has no faults in tournament {stored.number}.")
 

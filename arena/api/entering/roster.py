@@ -7,11 +7,10 @@ from arena.api.names import check_name
 from arena.api.resolve import BotRef, find_version
 from arena.errors import BotError, InputError
 from arena.model.rows import Submitted
-from arena.scheduling.plan import Kind
 from arena.store.roster import Roster
-from arena.store.tournament import StoredTournament, tournament_kinds, tournaments_of
+from arena.store.tournament import StoredTournament, tournaments_of
 from arena.text import tidy_text
-from arena.tournament import rating
+from arena.tournament.all_kinds import rated_tournaments
 from arena.units import show_time
 
 
@@ -53,17 +52,18 @@ def disqualify(folder: LeagueFolder, bots: Sequence[BotRef], undo: bool) -> list
     names = _whole_bots(folder, bots, "disqualified")
     with folder.database() as database:
         with database.transaction():
-            roster, kinds = Roster(database), tournament_kinds(database)
-            numbers = {number for name in names for number in tournaments_of(database, name)}
-            rated = [
-                StoredTournament(database, n) for n in numbers if kinds[n] is not Kind.GAUNTLET
+            played = {number for name in names for number in tournaments_of(database, name)}
+            affected = [
+                kind.ratings(StoredTournament(database, number))
+                for number, kind in rated_tournaments(database).items()
+                if number in played
             ]
             for name in names:
-                roster.disqualify(name, not undo)
-            for stored in rated:
-                rating.start_again(stored)
-        for stored in rated:
-            rating.conclude(stored)
+                Roster(database).disqualify(name, not undo)
+            for ratings in affected:
+                ratings.start_again()
+        for ratings in affected:
+            ratings.conclude()
     return names
 
 

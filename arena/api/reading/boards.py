@@ -27,7 +27,7 @@ def board_replay(
     stored: StoredTournament, board: BoardId, anonymous: bool, game: Game | None = None
 ) -> BoardReplay:
     """Raises InputError if there is no such board, and ArenaError if the game has changed."""
-    plan, match = stored.tournament, board.match - 1
+    plan, match = stored.plan, board.match - 1
     stored_games = stored.games(match) if 0 <= match < 2**62 else []
     games = [played for played in stored_games if played.board + 1 == board.board]
     if not games:
@@ -77,7 +77,7 @@ def _rotation(
         shown = {"first": replay.first_position(), "steps": replay.steps(keep)}
     return Rotation(
         bots=row.bots,
-        versions=[stored.tournament.entrant(line.table[p]).version for p in played.positions],
+        versions=[stored.plan.entrant(line.table[p]).version for p in played.positions],
         payoffs=played.payoffs,
         absent=[p in forfeits and _was_absent(forfeits[p], played) for p in played.positions],
         forfeit_unplaced=[

@@ -8,9 +8,9 @@ from arena.errors import InputError, suggest
 from arena.games import Game
 from arena.model.move_times import quantile
 from arena.model.rows import Log, Stats
-from arena.scheduling.plan import Kind
 from arena.store.tournament import StoredTournament, tournaments_of
 from arena.text import printable, tidy_text
+from arena.tournament.all_kinds import kind_of
 from arena.units import milliseconds
 
 _QUANTILES = {"median": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
@@ -18,7 +18,7 @@ _QUANTILES = {"median": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
 
 def find_entrant(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) -> int:
     """The number of the entrant that is meant. Of a bot's versions, that is its newest."""
-    plan, text = stored.tournament, tidy_text(str(bot))
+    plan, text = stored.plan, tidy_text(str(bot))
     labels = [plan.name(number) for number in range(len(plan.entrants))]
     if labels.count(text) == 1:
         return labels.index(text)
@@ -35,7 +35,7 @@ def find_entrant(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) ->
         ) from None
     numbers = [number for number, it in enumerate(names) if it == name]
     fitting = [n for n in numbers if version in (None, plan.entrants[n].version)]
-    if plan.kind is Kind.GAUNTLET and len(fitting) > 1:
+    if not kind_of(stored).is_rated and len(fitting) > 1:
         raise InputError(f"{name} has several variants here. {suggest('', labels)}")
     if not fitting:
         versions = ", ".join(f"{name}@{plan.entrants[n].version}" for n in numbers[-5:])
@@ -68,8 +68,8 @@ def stats_row(stored: StoredTournament, game: Game | None, number: int) -> Stats
     times, tally, fault_kinds, spent = stored.entrants.habits(number)
     elapsed = spent.starting + spent.moving
     return Stats(
-        bot=stored.tournament.name(number),
-        version=stored.tournament.entrants[number].version,
+        bot=stored.plan.name(number),
+        version=stored.plan.entrants[number].version,
         matches=totals.matches,
         moves=times.total(),
         move_ms={key: milliseconds(quantile(times, share)) for key, share in _QUANTILES.items()},

@@ -33,7 +33,7 @@ class FaultFile:
 
     @classmethod
     def of(cls, stored: StoredTournament, fault: Fault, record: FaultRecord) -> "FaultFile":
-        plan, match, game = stored.tournament, fault.match - 1, load_game(stored)
+        plan, match, game = stored.plan, fault.match - 1, load_game(stored)
         check_version(stored, game)
         leg = [
             (plan.chance(match, played.board), played)

@@ -19,10 +19,10 @@ from arena.model.rows import Fault
 from arena.reports import layouts
 from arena.reports.faults import describe_stored_fault
 from arena.reports.tables import Format, render
-from arena.scheduling.plan import Kind
 from arena.store.authors import Authors
 from arena.store.roster import Roster
-from arena.store.tournament import StoredTournament, tournament_kinds
+from arena.store.tournament import StoredTournament
+from arena.tournament.all_kinds import KINDS, rated_tournaments
 
 MOST_FAULTS = 50
 """The newest of a bot's faults, for which it gets a file each."""
@@ -36,12 +36,12 @@ _FaultsWithRecords = list[tuple[Fault, FaultRecord]]
 def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> list[Path]:
     """Returns the folders. There need be no tournament yet: a refusal is feedback too."""
     with folder.database() as database:
-        played = any(kind is not Kind.GAUNTLET for kind in tournament_kinds(database).values())
+        played = bool(rated_tournaments(database))
         authors, newest = Authors(database).by_bot(), {v.name: v for v in Roster(database).newest()}
     results = Results(folder, tournament) if played or tournament else None
     with folder.tournament(results.tournament) if results else nullcontext() as stored:
         standings = _standings(results) if results else {}
-        entrants = stored.tournament.entrants if stored else ()
+        entrants = stored.plan.entrants if stored else ()
         numbers = {it.name: number for number, it in enumerate(entrants) if it.version}
         names = sorted({*authors, *numbers, *(name for name, it in newest.items() if it.active)})
         places = {name: out / _folder_name(name) for name in names}
@@ -58,7 +58,7 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
             files = {}
             if stored and name in numbers:
                 number = numbers[name]
-                faults = stored.faults.read(stored.tournament, number)[-MOST_FAULTS:]
+                faults = stored.faults.read(stored.plan, number)[-MOST_FAULTS:]
                 parts += [standings.get(name, ""), *_results(stored, number, faults)]
                 files = dict(_attachments(stored, number, faults))
             elif name in newest:
@@ -72,7 +72,7 @@ def _standings(results: Results) -> dict[str, str]:
     status = results.status()
     heading = f"Tournament {status.tournament}{f' ({status.title})' * bool(status.title)}"
     heading += f", {status.game}, {status.bots} bots:\n\n"
-    if status.kind == Kind.GAUNTLET:
+    if not KINDS[status.kind].is_rated:
         it = results.gauntlet()
         return {
             row.bot: heading

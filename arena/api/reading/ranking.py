@@ -4,13 +4,11 @@ from dataclasses import asdict, replace
 from math import inf
 from typing import Any
 
-from arena.model.rows import Candidate, GauntletResult, Leaderboard, Meeting, RankBy, Standing
-from arena.ratings.skill.versions import PROVISIONAL_UNDER, Versions
-from arena.scheduling.plan import Kind
+from arena.model.rows import Candidate, GauntletResult, Leaderboard, RankBy, Standing
 from arena.store.authors import Authors
 from arena.store.tournament import StoredTournament
-from arena.tournament import rating
-from arena.tournament.verdicts import Verdicts
+from arena.tournament.all_kinds import kind_of
+from arena.tournament.gauntlet.verdicts import Verdicts
 
 
 def leaderboard(
@@ -18,12 +16,11 @@ def leaderboard(
 ) -> Leaderboard:
     from arena.ratings.standings import ranking  # NumPy is slow to import.
 
-    plan = stored.tournament
-    skills, totals = rating.skills_to_show(stored), stored.entrants.totals()
+    plan, ratings = stored.plan, kind_of(stored).ratings(stored)
+    skills, totals = ratings.skills_to_show(), stored.entrants.totals()
     authors = Authors(stored.database).by_bot() if with_authors else {}
-    rolling, current = plan.kind is Kind.ROLLING, stored.entrants.current()
-    versions = Versions(plan.predecessors, current) if rolling else None
-    found = ranking(rating.ranked_arrays(stored), skills, rank_by, versions, all_versions)
+    current = stored.entrants.current()
+    found = ranking(ratings.arrays(), skills, rank_by, ratings.versions(), all_versions)
     rows = []
     for placing in found.placings:
         number = placing.bot
@@ -40,7 +37,7 @@ def leaderboard(
                 faults=total.faults,
                 forfeits=total.forfeits,
                 matches=total.matches,
-                provisional=rolling and total.matches < PROVISIONAL_UNDER,
+                provisional=ratings.is_provisional(total.matches),
                 current=number in current,
                 author=author.name if author else None,
                 id=author.id if author else None,
@@ -48,17 +45,6 @@ def leaderboard(
         )
     pair = found.disagreement
     return Leaderboard(tuple(rows), rank_by, pair and (plan.name(pair[0]), plan.name(pair[1])))
-
-
-def meetings(stored: StoredTournament) -> list[Meeting]:
-    from arena.ratings.payoff.versus import versus
-
-    name = stored.tournament.name
-    current = stored.entrants.current() if stored.tournament.kind is Kind.ROLLING else None
-    return [
-        Meeting(**_with_names(it, bot=name(it.bot), opponent=name(it.opponent)))
-        for it in versus(rating.ranked_arrays(stored), current)
-    ]
 
 
 def _with_names(row: Any, **names: str) -> dict[str, Any]:

@@ -17,14 +17,14 @@ from protocol.codec import as_sent
 
 def load_game(stored: StoredTournament) -> Game:
     try:
-        return stored.tournament.game.load()
+        return stored.plan.game.load()
     except GameError as error:
         raise InputError(str(error)) from None
 
 
 def check_version(stored: StoredTournament, game: Game) -> None:
     """Under other rules the same choices may make another game, even one with the same payoffs."""
-    spec = stored.tournament.game
+    spec = stored.plan.game
     if str(game.version) != spec.version:
         raise ArenaError(
             f"These games were played under version {spec.version} of {spec.name}, but version"
@@ -49,9 +49,9 @@ class Replay:
         self._game = game
         self._played = played
         self._place = (line.match + 1, played.leg + 1, played.board + 1)
-        names = stored.tournament.names(line.table)
+        names = stored.plan.names(line.table)
         self._names = tuple(names[position] for position in played.positions)
-        self._board = stored.tournament.chance(line.match, played.board)
+        self._board = stored.plan.chance(line.match, played.board)
         self._opening = 0
         watch = self._count_opening if played.opening else None
         self._state, self._moves = rerun(game, self._board, played, watch)

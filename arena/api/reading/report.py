@@ -14,12 +14,11 @@ from arena.api.reading.boards import board_replay, public_fault
 from arena.api.reading.entrant import stats_row
 from arena.api.reading.redaction import Redactor, public_gauntlet
 from arena.api.reading.replays import load_game
-from arena.api.reading.results import Results
 from arena.errors import ArenaError
 from arena.games import Game
 from arena.model.match import Scoreline
 from arena.model.move_times import seconds_of
-from arena.model.rows import Fault, Leaderboard, RankBy, Standing
+from arena.model.rows import Fault, Leaderboard, RankBy, Standing, Status
 from arena.reports.html import folder, pages
 from arena.reports.html.content import (
     BoardId,
@@ -30,8 +29,9 @@ from arena.reports.html.content import (
     Report,
     ScoredBoard,
 )
-from arena.scheduling.plan import Kind
 from arena.store.tournament import StoredTournament
+from arena.tournament.all_kinds import kind_of
+from arena.tournament.gauntlet.verdicts import Verdicts
 
 REPLAY_BOARDS = 400
 REPLAY_BYTES = 8_000_000
@@ -47,21 +47,23 @@ _log = logging.getLogger(__name__)
 
 
 def write_report(
-    results: Results, stored: StoredTournament, out: Path, rank_by: RankBy, anonymous: bool
+    status: Status, stored: StoredTournament, out: Path, rank_by: RankBy, anonymous: bool
 ) -> Path:
     """Returns the report's index.html."""
     out = out.expanduser()
     folder.check(out)
-    if stored.tournament.kind is Kind.GAUNTLET:
-        result = public_gauntlet(results.gauntlet(), Redactor(stored.database, anonymous))
-        files = pages.render_gauntlet(GauntletReport(_overview(results, stored, anonymous), result))
+    if not kind_of(stored).is_rated:
+        result = public_gauntlet(
+            ranking.gauntlet_result(Verdicts.so_far(stored)), Redactor(stored.database, anonymous)
+        )
+        files = pages.render_gauntlet(GauntletReport(_overview(status, stored, anonymous), result))
     else:
-        files = pages.render(gather(results, stored, rank_by, anonymous))
+        files = pages.render(gather(status, stored, rank_by, anonymous))
     return folder.write(out, files)
 
 
 def gather(
-    results: Results, stored: StoredTournament, rank_by: RankBy = "rating", anonymous: bool = False
+    status: Status, stored: StoredTournament, rank_by: RankBy = "rating", anonymous: bool = False
 ) -> Report:
     """The rows all come from `stored`, so that they agree though a run adds to the league."""
     leaderboard = ranking.leaderboard(stored, rank_by, all_versions=False, with_authors=False)
@@ -72,16 +74,16 @@ def gather(
         game = None
     profiles = _profiles(stored, game, leaderboard, anonymous)
     return Report(
-        overview=_overview(results, stored, anonymous),
+        overview=_overview(status, stored, anonymous),
         leaderboard=leaderboard,
         profiles=profiles,
-        meetings=ranking.meetings(stored),
+        meetings=kind_of(stored).meetings(stored),
         replays=_replays(stored, game, profiles, anonymous) if game else {},
     )
 
 
-def _overview(results: Results, stored: StoredTournament, anonymous: bool) -> Overview:
-    plan, status = stored.tournament, results.status()
+def _overview(status: Status, stored: StoredTournament, anonymous: bool) -> Overview:
+    plan = stored.plan
     redactor = Redactor(stored.database, anonymous)
     return Overview(
         status=replace(
@@ -97,12 +99,12 @@ def _overview(results: Results, stored: StoredTournament, anonymous: bool) -> Ov
 def _profiles(
     stored: StoredTournament, game: Game | None, leaderboard: Leaderboard, anonymous: bool
 ) -> list[Profile]:
-    plan, lines, standings = stored.tournament, stored.scorelines(), leaderboard.rows
+    plan, lines, standings = stored.plan, stored.scorelines(), leaderboard.rows
     entrants = {plan.name(number): number for number in stored.entrants.current()}
     numbers = _page_numbers(stored, anonymous)
     scores = _scores(lines, set(entrants.values()))
     versions: dict[str, list[Standing]] = defaultdict(list)
-    if plan.kind is Kind.ROLLING:
+    if kind_of(stored).follows_league:
         rows = ranking.leaderboard(stored, "rating", all_versions=True, with_authors=False).rows
         for row in sorted(rows, key=lambda row: row.version):
             versions[row.bot].append(row)
@@ -137,7 +139,7 @@ def _profiles(
 
 def _page_numbers(stored: StoredTournament, anonymous: bool) -> dict[str, int]:
     """By bot. In order of entry, unless that would tell who is who: it may be a class list's."""
-    plan = stored.tournament
+    plan = stored.plan
     names = list(dict.fromkeys(map(plan.name, range(len(plan.entrants)))))
     return {name: n for n, name in enumerate(sorted(names) if anonymous else names, 1)}
 
@@ -146,7 +148,7 @@ def _ratings(stored: StoredTournament) -> Mapping[str, list[tuple[int, float]]]:
     """By bot: its rating after each of its matches."""
     history = defaultdict(list)
     for match, entrant, skill in stored.skills.history():
-        history[stored.tournament.name(entrant)].append((match + 1, skill.rating))
+        history[stored.plan.name(entrant)].append((match + 1, skill.rating))
     return history
 
 
@@ -157,7 +159,7 @@ def _version_ratings(
     rated = {(row.bot, row.version): row.rating for rows in versions.values() for row in rows}
     history = defaultdict(list)
     for line in lines:
-        for entrant in map(stored.tournament.entrant, line.table):
+        for entrant in map(stored.plan.entrant, line.table):
             if (rating := rated.get((entrant.name, entrant.version))) is not None:
                 history[entrant.name].append((line.match + 1, rating))
     return history

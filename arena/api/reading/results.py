@@ -10,6 +10,7 @@ from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE, public_names
 from arena.api.reading import ranking, replays
 from arena.api.reading.entrant import find_entrant, log_rows, stats_row
+from arena.api.reading.status import status_of
 from arena.api.resolve import BotRef
 from arena.errors import InputError
 from arena.model.rows import (
@@ -25,13 +26,11 @@ from arena.model.rows import (
     Stats,
     Status,
 )
-from arena.scheduling.plan import Kind
 from arena.settings.settings import DECLARED, read_settings
 from arena.store.tournament import StoredTournament
 from arena.text import count, printable
-from arena.tournament import repetition, rolling
-from arena.tournament.verdicts import Verdicts
-from arena.units import show_time
+from arena.tournament.all_kinds import kind_of
+from arena.tournament.gauntlet.verdicts import Verdicts
 
 
 class Results:
@@ -51,30 +50,7 @@ class Results:
 
     def status(self) -> Status:
         with self._open() as stored:
-            it, counts, goal = stored.tournament, stored.counts(), stored.goal()
-            games, distinct = stored.game_counts()
-            finished = (
-                rolling.is_finished(stored) if it.kind is Kind.ROLLING else goal.is_met(counts.done)
-            )
-            state = "finished" if finished else "unfinished"
-            return Status(
-                tournament=stored.number,
-                state="running" if self._folder.lock.is_running(stored.number) else state,
-                game=it.game.name,
-                players=it.game.players,
-                unit=it.game.unit,
-                bots=len(stored.entrants.current() - stored.entrants.disqualified()),
-                started=show_time(stored.started_at),
-                matches_done=counts.done,
-                matches_planned=max(goal.planned, counts.done),
-                matches_void=counts.void,
-                matches_short_handed=counts.short_handed,
-                kind=it.kind.value,
-                title=it.title,
-                games=games,
-                distinct_games=distinct,
-                repeats=repetition.repeats(it.game, games, distinct),
-            )
+            return status_of(self._folder, stored)
 
     def voids(self) -> dict[int, str]:
         """Why each void match is void, by match."""
@@ -88,11 +64,6 @@ class Results:
     def ranking(self, rank_by: str | None = None, all_versions: bool = False) -> Leaderboard:
         """The leaderboard, with how it is ordered, and whether the other order disagrees."""
         with self._open() as stored:
-            if stored.tournament.kind is Kind.GAUNTLET:
-                raise InputError(
-                    f"Tournament {stored.number} is a gauntlet, which has no ratings."
-                    f" For its table: arena leaderboard --tournament {stored.number}"
-                )
             key = self._rank_by(stored, rank_by)
             return ranking.leaderboard(stored, key, all_versions, not self._anonymous)
 
@@ -112,16 +83,12 @@ class Results:
 
     def gauntlet(self) -> GauntletResult:
         with self._open() as stored:
-            if stored.tournament.kind is not Kind.GAUNTLET:
-                raise InputError(f"Tournament {stored.number} is not a gauntlet.")
-            return ranking.gauntlet_result(_verdicts(stored))
+            return ranking.gauntlet_result(Verdicts.so_far(stored))
 
     def versus(self) -> list[Meeting]:
         """One for each ordered pair of bots that have met."""
         with self._open() as stored:
-            if stored.tournament.kind is Kind.GAUNTLET:
-                return _verdicts(stored).meetings()
-            return ranking.meetings(stored)
+            return kind_of(stored).meetings(stored)
 
     def stats(self, bot: BotRef) -> Stats:
         with self._open() as stored:
@@ -133,13 +100,13 @@ class Results:
     def faults(self, bot: BotRef | None = None) -> list[Fault]:
         with self._open() as stored:
             number = None if bot is None else find_entrant(self._folder, stored, bot)
-            return [fault for fault, _ in stored.faults.read(stored.tournament, number)]
+            return [fault for fault, _ in stored.faults.read(stored.plan, number)]
 
     def logs(self, bot: BotRef) -> list[Log]:
         """What the bot printed, leg by leg."""
         with self._open() as stored:
             number = find_entrant(self._folder, stored, bot)
-            name = stored.tournament.name(number)
+            name = stored.plan.name(number)
             if dropped := stored.logs.dropped(name):
                 logging.getLogger(__name__).warning(
                     "%s's log is full: its oldest output, of %s, is gone.",
@@ -156,7 +123,7 @@ class Results:
     def seats(self) -> Iterator[SeatRecord]:
         """Every seat of every game, in the same order. No game is played again for it."""
         with self._open() as stored:
-            plan, game = stored.tournament, stored.tournament.game
+            plan, game = stored.plan, stored.plan.game
             for line in stored.scorelines():
                 names = plan.names(line.table)
                 for played in stored.games(line.match):
@@ -192,11 +159,9 @@ class Results:
         from arena.api.reading.report import write_report
 
         anonymous = anonymous or self._anonymous
-        results = Results(self._folder, self.tournament, anonymous)
-        with results._open() as stored:
-            return write_report(
-                results, stored, Path(out), self._rank_by(stored, rank_by), anonymous
-            )
+        with snapshot(self._folder, self.tournament, anonymous) as stored:
+            status, key = status_of(self._folder, stored), self._rank_by(stored, rank_by)
+            return write_report(status, stored, Path(out), key, anonymous)
 
 
 @contextmanager
@@ -205,17 +170,11 @@ def snapshot(folder: LeagueFolder, number: int, anonymous: bool) -> Iterator[Sto
     with folder.database() as database, database.transaction(write=False):
         stored = StoredTournament(database, number)
         if anonymous:
-            plan, aliases = stored.tournament, public_names(database)
+            plan, aliases = stored.plan, public_names(database)
             # A gauntlet may have bots from outside the league, which have no alias.
             guests = dict.fromkeys(it.name for it in plan.entrants if it.name not in aliases)
             for place, name in enumerate(guests, 1):
                 aliases[name] = name if name.startswith(SAMPLE) else f"Guest {place}"
             entrants = tuple(replace(it, name=aliases[it.name]) for it in plan.entrants)
-            stored.tournament = replace(plan, entrants=entrants)
+            stored.plan = replace(plan, entrants=entrants)
         yield stored
-
-
-def _verdicts(stored: StoredTournament) -> Verdicts:
-    verdicts = Verdicts(stored)
-    verdicts.catch_up()
-    return verdicts

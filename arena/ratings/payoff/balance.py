@@ -4,8 +4,8 @@ from math import comb
 
 import numpy as np
 
-from arena.ratings.arrays import Bools, Floats, Ints
-from arena.ratings.payoff.seats import Seats, add_up
+from arena.ratings.arrays import Bools, Floats, Ints, add_up
+from arena.ratings.payoff.seats import Seats
 
 
 def imbalance(seats: Seats, residuals: Floats, table_share: float) -> Floats:

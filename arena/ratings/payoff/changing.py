@@ -4,11 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from arena.model.entrants import HOUSE
-from arena.ratings.arrays import Floats, Ints, ScoreArrays
+from arena.ratings.arrays import Floats, Ints, ScoreArrays, add_up
 from arena.ratings.payoff.field import UNMOVED, Field, choose_field
 from arena.ratings.payoff.forfeits import ABSENT_BEYOND, empty_share, forfeit_losses, owed
 from arena.ratings.payoff.money import BOARDS_TO_TRUST_NO_VARIANCE, LEAST_FREEDOM, Money, no_money
-from arena.ratings.payoff.seats import Seats, add_up, line_up
+from arena.ratings.payoff.seats import Seats, line_up
 from arena.ratings.payoff.sparse import SparseStrengths
 from arena.ratings.skill.updates import TIE
 from arena.ratings.skill.versions import Versions

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.model.entrants import HOUSE
-from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays
+from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays, add_up
 from arena.ratings.payoff.balance import imbalance
 from arena.ratings.payoff.forfeits import ABSENT_BEYOND, forfeit_losses, owed
-from arena.ratings.payoff.seats import Seats, add_up, line_up, number_rows
+from arena.ratings.payoff.seats import Seats, line_up, number_rows
 from arena.ratings.payoff.strengths import Strengths
 from arena.ratings.skill.updates import TIE
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb, prod
+from math import comb
 
 import numpy as np
 
 from arena.model.entrants import HOUSE
-from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays
+from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays, add_up
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +73,3 @@ def number_rows(rows: Ints) -> Ints:
     numbers = np.empty(len(rows), dtype=np.int64)
     numbers[order] = np.concatenate([[0], np.cumsum(changes)])
     return numbers
-
-
-def add_up(places: Ints, values: Floats | Bools, *shape: int) -> Floats:
-    """An array of that shape, with each value added at its place in the flattened array."""
-    weights = np.broadcast_to(values, places.shape).ravel()
-    return np.bincount(places.ravel(), weights, prod(shape)).astype(np.float64).reshape(shape)

@@ -7,9 +7,9 @@ much more or less anyone scores with that opponent at the table.
 import numpy as np
 
 from arena.model.entrants import HOUSE
-from arena.ratings.arrays import Bools, Floats
+from arena.ratings.arrays import Bools, Floats, add_up
 from arena.ratings.payoff.forfeits import empty_share
-from arena.ratings.payoff.seats import Seats, add_up
+from arena.ratings.payoff.seats import Seats
 from arena.ratings.skill.updates import TIE
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from arena.model.entrants import HOUSE
-from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays
+from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays, add_up
 from arena.ratings.payoff.money import BOARDS_TO_TRUST_NO_VARIANCE
-from arena.ratings.payoff.seats import add_up
 from arena.ratings.sequential import ALPHA
 from arena.ratings.skill.updates import TIE
 

@@ -13,8 +13,7 @@ from functools import lru_cache
 import numpy as np
 
 from arena.model.entrants import HOUSE
-from arena.ratings.arrays import Floats, Ints, ScoreArrays
-from arena.ratings.payoff.seats import add_up
+from arena.ratings.arrays import Floats, Ints, ScoreArrays, add_up
 from arena.ratings.skill.updates import BETA, PRIOR, Skill, places_on, rate_board
 from arena.ratings.skill.versions import LOWEST_START, WINDOW, rated_predecessor
 

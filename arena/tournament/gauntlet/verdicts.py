@@ -5,19 +5,20 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from arena.errors import InputError
 from arena.model.match import Scoreline
 from arena.model.rows import Meeting
 from arena.ratings.race import BaselineRace, BestRace, Gap
 from arena.ratings.sequential import PairedTest
 from arena.ratings.skill.updates import TIE
-from arena.scheduling.gauntlet import Gauntlet
+from arena.scheduling.gauntlet import GauntletPlan
 from arena.store.packing import fingerprints
 from arena.store.tournament import StoredTournament
 from arena.tournament.repetition import repeats
 
 
 @dataclass
-class Showing:
+class CandidateTotals:
     """What one candidate, or the baseline, has done in the rounds that are judged."""
 
     boards: int = 0
@@ -41,14 +42,15 @@ class Verdicts:
     """Takes whole rounds in order, so that no verdict depends on which worker was faster."""
 
     def __init__(self, stored: StoredTournament) -> None:
-        assert isinstance(stored.tournament, Gauntlet)
+        if not isinstance(stored.plan, GauntletPlan):
+            raise InputError(f"Tournament {stored.number} is not a gauntlet.")
         self.stored = stored
-        self.plan = stored.tournament
+        self.plan = stored.plan
         self.terms = terms = self.plan.terms
         self.round = 0
         """The first that is not judged."""
         self.void = 0
-        self.showings = [Showing() for _ in range(terms.candidates + terms.baseline)]
+        self.showings = [CandidateTotals() for _ in range(terms.candidates + terms.baseline)]
         self.race = (
             BaselineRace(terms.candidates, terms.margin, terms.min_boards)
             if terms.baseline
@@ -58,8 +60,15 @@ class Verdicts:
             lambda: _Rivalry(PairedTest(terms.margin))
         )
 
+    @classmethod
+    def so_far(cls, stored: StoredTournament) -> "Verdicts":
+        """The verdicts after every whole round that is stored."""
+        verdicts = cls(stored)
+        verdicts.catch_up()
+        return verdicts
+
     @property
-    def baseline(self) -> Showing | None:
+    def baseline(self) -> CandidateTotals | None:
         return self.showings[-1] if self.terms.baseline else None
 
     def playing(self) -> list[int]:

@@ -8,20 +8,25 @@ from arena.model.match import MatchResult
 from arena.model.pause import Pause
 from arena.model.rows import RankBy
 from arena.scheduling.length import Goal, Length
+from arena.scheduling.round_robin import RoundRobinPlan
 from arena.scheduling.scheduler import Pairing
 from arena.store.tournament import StoredTournament
-from arena.tournament import rating, repetition
+from arena.tournament import repetition
+from arena.tournament.ratings import load_statistics
+from arena.tournament.round_robin.ratings import RoundRobinRatings
 
 _log = logging.getLogger(__name__)
 
 
-class RoundRobin:
+class RoundRobinScheduler:
     """Match k follows from the seed and k, so resuming is playing each k that has no result."""
 
     def __init__(
         self, stored: StoredTournament, length: Length, rank_by: RankBy = "rating"
     ) -> None:
         self._stored = stored
+        self._plan = stored.plan_as(RoundRobinPlan)
+        self._ratings = RoundRobinRatings(stored)
         self._length = length
         self._rank_by = rank_by
         self._goal = stored.goal()
@@ -33,13 +38,13 @@ class RoundRobin:
 
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._in_play -= 1
-        rating.rate_some(self._stored)
+        self._ratings.rate_some()
 
     def planned(self) -> int:
         return self._goal.planned
 
     def _all_pairings(self) -> Iterator[Pairing | Pause]:
-        stored, plan = self._stored, self._stored.tournament
+        stored, plan = self._stored, self._plan
         match = stored.skills.rated()
         have = {line.match for line in stored.scorelines(match)}
         for void, _ in stored.voids():
@@ -56,7 +61,7 @@ class RoundRobin:
                     yield self._pair(match)
                 match += 1
             elif self._in_play:
-                rating.load_statistics()  # While a core is idle, and not after the last match.
+                load_statistics()  # While a core is idle, and not after the last match.
                 yield Pause.WAIT
             elif self._goal.margin is None:
                 return
@@ -67,7 +72,7 @@ class RoundRobin:
 
     def _pair(self, match: int) -> Pairing:
         self._in_play += 1
-        return Pairing(match, self._stored.tournament.table(match))
+        return Pairing(match, self._plan.table(match))
 
     def _set_goal(self, goal: Goal) -> None:
         self._stored.set_goal(goal)
@@ -75,13 +80,13 @@ class RoundRobin:
 
     def _repeats(self) -> bool:
         """Only once a whole round is played, so that every pair of bots has met."""
-        stored, plan = self._stored, self._stored.tournament
+        stored, plan = self._stored, self._plan
         had_a_round = stored.skills.rated() >= plan.schedule.round_size
         return had_a_round and repetition.repeats(plan.game, *stored.game_counts())
 
     def _may_stop(self, margin: float) -> bool:
         """Asked at the end of each stage of `--until-settled`."""
-        if rating.is_settled(self._stored, margin, self._rank_by):
+        if self._ratings.is_settled(margin, self._rank_by):
             _log.info("The leaderboard is settled, within a margin of %g.", margin)
         elif self._goal.planned == self._goal.ceiling:
             _log.warning("The last match allowed is played, and not all is settled.")

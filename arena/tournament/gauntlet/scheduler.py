@@ -10,7 +10,7 @@ from arena.model.move_times import quantile
 from arena.model.pause import Pause
 from arena.scheduling.scheduler import Pairing
 from arena.store.tournament import StoredTournament
-from arena.tournament.verdicts import Verdicts
+from arena.tournament.gauntlet.verdicts import Verdicts
 
 _log = logging.getLogger(__name__)
 _QUICK_MOVE = 0.005
@@ -58,7 +58,7 @@ class GauntletScheduler:
             entrant = pairing.table[fault.position]
             if entrant not in self._warned and not (fault.forfeit and fault.position == 0):
                 self._warned.add(entrant)
-                name = self._stored.tournament.name(entrant)
+                name = self._stored.plan.name(entrant)
                 _log.warning("%s made a fault (%s). %s", name, fault.kind, fault.detail)
         self._catch_up()
 
@@ -84,11 +84,11 @@ class GauntletScheduler:
             for entrant in range(terms.round_size):
                 if entrant in self._playing and first + entrant not in have:
                     self._planned += 1
-                    yield Pairing(first + entrant, stored.tournament.table(first + entrant))
+                    yield Pairing(first + entrant, self.verdicts.plan.table(first + entrant))
 
     def _growth(self) -> int:
         """More than 1 if every bot is quick, so that starting them is much of a match's time."""
-        stored, plan = self._stored, self._stored.tournament
+        stored, plan = self._stored, self._stored.plan
         if (plan.game.players - 1) % len(self.verdicts.plan.rivals):
             return 1  # The opponents change from match to match, so long ones would waste boards.
         times = (stored.entrants.habits(n).move_times for n in range(len(plan.entrants)))

@@ -12,12 +12,12 @@ from arena.model.entrants import Entrant
 from arena.model.match import MatchResult
 from arena.model.pause import Pause
 from arena.ratings.skill.versions import PROVISIONAL_UNDER
+from arena.scheduling.chooser import Chooser
 from arena.scheduling.length import Length
-from arena.scheduling.rolling import Chooser
 from arena.scheduling.scheduler import Pairing
 from arena.store.roster import Roster, Version
 from arena.store.tournament import StoredTournament
-from arena.tournament import rating
+from arena.tournament.rolling.ratings import RollingRatings
 
 _log = logging.getLogger(__name__)
 _STALE_AFTER = 1.0
@@ -25,7 +25,7 @@ _COPY_CHECK_EVERY = 5.0
 """Seconds between looks at whether a damaged copy has been mended."""
 
 
-class Rolling:
+class RollingScheduler:
     """Each pairing is stored before it is played, so resuming is playing those with no result."""
 
     def __init__(
@@ -48,7 +48,7 @@ class Rolling:
         self._damaged: set[str] = set()
         self._next_copy_check = self._looked_at = 0.0
         self._follow_the_league()
-        plan = stored.tournament
+        plan = stored.plan
         chance = Chance(plan.seed).fork("rolling")
         self._chooser = Chooser(plan.game.players, chance, self._current, stored.pairings())
 
@@ -57,7 +57,7 @@ class Rolling:
         if self._unplayed:
             pairing = self._unplayed.popleft()
         elif len(self._current) >= 2 and self._wants_more():
-            plan, table = self._stored.tournament, self._chooser.next_table(self._current)
+            plan, table = self._stored.plan, self._chooser.next_table(self._current)
             if not all(self._is_sound(plan.entrants[entrant]) for entrant in table):
                 self._chooser.void(table)
                 self._next_copy_check = 0  # Which takes that bot out of the field.
@@ -77,13 +77,13 @@ class Rolling:
             self._matches.subtract(pairing.table)
             self._chooser.void(pairing.table)
         self._follow_the_league()
-        rating.rate_some(self._stored)
+        RollingRatings(self._stored).rate_some()
 
     def planned(self) -> int:
         # That depends on the league, which may change while every table is in a long match.
         if time.monotonic() > self._looked_at + _STALE_AFTER:
             self._follow_the_league()
-        seats = min(len(self._current), self._stored.tournament.game.players)
+        seats = min(len(self._current), self._stored.plan.game.players)
         return self._last or self._planned + ceil(self._seats_lacking() / max(1, seats))
 
     def _seats_lacking(self) -> int:
@@ -136,18 +136,9 @@ class Rolling:
         """A stored pairing with a damaged bot is made void, so that the ratings can go past it."""
         try:
             for entrant in pairing.table:
-                self._verify(self._stored.tournament.entrant(entrant))
+                self._verify(self._stored.plan.entrant(entrant))
         except DamagedCopyError as error:
             self._stored.add_void(*pairing, str(error))
             self._matches.subtract(pairing.table)
             return False
         return True
-
-
-def is_finished(stored: StoredTournament) -> bool:
-    """Whether every pairing is played, and no current version is provisional."""
-    totals, current = stored.entrants.totals(), stored.entrants.current()
-    placed = all(
-        totals[n].matches >= PROVISIONAL_UNDER for n in current - stored.entrants.disqualified()
-    )
-    return placed and len(current) >= 2 and stored.goal().is_met(stored.counts().done)

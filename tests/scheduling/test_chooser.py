@@ -7,7 +7,7 @@ from itertools import chain, combinations
 import pytest
 
 from arena.games import Chance
-from arena.scheduling.rolling import Chooser
+from arena.scheduling.chooser import Chooser
 from arena.scheduling.schedule import Schedule
 
 

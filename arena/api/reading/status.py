@@ -1,0 +1,37 @@
+"""How far a tournament has come."""
+
+from arena.api.folder import LeagueFolder
+from arena.model.rows import Status
+from arena.store.tournament import StoredTournament
+from arena.tournament.all_kinds import kind_of
+from arena.tournament.repetition import repeats
+from arena.units import show_time
+
+
+def status_of(folder: LeagueFolder, stored: StoredTournament) -> Status:
+    plan, counts = stored.plan, stored.counts()
+    games, distinct_games = stored.game_counts()
+    return Status(
+        tournament=stored.number,
+        state=_state(folder, stored),
+        game=plan.game.name,
+        players=plan.game.players,
+        unit=plan.game.unit,
+        bots=len(stored.entrants.current() - stored.entrants.disqualified()),
+        started=show_time(stored.started_at),
+        matches_done=counts.done,
+        matches_planned=max(stored.goal().planned, counts.done),
+        matches_void=counts.void,
+        matches_short_handed=counts.short_handed,
+        kind=plan.kind,
+        title=plan.title,
+        games=games,
+        distinct_games=distinct_games,
+        repeats=repeats(plan.game, games, distinct_games),
+    )
+
+
+def _state(folder: LeagueFolder, stored: StoredTournament) -> str:
+    if folder.lock.is_running(stored.number):
+        return "running"
+    return "finished" if kind_of(stored).is_finished(stored) else "unfinished"

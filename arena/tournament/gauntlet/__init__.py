@@ -1,0 +1,1 @@
+"""The gauntlet: candidates play the same boards against one field."""

@@ -1,0 +1,51 @@
+"""The gauntlet as a kind of tournament."""
+
+from arena.errors import InputError
+from arena.model.rows import Meeting
+from arena.scheduling.length import Goal, Length, read_deadline
+from arena.store.tournament import StoredTournament
+from arena.tournament.gauntlet.scheduler import GauntletScheduler
+from arena.tournament.gauntlet.verdicts import Verdicts
+from arena.tournament.kind import Kind, Run
+from arena.tournament.ratings import Ratings
+from arena.tournament.runner import Runner
+
+DEFAULT_DURATION = "10m"
+
+
+class Gauntlet(Kind):
+    is_rated = False
+
+    def check_length(self, length: Length) -> None:
+        if length.rounds or length.matches or length.margin:
+            raise InputError(
+                "A gauntlet plays until it is decided. Give --for, --until or no length."
+            )
+
+    def prepare_to_resume(self, stored: StoredTournament, length: Length) -> Length:
+        if length.deadline is None:
+            return Length(deadline=read_deadline(DEFAULT_DURATION))
+        return length
+
+    def play(self, stored: StoredTournament, run: Run) -> None:
+        self.play_with(GauntletScheduler(stored), run)
+
+    def play_with(self, scheduler: GauntletScheduler, run: Run) -> None:
+        """As `play`, for a caller that watches the scheduler's verdicts as they come."""
+        verdicts = scheduler.verdicts
+        stored, terms = verdicts.stored, verdicts.terms
+        stored.set_goal(Goal.until_decided(terms.margin))
+        # The verdicts tell of forfeits, so the runner need not.
+        Runner(stored, scheduler, run.length, run.show, warn_of_forfeits=False).run(run.pool)
+        has_a_question = terms.baseline or terms.best
+        if not (has_a_question and verdicts.playing()):
+            stored.set_goal(Goal(planned=stored.counts().done))
+
+    def ratings(self, stored: StoredTournament) -> Ratings:
+        raise InputError(
+            f"Tournament {stored.number} is a gauntlet, which has no ratings."
+            f" For its table: arena leaderboard --tournament {stored.number}"
+        )
+
+    def meetings(self, stored: StoredTournament) -> list[Meeting]:
+        return Verdicts.so_far(stored).meetings()

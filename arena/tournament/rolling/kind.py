@@ -1,0 +1,53 @@
+"""The rolling tournament as a kind of tournament."""
+
+import logging
+
+from arena.errors import InputError
+from arena.ratings.skill.versions import PROVISIONAL_UNDER
+from arena.scheduling.length import Goal, Length
+from arena.scheduling.plan import Plan
+from arena.scheduling.rolling import RollingPlan
+from arena.store.tournament import StoredTournament
+from arena.tournament.kind import RatedKind, Run
+from arena.tournament.rolling.ratings import RollingRatings
+from arena.tournament.rolling.scheduler import RollingScheduler
+
+_log = logging.getLogger(__name__)
+
+
+class Rolling(RatedKind):
+    plan_type = RollingPlan
+    follows_league = True
+
+    def check_length(self, length: Length) -> None:
+        if length.rounds or length.margin:
+            raise InputError(
+                "A rolling tournament has no rounds, and is never settled for good."
+                " Give --matches, --for, --until or no length."
+            )
+
+    def first_goal(self, plan: Plan, length: Length) -> Goal:
+        return Goal()  # Its scheduler adds to the goal, a match at a time.
+
+    def scheduler(self, stored: StoredTournament, run: Run) -> RollingScheduler:
+        return RollingScheduler(stored, run.length, run.verify)
+
+    def is_finished(self, stored: StoredTournament) -> bool:
+        """Whether every pairing is played, and no current version is provisional."""
+        totals, current = stored.entrants.totals(), stored.entrants.current()
+        ranked = current - stored.entrants.disqualified()
+        none_provisional = all(totals[entrant].matches >= PROVISIONAL_UNDER for entrant in ranked)
+        return none_provisional and len(current) >= 2 and super().is_finished(stored)
+
+    def ratings(self, stored: StoredTournament) -> RollingRatings:
+        return RollingRatings(stored)
+
+    def describe_field(self, stored: StoredTournament) -> str:
+        return "rolling"
+
+    def warn_of_new_tournament(self, stored: StoredTournament) -> None:
+        _log.warning(
+            "This run starts a new tournament, from nothing. To carry on the rolling one"
+            " instead: arena resume --tournament %d",
+            stored.number,
+        )
