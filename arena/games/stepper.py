@@ -67,12 +67,14 @@ class Stepper:
         self._look()
 
     def actions(self, choices: Sequence[Choice]) -> dict[int, Action]:
-        """By seat, what `step(choices)` would apply."""
+        """Return the actions that `step(choices)` would apply, by seat."""
         if self._listed:
             [seat] = self.legal
             return {seat: self._listed[choices[0] if choices else 0]}  # type: ignore[index]
         chosen = dict(zip(self.asked, choices, strict=True))
-        return {seat: _action(legal, chosen.get(seat, 0)) for seat, legal in self.legal.items()}
+        return {
+            seat: _action(legal, chosen.get(seat, DEFAULT)) for seat, legal in self.legal.items()
+        }
 
     def split(self, choices: Iterable[Choice]) -> Iterator[list[Choice]]:
         """Stored choices, one step's at a time. The caller must take each step before the next.
@@ -95,50 +97,16 @@ class Stepper:
 
     def advance(self, choices: Sequence[Choice]) -> None:
         """Take a step, and then the forced ones: up to the next decision, or the end."""
-        if self._listed:
-            self._follow_listed(iter(choices), None)
-        else:
-            self.step(choices)
+        self.step(choices)
         while self.legal and not self.asked:
             self.step(())
 
     def follow(self, choices: Iterable[Choice], log: list[Move] | None = None) -> None:
         """Play stored choices, and the forced moves after them. Each action is added to `log`."""
-        pending = iter(choices)
-        if self._listed:
-            self._follow_listed(pending, log)
-        for taken in self.split(pending):
+        for taken in self.split(choices):
             if log is not None:
                 log += self.actions(taken).items()
             self.step(taken)
-
-    def _follow_listed(self, pending: Iterator[Choice], log: list[Move] | None) -> None:
-        """What `split` and `step` do, but faster, while one seat moves from a list of actions."""
-        state, legal, moves = self.state, self._listed, self.moves
-        [seat] = self.legal
-        while True:
-            if len(legal) == 1:
-                action = legal[0]
-            elif (choice := next(pending, None)) is None:
-                self.moves, self.legal, self.asked = moves, {seat: legal}, (seat,)
-                self._listed = legal
-                return
-            elif isinstance(choice, int) and 0 <= choice < len(legal):
-                action = legal[choice]
-                self.choices.append(choice)
-            else:
-                raise MismatchError(f"move {moves + 1} is not legal")
-            if log is not None:
-                log.append((seat, action))
-            state.apply(action)
-            moves += 1
-            if state.is_terminal() or moves >= self._most_actions:
-                break
-            seat, legal = state.current_player(), state.legal_actions()  # type: ignore[assignment]
-            if not (isinstance(legal, _LISTS) and legal):
-                break
-        self.moves = moves
-        self._look()
 
     def random_choices(self, chance: Chance) -> list[Choice]:
         """A choice at random for each asked seat."""
