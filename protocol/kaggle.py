@@ -31,7 +31,7 @@ class Struct(dict[str, Any]):
 
 
 def structify(value: Any) -> Any:
-    """A copy of `value` in which each dict is a Struct. Like Kaggle's, it drops the key `items`."""
+    """Return a copy of `value` with each dict as a Struct. Like Kaggle, drop any key `items`."""
     if isinstance(value, list):
         return [structify(item) if isinstance(item, list | dict) else item for item in value]
     if isinstance(value, dict):
@@ -40,24 +40,27 @@ def structify(value: Any) -> Any:
 
 
 class AgentBot(Bot):
-    """Plays the last callable of `script`, which is loaded anew for each game."""
+    """A Bot that plays the Kaggle agent in `script`: the last callable that the file defines.
+
+    The file is loaded anew for each game.
+    """
 
     def __init__(self, script: Path) -> None:
         _forget_modules(script.parent)
-        _seed(self.rng.getrandbits(32), script.parent)
+        _seed_generators(self.rng.getrandbits(32), script.parent)
         try:
-            self._names = _load(script)
+            self._globals = _load(script)
         except Exception as error:
-            # Ending here makes one fault of it. Every move would otherwise be another.
-            _print_own_frames(error)
+            # End the process, which is one fault. Otherwise every move would be a fault of its own.
+            _print_agents_traceback(error)
             sys.exit(1)
         self._script = script
         self._configuration: dict[str, Any] = {}
         # As attributes, the file's constants can be set by `--param`.
-        vars(self).update((name, self._names[name]) for name in self._constants())
+        vars(self).update((name, self._globals[name]) for name in self._constants())
 
     def start(self, start: Start) -> None:
-        callables = list(filter(callable, self._names.values()))
+        callables = list(filter(callable, self._globals.values()))
         if not start.game.startswith(PREFIX):
             sys.exit(
                 f"A Python bot must end by calling run(MyBot). {self._script.name} has the form of"
@@ -65,23 +68,28 @@ class AgentBot(Bot):
             )
         if not callables:
             sys.exit(f"{self._script.name} has no agent. End it with: def agent(obs, config): ...")
-        self._agent, self._seat, self._step = callables[-1], start.seat, -1
-        self._names.update((name, vars(self)[name]) for name in self._constants())
+        self._agent = callables[-1]
+        self._seat = start.seat
+        self._step = -1  # The last step for which the agent has been called.
+        # Copy the constants back into the file, now that the parameters have been set.
+        self._globals.update((name, vars(self)[name]) for name in self._constants())
 
     def __dir__(self) -> list[str]:
-        """What the error for an unknown parameter lists."""
+        """List the file's constants alone, for the error about an unknown parameter."""
         return self._constants()
 
     def _constants(self) -> list[str]:
+        """Return the names of the file's top-level numbers and strings that a parameter may set."""
         return [
             name
-            for name, value in self._names.items()
+            for name, value in self._globals.items()
             if isinstance(value, int | float | str)
             and not (name.startswith("_") or name == "rng" or hasattr(Bot, name))
         ]
 
     def act(self, turn: Turn) -> Any:
-        move_time, bank = turn.move_ms / 1000, turn.bank_ms / 1000
+        move_time = turn.move_ms / 1000
+        bank = turn.bank_ms / 1000
         for event in turn.events:
             if event["type"] == "configuration":
                 self._configuration = {
@@ -92,13 +100,15 @@ class AgentBot(Bot):
                     "__raw_path__": str(self._script),
                 }
             elif event["type"] == "past_step" and event["views"][self._seat]["step"] > self._step:
-                # A step of the opening. Many agents set themselves up at step 0, and count on.
+                # The agent missed this step, which was part of the opening. Call it anyway and drop
+                # its answer: many agents set themselves up at step 0, and expect every later step.
                 self._call(event["views"][self._seat], bank)
         action = self._call(turn.view, bank)
         # Where the actions are listed they are numbers, and Kaggle takes None for 0.
         return 0 if action is None and not turn.open else action
 
     def _call(self, view: dict[str, Any], bank: float) -> Any:
+        """Call the agent with the observation and the configuration, or as many as it takes."""
         self._step = view["step"]
         arguments = [{**view, "remainingOverageTime": bank}, self._configuration]
         if code := getattr(self._agent, "__code__", None):
@@ -107,7 +117,7 @@ class AgentBot(Bot):
 
 
 def bot_class(script: Path) -> type[Bot]:
-    """A Bot class that plays the agent in `script`."""
+    """Return a Bot class that plays the agent in `script`."""
     script = script.absolute()
     sys.path.append(str(script.parent))  # Last, as on Kaggle.
     defer_package()
@@ -120,6 +130,7 @@ def bot_class(script: Path) -> type[Bot]:
 
 
 def _load(script: Path) -> dict[str, Any]:
+    """Run the agent's file, and return its global names."""
     # Not named __main__, so that the author's own trial runs are left out, as on Kaggle.
     module = sys.modules["kaggle_agent"] = ModuleType("kaggle_agent")
     module.__file__ = str(script)
@@ -128,7 +139,7 @@ def _load(script: Path) -> dict[str, Any]:
 
 
 def _forget_modules(folder: Path) -> None:
-    """So that no state outlives a game, in the agent's own modules or in Kaggle's agents."""
+    """Unload the modules in `folder` and those of Kaggle's games, so no state outlives a game."""
     files = {
         name: file
         for name, module in list(sys.modules.items())
@@ -145,16 +156,18 @@ def _forget_modules(folder: Path) -> None:
                 vars(sys.modules[parent]).pop(child, None)
 
 
-def _seed(seed: int, folder: Path) -> None:
+def _seed_generators(seed: int, folder: Path) -> None:
     """Seed the generators that agents use, so that `arena debug` can repeat a game."""
-    # NumPy is slow to import, so it is loaded only for an agent that names it.
-    if "numpy" in sys.modules or any(b"numpy" in f.read_bytes() for f in folder.rglob("*.py")):
+    # NumPy is slow to import, so it is loaded only for an agent whose files name it.
+    scripts = folder.rglob("*.py")
+    if "numpy" in sys.modules or any(b"numpy" in script.read_bytes() for script in scripts):
         with suppress(ImportError):
             import_module("numpy.random").seed(seed)
     random.seed(seed)
 
 
-def _print_own_frames(error: Exception) -> None:
+def _print_agents_traceback(error: Exception) -> None:
+    """Print the traceback of `error`, without the frames of this module that lead to the agent."""
     import traceback
 
     frames = error.__traceback__

@@ -18,7 +18,7 @@ _PARTS_OF_A_GAME = ("agents", "html_renderer", "interpreter", "renderer", "speci
 
 
 def defer_package() -> ModuleType | None:
-    """Enter the package in `sys.modules` without running it. None if it is not installed."""
+    """Put the package in `sys.modules` without running it. Return it, or None if it is absent."""
     if PACKAGE in sys.modules:
         return sys.modules[PACKAGE]
     spec = find_spec(PACKAGE)
@@ -27,6 +27,7 @@ def defer_package() -> ModuleType | None:
     package = sys.modules[PACKAGE] = module_from_spec(spec)
 
     def missing(name: str) -> Any:
+        """Supply an attribute of the package, loading as little as will do."""
         if name == "__version__":
             return installed_version()
         if name.startswith("__") and name != "__all__":
@@ -35,6 +36,7 @@ def defer_package() -> ModuleType | None:
             return partial(_with_one_game, name)
         if PathFinder.find_spec(name, package.__path__):
             return import_module(f"{PACKAGE}.{name}")
+        # The name is not a submodule, so only the package's own `__init__` can supply it.
         del vars(package)["__getattr__"]
         with redirect_stdout(None):
             loader.exec_module(package)
@@ -45,6 +47,7 @@ def defer_package() -> ModuleType | None:
 
 
 def installed_version() -> str:
+    """Return the version of kaggle-environments, without importing it."""
     from importlib.metadata import PackageNotFoundError, version
 
     try:

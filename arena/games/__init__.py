@@ -1,4 +1,7 @@
-"""The rules of games: no I/O, no clock, nothing else of the arena. See docs/games.md."""
+"""The rules of games, and the interfaces that a game implements. See docs/games.md.
+
+Bots import this package at every leg, so it must load nothing heavy.
+"""
 
 from arena.games.base import Action, Game, OpenActions, SimultaneousState, State
 from arena.games.chance import Chance

@@ -1,4 +1,4 @@
-"""Colonel Blotto, and the example of open actions."""
+"""Colonel Blotto. It is also the example of a game with open actions."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -9,7 +9,9 @@ from arena.games import Action, Chance, Game, OpenActions, Option, SimultaneousS
 
 class BlottoState(SimultaneousState):
     def __init__(self, troops: int, fields: int, rounds: int) -> None:
-        self.troops, self.fields, self.rounds = troops, fields, rounds
+        self.troops = troops
+        self.fields = fields
+        self.rounds = rounds
         self.scores = [0, 0]
         self.past: list[dict[str, Any]] = []
 
@@ -17,17 +19,21 @@ class BlottoState(SimultaneousState):
         return (0, 1)
 
     def legal_actions_for(self, seat: int) -> OpenActions:
-        each, spare = divmod(self.troops, self.fields)
-        even = [each + (field < spare) for field in range(self.fields)]
+        share, spare = divmod(self.troops, self.fields)
+        even = [share + 1 if field < spare else share for field in range(self.fields)]
         return OpenActions(default=even, draw=self.random_split, why_illegal=self.why_illegal)
 
     def random_split(self, chance: Chance) -> list[int]:
-        """Every split is as likely: the troops stand in a row, with dividers at random places."""
-        places = self.troops + self.fields - 1
+        """Draw a split of the troops, each split as likely as any other.
+
+        Picture a row of slots, each with a troop or a divider. The dividers get random slots, and
+        the troops between two dividers go to one field.
+        """
+        slots = self.troops + self.fields - 1
         dividers: set[int] = set()
         while len(dividers) < self.fields - 1:
-            dividers.add(chance.below(places))
-        return [right - left - 1 for left, right in pairwise([-1, *sorted(dividers), places])]
+            dividers.add(chance.below(slots))
+        return [right - left - 1 for left, right in pairwise([-1, *sorted(dividers), slots])]
 
     def why_illegal(self, action: Action) -> str:
         if not isinstance(action, list) or len(action) != self.fields:
@@ -40,9 +46,15 @@ class BlottoState(SimultaneousState):
 
     def apply_together(self, actions: Mapping[int, Action]) -> None:
         splits = [actions[0], actions[1]]
-        lead = sum((a > b) - (a < b) for a, b in zip(*splits, strict=True))
-        winner = None if lead == 0 else 0 if lead > 0 else 1
-        if winner is not None:
+        lead = 0  # How many more fields seat 0 takes than seat 1.
+        for first, second in zip(*splits, strict=True):
+            if first > second:
+                lead += 1
+            elif first < second:
+                lead -= 1
+        winner = None
+        if lead != 0:
+            winner = 0 if lead > 0 else 1
             self.scores[winner] += 1
             self.scores[1 - winner] -= 1
         self.past.append({"type": "round", "splits": splits, "winner": winner})
@@ -70,14 +82,16 @@ class BlottoState(SimultaneousState):
         return f"round {len(self.past) + 1}"
 
     def show_position(self, names: Sequence[str]) -> str:
-        scores = ", ".join(map("{} {:+}".format, names, self.scores))
+        by_name = zip(names, self.scores, strict=True)
+        scores = ", ".join(f"{name} {score:+}" for name, score in by_name)
         last = f"{show_round(self.past[-1], names)}\n" if self.past else ""
         return f"{last}After {len(self.past)} of {self.rounds} rounds: {scores}"
 
 
 def show_round(event: Mapping[str, Any], names: Sequence[str]) -> str:
-    """Both splits, one above the other, with a star on each field that was taken."""
-    splits, width = event["splits"], max(map(len, names))
+    """Return both splits as text, one above the other, with a star on each field taken."""
+    splits = event["splits"]
+    width = max(map(len, names))
     digits = len(str(sum(splits[0])))
     lines = []
     for seat, name in enumerate(names):
@@ -118,4 +132,5 @@ Each round is also an event, {type: "round", splits, winner}. `winner` is null f
         return show_round(event, names)
 
     def read_action(self, typed: str) -> str:
-        return f"[{', '.join(typed.strip('[]() ').replace(',', ' ').split())}]"
+        numbers = typed.strip("[]() ").replace(",", " ").split()
+        return f"[{', '.join(numbers)}]"

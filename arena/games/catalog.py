@@ -29,7 +29,7 @@ _OPENSPIEL = "openspiel:"
 
 
 def names() -> list[str]:
-    """The built-in games, and those that installed packages add."""
+    """Return the names of the built-in games, and then of those that installed packages add."""
     return [*_BUILT_IN, *sorted(_installed().names - _BUILT_IN.keys())]
 
 
@@ -41,6 +41,10 @@ def _installed() -> "EntryPoints":
 
 @cache
 def find(name: str) -> type[Game]:
+    """Return the class of the game called `name`, or raise GameError.
+
+    The name is that of a built-in or installed game, or "openspiel:NAME", or "kaggle:NAME".
+    """
     if name.lower() == DEFAULT:
         return Racehorse
     if name.lower().startswith(_OPENSPIEL):
@@ -60,7 +64,8 @@ def find(name: str) -> type[Game]:
             raise
         except Exception as error:
             raise GameError(f"The game {name} ({entry.value}) failed to load: {error}") from None
-    # After the packages, so that a league that plays a package's "blotto" goes on playing it.
+    # The other built-in games come after installed packages, so that a league that plays a
+    # package's own "blotto" goes on playing that one.
     if name.lower() in _BUILT_IN:
         return _BUILT_IN[name.lower()]
     raise GameError(
@@ -71,17 +76,23 @@ def find(name: str) -> type[Game]:
 
 @cache
 def from_source(source: str, filename: str) -> type[Game]:
-    """The one Game that the Python text `source` defines."""
+    """Run the Python text `source`, and return the one Game class that it defines.
+
+    `filename` is what errors call the text. Raises GameError if it cannot be loaded.
+    """
     module = ModuleType(f"arena_game_{sha256(source.encode()).hexdigest()[:16]}")
     sys.modules[module.__name__] = module  # Dataclasses look their module up by name.
     try:
         code = compile(source, filename, "exec")
-        run_watched(lambda: exec(code, module.__dict__), lambda: None, LOAD_SECONDS)
+        run_watched(
+            work=lambda: exec(code, module.__dict__), progress=lambda: None, seconds=LOAD_SECONDS
+        )
     except StuckError as stuck:
         lines = [frame.lineno for frame in stuck.stack if frame.filename == filename]
+        where = f", near line {lines[-1]}" if lines else ""
         raise GameError(
             f"{filename} has not loaded after {LOAD_SECONDS:g} seconds. Look for an endless loop,"
-            f" or a wait for input{f', near line {lines[-1]}' if lines else ''}."
+            f" or a wait for input{where}."
         ) from None
     except (Exception, SystemExit) as error:
         raise GameError(f"{filename} failed to load: {explain(error, filename)}") from None
@@ -92,6 +103,7 @@ def from_source(source: str, filename: str) -> type[Game]:
         and issubclass(value, Game)
         and value.__module__ == module.__name__
     }
+    # A class that another in the file extends is only a base, and does not count.
     leaves = [game for game in games if not games.intersection(game.__subclasses__())]
     if len(leaves) != 1:
         raise GameError(
@@ -101,12 +113,15 @@ def from_source(source: str, filename: str) -> type[Game]:
 
 
 def explain(error: BaseException, filename: str) -> str:
-    """An exception from a game's code in one line, with the place in its file."""
-    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == filename]
-    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
+    """Describe an exception in one line, with the last line of `filename` that it came through."""
+    text = f"{type(error).__name__}: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == filename]
+    return f"{text} (line {lines[-1]})" if lines else text
 
 
 def _checked(game: object, origin: str) -> type[Game]:
+    """Return `game` if it is a complete Game class. Otherwise a GameError names its `origin`."""
     if not (isinstance(game, type) and issubclass(game, Game)):
         raise GameError(f"{origin} is not a class that extends arena.games.Game.")
     if isabstract(game):

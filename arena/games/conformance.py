@@ -6,7 +6,7 @@ import reprlib
 import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.games.base import Action, Game, Legal, OpenActions, SimultaneousState, State
 from arena.games.catalog import explain
@@ -19,14 +19,19 @@ from arena.games.watchdog import StuckError, run_watched
 from protocol.codec import MAX_ANSWER_BYTES, UnreadableError, decode_answer, encode
 
 STUCK_SECONDS = 20
+"""A game that makes no progress for this long is taken to be in an endless loop."""
 _MOST_ANSWER_BYTES = 4 << 20
 MAX_ACTIONS = 100_000
 """Well below the limit in a match, since bots may play longer games than these."""
 _MAX_GAMES = 8
-_ENOUGH_ACTIONS = 1500
+_ENOUGH_ACTIONS = 1500  # No further game is begun once the games so far add up to this many.
+_STEPS_TO_WIDEN_GAP = 24  # The gap between checked turns grows by one every this many steps.
 _BRIEF_STEPS = 5
-_NEAR_MISS_TURNS = 6  # In each game. Trying one answer means playing the game again up to there.
+# How many turns of each game are tried with slightly wrong open actions. They are few, because
+# trying one answer means playing the game again up to that turn.
+_NEAR_MISS_TURNS = 6
 _WRONG_ANSWERS: tuple[object, ...] = (None, "nonsense", -12345.5, ["nonsense"], {"non": "sense"})
+# In a traceback, the game's own code begins after the last frame from one of these files.
 _OWN_FILES = [Path(__file__).with_stem(name) for name in ("conformance", "stepper", "plain")]
 _NOT_REPEATED = (
     "with the same Chance and the same moves. Take all randomness from the Chance, draw from it"
@@ -36,7 +41,7 @@ _NOT_REPEATED = (
 
 
 def check_game(game: Game) -> None:
-    """Play a few games, and raise GameError at the first thing that would spoil a tournament."""
+    """Play a few games, and raise GameError at the first flaw that would spoil a tournament."""
     check = _Check(game, brief=isinstance(game, KaggleGame))
     try:
         run_watched(check.run, lambda: check.progress, STUCK_SECONDS)
@@ -50,97 +55,127 @@ def check_game(game: Game) -> None:
         return
     if isinstance(game, KaggleGame):
         problem += ". Try other rules, or a newer kaggle-environments"
-    raise GameError(f"The game {game.name} fails its check {check.place}: {problem}.")
+    raise GameError(f"The game {game.name} fails its check {check.stage}: {problem}.")
+
+
+class _SeenEvents(NamedTuple):
+    """A game's events when they were last checked: how many there were, and their bytes."""
+
+    number: int
+    encoded: bytes
 
 
 class _Check:
-    """One game's check. It keeps its `place`, for the message if something goes wrong."""
+    """The check of one game. `run` raises at the first flaw.
+
+    A `brief` check plays two short games and tries no near misses. It is for Kaggle's games,
+    which are slow, and in which only the chosen rules or the installed version can be at fault.
+    """
 
     def __init__(self, game: Game, brief: bool) -> None:
-        """A `brief` check is for Kaggle's games, which are slow, and of which only the rules and
-        the installed version can be at fault. It plays two short games, and tries no near misses.
-        """
         if brief:
             steps = min(game.rules["episodeSteps"], _BRIEF_STEPS)
             game = type(game)(game.players, {**game.rules, "episodeSteps": steps})
         self._brief = brief
-        self.place = "in its set-up"
+        self.stage = "in its set-up"
+        """How far the check has got, as words for the message if something goes wrong."""
         self.progress = 0
+        """A count that keeps growing unless the game is stuck."""
         self._game = game
         self._names = [f"bot {seat}" for seat in range(game.players)]
-        self._sendable: set[str] = set()
-        self._near_miss_turns = 0
+        self._checked_strings: set[str] = set()
+        """The string actions that have passed already, and need not be checked again."""
+        self._near_miss_turns_left = 0
 
     def run(self) -> None:
         game = self._game
-        plain(game.rules, "rules")
-        units, limit = game.units(), game.answer_bytes
-        if not _is_number(units) or not 0 < units < float("inf"):
-            raise wrong("units()", units, "a number above 0")
-        if type(limit) is not int or not MAX_ANSWER_BYTES <= limit <= _MOST_ANSWER_BYTES:
-            span = f"a whole number from {MAX_ANSWER_BYTES:,} to {_MOST_ANSWER_BYTES:,}"
-            raise wrong("answer_bytes", limit, span)
-        type(game)(game.players, game.trial_rules())
-        # Workers and replays make their own Game from these two.
+        self._check_set_up()
+        # Workers and replays make their own Game from the players and the rules alone.
         rebuilt = type(game)(game.players, game.rules)
 
         first = self._play(0)
-        outcome, actions = _outcome(first.state), first.moves
-        for number in range(1, 2 if self._brief else _MAX_GAMES):
+        outcome = _outcome(first.state)
+        actions = first.moves
+        most_games = 2 if self._brief else _MAX_GAMES
+        for number in range(1, most_games):
             actions += self._play(number).moves
             if actions >= _ENOUGH_ACTIONS:
                 break
-        self.place = "when its first game is played again"
-        for maker in (game, rebuilt):
-            if self._replay(maker, first) != outcome:
+        self.stage = "when its first game is played again"
+        for instance in (game, rebuilt):
+            if self._replay(instance, first) != outcome:
                 raise FlawError(f"it went differently {_NOT_REPEATED}")
 
+    def _check_set_up(self) -> None:
+        game = self._game
+        plain(game.rules, "rules")
+        units = game.units()
+        if not _is_number(units) or not 0 < units < float("inf"):
+            raise wrong("units()", units, "a number above 0")
+        limit = game.answer_bytes
+        if type(limit) is not int or not MAX_ANSWER_BYTES <= limit <= _MOST_ANSWER_BYTES:
+            span = f"a whole number from {MAX_ANSWER_BYTES:,} to {_MOST_ANSWER_BYTES:,}"
+            raise wrong("answer_bytes", limit, span)
+        type(game)(game.players, game.trial_rules())  # Raises unless the trial's rules are valid.
+
     def _play(self, number: int) -> Stepper:
-        """Game 0 is played as by forfeited seats, and the rest at random."""
-        manner = "random actions" if number else "default actions (always the first legal one)"
-        self.place = f"at the start of a game of {manner}"
-        generator = random.getstate()
+        """Play and check one game, and return its stepper.
+
+        Game 0 is played with default actions, as if every seat had forfeited. The rest are played
+        at random.
+        """
+        at_random = number > 0
+        manner = "random actions" if at_random else "default actions (always the first legal one)"
+        self.stage = f"at the start of a game of {manner}"
+        random_state = random.getstate()
         board = Chance(f"conformance {number}")
-        # The twin is asked no more than a replay asks, and moves in step to expose shared state.
-        stepper, twin = Stepper(self._game, board, MAX_ACTIONS), Stepper(self._game, board)
+        stepper = Stepper(self._game, board, MAX_ACTIONS)
+        # The twin makes the same moves, but is never asked for views or texts. The two drift apart
+        # if such a question changes the state, or if the two states share something.
+        twin = Stepper(self._game, board)
         picker = board.fork("moves")
-        events = (0, _wire([]))
-        steps = next_look = 0
-        self._near_miss_turns = 0 if self._brief else _NEAR_MISS_TURNS
+        events = _SeenEvents(number=0, encoded=_encoded([]))
+        step = 0
+        next_checked_step = 0
+        self._near_miss_turns_left = 0 if self._brief else _NEAR_MISS_TURNS
         while stepper.legal:
-            self.place = f"at action {stepper.moves + 1} of a game of {manner}"
+            self.stage = f"at action {stepper.moves + 1} of a game of {manner}"
             self._check_seats(stepper)
-            if steps == next_look:
-                # Ever more rarely, so that a long game costs little more than playing it.
-                next_look += 1 + steps // 24
-                self._check_turn(stepper, viewer=steps % self._game.players)
+            if step == next_checked_step:
+                # Turns are checked ever more rarely, so a long game costs little more than playing.
+                next_checked_step += 1 + step // _STEPS_TO_WIDEN_GAP
+                self._check_turn(stepper, viewer=step % self._game.players)
                 events = self._check_events(stepper.state, events)
-            if _turn(twin) != _turn(stepper):
+            if _comparable_turn(twin) != _comparable_turn(stepper):
                 raise FlawError(f"two games differ {_NOT_REPEATED}")
-            choices = stepper.random_choices(picker) if number else [DEFAULT] * len(stepper.asked)
+            if at_random:
+                choices = stepper.random_choices(picker)
+            else:
+                choices = [DEFAULT] * len(stepper.asked)
             for seat, action in stepper.actions(choices).items():
                 if isinstance(legal := stepper.legal[seat], OpenActions):
                     _check_accepted(legal, action)
             stepper.step(choices)
             twin.step(choices)
-            steps += 1
+            step += 1
             self.progress += 1
 
-        self.place = f"at the end of a game of {manner}"
+        self.stage = f"at the end of a game of {manner}"
         self._check_events(stepper.state, events)
         self._check_result(stepper)
         if twin.legal or _outcome(twin.state) != _outcome(stepper.state):
             raise FlawError(f"two games ended differently {_NOT_REPEATED}")
-        if random.getstate() != generator:
-            # Once more, since another thread of the arena may have been the one that drew.
-            generator = random.getstate()
+        if random.getstate() != random_state:
+            # Something drew from the module `random`. It may have been another thread of the
+            # arena, so blame the game only if that happens again in a replay.
+            random_state = random.getstate()
             self._replay(self._game, stepper)
-            if random.getstate() != generator:
+            if random.getstate() != random_state:
                 raise FlawError("it uses the module `random`. Take all randomness from the Chance")
         return stepper
 
     def _replay(self, game: Game, played: Stepper) -> bytes | None:
-        """The outcome of the same choices, or None if they no longer make a whole game."""
+        """Play the same choices in `game`. Return the outcome, or None if they no longer fit."""
         stepper = Stepper(game, played.board)
         try:
             for choices in stepper.split(played.choices):
@@ -158,12 +193,13 @@ class _Check:
                 raise wrong(source, seat, f"a seat from 0 to {self._game.players - 1}")
 
     def _check_turn(self, stepper: Stepper, viewer: int) -> None:
+        """Check the legal actions, the texts, and the views of `viewer` and the seats to move."""
         state = stepper.state
         for seat, legal in stepper.legal.items():
             if isinstance(legal, OpenActions):
                 self._check_open(stepper, seat, legal)
-                if self._near_miss_turns:
-                    self._near_miss_turns -= 1
+                if self._near_miss_turns_left:
+                    self._near_miss_turns_left -= 1
                     self._check_near_misses(stepper, seat, legal)
             else:
                 self._check_actions(legal)
@@ -172,27 +208,32 @@ class _Check:
             self._check_view(state, seat)
 
     def _check_open(self, stepper: Stepper, seat: int, legal: OpenActions) -> None:
+        """Check that examples of open actions are repeatable, small enough to send, and legal."""
         examples = stepper.examples(seat, legal)
-        if _wire(examples) != _wire(stepper.examples(seat, legal)):
+        if _encoded(examples) != _encoded(stepper.examples(seat, legal)):
             raise FlawError("draw() must take all its randomness from the Chance that it is passed")
         for action in examples:
             self._check_size(plain(action, "an open action"), "an open action")
             _check_accepted(legal, action)
 
     def _check_near_misses(self, stepper: Stepper, seat: int, legal: OpenActions) -> None:
-        """An answer that is accepted but cannot be applied would let a bot void its matches."""
+        """Try wrong answers for `seat`, and check that any that the game accepts can be played.
+
+        An answer that is accepted but cannot be applied would let a bot void its matches.
+        """
         example = plain(stepper.examples(seat, legal)[-1], "an open action")
         for answer in (*_WRONG_ANSWERS, *_near_misses(example)):
             self.progress += 1
             try:
                 if legal.why_illegal(plain(answer, "")):
                     continue
-            except Exception:  # In a match, that is the bot's strike.
+            except Exception:  # In a match, this refuses the answer too.
                 continue
             trial = Stepper(self._game, stepper.board)
             trial.follow(stepper.choices)
             try:
-                trial.step([pack(answer, "") if s == seat else DEFAULT for s in trial.asked])
+                choice = pack(answer, "")
+                trial.step([choice if asked == seat else DEFAULT for asked in trial.asked])
                 for mover in trial.legal:
                     self._check_view(trial.state, mover)
                 if not trial.legal:
@@ -204,30 +245,35 @@ class _Check:
                 ) from None
 
     def _check_actions(self, legal: Sequence[Any]) -> None:
+        """Check that a bot can send each of the listed actions, and that no two are the same."""
         seen = set()
-        for place, action in enumerate(legal):
-            if type(action) is str and action in self._sendable:
+        for index, action in enumerate(legal):
+            if type(action) is str and action in self._checked_strings:
                 key: object = action
             else:
-                key = self._check_action(action, f"legal_actions()[{place}]")
+                key = self._check_action(action, f"legal_actions()[{index}]")
             if key in seen:
                 raise FlawError(f"legal_actions() lists {reprlib.repr(action)} twice")
             seen.add(key)
 
     def _check_action(self, action: object, source: str) -> object:
-        """Returns a key that two actions share if a bot's answer could mean either."""
+        """Check one listed action, and return a key that is equal for actions that are the same.
+
+        Two actions count as the same if a bot's answer could mean either.
+        """
         sent = plain(action, source)
         if sent is None:
             raise wrong(source, action, "a string, a number, a boolean, a list or a map")
         self._check_size(sent, source)
         if isinstance(sent, str):
-            self._sendable.add(sent)
+            self._checked_strings.add(sent)
             return sent
-        # JavaScript cannot tell 2 from 2.0.
+        # JavaScript cannot tell 2 from 2.0. The key is a tuple so that it equals no string action.
         as_floats = json.loads(json.dumps(sent), parse_int=float)
         return (json.dumps(as_floats, sort_keys=True),)
 
     def _check_size(self, action: Action, source: str) -> None:
+        """Check that an answer with `action` in it is within the protocol's limits."""
         answer = encode({"type": "action", "id": 1, "action": action})
         try:
             decode_answer(answer, self._game.answer_bytes)
@@ -237,9 +283,10 @@ class _Check:
             ) from None
 
     def _check_texts(self, state: State, legal: Legal) -> None:
+        """Check the methods that return text for people during a game."""
         default = legal.default if isinstance(legal, OpenActions) else legal[0]
-        _text(state.position(), "position()")
-        _text(self._game.read_action(str(default)), "read_action()")
+        _check_text(state.position(), "position()")
+        _check_text(self._game.read_action(str(default)), "read_action()")
         self._check_position(state)
         for answer in _WRONG_ANSWERS:
             source = f"why_illegal({answer!r})"
@@ -249,39 +296,40 @@ class _Check:
                 raise FlawError(
                     f"{source} must accept anything that a bot sends, but {_describe(error)}"
                 ) from None
-            _text(reason, source)
+            _check_text(reason, source)
 
     def _check_position(self, state: State) -> None:
         if (position := state.show_position(self._names)) is not None:
-            _text(position, "show_position()")
+            _check_text(position, "show_position()")
 
     def _check_view(self, state: State, seat: int) -> None:
         view = plain(state.view(seat), f"view({seat})")
         if not isinstance(view, dict):
             raise wrong(f"view({seat})", view, "a dict")
-        _text(self._game.show_view(view, self._names), "show_view()")
+        _check_text(self._game.show_view(view, self._names), "show_view()")
 
-    def _check_events(self, state: State, before: tuple[int, bytes]) -> tuple[int, bytes]:
-        """`before`, like the result, is the number of events and their bytes."""
+    def _check_events(self, state: State, before: _SeenEvents) -> _SeenEvents:
+        """Check that the events seen `before` are unchanged, and that the new ones are valid."""
         events = state.events()
         if not isinstance(events, list | tuple):
             raise wrong("events()", events, "a list or a tuple")
-        count, sent = before
-        if _wire(events[:count]) != sent:
+        if _encoded(events[: before.number]) != before.encoded:
             raise FlawError("events() lost or changed an earlier event. It may only grow")
-        for place in range(count, len(events)):
-            event = plain(events[place], f"events()[{place}]")
+        for index in range(before.number, len(events)):
+            event = plain(events[index], f"events()[{index}]")
             if not (isinstance(event, dict) and isinstance(event.get("type"), str)):
-                raise wrong(f"events()[{place}]", event, 'a dict with a string under "type"')
-            _text(self._game.show_event(event, self._names), "show_event()")
-        return len(events), _wire(events)
+                raise wrong(f"events()[{index}]", event, 'a dict with a string under "type"')
+            _check_text(self._game.show_event(event, self._names), "show_event()")
+        return _SeenEvents(number=len(events), encoded=_encoded(events))
 
     def _check_result(self, stepper: Stepper) -> None:
+        """Check all that a finished game gives: its record, payoffs, tallies, figures and texts."""
         game, state = self._game, stepper.state
         self._check_position(state)
         plain(state.record(), "record()")
-        stepper.payoffs()
-        if not all(map(_is_number, payoffs := plain(state.payoffs(), "payoffs()"))):
+        stepper.payoffs()  # The check that a match makes, which lets booleans through.
+        payoffs = plain(state.payoffs(), "payoffs()")
+        if not all(map(_is_number, payoffs)):
             raise wrong("payoffs()", payoffs, f"a list of {game.players} numbers, one a seat")
         plain(game.tally(state), "tally()")
         for tally in tallies_of(game, state):
@@ -292,18 +340,19 @@ class _Check:
             ):
                 raise wrong("figures()", shown, "a dict of numbers or None")
         if (replay := game.show_game(state, self._names)) is not None:
-            _text(replay, "show_game()")
+            _check_text(replay, "show_game()")
 
 
-def _turn(stepper: Stepper) -> list[tuple[int, object]]:
-    """Who moves and what they may play, in a form that two games can be compared by."""
+def _comparable_turn(stepper: Stepper) -> list[tuple[int, object]]:
+    """Return who moves and what they may play, in a form that can be compared between games."""
     return [
-        (seat, _wire(legal.default) if isinstance(legal, OpenActions) else legal)
+        (seat, _encoded(legal.default) if isinstance(legal, OpenActions) else legal)
         for seat, legal in stepper.legal.items()
     ]
 
 
 def _check_accepted(legal: OpenActions, action: Action) -> None:
+    """Check that the game accepts `action`, which is its own default or one that it drew."""
     reason = legal.why_illegal(plain(action, "an open action"))
     if not isinstance(reason, str | None):
         raise wrong("the result of why_illegal()", reason, 'a reason, or "" for a legal action')
@@ -315,7 +364,7 @@ def _check_accepted(legal: OpenActions, action: Action) -> None:
 
 
 def _near_misses(action: Action) -> Iterator[Action]:
-    """Variations of a legal action, of the kinds that a careless check lets through."""
+    """Yield variations of a legal action, of the kinds that a careless check lets through."""
     if isinstance(action, list) and action:
         yield from ([], action[1:], [*action, action[-1]])
         yield from ([miss, *action[1:]] for miss in (None, *_near_misses(action[0])))
@@ -330,10 +379,11 @@ def _near_misses(action: Action) -> Iterator[Action]:
 
 
 def _outcome(state: State) -> bytes:
-    return _wire([state.payoffs(), state.events(), state.record()])
+    """Return how a game ended, as bytes that can be compared between games."""
+    return _encoded([state.payoffs(), state.events(), state.record()])
 
 
-def _wire(value: object) -> bytes:
+def _encoded(value: object) -> bytes:
     return encode({"value": value})
 
 
@@ -341,29 +391,32 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _text(value: object, source: str) -> None:
+def _check_text(value: object, source: str) -> None:
     if not isinstance(value, str):
         raise wrong(source, value, "a string")
 
 
 def _describe(error: BaseException) -> str:
-    """The game's method that raised `error`, and the last line reached in that method's file."""
-    for frame in _games_frames(traceback.extract_tb(error.__traceback__)):
-        return f"{frame.name}() in {frame.filename} raised {explain(error, frame.filename)}"
-    return explain(error, "")
+    """Name the game's method that raised `error`, and the last line reached in its file."""
+    frames = _frames_in_game(traceback.extract_tb(error.__traceback__))
+    if not frames:
+        return explain(error, "")
+    method = frames[0]
+    return f"{method.name}() in {method.filename} raised {explain(error, method.filename)}"
 
 
 def _describe_loop(stack: traceback.StackSummary) -> str:
+    """Name the game's method that is stuck at `stack`, and the last line reached in its file."""
     text = f"has not returned after {STUCK_SECONDS:g} seconds. Look for an endless loop"
-    if not (frames := _games_frames(stack)):
+    if not (frames := _frames_in_game(stack)):
         return f"it {text}"
     method = frames[0]
     line = [frame.lineno for frame in frames if frame.filename == method.filename][-1]
     return f"{method.name}() in {method.filename} {text} near line {line}"
 
 
-def _games_frames(stack: Iterable[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
-    """The calls that lead from the check into the game's own code, and on from there."""
+def _frames_in_game(stack: Iterable[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
+    """Return the frames of `stack` from the call into the game's own code onwards."""
     frames = list(stack)
-    ours = [n for n, frame in enumerate(frames) if Path(frame.filename) in _OWN_FILES]
+    ours = [index for index, frame in enumerate(frames) if Path(frame.filename) in _OWN_FILES]
     return frames[ours[-1] + 1 :] if ours else frames

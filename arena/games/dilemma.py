@@ -1,4 +1,4 @@
-"""The iterated prisoner's dilemma, and the example of simultaneous moves."""
+"""The iterated prisoner's dilemma. It is also the example of a game with simultaneous moves."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,13 +7,15 @@ from arena.games import Action, Chance, Game, Option, SimultaneousState, State
 
 POINTS = {"CC": (3, 3), "CD": (0, 5), "DC": (5, 0), "DD": (1, 1)}
 OPPOSITE = {"C": "D", "D": "C"}
-LONGEST = 20  # A game of unknown length is cut off at this many times its mean.
-SHOWN = 50
+MAX_TIMES_THE_MEAN = 20  # A game of unknown length is cut off at this many times its mean.
+ROUNDS_IN_A_LINE = 50
 
 
 class DilemmaState(SimultaneousState):
     def __init__(self, rounds: int, noise: float, chance: Chance) -> None:
-        self.rounds, self.noise, self.chance = rounds, noise, chance
+        self.rounds = rounds
+        self.noise = noise
+        self.chance = chance
         self.moves = ["", ""]
         self.scores = [0, 0]
         self.past: list[dict[str, Any]] = []
@@ -54,10 +56,12 @@ class DilemmaState(SimultaneousState):
         return f"round {len(self.past) + 1}"
 
     def show_position(self, names: Sequence[str]) -> str:
-        played, width = len(self.past), max(map(len, names))
-        lines = [f"Rounds {max(1, played - SHOWN + 1)} to {played}" if played else "No rounds yet"]
+        played = len(self.past)
+        first_shown = max(1, played - ROUNDS_IN_A_LINE + 1)
+        lines = [f"Rounds {first_shown} to {played}" if played else "No rounds yet"]
+        width = max(map(len, names))
         for name, score, moves in zip(names, self.scores, self.moves, strict=True):
-            lines.append(f"{name:<{width}} {score:>5}  {moves[-SHOWN:]}")
+            lines.append(f"{name:<{width}} {score:>5}  {moves[-ROUNDS_IN_A_LINE:]}")
         return "\n".join(lines)
 
 
@@ -85,7 +89,7 @@ Each round is also an event, {type: "round", moves}, with the moves by seat."""
         if self.rules["unknown_length"]:
             ending = chance.fork("length")
             rounds = 1
-            while rounds < LONGEST * mean and ending.below(mean):
+            while rounds < MAX_TIMES_THE_MEAN * mean and ending.below(mean) != 0:
                 rounds += 1
         return DilemmaState(rounds, self.rules["noise"], chance.fork("noise"))
 
@@ -100,13 +104,15 @@ Each round is also an event, {type: "round", moves}, with the moves by seat."""
         return {"rounds": rounds, "cooperates, %": 100 * totals["C"] / rounds if rounds else None}
 
     def show_event(self, event: Mapping[str, Any], names: Sequence[str]) -> str:
-        return ", ".join(map("{} {}".format, names, event["moves"]))
+        by_name = zip(names, event["moves"], strict=True)
+        return ", ".join(f"{name} {move}" for name, move in by_name)
 
     def show_game(self, state: State, names: Sequence[str]) -> str:
-        moves, width = state.record(), max(map(len, names))
+        moves = state.record()
+        width = max(map(len, names))
         lines = []
-        for first in range(0, len(moves[0]), SHOWN):
+        for first in range(0, len(moves[0]), ROUNDS_IN_A_LINE):
             lines.append(f"From round {first + 1}")
             for name, own in zip(names, moves, strict=True):
-                lines.append(f"  {name:<{width}}  {own[first : first + SHOWN]}")
+                lines.append(f"  {name:<{width}}  {own[first : first + ROUNDS_IN_A_LINE]}")
         return "\n".join(lines)

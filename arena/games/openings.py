@@ -1,16 +1,17 @@
-"""What makes one board differ from another: a game's own chance, or a random opening."""
+"""Draws random openings, and tells whether a game's boards would differ without them."""
 
 from arena.games.base import Game
 from arena.games.chance import Chance
 from arena.games.stepper import Choice, Stepper
 
-_TRIES = 20
+_DRAWS_FOR_A_MOVE = 20
+# `has_chance` gives up after this many games, or after the game that reaches this many actions.
 _SAMPLE_GAMES = 8
 _SAMPLE_ACTIONS = 2000
 
 
 def draw_opening(game: Game, board: Chance, length: int) -> tuple[Choice, ...]:
-    """The choices of `length` random moves. Seats that move at once count as one move.
+    """Return the choices of `length` random moves. Seats that move at once count as one move.
 
     Forced moves do not count. A move that would leave nothing to decide is drawn again, and
     the opening stops short where no other is found.
@@ -19,21 +20,24 @@ def draw_opening(game: Game, board: Chance, length: int) -> tuple[Choice, ...]:
         return ()
     chance = board.fork("opening")
     opening: list[Choice] = []
-    stepper = _after(game, board, opening)
-    for _ in range(length if stepper.legal else 0):
-        for _ in range(_TRIES):
+    stepper = _stepper_after(game, board, opening)
+    if not stepper.legal:
+        return ()
+    for _ in range(length):
+        for _ in range(_DRAWS_FOR_A_MOVE):
             choices = stepper.random_choices(chance)
             stepper.follow(choices)
             if stepper.legal:
                 opening += choices
                 break
-            stepper = _after(game, board, opening)
+            # That move ended the game. Take it back, by playing the opening again without it.
+            stepper = _stepper_after(game, board, opening)
         else:
             break
     return tuple(opening)
 
 
-def _after(game: Game, board: Chance, choices: list[Choice]) -> Stepper:
+def _stepper_after(game: Game, board: Chance, choices: list[Choice]) -> Stepper:
     stepper = Stepper(game, board)
     stepper.follow(choices)
     return stepper
@@ -42,7 +46,8 @@ def _after(game: Game, board: Chance, choices: list[Choice]) -> Stepper:
 def has_chance(game: Game) -> bool:
     """Whether the game draws from its Chance, as far as a few games of random moves show."""
     draws: list[int] = []
-    picker, actions = Chance("moves"), 0
+    picker = Chance("moves")
+    actions = 0
     for number in range(_SAMPLE_GAMES):
         stepper = Stepper(game, _WatchedChance(number, draws))
         while stepper.legal and not draws:
@@ -54,7 +59,7 @@ def has_chance(game: Game) -> bool:
 
 
 class _WatchedChance(Chance):
-    """Notes in `draws` each draw with more than one outcome, from itself or from a fork."""
+    """A Chance that adds to `draws` each draw with several outcomes, its forks' included."""
 
     def __init__(self, seed: bytes | int, draws: list[int]) -> None:
         super().__init__(seed)

@@ -10,21 +10,25 @@ from arena.games.base import Game, State
 from arena.games.options import GameError
 
 _MAX_DEPTH = 64
-_EXACT = 1 << 53  # Below this, a double holds every whole number.
+_MAX_EXACT = 1 << 53  # Below this, a double holds every whole number.
 _MAX_SCORE = 1e100  # The statistics sum the squares of scores, which must stay finite too.
 
 
 class FlawError(GameError):
-    """A value that breaks the interface of games. Its text is a clause that names the value."""
+    """Raised when a game breaks its interface.
+
+    Its text is a clause, such as "units() is 0, but must be ...", for `naming` to complete.
+    """
 
 
 def wrong(source: str, value: object, wanted: str) -> FlawError:
+    """Return the error which says that `source` gave `value`, and should have given `wanted`."""
     return FlawError(f"{source} is {reprlib.repr(value)}, but must be {wanted}")
 
 
 @contextmanager
 def naming(game: Game) -> Iterator[None]:
-    """Turns a FlawError into a sentence that names the game."""
+    """Turn a FlawError raised in the block into a GameError whose sentence names the game."""
     try:
         yield
     except FlawError as flaw:
@@ -32,12 +36,16 @@ def naming(game: Game) -> Iterator[None]:
 
 
 def plain(value: Any, source: str, depth: int = 0) -> Any:
-    """A copy of `value` as a bot would get it, if both msgpack and JSON carry it unchanged."""
+    """Return a copy of `value` as a bot would get it.
+
+    Raises FlawError unless both msgpack and JSON carry it unchanged. `source` is what the error
+    calls the value, such as "view(0)". `depth` is how deep the value is nested.
+    """
     if isinstance(value, str):
         if not value.isascii() and value.encode(errors="replace").decode() != value:
             raise wrong(source, value, "text that UTF-8 can encode")
     elif isinstance(value, int):
-        if abs(value) >= _EXACT:
+        if abs(value) >= _MAX_EXACT:
             raise wrong(source, value, "an integer below 2^53, which every language can read")
     elif isinstance(value, float):
         if not isfinite(value):
@@ -45,7 +53,7 @@ def plain(value: Any, source: str, depth: int = 0) -> Any:
     elif depth > _MAX_DEPTH:
         raise FlawError(f"{source[:60]}... is nested over {_MAX_DEPTH} deep, or contains itself")
     elif isinstance(value, list | tuple):
-        return [plain(item, f"{source}[{place}]", depth + 1) for place, item in enumerate(value)]
+        return [plain(item, f"{source}[{index}]", depth + 1) for index, item in enumerate(value)]
     elif isinstance(value, dict):
         for key in value:
             if not isinstance(key, str):
@@ -54,7 +62,7 @@ def plain(value: Any, source: str, depth: int = 0) -> Any:
         return {
             key: plain(item, f"{source}[{key[:40]!r}]", depth + 1) for key, item in value.items()
         }
-    elif hasattr(value, "tolist"):
+    elif hasattr(value, "tolist"):  # One of NumPy's numbers or arrays.
         return plain(value.tolist(), source, depth + 1)
     elif value is not None:
         raise FlawError(
@@ -65,22 +73,28 @@ def plain(value: Any, source: str, depth: int = 0) -> Any:
 
 
 def payoffs_of(game: Game, state: State) -> tuple[float, ...]:
-    """A finished game's payoffs: a finite number for each seat."""
+    """Return a finished game's payoffs, checked to be a finite number for each seat."""
     payoffs = _by_seat(state.payoffs(), game, "payoffs()", "numbers")
     return tuple(_score(payoff, f"payoffs()[{seat}]") for seat, payoff in enumerate(payoffs))
 
 
 def tallies_of(game: Game, state: State) -> list[dict[str, float]]:
-    """A finished game's tallies: finite numbers by name, for each seat."""
+    """Return a finished game's tallies, checked to be a dict of finite numbers for each seat."""
     tallies = []
     for seat, tally in enumerate(_by_seat(game.tally(state), game, "tally()", "dicts")):
         if not isinstance(tally, Mapping):
             raise wrong(f"tally()[{seat}]", tally, "a dict of numbers")
-        tallies.append({str(k): _score(n, f"tally()[{seat}][{k!r}]") for k, n in tally.items()})
+        tallies.append(
+            {
+                str(name): _score(count, f"tally()[{seat}][{name!r}]")
+                for name, count in tally.items()
+            }
+        )
     return tallies
 
 
 def _by_seat(values: Any, game: Game, source: str, items: str) -> list[Any]:
+    """Return `values` as a list, checked to have one for each seat. `items` names their kind."""
     values = values.tolist() if hasattr(values, "tolist") else values
     if not isinstance(values, list | tuple) or len(values) != game.players:
         raise wrong(source, values, f"a list of {game.players} {items}, one a seat")
@@ -88,7 +102,8 @@ def _by_seat(values: Any, game: Game, source: str, items: str) -> list[Any]:
 
 
 def _score(value: Any, source: str) -> float:
+    """Return a payoff or a count as a checked int or float."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if not isinstance(value, int | float) or not abs(value) < _MAX_SCORE:
         raise wrong(source, value, f"a finite number, of a size below {_MAX_SCORE:g}")
-    return value if type(value) is int and abs(value) < _EXACT else float(value)
+    return value if type(value) is int and abs(value) < _MAX_EXACT else float(value)

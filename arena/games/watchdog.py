@@ -6,7 +6,7 @@ import threading
 import traceback
 from collections.abc import Callable
 
-_TICK = 0.1
+_TICK_SECONDS = 0.1
 
 
 class StuckError(Exception):
@@ -17,9 +17,10 @@ class StuckError(Exception):
 
 
 def run_watched(work: Callable[[], None], progress: Callable[[], object], seconds: float) -> None:
-    """Do `work`, but raise StuckError once `progress()` has stayed the same for `seconds`.
+    """Call `work`, but raise StuckError once `progress()` has stayed the same for `seconds`.
 
-    The work has a thread of its own, because a signal reaches only a program's main thread.
+    Whatever `work` raises is raised here. It runs in a thread of its own and is not timed by an
+    alarm signal, because a signal reaches only a program's main thread.
     """
     errors: list[BaseException] = []
 
@@ -31,19 +32,29 @@ def run_watched(work: Callable[[], None], progress: Callable[[], object], second
 
     thread = threading.Thread(target=guarded, name="game check", daemon=True)
     thread.start()
-    seen, idle = progress(), 0.0
+    last_progress = progress()
+    idle_seconds = 0.0
     try:
         while thread.is_alive():
-            thread.join(_TICK)
-            # Counted in ticks, so that a suspended program is not taken for a stuck one.
-            now = progress()
-            seen, idle = now, idle + _TICK if now == seen else 0.0
-            if idle >= seconds and (frame := sys._current_frames().get(thread.ident or 0)):
+            thread.join(_TICK_SECONDS)
+            # Count ticks, not the clock, so that a suspended program is not taken for a stuck one.
+            new_progress = progress()
+            if new_progress == last_progress:
+                idle_seconds += _TICK_SECONDS
+            else:
+                idle_seconds = 0.0
+            last_progress = new_progress
+            if idle_seconds >= seconds and (frame := sys._current_frames().get(thread.ident or 0)):
                 raise StuckError(traceback.extract_stack(frame))
     except BaseException:
-        ident, ending = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-        if thread.is_alive():
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ending)
+        _stop(thread)
         raise
     if errors:
         raise errors[0]
+
+
+def _stop(thread: threading.Thread) -> None:
+    """Raise SystemExit in `thread`. That takes effect when it next runs Python code."""
+    if thread.is_alive():
+        ident = ctypes.c_ulong(thread.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(SystemExit))

@@ -13,7 +13,7 @@ from sample_bots.passive import Passive
 from sample_bots.random import Random
 
 
-def small():
+def small_state():
     return Blotto(rules={"troops": 4, "fields": 3}).new_state(Chance(0))
 
 
@@ -23,7 +23,7 @@ def test_it_conforms(rules):
 
 
 def test_more_fields_win_the_round():
-    state = small()
+    state = small_state()
     state.apply_together({0: [4, 0, 0], 1: [2, 1, 1]})
     state.apply_together({0: [2, 1, 1], 1: [1, 2, 1]})
     assert [event["winner"] for event in state.events()] == [1, None]
@@ -37,11 +37,12 @@ def test_more_fields_win_the_round():
     "action", [[4, 0], [5, 0, -1], [2, 1, 2], [2.0, 1, 1], [2, True, 1], [[4], 0, 0], "400", None]
 )
 def test_a_wrong_split_has_its_reason(action):
-    assert small().legal_actions_for(0).why_illegal(action).endswith(".")
+    assert small_state().legal_actions_for(0).why_illegal(action).endswith(".")
 
 
 def test_every_split_is_drawn_as_often():
-    chance, legal = Chance(1), small().legal_actions_for(0)
+    chance = Chance(1)
+    legal = small_state().legal_actions_for(0)
     drawn = Counter(tuple(legal.draw(chance)) for _ in range(3000))
     assert len(drawn) == 15 and 150 < min(drawn.values()) <= max(drawn.values()) < 250
 

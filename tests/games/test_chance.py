@@ -49,10 +49,10 @@ def test_every_order_is_equally_likely():
     assert_uniform((tuple(chance.shuffled("abcde")) for _ in range(6000)), 120)
 
 
-@pytest.mark.parametrize("place", [0, 25, 50])
-def test_a_whole_deck_is_shuffled(place):
-    chance = Chance(place)
-    assert_uniform((chance.shuffled(range(52))[place] for _ in range(1500)), 52)
+@pytest.mark.parametrize("index", [0, 25, 50])
+def test_a_whole_deck_is_shuffled(index):
+    chance = Chance(index)
+    assert_uniform((chance.shuffled(range(52))[index] for _ in range(1500)), 52)
 
 
 def test_the_smallest_draws():
@@ -78,7 +78,9 @@ def test_each_label_gives_its_own_stream():
 
 def test_one_fork_tells_nothing_of_another():
     boards = [Chance(seed) for seed in range(3000)]
-    assert_uniform(((b.fork("deal").below(6), b.fork("bot", 0).below(6)) for b in boards), 36)
+    assert_uniform(
+        ((board.fork("deal").below(6), board.fork("bot", 0).below(6)) for board in boards), 36
+    )
 
 
 def test_a_remembered_deck_is_the_one_that_its_chance_would_deal():

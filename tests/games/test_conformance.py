@@ -95,7 +95,7 @@ LOOP.append(LOOP)
         ("legal_actions", [(1, 2), [1, 2.0]], "lists [1, 2.0] twice"),
         ("legal_actions", ["one", None], "legal_actions()[1] is None"),
         ("legal_actions", ["one", b"two"], "legal_actions()[1] has the type bytes"),
-        ("legal_actions", ["x" * 70_000], "a bot cannot send legal_actions()[0] back"),
+        ("legal_actions", ["." * 70_000], "a bot cannot send legal_actions()[0] back"),
         ("legal_actions", [list(range(2000))], "a bot cannot send legal_actions()[0] back"),
         ("view", [1], "view(0) is [1], but must be a dict"),
         ("view", {"hand": [{1}]}, "view(0)['hand'][0] has the type set"),

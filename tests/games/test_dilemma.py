@@ -14,7 +14,13 @@ from sample_bots.tit_for_tat import TitForTat
 
 
 def strategy(defects):
-    return type("Strategy", (Bot,), {"act": lambda self, turn: "CD"[defects(**turn.view)]})
+    """A Bot class that defects whenever `defects`, given the keys of its view, is true."""
+
+    class Strategy(Bot):
+        def act(self, turn):
+            return "D" if defects(**turn.view) else "C"
+
+    return Strategy
 
 
 Defector = strategy(lambda **_: True)
@@ -49,10 +55,12 @@ def test_it_conforms(rules):
 
 def test_noise_belongs_to_the_seat_whatever_is_played():
     game = Dilemma(rules={"noise": 0.1, "rounds": 2000})
-    kind = play_local(game, [Passive, Passive]).record()
-    mean = play_local(game, [Defector, Defector]).record()
-    assert [moves.translate(str.maketrans("CD", "DC")) for moves in mean] == kind
-    assert kind[0] != kind[1] and all(160 < moves.count("D") < 240 for moves in kind)
+    cooperating = play_local(game, [Passive, Passive]).record()
+    defecting = play_local(game, [Defector, Defector]).record()
+    assert [moves.translate(str.maketrans("CD", "DC")) for moves in defecting] == cooperating
+    assert cooperating[0] != cooperating[1] and all(
+        160 < moves.count("D") < 240 for moves in cooperating
+    )
 
 
 def test_an_unknown_length_has_its_mean_and_is_in_no_view():
@@ -65,7 +73,8 @@ def test_an_unknown_length_has_its_mean_and_is_in_no_view():
 
 
 def test_texts_and_figures():
-    game, names = Dilemma(rules={"rounds": 4}), ["ada", "bo"]
+    game = Dilemma(rules={"rounds": 4})
+    names = ["ada", "bo"]
     state = play_local(game, [TitForTat, Alternator])
     assert state.show_position(names) == "Rounds 1 to 4\nada     8  CCDC\nbo     13  CDCD"
     assert game.show_game(state, names) == "From round 1\n  ada  CCDC\n  bo   CDCD"

@@ -94,22 +94,24 @@ def test_bundled_agents_see_and_end_the_same_as_under_kaggles_runner(name, agent
         assert views.keys() == expected.keys()
         for key, view in views.items():  # As text, in which 0.0 is not 0.
             assert json.dumps(view, sort_keys=True) == json.dumps(expected[key], sort_keys=True)
-        stepper.step([judge(step[s].action, stepper.legal[s], {}) for s in stepper.asked])
+        stepper.step([judge(step[seat].action, stepper.legal[seat], {}) for seat in stepper.asked])
     assert not stepper.legal
     assert stepper.payoffs() == tuple(agent.reward for agent in steps[-1])
+
+
+def global_generators():
+    """The states of Python's and NumPy's global generators."""
+    _, numpy_key, numpy_index, *_ = np.random.get_state()
+    return random.getstate(), numpy_key.tolist(), numpy_index
 
 
 @pytest.mark.parametrize("name", SUPPORTED)
 def test_it_conforms_and_leaves_the_global_generators_alone(name):
     small = {"size": 9} if name in ("halite", "kore_fleets") else {}
     game = load(name, episodeSteps=10, **small)
-    before = random.getstate(), np.random.get_state()[1].tolist(), np.random.get_state()[2]
+    before = global_generators()
     check_game(game)
-    assert (
-        random.getstate(),
-        np.random.get_state()[1].tolist(),
-        np.random.get_state()[2],
-    ) == before
+    assert global_generators() == before
     assert has_chance(game) == (name not in ("connectx", "rps", "kaggriculture_beginner"))
 
 
@@ -169,7 +171,7 @@ def test_a_random_goose_never_turns_back_and_the_default_keeps_its_heading():
     stepper.step([judge("SOUTH", legal, {}) for legal in stepper.legal.values()])
     legal = stepper.legal[0]
     assert legal.default == "SOUTH"
-    assert {legal.draw(Chance(n)) for n in range(40)} == {"SOUTH", "EAST", "WEST"}
+    assert {legal.draw(Chance(seed)) for seed in range(40)} == {"SOUTH", "EAST", "WEST"}
     assert not legal.why_illegal("NORTH")
 
 
@@ -218,13 +220,13 @@ def test_the_docs_count_every_installed_game():
     assert [name for name in installed if f"`{name}`" not in page] == []
 
 
-def python(code):
+def output_of(code):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     return done.stdout + done.stderr
 
 
 def test_loading_a_game_prints_nothing_and_loads_no_other():
-    loaded = python(
+    loaded = output_of(
         "import sys; from arena.games import catalog; catalog.find('kaggle:connectx')\n"
         "print([m for m in sys.modules if '.envs.' in m or m in ('requests', 'jsonschema')])"
     )
@@ -232,7 +234,7 @@ def test_loading_a_game_prints_nothing_and_loads_no_other():
 
 
 def test_make_still_works_and_loads_only_its_game():
-    said = python(
+    said = output_of(
         "import sys; from protocol.kaggle_package import defer_package; defer_package()\n"
         "from kaggle_environments import evaluate, make, utils\n"
         "print(evaluate('rps', ['paper', 'rock'], {'episodeSteps': 22}), make('connectx').name)\n"
@@ -242,7 +244,7 @@ def test_make_still_works_and_loads_only_its_game():
 
 
 def test_without_the_package_the_error_says_what_to_install():
-    said = python(
+    said = output_of(
         f"import sys; sys.modules['{PACKAGE}'] = None\n"
         "from arena.games import catalog; catalog.find('kaggle:rps')"
     )

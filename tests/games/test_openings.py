@@ -67,9 +67,9 @@ def test_bots_get_the_events_of_the_opening():
 @pytest.mark.parametrize("length", [1, 4, 9, 40])
 def test_racehorse_is_played_on_from_any_point(length):
     game = Racehorse(rules={"hands": 3})
-    state = play_local(game, [Steady] * 5, length, opening=length)
-    drawn = opened(game, length, length).state.hand
-    hand = state.record()[length // 40]
+    state = play_local(game, [Steady] * 5, seed=length, opening=length)
+    drawn = opened(game, seed=length, length=length).state.hand
+    hand = state.record()[1 if length == 40 else 0]  # The longest opening reaches the second hand.
     assert hand["cards"] == drawn.dealt and hand["bids"][: len(drawn.bids)] == drawn.bids
 
 

@@ -26,7 +26,7 @@ def played(game, seed, pick):
     return state
 
 
-def chances(state):
+def chance_outcomes(state):
     return [action for seat, action in state.record()["moves"] if seat is None]
 
 
@@ -84,7 +84,7 @@ def test_a_seat_sees_its_own_card_and_no_other():
     seen = {}
     for seed in range(40):
         state = game("kuhn_poker").new_state(Chance(seed))
-        mine, theirs = chances(state)
+        mine, theirs = chance_outcomes(state)
         seen.setdefault(mine, {})[theirs] = (state.view(0), state.events())
     assert len(seen) == 3
     for by_their_card in seen.values():
@@ -101,7 +101,8 @@ def test_only_the_seat_to_move_is_told_the_legal_ids():
 
 
 def test_dark_hex_hides_how_many_tries_the_opponent_needed():
-    texts, views = set(), []
+    texts = set()
+    views = []
     for moves in (["b2", "a1", "b1"], ["b2", "a1", "a1", "b1"]):
         state = game("dark_hex").new_state(Chance(0))
         for move in moves:
@@ -130,7 +131,8 @@ def test_go_fish_is_refused_since_it_shows_the_card_that_an_opponent_drew():
 @pytest.mark.parametrize("text", ["hearts", "euchre", "oh_hell(players=5)"])
 def test_the_deal_is_the_boards_whatever_is_played(text):
     deals = [
-        chances(played(game(text), seed, pick)) for seed, pick in [(1, min), (1, max), (2, min)]
+        chance_outcomes(played(game(text), seed, pick))
+        for seed, pick in [(1, min), (1, max), (2, min)]
     ]
     assert deals[0] == deals[1] != deals[2]
 
@@ -142,8 +144,8 @@ def test_later_hands_are_the_same_however_early_a_hand_was_folded():
         return "Fold" if "Fold" in legal else legal[-1]
 
     for seed in range(10):
-        folded = chances(played(poker, seed, fold))
-        called = chances(played(poker, seed, lambda legal: legal[0]))
+        folded = chance_outcomes(played(poker, seed, fold))
+        called = chance_outcomes(played(poker, seed, lambda legal: legal[0]))
         assert (len(folded), len(called)) == (4, 6)
         assert folded == called[:2] + called[3:5]
 
@@ -157,21 +159,22 @@ def test_a_game_that_deals_for_itself_is_seeded_by_the_board():
 
 def test_chance_follows_openspiels_odds():
     # Piglet's die has two outcomes, of which the losing one comes one time in six.
-    piglet, rolls = game("pig", piglet=True), []
+    piglet = game("pig", piglet=True)
+    rolls = []
     for seed in range(1200):
         state = piglet.new_state(Chance(seed))
         state.apply("roll")
-        rolls += chances(state)
+        rolls += chance_outcomes(state)
     assert 160 < min(map(rolls.count, set(rolls))) < 240
 
 
 def test_a_copy_plays_on_alone_with_the_same_dice():
     state = game("pig").new_state(Chance(3))
     twin = state.copy()
-    for each in (twin, state):
-        assert not each.events()
+    for copy_or_original in (twin, state):
+        assert not copy_or_original.events()
         for _ in range(5):
-            each.apply("roll")
+            copy_or_original.apply("roll")
     assert twin.record() == state.record()
 
 
@@ -180,18 +183,18 @@ def test_simultaneous_moves_pay_as_in_openspiel():
     state = play_local(goofspiel, [Random] * 3, seed=4)
     theirs = goofspiel.spiel.new_initial_state()
     history = state.record()["history"]
-    while history:
+    while history and not theirs.is_terminal():
         if theirs.is_chance_node():
             theirs.apply_action(history.pop(0))
         else:
             theirs.apply_actions([history.pop(0) for _ in range(3)])
-        history = history if not theirs.is_terminal() else []
     assert theirs.is_terminal() and state.payoffs() == theirs.returns()
     assert [seat for seat, _ in state.record()["moves"][:4]] == [None, 0, 1, 2]
 
 
 def test_texts_for_people():
-    connect_four, names = game("connect_four"), ["ada", "bob"]
+    connect_four = game("connect_four")
+    names = ["ada", "bob"]
     state = played(connect_four, 0, min)
     replay = connect_four.show_game(state, names)
     assert "bob     o0" in replay
@@ -235,9 +238,10 @@ def test_refusals_give_the_reason_and_no_noise(text, players, rules, reason, cap
 def test_mcts_tops_random_at_connect_four():
     won = 0
     for seed in range(8):
-        bots = [mcts.Mcts, Random][:: 1 if seed % 2 else -1]
+        bots = [mcts.Mcts, Random] if seed % 2 else [Random, mcts.Mcts]
         state = play_local(game("connect_four"), bots, seed)
-        won += state.payoffs()[bots.index(mcts.Mcts)] > 0
+        if state.payoffs()[bots.index(mcts.Mcts)] > 0:
+            won += 1
     assert won >= 7
 
 
@@ -247,10 +251,12 @@ def test_mcts_plays_a_game_with_dice():
 
 def test_mcts_moves_even_with_no_time_to_search(monkeypatch):
     monkeypatch.setattr(mcts, "SHARE_OF_MOVE_TIME", 1e-12)
-    state, bot = game("nim").new_state(Chance(0)), mcts.Mcts()
+    state = game("nim").new_state(Chance(0))
+    bot = mcts.Mcts()
     bot.rng = random.Random(0)
-    bot.start(Start("openspiel:nim", {}, 2, 0, 0))
-    assert bot.act(Turn(state.view(0), state.legal_actions(), [], 1, 0)) in state.legal_actions()
+    bot.start(Start("openspiel:nim", rules={}, players=2, seat=0, seed=0))
+    turn = Turn(state.view(0), state.legal_actions(), events=[], move_ms=1, bank_ms=0)
+    assert bot.act(turn) in state.legal_actions()
 
 
 @pytest.mark.parametrize(
@@ -258,4 +264,4 @@ def test_mcts_moves_even_with_no_time_to_search(monkeypatch):
 )
 def test_mcts_names_a_game_that_it_cannot_play(name):
     with pytest.raises(ValueError, match=f"cannot play {name}"):
-        mcts.Mcts().start(Start(name, {}, 2, 0, 0))
+        mcts.Mcts().start(Start(name, rules={}, players=2, seat=0, seed=0))

@@ -1,3 +1,5 @@
+"""Racehorse's rules: worked hands, legal actions, secrecy, options and what people type."""
+
 import json
 from pathlib import Path
 
@@ -17,12 +19,16 @@ games = st.builds(
     st.integers(5, 8),
     st.fixed_dictionaries(
         {"hands": st.integers(1, 3)}
-        | {o.name: st.sampled_from(o.choices) for o in Racehorse.options if o.choices}
+        | {
+            option.name: st.sampled_from(option.choices)
+            for option in Racehorse.options
+            if option.choices
+        }
     ),
 )
 
 
-def plain(value):
+def through_json(value):
     return json.loads(json.dumps(value))
 
 
@@ -34,7 +40,7 @@ def test_worked_hand(case):
         assert hand.current_player() == seat
         assert action in hand.legal_actions()
         hand.apply(action)
-    assert plain(hand.record()) == expected
+    assert through_json(hand.record()) == expected
     assert next_dealer(hand.record(), case["rules"]) == case["next_dealer"]
 
 
@@ -69,11 +75,11 @@ def test_a_view_ignores_the_cards_hidden_from_it(game, seed, steps, rng):
 
 def test_a_copy_is_independent():
     state = Racehorse().new_state(Chance(1))
-    before = [plain(state.view(seat)) for seat in range(5)]
+    before = [through_json(state.view(seat)) for seat in range(5)]
     twin = state.copy()
     while not twin.is_terminal():
         twin.apply(twin.legal_actions()[0])
-    assert [plain(state.view(seat)) for seat in range(5)] == before
+    assert [through_json(state.view(seat)) for seat in range(5)] == before
 
 
 def test_cards_belong_to_seats_however_the_game_goes():

@@ -1,3 +1,5 @@
+"""`sample_hand` deals only hands that agree with a view, and all of those equally often."""
+
 import json
 import random
 from collections import Counter
@@ -10,7 +12,7 @@ from scipy.stats import chi2_contingency
 from arena.games.racehorse import DECK, Hand, sample_hand
 
 
-def wire(value):
+def through_json(value):
     return json.loads(json.dumps(value))
 
 
@@ -20,9 +22,13 @@ def play_at_random(players, rules, seed, cards_played):
     deck = rng.sample(DECK, 6 * players)
     hand = Hand([deck[seat::players] for seat in range(players)], rng.randrange(players), rules)
     yield hand
-    while hand.bidding or (cards_played := cards_played - 1) >= 0:
+    while hand.bidding:
         legal = hand.legal_actions()
-        hand.apply(rng.choice(legal[:2] if hand.bidding and rng.random() < 0.9 else legal))
+        # Mostly a pass or the lowest bid, so that the bidding often goes round.
+        hand.apply(rng.choice(legal[:2] if rng.random() < 0.9 else legal))
+        yield hand
+    for _ in range(cards_played):
+        hand.apply(rng.choice(hand.legal_actions()))
         yield hand
 
 
@@ -42,12 +48,13 @@ def replays_legally(cards, hand):
 @settings(max_examples=40)
 @given(st.integers(5, 8), st.sampled_from(["continuous", "once"]), st.integers(0, 10**6))
 def test_a_sample_has_the_same_view_and_a_legal_history(players, bidding, seed):
-    rng, rules = random.Random(seed), {"bidding": bidding}
+    rng = random.Random(seed)
+    rules = {"bidding": bidding}
     for hand in play_at_random(players, rules, seed, 6 * players):
         seat = rng.randrange(players)
-        view = wire(hand.view(seat))
+        view = through_json(hand.view(seat))
         sample = sample_hand(view, rng, rules)
-        assert wire(sample.view(seat)) == view
+        assert through_json(sample.view(seat)) == view
         assert sample.current_player() == hand.current_player()
         assert [len(cards) for cards in sample.dealt] == [6] * players
         assert len(set(sum(sample.dealt, ()))) == 6 * players
@@ -67,18 +74,20 @@ def after_a_spade_lead():
     for actions in ("2 pass pass pass pass", "AH 2H 4H 7D 5H", "AS 3H 2D 2S"):
         for action in actions.split():
             hand.apply(action)
-    return wire(hand.view(4))
+    return through_json(hand.view(4))
 
 
 def test_only_a_discard_proves_a_void():
-    view, rng = after_a_spade_lead(), random.Random(0)
+    view = after_a_spade_lead()
+    rng = random.Random(0)
     samples = [sample_hand(view, rng) for _ in range(100)]
     suits = [{card[1] for hand in samples for card in hand.held[seat]} for seat in range(4)]
     assert suits == [set("CDHS"), set("CDHS"), set("CDH"), set("CDS")]
 
 
 def test_any_unseen_card_may_be_undealt():
-    view, rng = after_a_spade_lead(), random.Random(0)
+    view = after_a_spade_lead()
+    rng = random.Random(0)
     undealt = set()
     for _ in range(50):
         undealt |= set(DECK) - set(sum(sample_hand(view, rng).dealt, ()))
@@ -88,7 +97,8 @@ def test_any_unseen_card_may_be_undealt():
 @pytest.mark.parametrize(("players", "seed", "cards_played"), [(5, 1, 18), (8, 4, 18)])
 def test_samples_match_shuffling_until_the_history_is_legal(players, seed, cards_played):
     *_, hand = play_at_random(players, {}, seed, cards_played)
-    view, rng = wire(hand.view(0)), random.Random(0)
+    view = through_json(hand.view(0))
+    rng = random.Random(0)
     known = [
         [card for card in hand.dealt[seat] if card not in hand.held[seat]]
         for seat in range(players)
@@ -103,15 +113,15 @@ def test_samples_match_shuffling_until_the_history_is_legal(players, seed, cards
             if replays_legally(deal, hand):
                 return deal
 
-    plain = [by_rejection() for _ in range(500)]
+    by_shuffling = [by_rejection() for _ in range(500)]
     sampled = [sample_hand(view, rng).dealt for _ in range(1500)]
     for seat in range(1, players):
         for suit in "CDHS":
-            a, b = (
+            expected, observed = (
                 Counter(min(3, sum(card[1] == suit for card in deal[seat])) for deal in deals)
-                for deals in (plain, sampled)
+                for deals in (by_shuffling, sampled)
             )
-            table = [(a[length], b[length]) for length in a | b]
+            table = [(expected[length], observed[length]) for length in expected | observed]
             assert chi2_contingency(table).pvalue > 1e-4
 
 
@@ -125,7 +135,7 @@ def test_a_single_round_of_bidding_is_recognised_without_the_rules():
     hand = Hand([DECK[seat:30:5] for seat in range(5)], 4, {"bidding": "once"})
     for bid in ("2", "3", "pass", "pass", "pass"):
         hand.apply(bid)
-    view = wire(hand.view(1))
-    assert wire(sample_hand(view, random.Random(0)).view(1)) == view
+    view = through_json(hand.view(1))
+    assert through_json(sample_hand(view, random.Random(0)).view(1)) == view
     with pytest.raises(ValueError, match="bidding is not over"):
         sample_hand(view, random.Random(0), {"bidding": "continuous"})

@@ -1,3 +1,5 @@
+"""Whatever bytes a bot sends are read safely, and what a bot imports is light."""
+
 import json
 import subprocess
 import sys

@@ -1,3 +1,5 @@
+"""The Racehorse samples play legally, and bid and play as their descriptions say."""
+
 import itertools
 import random
 from types import SimpleNamespace
@@ -26,10 +28,14 @@ def counted_clock(monkeypatch):
 
 
 def decide(bot_class, hand, move_ms=100):
-    seat, bot = hand.current_player(), bot_class()
+    """The action of a new `bot_class` in the seat that is to move in `hand`."""
+    seat = hand.current_player()
+    bot = bot_class()
     bot.rng = random.Random(0)
-    bot.start(Start("racehorse", dict(Racehorse(rules=hand.rules).rules), hand.players, seat, 0))
-    return bot.act(Turn(hand.view(seat), list(hand.legal_actions()), [], move_ms, 0))
+    rules = dict(Racehorse(rules=hand.rules).rules)
+    bot.start(Start("racehorse", rules=rules, players=hand.players, seat=seat, seed=0))
+    legal = list(hand.legal_actions())
+    return bot.act(Turn(hand.view(seat), legal, events=[], move_ms=move_ms, bank_ms=0))
 
 
 def table(cards, actions=""):
@@ -53,7 +59,8 @@ def dealt(players, rules, seed):
 @pytest.mark.parametrize("players", [5, 6, 7, 8])
 def test_the_samples_play_legally(players, rules):
     bots = [MonteCarlo, Steady, Bold, Random, Steady, Random, Bold, MonteCarlo][:players]
-    assert play_local(Racehorse(players, {**rules, "hands": 5}), bots, players, 10).is_terminal()
+    game = Racehorse(players, {**rules, "hands": 5})
+    assert play_local(game, bots, seed=players, move_ms=10).is_terminal()
 
 
 @pytest.mark.parametrize(
@@ -80,15 +87,18 @@ def test_a_defender_gives_the_jack_to_a_fellow_and_keeps_it_from_the_pitcher(bot
 
 def test_each_step_of_daring_bids_more_hands():
     hands = [dealt(5, {}, seed).held[0] for seed in range(2000)]
-    legal, bot, bids = ["pass", "2", "3", "4", "smudge"], Steady(), []
-    for bot.daring in (-0.4, -0.2, 0.0, 0.2, 0.4, Bold.daring):
+    legal = ["pass", "2", "3", "4", "smudge"]
+    bot = Steady()
+    bids = []
+    for daring in (-0.4, -0.2, 0.0, 0.2, 0.4, Bold.daring):
+        bot.daring = daring
         bids.append(sum(bot.bid(hand, legal) != "pass" for hand in hands))
     assert bids == sorted(set(bids))
 
 
 def test_steady_beats_random():
-    game, bots = Racehorse(), [Steady, Random, Steady, Random, Random]
-    payoffs = play_local(game, bots, 1).payoffs()
+    bots = [Steady, Random, Steady, Random, Random]
+    payoffs = play_local(Racehorse(), bots, seed=1).payoffs()
     assert min(payoffs[0], payoffs[2]) > 0
 
 
@@ -113,7 +123,8 @@ def test_the_play_outs_agree_with_steady_and_with_the_rules(players, rules):
             hand.apply(card)
             position.play(BIT[card])
         points = list(hand.record()["points"].values()).count(hand.pitcher)
-        assert taken == points + (points == 4 and set(hand.winners) == {hand.pitcher})
+        smudge = points == 4 and set(hand.winners) == {hand.pitcher}
+        assert taken == (5 if smudge else points)
 
 
 @pytest.mark.parametrize("players", [5, 8])

@@ -13,8 +13,10 @@ from tests.matches import take_turns
 @pytest.mark.parametrize("name", ["racehorse", "dilemma", "blotto", "turns.py"])
 def test_the_starter_suits_the_game(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "turns.py").write_text(source := take_turns(3))
-    game = (catalog.from_source(source, name) if "." in name else catalog.find(name))()
+    source = take_turns(3)
+    (tmp_path / "turns.py").write_text(source)
+    game_class = catalog.from_source(source, name) if name.endswith(".py") else catalog.find(name)
+    game = game_class()
     script = new_bot("mine.py", game=name)
     bots = [runpy.run_path(str(script))["MyBot"], *[Random] * (game.players - 1)]
     assert play_local(game, bots).is_terminal()

@@ -16,11 +16,19 @@ from protocol.kaggle import PREFIX, structify
 from protocol.kaggle_package import PACKAGE, defer_package
 
 _INSTALL = "pip install --no-deps kaggle-environments && pip install jsonschema requests"
-_generators_lock = threading.RLock()
+_NUMPY_SEEDS = 1 << 32  # NumPy's global generator takes a seed of 32 bits.
+_generators_lock = threading.RLock()  # The global generators are shared by all threads.
 
 
 class Environment:
-    """One of Kaggle's games: its module, and its schemas by key with Kaggle's common ones."""
+    """One of Kaggle's games, loaded by its `name`.
+
+    Attributes:
+        module: The game's Python module, with its interpreter, renderer and agents.
+        specification: Kaggle's description of the game.
+        configuration, observation: The schema of each key, Kaggle's common keys included.
+        action, reward, status: The schema of each of these values.
+    """
 
     def __init__(self, name: str) -> None:
         try:
@@ -38,7 +46,7 @@ class Environment:
             ) from None
         for loaded, module in list(sys.modules.items()):
             if loaded.startswith(f"{PACKAGE}.envs.{name}."):
-                # Kaggle's runner captures what games print. Here it would land in exports.
+                # Kaggle's runner captures what games print. Here it would get into exports.
                 vars(module)["print"] = ignore
         common = json.loads((root / "schemas.json").read_bytes())
         state = common["state"]["properties"]
@@ -51,7 +59,9 @@ class Environment:
 
     @cached_property
     def action_validator(self) -> Any:
-        # As a Struct, the schema has no `items`, so this is as lenient as Kaggle's runner.
+        """The validator of this game's actions against their schema."""
+        # Making a Struct drops the schema's key `items`, so a list's items go unchecked. Kaggle's
+        # runner does the same, and this must accept whatever that accepts.
         return import_module("jsonschema").Draft7Validator(structify(self.action))
 
     def call(self, function: Callable[..., Any], seed: int, *arguments: Any) -> Any:
@@ -65,12 +75,13 @@ class Environment:
             if "np" in vars(self.module):
                 generator = self.module.np.random
                 stack.callback(generator.set_state, generator.get_state())
-                generator.seed(seed % (1 << 32))
+                generator.seed(seed % _NUMPY_SEEDS)
             stack.enter_context(self._without_system_randomness())
             return function(*arguments[: function.__code__.co_argcount])
 
     @contextmanager
     def _without_system_randomness(self) -> Iterator[None]:
+        """In the block, make the game's name `random` draw only from the seeded generator."""
         names = vars(self.module)
         source = names.get("random")
         if source is not random and not isinstance(source, random.SystemRandom):
@@ -94,11 +105,14 @@ class _GlobalRandom:
 
 
 def ignore(*_: object, **__: object) -> None:
-    pass
+    """Do nothing. It stands in for the functions with which a game prints."""
 
 
 def _extended(common: dict[str, Any], own: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """A game adds or replaces a key with a schema, or gives a common key a new default."""
+    """Return the schemas of Kaggle's `common` keys and of the game's `own`, by key.
+
+    A dict in `own` is a whole schema. Any other value is a new default for a common key.
+    """
     schemas = dict(common["properties"])
     for key, value in own.items():
         schemas[key] = value if isinstance(value, dict) else {**schemas[key], "default": value}

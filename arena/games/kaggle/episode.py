@@ -9,13 +9,15 @@ from arena.games.kaggle.environment import Environment, ignore
 from protocol.kaggle import Struct, structify
 
 _PLAYING = ("ACTIVE", "INACTIVE")
-_SOUND = (*_PLAYING, "DONE")
+_NOT_DISQUALIFIED = (*_PLAYING, "DONE")
 
 
 class Episode:
-    """A game at one step. It never changes: `after` makes the next.
+    """One of Kaggle's games at one step. It never changes: `after` returns the next step.
 
     It is also the `env` that Kaggle's interpreter is passed, so its public names are Kaggle's.
+    `state` has an entry for each seat, which Kaggle calls an agent: its action, reward,
+    observation and status. `steps` has the `state` of every step so far.
     """
 
     debug_print = staticmethod(ignore)
@@ -27,12 +29,12 @@ class Episode:
         self.configuration = structify(dict(configuration))
         self.info = {"seed": seed}
         # An interpreter sets its game up when it is called with no seat active.
-        self.state: list[Any] = [self._blank(seat) for seat in range(players)]
+        self.state: list[Any] = [self._blank_agent(seat) for seat in range(players)]
         self.steps = [self.state]
         self._interpret(self.state, seed, step=0)
         self.steps = [self.state]
         for seat, agent in enumerate(self.state):
-            for key, default in self._blank(seat)["observation"].items():
+            for key, default in self._blank_agent(seat)["observation"].items():
                 if agent.observation.get(key) is None:
                     setattr(agent.observation, key, default)
         if self.done:
@@ -44,7 +46,7 @@ class Episode:
         return all(agent.status != "ACTIVE" for agent in self.state)
 
     def after(self, actions: Mapping[int, Action], seed: int) -> Self:
-        """The next step. Whatever the interpreter raises passes through."""
+        """Return the next step, given `actions` by seat. The interpreter's errors pass through."""
         episode = copy(self)
         agents = [
             {**agent, "action": self.completed(actions.get(seat))}
@@ -59,7 +61,7 @@ class Episode:
         return episode
 
     def completed(self, action: Action) -> Action:
-        """The action with Kaggle's defaults in place of what it leaves out."""
+        """Return the action, with Kaggle's defaults for whatever it leaves out."""
         schema = self._environment.action
         kind = {"object": dict, "array": list}.get(schema["type"])
         if kind is None:
@@ -70,7 +72,7 @@ class Episode:
         return action or default
 
     def observation(self, seat: int) -> dict[str, Any]:
-        """What Kaggle shows that seat: its own keys and the shared ones, without the hidden."""
+        """Return what Kaggle shows `seat`: its own keys and the shared ones, but no hidden ones."""
         seen = dict(self.state[seat].observation)
         for key, schema in self._environment.observation.items():
             if schema.get("hidden"):
@@ -80,32 +82,44 @@ class Episode:
         return seen
 
     def is_disqualified(self, seat: int) -> bool:
-        return self.state[seat].status not in _SOUND
+        return self.state[seat].status not in _NOT_DISQUALIFIED
 
     def render(self) -> str:
-        text: str = self._environment.call(self._environment.module.renderer, 0, self.state, self)
+        """Return Kaggle's picture of this step, as text."""
+        seed = 0  # Any fixed seed will do: a picture has no effect on the game.
+        renderer = self._environment.module.renderer
+        text: str = self._environment.call(renderer, seed, self.state, self)
         return text
 
-    def _blank(self, seat: int) -> Struct:
-        environment = self._environment
-        observation = {
-            key: value
-            for key, schema in environment.observation.items()
-            if (value := _default(schema, seat)) is not None and not (seat and schema.get("shared"))
-        }
-        agent = {"action": self.completed(None), "reward": environment.reward["default"]}
-        blank: Struct = structify(
-            {**agent, "info": {}, "observation": observation, "status": "INACTIVE"}
+    def _blank_agent(self, seat: int) -> Struct:
+        """Return a seat's entry in `state` before the game is set up, made of the defaults."""
+        observation = {}
+        for key, schema in self._environment.observation.items():
+            if schema.get("shared") and seat != 0:
+                continue  # Kaggle keeps the shared keys in seat 0's observation alone.
+            if (value := _default(schema, seat)) is not None:
+                observation[key] = value
+        agent: Struct = structify(
+            {
+                "action": self.completed(None),
+                "reward": self._environment.reward["default"],
+                "info": {},
+                "observation": observation,
+                "status": "INACTIVE",
+            }
         )
-        return blank
+        return agent
 
     def _interpret(self, agents: list[Any], seed: int, step: int) -> None:
+        """Run Kaggle's interpreter on a copy of `agents`, and keep the result as `state`."""
         interpreter = self._environment.module.interpreter
-        state = structify(self._environment.call(interpreter, seed, structify(agents), self, []))
+        logs: list[Any] = []
+        state = structify(self._environment.call(interpreter, seed, structify(agents), self, logs))
         state[0].observation.step = step
         self.state = state
 
 
 def _default(schema: Mapping[str, Any], seat: int) -> Any:
+    """Return the schema's default for `seat`: its own if there is one, or else the common one."""
     by_seat = schema.get("defaults", ())
     return by_seat[seat] if seat < len(by_seat) else schema.get("default")

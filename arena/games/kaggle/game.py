@@ -16,8 +16,9 @@ from protocol.kaggle import PREFIX
 from protocol.kaggle_package import installed_version
 
 _TRIAL_STEPS = 50
+_LINE_WIDTH = 96
 _TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
-# Keys of the configuration that the arena sets, and what the organiser sets in their place.
+# Keys of the configuration that the arena sets, and the flag that an organiser uses instead.
 _RESERVED = {
     **dict.fromkeys(("actTimeout", "timeout"), "--move-time"),
     **dict.fromkeys(("agentTimeout", "runTimeout", "remainingOverageTime"), "--bank"),
@@ -46,7 +47,8 @@ class KaggleGame(Game):
             for key, schema in self.environment.configuration.items()
             if key not in _RESERVED and schema.get("default") is not None
         }
-        # A default stays as Kaggle wrote it: 0.0 in place of 0 makes floats of halite's cargoes.
+        # An unchanged rule keeps the very value that Kaggle wrote, and not its Option's equal one.
+        # With 0.0 instead of 0, halite's cargoes would become floats.
         changed = {key: value for key, value in self.rules.items() if value != defaults[key]}
         self._configuration = {**defaults, **changed}
 
@@ -69,7 +71,7 @@ class KaggleGame(Game):
 
 
 def game_class(name: str) -> type[Game]:
-    """The game that Kaggle calls `name`, such as "connectx"."""
+    """Return a Game class for the game that Kaggle calls `name`, such as "connectx"."""
     name = name.strip().lower().replace("-", "_")
     if name in REFUSED:
         raise GameError(f"{PREFIX}{name} cannot be played: {REFUSED[name]}.")
@@ -95,23 +97,32 @@ def game_class(name: str) -> type[Game]:
 
 
 def _options(configuration: Mapping[str, Mapping[str, Any]]) -> tuple[Option, ...]:
+    """Make an Option of each key of the configuration that has a simple type and a default."""
     options = []
     for key, schema in configuration.items():
         kind = _TYPES.get(str(schema.get("type")))
         if kind and key not in _RESERVED and schema.get("default") is not None:
-            default, text = kind(schema["default"]), schema.get("description", "")
-            bounds = schema.get("minimum"), schema.get("maximum")
-            options.append(Option(key, default, text, tuple(schema.get("enum", ())), *bounds))
+            option = Option(
+                name=key,
+                default=kind(schema["default"]),
+                help=schema.get("description", ""),
+                choices=tuple(schema.get("enum", ())),
+                minimum=schema.get("minimum"),
+                maximum=schema.get("maximum"),
+            )
+            options.append(option)
     return tuple(options)
 
 
 def _describe(environment: Environment) -> str:
+    """Return the game's `description`, made from the texts in Kaggle's specification."""
+
     def entry(label: str, schema: Mapping[str, Any]) -> str:
         text = f"{label}: {schema.get('description', '')}"
-        return textwrap.fill(text, 96, subsequent_indent="      ")
+        return textwrap.fill(text, _LINE_WIDTH, subsequent_indent="      ")
 
     specification = environment.specification
-    seen = [
+    view_keys = [
         entry(f"  {key}", schema)
         for key, schema in environment.observation.items()
         if not schema.get("hidden") and key not in _RESERVED
@@ -123,6 +134,6 @@ def _describe(environment: Environment) -> str:
             entry("Action", environment.action),
             entry("Payoff", environment.reward),
             "The view is Kaggle's observation:",
-            *seen,
+            *view_keys,
         ]
     )

@@ -18,7 +18,7 @@ _ROUNDS_SHOWN = 10
 
 
 class KaggleState(SimultaneousState):
-    """The seats to move are those that Kaggle calls ACTIVE, and a view is its observation."""
+    """A Kaggle game in progress. Its ACTIVE agents are to move, and views are its observations."""
 
     def __init__(
         self,
@@ -28,16 +28,18 @@ class KaggleState(SimultaneousState):
         players: int,
         chance: Chance,
     ) -> None:
-        self._environment, self._support, self._chance = environment, support, chance
+        self._environment = environment
+        self._support = support
+        self._chance = chance
         self._configuration = configuration
-        # Not the episode's configuration, in which some games write their seed.
+        # Bots get this configuration and not the episode's copy, where some games write their seed.
         self._events: tuple[Mapping[str, Any], ...] = (
             {"type": "configuration", "configuration": configuration},
         )
         self.episode = Episode(environment, configuration, players, self.seed(0))
 
     def seed(self, step: int) -> int:
-        """Each step has its own, so that no draw that a bot has seen tells of a later one."""
+        """Return the seed of a step. Each has its own, so no draw seen tells of a later one."""
         return self._chance.fork(step).below(_SEEDS) if self._support.chance else 0
 
     def current_players(self) -> Sequence[int]:
@@ -47,7 +49,9 @@ class KaggleState(SimultaneousState):
         if self._support.legal:
             return self._support.legal(self.episode, seat)
         default = self.episode.completed(None)
-        return OpenActions(default, partial(self._draw, seat), partial(self._try, seat))
+        return OpenActions(
+            default, draw=partial(self._draw, seat), why_illegal=partial(self._why_illegal, seat)
+        )
 
     def apply_together(self, actions: Mapping[int, Action]) -> None:
         if self._support.publishes_views:
@@ -57,7 +61,8 @@ class KaggleState(SimultaneousState):
         try:
             self.episode = self.episode.after(actions, seed)
         except Exception:
-            # Each action was accepted alone, so no one seat is to blame. None voids the match.
+            # Each action was accepted alone, so no one seat is to blame. Every seat passes
+            # instead, because an error here would let a bot void the match.
             self.episode = self.episode.after({}, seed)
 
     def is_terminal(self) -> bool:
@@ -65,14 +70,14 @@ class KaggleState(SimultaneousState):
 
     def view(self, seat: int) -> Mapping[str, Any]:
         observation = self.episode.observation(seat)
-        observation.pop("remainingOverageTime", None)  # Each `act` has the true figure.
+        observation.pop("remainingOverageTime", None)  # Each `act` message has the real bank.
         return observation
 
     def events(self) -> Sequence[Mapping[str, Any]]:
         return self._events
 
     def payoffs(self) -> Sequence[float]:
-        """Kaggle's rewards. A seat to which it gives none is placed below the rest."""
+        """Return Kaggle's rewards. A seat that has none gets one less than the lowest."""
         rewards = [
             None if self.episode.is_disqualified(seat) else agent.reward
             for seat, agent in enumerate(self.episode.state)
@@ -100,19 +105,20 @@ class KaggleState(SimultaneousState):
         return copy(self)
 
     def _draw(self, seat: int, chance: Chance) -> Action:
-        """The move of Kaggle's `random` agent, or the default if that is not legal."""
+        """Return the move of Kaggle's `random` agent, with defaults for whatever it leaves out."""
         environment = self._environment
         arguments = structify([self.episode.observation(seat), dict(self._configuration)])
         agent = environment.module.agents["random"]
         action = as_sent(environment.call(agent, chance.below(_SEEDS), *arguments))
         return self.episode.completed(action)
 
-    def _try(self, seat: int, action: Action) -> str:
-        """Why Kaggle would refuse the action, found by playing it while the others pass."""
+    def _why_illegal(self, seat: int, action: Action) -> str:
+        """Return why Kaggle would refuse the action, found by playing it while the others pass."""
         action = self.episode.completed(action)
         if action == self.episode.completed(None):
             return ""
-        for error in self._environment.action_validator.iter_errors(action):
+        error = next(self._environment.action_validator.iter_errors(action), None)
+        if error is not None:
             return f"It does not fit the game's schema: {error.message}."
         try:
             # With a seed of its own, so that a refusal tells nothing of the real step.

@@ -11,16 +11,22 @@ from arena.games.kaggle.episode import Episode
 _OPPOSITE = {"NORTH": "SOUTH", "EAST": "WEST", "SOUTH": "NORTH", "WEST": "EAST"}
 _OFFSETS = {"NORTH": (-1, 0), "EAST": (0, 1), "SOUTH": (1, 0), "WEST": (0, -1)}
 _HALITE_ORDERS = (*_OFFSETS, "CONVERT", "SPAWN")
+_STEPS_BETWEEN_SPAWNS = 20  # On average, for random halite orders.
 
 
 class Support(NamedTuple):
-    """What Kaggle's specification of a game does not say."""
+    """What the arena must know about a game, and Kaggle's specification does not say."""
 
     legal: Callable[[Episode, int], Legal] | None = None
-    """Without it, an action is tried on the interpreter, and Kaggle's `random` agent draws one."""
+    """Returns a seat's legal actions.
+
+    Without it the actions are open: each answer is tried on the interpreter, and random actions
+    come from Kaggle's `random` agent.
+    """
     players: int = 2
-    """The usual number, as in Kaggle's contest."""
+    """The usual number of players, as in Kaggle's contest."""
     chance: bool = True
+    """Whether the game draws anything at random."""
     publishes_views: bool = False
     """Whether past views are events, from which an agent catches up on an opening."""
 
@@ -39,7 +45,10 @@ def _bandits(episode: Episode, seat: int) -> Legal:
 
 
 def _directions(episode: Episode, seat: int) -> Legal:
-    """Open, because turning back is legal but fatal, and so must never be drawn."""
+    """Return a goose's moves, as open actions whose default is to keep its heading.
+
+    They are not listed, because turning back is legal but fatal, and must never be drawn.
+    """
     rows, columns = episode.configuration.rows, episode.configuration.columns
     geese = episode.state[0].observation.geese
     heading = episode.state[seat].action
@@ -68,7 +77,7 @@ def _halite_orders(episode: Episode, seat: int) -> Legal:
         orders = {ship: chance.choice([*_OFFSETS, None]) for ship in ships}
         if ships and not shipyards and halite >= rules.convertCost + rules.spawnCost:
             orders[next(iter(ships))] = "CONVERT"
-        if not ships or not chance.below(20):
+        if not ships or chance.below(_STEPS_BETWEEN_SPAWNS) == 0:
             orders.update(dict.fromkeys(shipyards, "SPAWN"))
         return {asset: order for asset, order in orders.items() if order}
 

@@ -12,10 +12,13 @@ from arena.games.chance import Chance
 from arena.games.openspiel import loading
 from arena.games.openspiel.probe import probe
 from arena.games.openspiel.state import OpenSpielSimultaneousState, OpenSpielState
-from arena.games.options import GameError, Option, read_rules
+from arena.games.options import GameError, Option, loose_spelling, read_rules
 
-_PLAYERS = ("players", "numPlayers", "num_players")
-# Set by the arena: the seed is replaced at each deal, and a view is no place for colour codes.
+_MAX_INT = (1 << 31) - 1  # OpenSpiel holds whole numbers in 32 bits.
+_LINE_WIDTH = 100
+# The names under which OpenSpiel's games take their number of players.
+_PLAYERS_PARAMETERS = ("players", "numPlayers", "num_players")
+# Parameters that the arena sets. The seed is replaced at each deal, and views get no colour codes.
 _RESERVED = {loading.SEED: 0, "ansi_color_output": False}
 _DESCRIPTION = """\
 {}, as OpenSpiel plays it: https://github.com/google-deepmind/open_spiel
@@ -29,14 +32,18 @@ An action is OpenSpiel's name for it, as listed in `legal`. The view has:
 
 
 class OpenSpielGame(Game):
-    """`spiel` is the pyspiel.Game, for bots that search it."""
+    """One of OpenSpiel's games. `game_class` makes a subclass of this for each.
+
+    Its attribute `spiel` is the pyspiel.Game, for bots that search it.
+    """
 
     version = f"OpenSpiel {pyspiel.__version__}"
     parameters: ClassVar[Mapping[str, Any]]
-    """What the game's name fixes. Rules and the number of players go on top."""
+    """The parameters written in the game's name. The rules and the players are added to them."""
     players_parameter: ClassVar[str | None]
+    """The name of the parameter for the number of players, if the game has one."""
     proven: ClassVar[Mapping[str, Any]]
-    """The values with which the game is known to load."""
+    """The parameters with which the game is known to load. Other values are probed first."""
 
     def __init__(
         self, players: int | None = None, rules: Mapping[str, object] | None = None
@@ -64,10 +71,12 @@ class OpenSpielGame(Game):
     def new_state(self, chance: Chance) -> OpenSpielState:
         spiel = self.spiel
         if loading.SEED in self._chosen:
-            seed = chance.fork(loading.SEED).below((1 << 31) - 1)
+            seed = chance.fork(loading.SEED).below(_MAX_INT)
             spiel = loading.load({**self._chosen, loading.SEED: seed})
-        kind = OpenSpielSimultaneousState if loading.is_simultaneous(spiel) else OpenSpielState
-        return kind(spiel, chance, self._texts, loading.is_perfect(spiel))
+        state_class = (
+            OpenSpielSimultaneousState if loading.is_simultaneous(spiel) else OpenSpielState
+        )
+        return state_class(spiel, chance, self._texts, loading.is_perfect(spiel))
 
     def show_game(self, state: State, names: Sequence[str]) -> str:
         played = cast(OpenSpielState, state)
@@ -78,10 +87,14 @@ class OpenSpielGame(Game):
             actions = ", ".join(action for _, action in moves)
             lines.append(
                 textwrap.fill(
-                    actions, 100, initial_indent=who.ljust(width), subsequent_indent=" " * width
+                    actions,
+                    _LINE_WIDTH,
+                    initial_indent=who.ljust(width),
+                    subsequent_indent=" " * width,
                 )
             )
         result = zip(names, played.payoffs(), strict=True)
+        # Adding 0 turns -0.0 into 0.0.
         payoffs = ", ".join(f"{name} {payoff + 0:+g}" for name, payoff in result)
         return "\n".join([*lines, "", str(played.spiel).rstrip(), "", f"Payoffs: {payoffs}"])
 
@@ -95,7 +108,7 @@ class OpenSpielGame(Game):
 
 
 def game_class(text: str) -> type[Game]:
-    """The game that OpenSpiel calls `text`, such as "hearts" or "oh_hell(players=5)"."""
+    """Return a Game class for what OpenSpiel calls `text`: "hearts", or "oh_hell(players=5)"."""
     written = loading.parse(text)
     name = written.pop("name")
     kind = loading.registered(name)
@@ -107,6 +120,7 @@ def game_class(text: str) -> type[Game]:
     }
     if clash := _RESERVED.keys() & written.keys():
         raise GameError(f"The arena sets {min(clash)} itself: leave it out of {text}.")
+    # A parameter whose default is {} holds another game, which this one wraps.
     wrapped = {key: written.pop(key) for key in list(written) if declared.get(key) == {}}
     for key, default in declared.items():
         if default == {} and not isinstance(wrapped.get(key), dict):
@@ -120,20 +134,20 @@ def game_class(text: str) -> type[Game]:
     if written or wrapped:
         probe(parameters)
     spiel = loading.load(parameters)
-    loading.safe_texts(spiel, parameters)
+    loading.safe_texts(spiel, parameters)  # Refuses a game whose views would give secrets away.
 
     players = spiel.num_players()
     if players < 2:
         raise GameError(f"openspiel:{text} cannot be played: a match needs two players.")
-    players_parameter = next((key for key in _PLAYERS if key in declared), None)
-    free = players_parameter is not None and players_parameter not in parameters
+    players_parameter = next((key for key in _PLAYERS_PARAMETERS if key in declared), None)
+    players_may_vary = players_parameter is not None and players_parameter not in parameters
     rules = {key: default for key, default in settable.items() if key != players_parameter}
     members = {
         "name": f"openspiel:{text}",
         "summary": kind.long_name,
         "description": _DESCRIPTION.format(kind.long_name),
-        "min_players": max(2, kind.min_num_players) if free else players,
-        "max_players": kind.max_num_players if free else players,
+        "min_players": max(2, kind.min_num_players) if players_may_vary else players,
+        "max_players": kind.max_num_players if players_may_vary else players,
         "usual_players": players,
         "options": _options(rules, spiel.get_parameters()),
         "parameters": parameters,
@@ -144,18 +158,19 @@ def game_class(text: str) -> type[Game]:
 
 
 def _options(declared: Mapping[str, Any], in_force: Mapping[str, Any]) -> tuple[Option, ...]:
+    """Make an Option of each declared parameter. Its default is its value `in_force`, if any."""
     options = []
-    for name, placeholder in sorted(declared.items()):
-        option = Option(name, in_force.get(name, placeholder))
-        if type(placeholder) is int:
-            # OpenSpiel holds these in 32 bits, and takes most of them for sizes unchecked.
-            option = option._replace(minimum=min(placeholder, 0), maximum=(1 << 31) - 1)
+    for name, declared_default in sorted(declared.items()):
+        option = Option(name, in_force.get(name, declared_default))
+        if type(declared_default) is int:
+            # Most of these are sizes, and OpenSpiel does not check for negative ones.
+            option = option._replace(minimum=min(declared_default, 0), maximum=_MAX_INT)
         options.append(option)
     return tuple(options)
 
 
 def _read_given(options: Sequence[Option], given: Mapping[str, object]) -> dict[str, Any]:
-    """The given rules alone, checked and spelt as their options are."""
+    """Return only the rules that were given, checked, and spelt as their options are."""
     read = read_rules(options, given)
-    spellings = {name.strip().lower().replace("-", "_") for name in given}
+    spellings = {loose_spelling(name) for name in given}
     return {name: value for name, value in read.items() if name.lower() in spellings}

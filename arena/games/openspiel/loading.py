@@ -12,8 +12,11 @@ from arena.errors import suggest
 from arena.games.options import GameError
 
 SEED = "rng_seed"
+"""The parameter that seeds a game which deals for itself."""
 FILES = frozenset({"boards_file", "filename", "instances_file", "puzzles_root", "word_list_file"})
+"""The parameters that name a file. They are refused, since a tournament could not keep it."""
 
+_STDERR = 2  # Its file descriptor.
 _KINDS = {kind.short_name: kind for kind in pyspiel.registered_games()}
 # Texts that tell a player more than the rules do. tests/games/test_openspiel.py shows each leak.
 _LEAKS = {
@@ -23,9 +26,12 @@ _LEAKS = {
 
 
 def parse(text: str) -> dict[str, Any]:
-    """The parameters in a text such as "oh_hell(players=5)", with the game under "name"."""
+    """Return the parameters in a text such as "oh_hell(players=5)", and the game under "name"."""
     tidy = re.sub(r"\s*([(),=])\s*", r"\1", text.strip())
-    if tidy.count("(") != tidy.count(")") or re.search(r"[(,][^(),=]+[,)]|\)[^,)]", tidy):
+    unbalanced = tidy.count("(") != tidy.count(")")
+    value_without_key = re.search(r"[(,][^(),=]+[,)]", tidy)
+    text_after_bracket = re.search(r"\)[^,)]", tidy)
+    if unbalanced or value_without_key or text_after_bracket:
         raise GameError(f"{text!r} is not of the form NAME or NAME(KEY=VALUE,KEY=VALUE).")
     with _quietly(text):
         parameters: dict[str, Any] = pyspiel.game_parameters_from_string(tidy)
@@ -39,29 +45,34 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def registered(name: str) -> Any:
-    """The game's GameType. It is refused here if no parameters could make it playable."""
+    """Return the game's GameType, or raise GameError if no parameters could make it playable."""
     _check_kind(_KINDS[name])
     return _KINDS[name]
 
 
 def load(parameters: Mapping[str, Any]) -> Any:
+    """Return the pyspiel.Game with these parameters, or raise GameError if it cannot be played."""
     name = parameters["name"]
     with _quietly(name):
-        spiel = pyspiel.load_game(name, {k: v for k, v in parameters.items() if k != "name"})
+        spiel = pyspiel.load_game(
+            name, {key: value for key, value in parameters.items() if key != "name"}
+        )
         # A wrapper has the kind of the game inside it, known only now.
         kind = spiel.get_type()
         _check_kind(kind)
-        if kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC and (
-            SEED not in parameters
-        ):
+        deals_for_itself = kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
+        if deals_for_itself and SEED not in parameters:
             raise _refusal(name, "it draws its chances itself, where a board's seed cannot reach")
-        # Some games read their parameters only here.
+        # Some games notice a bad parameter only when they make a state.
         spiel.new_initial_state()
     return spiel
 
 
 def safe_texts(spiel: Any, parameters: Mapping[str, Any]) -> list[str]:
-    """Which of "information_state" and "observation" a view of this game holds."""
+    """Return which of "information_state" and "observation" a view of this game may hold.
+
+    Raises GameError for a game with hidden information in which neither keeps it hidden.
+    """
     kind = spiel.get_type()
     texts = [
         text
@@ -70,7 +81,8 @@ def safe_texts(spiel: Any, parameters: Mapping[str, Any]) -> list[str]:
         and not any(text in _LEAKS.get(part["name"], ()) for part in _parts(parameters))
     ]
     if is_perfect(spiel):
-        return texts[-1:]  # The information state would only repeat the history.
+        # Only the observation, if there is one: the information state just repeats the history.
+        return texts[-1:]
     if not texts:
         reason = "OpenSpiel has no text of it that keeps one player's secrets from another"
         raise _refusal(parameters["name"], reason)
@@ -78,6 +90,7 @@ def safe_texts(spiel: Any, parameters: Mapping[str, Any]) -> list[str]:
 
 
 def is_perfect(spiel: Any) -> bool:
+    """Whether the game has perfect information: nothing is hidden from any player."""
     return bool(spiel.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION)
 
 
@@ -86,7 +99,7 @@ def is_simultaneous(spiel: Any) -> bool:
 
 
 def _parts(parameters: Any) -> Iterator[dict[str, Any]]:
-    """The game's parameters, and those of every game that it wraps."""
+    """Yield the game's parameters, and those of every game that it wraps."""
     yield parameters
     for value in parameters.values():
         if isinstance(value, dict):
@@ -107,17 +120,22 @@ def _refusal(name: str, reason: str) -> GameError:
 
 @contextmanager
 def _quietly(name: str) -> Iterator[None]:
-    """OpenSpiel writes each error to standard error before raising it, and has no switch."""
-    standard_error, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 2)
+    """Silence standard error in the block, and turn what OpenSpiel raises into a GameError.
+
+    OpenSpiel writes each error to standard error before raising it, and cannot be told not to.
+    """
+    standard_error = os.dup(_STDERR)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, _STDERR)
     try:
         yield
     except GameError:
         raise
     except Exception as error:
-        reason = " ".join(re.sub(r"\S+\.(cc|h):\d+", "", str(error)).split())
+        without_source_lines = re.sub(r"\S+\.(cc|h):\d+", "", str(error))
+        reason = " ".join(without_source_lines.split())
         raise GameError(f"OpenSpiel cannot set up {name} like this: {reason}") from None
     finally:
-        os.dup2(standard_error, 2)
+        os.dup2(standard_error, _STDERR)
         os.close(standard_error)
         os.close(nowhere)

@@ -11,6 +11,7 @@ from typing import Any
 from arena.games.options import GameError
 
 _CPU_SECONDS = 15
+_ACTIONS_TRIED = 60
 _SCRIPT = f"""
 import json, resource, sys, pyspiel
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -19,7 +20,7 @@ parameters = json.loads(sys.argv[1])
 print("trying", flush=True)
 try:
     state = pyspiel.load_game(parameters.pop("name"), parameters).new_initial_state()
-    for _ in range(60):
+    for _ in range({_ACTIONS_TRIED}):
         if not state.is_terminal():
             state.apply_action(state.legal_actions()[0])
 except Exception:
@@ -28,7 +29,10 @@ except Exception:
 
 
 def probe(parameters: Mapping[str, Any]) -> None:
-    """Raise GameError for a crash or an endless loop. Ordinary errors are left for the caller."""
+    """Play a few actions with `parameters` in another process. Raise GameError on a crash or hang.
+
+    An ordinary exception is ignored here: the caller meets it when it loads the game itself.
+    """
     if problem := _problem(json.dumps(parameters, sort_keys=True)):
         settings = ", ".join(f"{key}={value}" for key, value in parameters.items() if key != "name")
         raise GameError(
@@ -39,8 +43,10 @@ def probe(parameters: Mapping[str, Any]) -> None:
 
 @cache
 def _problem(parameters: str) -> str:
+    """Return "it hangs", "it crashes" or "", for the parameters given as JSON."""
     command = [sys.executable, "-P", "-c", _SCRIPT, parameters]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    # A process that failed before it printed "trying" says nothing about the parameters.
     if done.returncode == 0 or not done.stdout.startswith(b"trying"):
         return ""
     return "it hangs" if done.returncode == -signal.SIGXCPU else "it crashes"

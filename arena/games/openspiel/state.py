@@ -12,7 +12,14 @@ from arena.games.chance import Chance
 
 
 class OpenSpielState(State):
-    """Wraps `spiel`, a pyspiel.State, and settles its chance nodes."""
+    """Wraps a pyspiel.State, kept as `self.spiel`, and plays its chance nodes from the board.
+
+    Args:
+        spiel: The pyspiel.Game to start.
+        chance: The source of every chance outcome.
+        texts: Which of OpenSpiel's strings a view holds, from `loading.safe_texts`.
+        perfect: Whether nothing is hidden, so that every move can be an event.
+    """
 
     def __init__(self, spiel: Any, chance: Chance, texts: Sequence[str], perfect: bool) -> None:
         self.spiel = spiel.new_initial_state()
@@ -23,7 +30,9 @@ class OpenSpielState(State):
         self._perfect = perfect
         self._events: list[dict[str, Any]] = []
         self._draws: Counter[str] = Counter()
+        """How many draws have been made from each set of outcomes."""
         self._ids: dict[int, dict[str, int]] = {}
+        """The results of `_legal_ids` in this turn, by seat."""
         self._settle_chance()
 
     def current_player(self) -> int:
@@ -61,7 +70,8 @@ class OpenSpielState(State):
         return {"moves": self.moves, "history": self.spiel.history()}
 
     def position(self) -> str:
-        return f"move {sum(seat is not None for seat, _ in self.moves) + 1}"
+        played = sum(1 for seat, _ in self.moves if seat is not None)
+        return f"move {played + 1}"
 
     def show_position(self, names: Sequence[str]) -> str:
         return str(self.spiel).rstrip()
@@ -69,15 +79,17 @@ class OpenSpielState(State):
     def copy(self) -> Self:
         twin = copy(self)
         twin.spiel = self.spiel.clone()
-        twin.moves, twin._events = self.moves.copy(), self._events.copy()
-        twin._draws, twin._ids = self._draws.copy(), {}
+        twin.moves = self.moves.copy()
+        twin._events = self._events.copy()
+        twin._draws = self._draws.copy()
+        twin._ids = {}
         return twin
 
     def _is_to_move(self, seat: int) -> bool:
         return seat == self.current_player()
 
     def _legal_ids(self, seat: int) -> dict[str, int]:
-        """OpenSpiel's number for each legal action, by name."""
+        """Return OpenSpiel's number for each legal action, by a name that no other has."""
         if seat not in self._ids:
             ids = self.spiel.legal_actions(seat)
             names = [self._name(seat, number) for number in ids]
@@ -91,6 +103,7 @@ class OpenSpielState(State):
         return self._ids[seat]
 
     def _name(self, player: int, number: int) -> str:
+        """Return OpenSpiel's name for an action, on one line and never empty."""
         name = " ".join(self.spiel.action_to_string(player, number).lstrip(",").split())
         return name or f"#{number}"
 
@@ -102,6 +115,7 @@ class OpenSpielState(State):
             self._events.append({"type": "move", "seat": seat, "action": name})
 
     def _settle_chance(self) -> None:
+        """Play chance's turns, until a seat is to move or the game is over."""
         while self.spiel.is_chance_node():
             number = self._draw(self.spiel.chance_outcomes())
             name = self._name(pyspiel.PlayerId.CHANCE, number)
@@ -109,21 +123,23 @@ class OpenSpielState(State):
             self._note(None, name)
 
     def _draw(self, outcomes: Sequence[tuple[int, float]]) -> int:
-        # Keyed by what is drawn from, not by how many draws came before: the second hand of a
-        # game is then the same in every rotation, however early the first was folded.
+        """Draw the number of one of `outcomes`, which are (number, probability) pairs."""
+        # Each set of outcomes has its own count of draws, so draws from other sets do not shift
+        # this one. The second hand of a game is then the same in every rotation, however early
+        # the first was folded.
         pool = str([number for number, _ in outcomes])
         self._draws[pool] += 1
         left = self._chance.fork(pool, self._draws[pool]).random()
-        possible = [(number, odds) for number, odds in outcomes if odds > 0]
-        for number, odds in possible:
-            left -= odds
+        possible = [(number, probability) for number, probability in outcomes if probability > 0]
+        for number, probability in possible:
+            left -= probability
             if left < 0:
                 return number
-        return possible[-1][0]
+        return possible[-1][0]  # Rounding left the probabilities' sum just short of 1.
 
 
 class OpenSpielSimultaneousState(OpenSpielState, SimultaneousState):
-    """For a game in which seats move at once, in some turns or in all."""
+    """An OpenSpiel game in progress in which seats move at once, in some turns or in all."""
 
     def current_players(self) -> Sequence[int]:
         return [seat for seat in range(self.spiel.num_players()) if self._is_to_move(seat)]

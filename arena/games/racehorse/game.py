@@ -12,19 +12,24 @@ from arena.games.racehorse.cards import DECK, HAND_SIZE
 from arena.games.racehorse.hand import Hand, next_dealer
 from arena.games.racehorse.shapes import HandRecord, View
 
+_TRIAL_HANDS = 10
+
 
 class RacehorseState(State):
+    """A game of Racehorse in progress. `hand` is the Hand being played, or the last one."""
+
     def __init__(self, players: int, rules: Mapping[str, Any], chance: Chance) -> None:
         self._players = players
         self._rules = rules
         self._chance = chance
         self._events: tuple[dict[str, Any], ...] = ()
+        """One event for each finished hand, so their number is also that of the current hand."""
         self._balances = (0,) * players
         self._over = False
         self.hand = self._deal(chance.fork("dealer").below(players))
 
     def _deal(self, dealer: int) -> Hand:
-        # Cards go to seats whoever deals, so the rotations of a board hold the same cards.
+        # A seat's cards do not depend on who deals, so every rotation of a board has the same ones.
         deck = shuffled_deck(self._chance, DECK, "hand", len(self._events))
         cards = [deck[seat * HAND_SIZE : (seat + 1) * HAND_SIZE] for seat in range(self._players)]
         return Hand(cards, dealer, self._rules)
@@ -69,6 +74,7 @@ class RacehorseState(State):
         return self.hand.why_illegal(action)
 
     def copy(self) -> Self:
+        # Only the hand changes in place. The twin can share everything else.
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
         twin.hand = self.hand.copy()
@@ -76,6 +82,8 @@ class RacehorseState(State):
 
 
 class Racehorse(Game):
+    """The card game Racehorse. docs/racehorse.md has its rules, and the options for `rules`."""
+
     name = "racehorse"
     summary = "Pitch played for stakes"
     description = """\
@@ -84,12 +92,12 @@ makes trump. A player who holds the suit led must follow it or trump. The six tr
 points: holding the highest trump (High), and capturing the lowest trump (Low), the jack of trumps
 (Jack) and the most card value (Game: ten 10, ace 4, king 3, queen 2, jack 1). A pitcher who
 takes as many points as the bid wins that sum from each other player, and otherwise pays it to each.
-A smudge is worth 5, and needs all four points and all six tricks. The payoff is the money won.
+A smudge is worth 5, and needs all four points and all six tricks. The payoff is the total won.
 
 An action is a bid ("pass", "2", "3", "4", "smudge") or a card, such as "TH" or "2C". The view has:
   phase                  "bid" or "play"
   seat, players, dealer  seats count from 0, and turns pass to the next seat up
-  hand_number, balances  hands count from 0; the money so far, by seat
+  hand_number, balances  hands count from 0; the payoffs so far, by seat
   hand                   your cards, lowest first
   bids, trick, tricks    [seat, action] pairs: the bids, this trick, and each earlier trick
   pitcher, bid, trump    the high bidder, their bid and the trump suit, each null until known
@@ -100,14 +108,21 @@ Each finished hand is an event, {type: "hand", record}, which shows all its card
     house_bot = "sample:steady"
     options = (
         Option("hands", 20, "hands in a game", minimum=1, maximum=1000),
-        Option("bidding", "continuous", "once: a single round of bids", ("continuous", "once")),
+        Option(
+            "bidding", "continuous", "once: a single round of bids", choices=("continuous", "once")
+        ),
         Option(
             "game_point",
             "single",
             "pooled: for Game, the pitcher must beat the opponents' sum",
-            ("single", "pooled"),
+            choices=("single", "pooled"),
         ),
-        Option("next_dealer", "pitcher", "left: the deal always passes left", ("pitcher", "left")),
+        Option(
+            "next_dealer",
+            "pitcher",
+            "left: the deal always passes left",
+            choices=("pitcher", "left"),
+        ),
     )
 
     def new_state(self, chance: Chance) -> RacehorseState:
@@ -117,7 +132,7 @@ Each finished hand is an event, {type: "hand", record}, which shows all its card
         return int(self.rules["hands"])
 
     def trial_rules(self) -> Mapping[str, Any]:
-        return {**self.rules, "hands": min(self.units(), 10)}
+        return {**self.rules, "hands": min(self.units(), _TRIAL_HANDS)}
 
     def why_not(self, players: int) -> str:
         if players > self.max_players:

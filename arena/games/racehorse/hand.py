@@ -7,13 +7,36 @@ from arena.games.racehorse.cards import BIDS, HAND_SIZE, ORDER, SMUDGE, SUIT_NAM
 from arena.games.racehorse.scoring import score_points, trick_winner
 from arena.games.racehorse.shapes import HandRecord, Move, View
 
-_BIDS_FROM = {lowest: ("pass", *tuple(BIDS)[lowest - 2 :]) for lowest in range(2, SMUDGE + 2)}
+_LOWEST_BID = min(BIDS.values())
+_BIDS_FROM = {
+    lowest: ("pass", *(name for name, level in BIDS.items() if level >= lowest))
+    for lowest in range(_LOWEST_BID, SMUDGE + 2)
+}
+"""The legal actions in the bidding, by the lowest bid allowed. Above a smudge, only a pass."""
 
 
 class Hand:
-    """A hand with every card known: what the referee holds, and what a search works on.
+    """One hand with every card known: what the referee holds, and what a search works on.
 
     All its fields are immutable except the list `held`, so copies and views are cheap.
+
+    Args:
+        cards: The six cards dealt to each seat.
+        dealer: The dealer's seat.
+        rules: The game's rules. Any that are left out have their defaults.
+
+    Attributes:
+        dealt: Each seat's cards at the deal.
+        held: Each seat's cards now, lowest first.
+        bidding: Whether the bidding is still on.
+        bids: Each (seat, bid) so far, passes included.
+        pitcher: The seat with the highest bid so far, or None.
+        bid: That bid as a number from 2 to 5, or None.
+        trump: The trump suit, or None until the pitcher has led.
+        tricks: The finished tricks, each as (seat, card) pairs.
+        trick: The trick in progress.
+        winners: The seat that took each finished trick.
+        turn: The seat to move.
     """
 
     def __init__(
@@ -34,28 +57,34 @@ class Hand:
         self.winners: tuple[int, ...] = ()
         self._passed: tuple[int, ...] = ()
         self.turn = (dealer + 1) % self.players
-        """The seat to move."""
 
     def copy(self) -> "Hand":
+        """Return a hand that can be played on without changing this one."""
         twin = object.__new__(Hand)
         twin.__dict__.update(self.__dict__)
         twin.held = self.held.copy()
         return twin
 
     def current_player(self) -> int:
+        """Return the seat to move."""
         return self.turn
 
     def is_terminal(self) -> bool:
+        """Return whether all six tricks have been played."""
         return len(self.tricks) == HAND_SIZE
 
     def legal_actions(self) -> Sequence[str]:
+        """Return the bids or cards that the seat to move may play, from the lowest up."""
         if self.bidding:
             return self._legal_bids()
         held = self.held[self.turn]
         if not self.trick or len(held) == 1:
             return held
-        led, trump = self.trick[0][1][1], self.trump
-        allowed, must_follow = [], False
+        _, first_card = self.trick[0]
+        led = first_card[1]
+        trump = self.trump
+        allowed = []
+        must_follow = False
         for card in held:
             suit = card[1]
             if suit == led:
@@ -66,13 +95,14 @@ class Hand:
         return allowed if must_follow else held
 
     def _legal_bids(self) -> Sequence[str]:
+        # The dealer must bid if nobody else has, and may equal the high bid.
         dealing = self.turn == self.dealer
         if self.bid is None:
-            return ("2",) if dealing else _BIDS_FROM[2]
+            return ("2",) if dealing else _BIDS_FROM[_LOWEST_BID]
         return _BIDS_FROM[self.bid if dealing else self.bid + 1]
 
     def apply(self, action: str) -> None:
-        """Play `action`, which must be legal."""
+        """Play `action` for the seat to move. It must be legal, which is not checked."""
         seat = self.turn
         if self.bidding:
             self._apply_bid(seat, action)
@@ -80,7 +110,7 @@ class Hand:
         held = [*self.held[seat]]
         held.remove(action)
         self.held[seat] = tuple(held)
-        self.trump = trump = self.trump or action[1]
+        self.trump = trump = self.trump or action[1]  # The first card played sets the trump suit.
         trick = self.trick + ((seat, action),)  # noqa: RUF005 (faster than unpacking)
         if len(trick) < self.players:
             self.trick = trick
@@ -96,7 +126,8 @@ class Hand:
         if action == "pass":
             self._passed += (seat,)
         else:
-            self.pitcher, self.bid = seat, BIDS[action]
+            self.pitcher = seat
+            self.bid = BIDS[action]
         if self.pitcher is not None and (
             self.bid == SMUDGE
             or len(self._passed) == self.players - 1
@@ -110,6 +141,11 @@ class Hand:
             self.turn = (self.turn + 1) % self.players
 
     def view(self, seat: int, hand_number: int = 0, balances: Sequence[int] = ()) -> View:
+        """Return what `seat` knows of the hand, with tuples where a bot would get lists.
+
+        A hand does not know the game around it, so `hand_number` and `balances` are copied into
+        the view as they are given. The balances are zero if they are left out.
+        """
         return {
             "phase": "bid" if self.bidding else "play",
             "seat": seat,
@@ -127,6 +163,7 @@ class Hand:
         }
 
     def record(self) -> HandRecord:
+        """Return the finished hand with its points and payoffs, or raise ValueError until then."""
         pitcher, bid, trump = self.pitcher, self.bid, self.trump
         if pitcher is None or bid is None or trump is None or not self.is_terminal():
             raise ValueError("the hand is not over")
@@ -154,9 +191,11 @@ class Hand:
         }
 
     def payoffs(self) -> Sequence[int]:
+        """Return what each seat wins or loses on the finished hand."""
         return self.record()["payoffs"]
 
     def why_illegal(self, action: object) -> str:
+        """Return the rule that `action` breaks, given that it is not one of the legal actions."""
         if not isinstance(action, str):
             return 'An action is a string, such as "pass", "3" or "TH".'
         if self.bidding:
@@ -167,11 +206,13 @@ class Hand:
             return 'A card is due: its rank and its suit in capitals, such as "TH" or "2C".'
         if action not in self.held[self.turn]:
             return "A player may play only a card from their own hand."
-        led = SUIT_NAMES[self.trick[0][1][1]]
+        _, first_card = self.trick[0]
+        led = SUIT_NAMES[first_card[1]]
         return f"A player who holds the suit led ({led}) must follow or trump."
 
 
 def next_dealer(record: HandRecord, rules: Mapping[str, Any]) -> int:
+    """Return the seat that deals the hand after the one in `record`."""
     players = len(record["cards"])
     if rules.get("next_dealer") == "left":
         return (record["dealer"] + 1) % players

@@ -1,4 +1,10 @@
-"""Deals the cards that a seat cannot see, uniformly among the deals that agree with its view."""
+"""Deals the cards that a seat cannot see, uniformly among the deals that agree with its view.
+
+A seat is void in a suit when its play has shown that it holds none. The seats with the same voids
+make one need: so many cards, from the other suits. A split says how many of a need's cards come
+from each suit. Each need in turn gets a split, weighted by the number of whole deals that the split
+allows, and then random cards of those suits. So no deal ever has to be thrown away.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -20,20 +26,33 @@ _Suits = tuple[bool, ...]
 _Need = tuple[_Suits, int]
 """Some suits, and how many cards are to be dealt from them."""
 _Memo = dict[_Counts, int]
-"""The ways to finish a deal, by the cards left. Their total tells which needs remain."""
+"""The number of ways to finish a deal, by the cards left in each suit.
+
+The key need not say which needs remain, because the total of the cards left shows that.
+"""
 
 _ANY_SUIT = (True,) * len(SUITS)
-_CHOOSE = [[comb(have, taken) for taken in range(14)] for have in range(14)]
+_PILE_SIZES = range(len(RANKS) + 1)
+_CHOOSE = [[comb(have, taken) for taken in _PILE_SIZES] for have in _PILE_SIZES]
+"""`_CHOOSE[have][taken]` is the number of ways to take that many cards from a suit's pile."""
 
 
 def sample_hand(
     view: Mapping[str, Any], rng: "Random", rules: Mapping[str, Any] | None = None
 ) -> Hand:
-    """A full Hand, played up to the moment of `view`, that its seat cannot tell from the real one.
+    """Return a random Hand, played up to the moment of `view`, that looks the same from its seat.
 
     Every deal in which the cards played so far were legal is equally likely: nothing is read into
-    the bids, or into a player's choice among legal cards. A view does not carry the rules, so pass
-    the game's `rules` wherever they are not the defaults.
+    the bids, or into a player's choice among legal cards.
+
+    Args:
+        view: A seat's view, such as `turn.view`.
+        rng: The source of randomness, such as the bot's `self.rng`.
+        rules: The game's rules. A view does not carry them, so pass `start.rules` wherever they
+            may differ from the defaults.
+
+    Raises:
+        ValueError: If no deal agrees with the view, or its bidding does not fit `rules`.
     """
     tricks = (*view["tricks"], view["trick"])
     cards: list[list[str]] = [[] for _ in range(view["players"])]
@@ -42,7 +61,8 @@ def sample_hand(
     for trick in tricks:
         for seat, card in trick:
             cards[seat].append(card)
-            led = trick[0][1][1]
+            _, first_card = trick[0]
+            led = first_card[1]
             # A player may trump while holding the suit led, so only a discard proves a void.
             if card[1] not in (led, view["trump"]):
                 voids[seat].add(led)
@@ -52,6 +72,7 @@ def sample_hand(
     for _, bid in view["bids"]:
         hand.apply(bid)
     if hand.bidding and view["phase"] == "play":
+        # Continuous bidding would not be over yet, so the game must have a single round of bids.
         if "bidding" in hand.rules:
             raise ValueError(f"the view's bidding is not over under the rules {rules}")
         hand = Hand(cards, view["dealer"], {**hand.rules, "bidding": "once"})
@@ -72,19 +93,16 @@ def _fill(cards: Sequence[list[str]], voids: Sequence[set[str]], rng: "Random") 
     for known, void in zip(cards, voids, strict=True):
         if len(known) < HAND_SIZE:
             groups[tuple(suit not in void for suit in SUITS)].append(known)
-    unbound = groups.pop(_ANY_SUIT, [])
-    # The last need is counted by a formula, so the one with the most splits goes there.
-    needs = sorted(
-        (
-            (suits, sum(HAND_SIZE - len(known) for known in group))
-            for suits, group in groups.items()
-        ),
-        key=lambda need: len(_splits(*need)),
-    )
+    without_voids = groups.pop(_ANY_SUIT, [])
+    needs = [
+        (suits, sum(HAND_SIZE - len(known) for known in group)) for suits, group in groups.items()
+    ]
+    # The last need is counted by a formula and not split by split, so put the costliest there.
+    needs.sort(key=lambda need: len(_splits(*need)))
     memo: _Memo = {}
-    for first, (suits, size) in enumerate(needs):
+    for index, (suits, size) in enumerate(needs):
         piles = [[card for card in unseen if card[1] == suit] for suit in SUITS]
-        weights = _weights(tuple(map(len, piles)), needs[first:], memo)
+        weights = _weights(tuple(map(len, piles)), needs[index:], memo)
         if not any(weights):
             raise ValueError("no deal agrees with the view")
         [split] = rng.choices(_splits(suits, size), weights)
@@ -92,12 +110,14 @@ def _fill(cards: Sequence[list[str]], voids: Sequence[set[str]], rng: "Random") 
             card for pile, due in zip(piles, split, strict=True) for card in rng.sample(pile, due)
         ]
         unseen = [card for card in unseen if card not in drawn]
-        _share(drawn, groups[suits], rng)
-    # Any cards suit these seats, so each draw above leaves them the same number of deals.
-    _share(unseen, unbound, rng)
+        _deal_out(drawn, groups[suits], rng)
+    # These seats can take any cards. Whatever was drawn above leaves them the same number of
+    # deals, which is why the weights could ignore them.
+    _deal_out(unseen, without_voids, rng)
 
 
-def _share(pile: list[str], hands: Sequence[list[str]], rng: "Random") -> None:
+def _deal_out(pile: list[str], hands: Sequence[list[str]], rng: "Random") -> None:
+    """Shuffle `pile`, and fill each of `hands` from it."""
     rng.shuffle(pile)
     for hand in hands:
         while len(hand) < HAND_SIZE:
@@ -105,23 +125,30 @@ def _share(pile: list[str], hands: Sequence[list[str]], rng: "Random") -> None:
 
 
 def _weights(left: _Counts, needs: Sequence[_Need], memo: _Memo) -> list[int]:
-    """For each split of the first need, the number of ways to meet all the needs from `left`."""
-    clubs, diamonds, hearts, spades = left
-    by_c, by_d, by_h, by_s = (_CHOOSE[have] for have in left)
+    """For each split of the first need, count the ways to meet all the needs from `left`."""
+    # The four suits are written out for speed: this loop runs many times for each sample.
+    clubs_left, diamonds_left, hearts_left, spades_left = left
+    club_ways, diamond_ways, heart_ways, spade_ways = (_CHOOSE[have] for have in left)
     later = needs[1:]
     weights = []
-    for c, d, h, s in _splits(*needs[0]):
-        ways = by_c[c] * by_d[d] * by_h[h] * by_s[s]
+    for clubs, diamonds, hearts, spades in _splits(*needs[0]):
+        ways = club_ways[clubs] * diamond_ways[diamonds] * heart_ways[hearts] * spade_ways[spades]
         if ways and later:
-            rest = (clubs - c, diamonds - d, hearts - h, spades - s)
+            rest = (
+                clubs_left - clubs,
+                diamonds_left - diamonds,
+                hearts_left - hearts,
+                spades_left - spades,
+            )
             if rest not in memo:
-                memo[rest] = _deals(rest, later, memo)
+                memo[rest] = _count_deals(rest, later, memo)
             ways *= memo[rest]
         weights.append(ways)
     return weights
 
 
-def _deals(left: _Counts, needs: Sequence[_Need], memo: _Memo) -> int:
+def _count_deals(left: _Counts, needs: Sequence[_Need], memo: _Memo) -> int:
+    """Count the ways to meet all of `needs` from the cards `left`."""
     if len(needs) > 1:
         return sum(_weights(left, needs, memo))
     suits, size = needs[0]
@@ -130,8 +157,12 @@ def _deals(left: _Counts, needs: Sequence[_Need], memo: _Memo) -> int:
 
 @cache
 def _splits(suits: _Suits, size: int) -> list[_Counts]:
-    """Each way to divide `size` cards among the suits."""
-    spans = [range(min(size, len(RANKS)) + 1 if allowed else 1) for allowed in suits]
-    return [
-        (*some, size - sum(some)) for some in product(*spans[:3]) if size - sum(some) in spans[3]
-    ]
+    """List each way to divide `size` cards among the allowed suits."""
+    most = min(size, len(RANKS))
+    *first_spans, last_span = [range(most + 1) if allowed else range(1) for allowed in suits]
+    splits = []
+    for counts in product(*first_spans):
+        rest = size - sum(counts)
+        if rest in last_span:
+            splits.append((*counts, rest))
+    return splits

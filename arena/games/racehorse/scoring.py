@@ -7,10 +7,13 @@ from arena.games.racehorse.shapes import Move, Points
 
 
 def trick_winner(trick: Sequence[Move], trump: str) -> int:
-    """The seat that takes the trick, or that is taking it so far."""
+    """Return the seat that takes the trick, or that is taking it so far."""
     winner, best = trick[0]
     for seat, card in trick:
-        if RANK[card] > RANK[best] if card[1] == best[1] else card[1] == trump:
+        if card[1] == best[1]:
+            if RANK[card] > RANK[best]:
+                winner, best = seat, card
+        elif card[1] == trump:
             winner, best = seat, card
     return winner
 
@@ -18,6 +21,10 @@ def trick_winner(trick: Sequence[Move], trump: str) -> int:
 def score_points(
     tricks: Sequence[Sequence[Move]], winners: Sequence[int], trump: str, pooled: bool
 ) -> Points:
+    """Return the seat that scores each point. `winners` has the seat that took each trick.
+
+    With `pooled`, Game goes to the pitcher for more than half of the count, or else to nobody.
+    """
     counts = [0] * len(tricks[0])
     trumps = []
     jack = None
@@ -29,9 +36,11 @@ def score_points(
                 if card[0] == "J":
                     jack = winner
     if pooled:
-        pitcher = tricks[0][0][0]
+        pitcher, _ = tricks[0][0]  # The pitcher leads to the first trick.
         game = pitcher if 2 * counts[pitcher] > sum(counts) else None
     else:
         most = max(counts)
         game = counts.index(most) if counts.count(most) == 1 else None
-    return {"high": max(trumps)[1], "low": min(trumps)[2], "jack": jack, "game": game}
+    _, holder_of_highest, _ = max(trumps)
+    _, _, winner_of_lowest = min(trumps)
+    return {"high": holder_of_highest, "low": winner_of_lowest, "jack": jack, "game": game}

@@ -8,7 +8,7 @@ Move = tuple[int, str]
 
 
 class View(TypedDict):
-    """All that a seat knows of the current hand."""
+    """All that a seat knows of the current hand. docs/racehorse.md explains each key."""
 
     phase: Literal["bid", "play"]
     seat: int
@@ -35,7 +35,7 @@ class Points(TypedDict):
 
 
 class HandRecord(TypedDict):
-    """A finished hand. `cards` is the deal, by seat."""
+    """A finished hand. `cards` is the deal, by seat. docs/racehorse.md explains each key."""
 
     dealer: int
     cards: Sequence[Sequence[str]]
