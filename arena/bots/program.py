@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from arena.bots.command import first_line, is_file, resolve
@@ -34,8 +34,6 @@ class Program:
     folder: Path
     run: tuple[str, ...]
     stdio: bool
-    bytecode: bytes = field(default=b"", repr=False)
-    """What `run` expects to be given, if anything: see bytecode.py."""
 
 
 def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:

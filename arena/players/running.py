@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 from arena.bots.program import Program
-from arena.bots.python import run_compiled
 from arena.errors import ArenaError
 from arena.model.faults import FaultError, FaultKind
 from arena.model.limits import Caps
@@ -57,10 +56,6 @@ class RunningBot:
         )
         try:
             variables = {**self.channel.variables, **(variables or {})}
-            if program.bytecode:  # Beside its socket, where it can read but not write.
-                (process.sockets / "bytecode").write_bytes(program.bytecode)
-                (process.sockets / "bytecode").chmod(0o644)
-                variables[run_compiled.VARIABLE] = str(process.sockets_inside / "bytecode")
             process.start(program.run, program.folder, variables, self.channel.pipes)
         except BaseException:
             self.stop()

@@ -8,7 +8,6 @@ from math import ceil
 
 from arena.bots.host import Host
 from arena.bots.program import Program
-from arena.bots.python.bytecode import with_bytecode
 from arena.errors import BotError
 from arena.games import State
 from arena.games.openings import draw_opening
@@ -48,14 +47,12 @@ def play_match(
     )
 
 
-def _program(spec: MatchSpec, host: Host, digest: str) -> Program | str:
+def _program(host: Host, digest: str) -> Program | str:
     """The bot, or why it cannot be built or run here."""
     try:
-        program = host.program(digest)
+        return host.program(digest)
     except BotError as error:
         return str(error)
-    started_again = spec.legs > 1 and not spec.in_process
-    return with_bytecode(program, host.sandbox) if started_again else program
 
 
 class _Match:
@@ -70,7 +67,7 @@ class _Match:
         self.time_spent = [TimeSpent()] * len(spec.bots)
         self.starting = 0.0
         self._spec, self._host = spec, host
-        programs = {digest: _program(spec, host, digest) for digest in dict.fromkeys(spec.bots)}
+        programs = {digest: _program(host, digest) for digest in dict.fromkeys(spec.bots)}
         self._programs = {position: programs[digest] for position, digest in enumerate(spec.bots)}
         self.game = spec.game.load()
         self._game_ended = game_ended

@@ -14,8 +14,6 @@ _COMPILED = {
     "protocol": ("__init__", "client", "codec", "sdk", "kaggle"),
     "sample_bots": ("__init__", "steady"),
     "arena": ("__init__", "errors"),
-    "arena/bots": (),
-    "arena/bots/python": ("run_compiled",),
     "arena/games": ("__init__", "base", "chance", "options"),
     "arena/games/racehorse": ("*",),
 }
@@ -33,7 +31,7 @@ def library() -> Path:
     return folder
 
 
-def bytecode_path(source: Path) -> Path:
+def _bytecode_path(source: Path) -> Path:
     return source.parent / "__pycache__" / f"{source.stem}.{implementation.cache_tag}.pyc"
 
 
@@ -50,7 +48,7 @@ def _mirror(source: Path, place: Path, name: str) -> None:
         with suppress(SyntaxError):  # A bot that imports it will report that.
             header = MAGIC_NUMBER + _CHECK_THE_SOURCE_HASH + source_hash(file.read_bytes())
             code = SourceFileLoader(file.stem, str(file)).get_code(file.stem)
-            target = bytecode_path(place / file.name)
+            target = _bytecode_path(place / file.name)
             target.write_bytes(header + marshal.dumps(code))
             target.chmod(0o644)
 
