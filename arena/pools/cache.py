@@ -11,7 +11,7 @@ from arena.sandbox import janitor
 
 
 class BotCache:
-    """Shared by all the tables and runs of one Dask worker."""
+    """The copies on one Dask worker, which all its tables and runs share."""
 
     def __init__(self, root: Path) -> None:
         self.copies = BotCopies(root)
@@ -19,11 +19,12 @@ class BotCache:
         """By digest: the run in which a bot could not be built or run here, and why."""
         self._lock = threading.Lock()
         self._oldest_first: dict[str, None] = {}
+        """The digests in the order of their last use: a dict that serves as an ordered set."""
         self._in_use: Counter[str] = Counter()
 
     @contextmanager
     def using(self, digests: Collection[str], keep: int) -> Iterator[None]:
-        """Spare these bots for now. Afterwards, remove all but the `keep` last used."""
+        """Keep these bots while inside `with`. Afterwards, remove all but the `keep` last used."""
         with self._lock:
             self._in_use += Counter(digests)
         try:

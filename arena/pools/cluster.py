@@ -25,13 +25,13 @@ _log = logging.getLogger(__name__)
 _CONNECT_TIME = 5
 _ANSWER_TIME = 10
 _ROLL_CALL_EVERY = 1.0
-_PATIENCE = 10.0
+_WARN_OF_NO_WORKER_AFTER = 10.0
 _MOST_SENDINGS = 3
 _KEEPS_NO_COPIES = "Its copies of the bots are damaged or removed as soon as they are sent."
 
 T = TypeVar("T")
 Steps = Generator[Future[Any], Any, T]
-"""It yields each task that it starts on a worker, and is sent that task's result."""
+"""A generator that yields each task that it starts on a worker, and is sent that task's result."""
 
 
 class _UnfitError(Exception):
@@ -46,7 +46,7 @@ class _CannotRunError(_UnfitError):
         self.digest = digest
 
 
-class _Job(Generic[T]):
+class _Errand(Generic[T]):
     """Work on one worker that takes several tasks in turn, and never blocks the runner."""
 
     def __init__(self, address: str, steps: Steps[T]) -> None:
@@ -55,7 +55,7 @@ class _Job(Generic[T]):
         self._task: Future[Any] | None = None
 
     def advance(self) -> T | None:
-        """Start the next task if the last is done. Return the job's result once it has one."""
+        """Start the next task if the last is done. Return the errand's result once it has one."""
         answer = None
         if task := self._task:
             if not task.done():
@@ -77,23 +77,28 @@ class _Job(Generic[T]):
 
 
 @dataclass
-class _Member:
-    """A worker is admitted in steps, has an offer once it is, and has neither if refused."""
+class _DaskWorker:
+    """What the runner knows of one worker.
 
-    admission: _Job[remote.Offer] | None
+    It has an `admission` while it is being checked, an `offer` once it has been admitted, and
+    neither if it was refused.
+    """
+
+    admission: _Errand[remote.Offer] | None
     offer: remote.Offer | None = None
     cannot_run: dict[str, str] = field(default_factory=dict)
     """By digest, of bots that joined later: why their matches must go to other workers."""
 
     def obstacle(self, spec: MatchSpec) -> str | None:
+        """Why this worker cannot play the match, if it cannot."""
         return next(filter(None, map(self.cannot_run.get, spec.bots)), None)
 
 
 class ClusterPool:
-    """Each task is tied to one admitted worker, so Dask never reruns it on another.
+    """The workers of one Dask scheduler.
 
-    A worker is sent a bot when it first needs it, and again if its copy is gone or damaged.
-    `contents` and `runs_here` take the digest of any bot that a match names.
+    Each task is tied to one admitted worker, so Dask never reruns it on another. A worker is sent
+    a bot when it first needs it, and again if its copy is gone or damaged.
     """
 
     def __init__(
@@ -103,49 +108,63 @@ class ClusterPool:
         contents: Callable[[str], list[tuple[str, bytes]]],
         runs_here: Callable[[str], bool],
     ) -> None:
-        self._address, self._needs = address, needs
-        self._contents, self._runs_here = contents, runs_here
-        self._members: dict[str, _Member] = {}
+        """Connect to the scheduler at `address`.
+
+        For the digest of any bot that a match names, `contents` gives its files, and `runs_here`
+        says whether the runner's own machine can build and run it.
+        """
+        self._address = address
+        self._needs = needs
+        self._contents = contents
+        self._runs_here = runs_here
+        self._workers: dict[str, _DaskWorker] = {}
         self._waiting: dict[int, MatchSpec] = {}
         """Matches for which no worker that can run their bots is free yet."""
-        self._playing: dict[int, tuple[MatchSpec, _Job[Outcome]]] = {}
-        self._signals: queue.SimpleQueue[tuple[int, int] | None] = queue.SimpleQueue()
+        self._playing: dict[int, tuple[MatchSpec, _Errand[Outcome]]] = {}
+        self._wakeups: queue.SimpleQueue[tuple[int, int] | None] = queue.SimpleQueue()
+        """What ends a `wait`: a match's key with its games played, or None for a task to see to."""
         self._run = f"arena-{uuid.uuid4().hex}"
         """Names this run to the workers, and is the topic on which they report progress."""
         self._next_roll_call = 0.0
         self._idle_since: float | None = time.monotonic()
+        """When there last was a usable worker. None once the lack of one has been warned of."""
         self._ever_admitted = False
-        for name in ("distributed", "distributed.client"):  # They log what is reported here.
+        # These would log the errors that this class reports in its own words.
+        for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._client = _connect(address)
-        self._client.subscribe_topic(self._run, lambda event: self._signals.put(tuple(event[1])))
+        self._client.subscribe_topic(self._run, lambda event: self._wakeups.put(tuple(event[1])))
 
     def has_room(self) -> bool:
-        return bool(self._free()) and len(self._waiting) < len(self._members)
+        return bool(self._free()) and len(self._waiting) < len(self._workers)
 
     def _free(self) -> dict[str, remote.Offer]:
-        busy = Counter(job.address for _, job in self._playing.values())
+        """By address: the offers of the workers that have a table free."""
+        busy = Counter(errand.address for _, errand in self._playing.values())
         return {
-            address: member.offer
-            for address, member in self._members.items()
-            if member.offer and busy[address] < member.offer.tables
+            address: worker.offer
+            for address, worker in self._workers.items()
+            if worker.offer and busy[address] < worker.offer.tables
         }
 
     def submit(self, key: int, spec: MatchSpec) -> None:
         if spec.in_process:
             raise InputError(IN_PROCESS_IS_LOCAL)
         self._waiting[key] = spec
-        self._place(key, spec)
+        self._assign(key, spec)
 
-    def _place(self, key: int, spec: MatchSpec) -> None:
+    def _assign(self, key: int, spec: MatchSpec) -> None:
+        """Give a waiting match to a free worker that can play it, if there is one."""
         for address, offer in self._free().items():
-            if not self._members[address].obstacle(spec):
+            if not self._workers[address].obstacle(spec):
                 del self._waiting[key]
-                self._playing[key] = spec, _Job(address, self._play(address, offer, key, spec))
-                self._signals.put(None)  # So that `wait` starts it at once.
+                self._playing[key] = spec, _Errand(address, self._play(address, offer, key, spec))
+                self._wakeups.put(None)  # So that `wait` starts it at once.
                 return
 
-    def _start(self, address: str, function: Callable[..., Any], *arguments: object) -> Future[Any]:
+    def _start_task(
+        self, address: str, function: Callable[..., Any], *arguments: object
+    ) -> Future[Any]:
         try:
             with warnings.catch_warnings(action="ignore"):  # Dask warns of a large argument.
                 # As a partial, or Dask would search the arguments for tasks of its own.
@@ -157,57 +176,69 @@ class ClusterPool:
                 )
         except Exception as error:
             raise self._lost() from error
-        task.add_done_callback(lambda _: self._signals.put(None))
+        task.add_done_callback(lambda _: self._wakeups.put(None))
         return task
 
     def wait(self, seconds: float) -> list[tuple[int, News]]:
-        reports: list[tuple[int, News]] = []
-        with suppress(queue.Empty):
-            signal = self._signals.get(timeout=seconds)
-            while True:
-                if signal and signal[0] in self._playing:
-                    reports.append(signal)
-                signal = self._signals.get_nowait()
+        reports = self._await_progress(seconds)
         if self._client.status != "running":
             raise self._lost()
         if time.monotonic() > self._next_roll_call:
             self._call_roll()
-        for address, member in self._members.items():
-            self._advance_admission(address, member)
-        for key, (spec, job) in list(self._playing.items()):
+        for address, worker in self._workers.items():
+            self._advance_admission(address, worker)
+        for key, (spec, errand) in list(self._playing.items()):
             try:
-                if not (outcome := self._advance_match(job)):
+                if not (outcome := self._advance_match(errand)):
                     continue
                 reports.append((key, outcome))
             except _CannotRunError as error:
-                _log.warning("Worker %s is not used for one bot. %s", job.address, error)
-                if job.address in self._members:
-                    self._members[job.address].cannot_run[error.digest] = str(error)
+                _log.warning("Worker %s is not used for one bot. %s", errand.address, error)
+                if errand.address in self._workers:
+                    self._workers[errand.address].cannot_run[error.digest] = str(error)
                 self._waiting[key] = spec
             del self._playing[key]
-            job.abandon()
-        return reports + self._place_waiting()
+            errand.abandon()
+        return reports + self._assign_waiting()
 
-    def _place_waiting(self) -> list[tuple[int, News]]:
+    def _await_progress(self, seconds: float) -> list[tuple[int, News]]:
+        """Wait until something happens, and return the progress that matches in play have made."""
+        reports: list[tuple[int, News]] = []
+        with suppress(queue.Empty):
+            progress = self._wakeups.get(timeout=seconds)
+            while True:
+                if progress and progress[0] in self._playing:
+                    reports.append(progress)
+                progress = self._wakeups.get_nowait()
+        return reports
+
+    def _assign_waiting(self) -> list[tuple[int, News]]:
         """Start the matches that can now be started, and fail those that no worker can play."""
         reports: list[tuple[int, News]] = []
-        usable = [member for member in self._members.values() if member.admission or member.offer]
+        usable = [worker for worker in self._workers.values() if worker.admission or worker.offer]
         for key, spec in list(self._waiting.items()):
-            obstacles = [member.obstacle(spec) for member in usable]
+            obstacles = [worker.obstacle(spec) for worker in usable]
             if obstacles and all(obstacles):
                 del self._waiting[key]
                 reports.append((key, Failure(f"no worker can play it. {obstacles[0]}")))
             else:
-                self._place(key, spec)
+                self._assign(key, spec)
         return reports
 
-    def _advance_match(self, job: _Job[Outcome]) -> Outcome | None:
-        address = job.address
+    def _advance_match(self, errand: _Errand[Outcome]) -> Outcome | None:
+        """Take a match's next step, and return its outcome once it has one.
+
+        If it is the worker that failed, the match counts as lost, and the worker is either refused
+        or must be admitted again.
+        """
+        address = errand.address
         try:
-            outcome = job.advance() or (None if address in self._members else _left(address))
+            outcome = errand.advance()
+            if outcome is None and address not in self._workers:
+                outcome = Failure(f"worker {address} left.", Cause.LOST)
         except _CannotRunError:
             raise
-        except DamagedCopyError as error:  # The league's own, which no other worker would mend.
+        except DamagedCopyError as error:  # The league's own copy, so another worker is no help.
             return fatal_damage(error)
         except _UnfitError as error:
             outcome = Failure(str(error), Cause.FATAL)
@@ -217,41 +248,46 @@ class ClusterPool:
             return outcome
         if outcome.cause is Cause.FATAL:
             self._refuse(address, outcome.reason)
-        elif address in self._members:
-            self._members[address] = self._newcomer(address)
+        elif address in self._workers:
+            self._workers[address] = self._newcomer(address)
         return replace(outcome, cause=Cause.LOST)
 
     def _call_roll(self) -> None:
+        """Ask the scheduler which workers it has, and begin to admit those that are new."""
         try:
             present = self._client.nthreads(callback_timeout=_ANSWER_TIME)
         except Exception as error:
             raise self._lost() from error
-        self._members = {a: self._members.get(a) or self._newcomer(a) for a in present}
+        self._workers = {
+            address: self._workers.get(address) or self._newcomer(address) for address in present
+        }
         now = time.monotonic()
         self._next_roll_call = now + _ROLL_CALL_EVERY
-        if any(member.admission or member.offer for member in self._members.values()):
+        if any(worker.admission or worker.offer for worker in self._workers.values()):
             self._idle_since = now
-        elif self._idle_since and now - self._idle_since > _PATIENCE:
-            if self._members and not self._ever_admitted:
+        elif self._idle_since and now - self._idle_since > _WARN_OF_NO_WORKER_AFTER:
+            if self._workers and not self._ever_admitted:
                 raise ArenaError(f"No worker of {self._address} can be used: see the warnings.")
             _log.warning("Waiting for a worker. Start one with: dask worker %s", self._address)
             self._idle_since = None
 
-    def _newcomer(self, address: str) -> _Member:
-        return _Member(_Job(address, self._admit(address)))
+    def _newcomer(self, address: str) -> _DaskWorker:
+        return _DaskWorker(_Errand(address, self._admit(address)))
 
     def _admit(self, address: str) -> Steps[remote.Offer]:
-        theirs = yield self._start(address, remote.identity)
+        """Check that a worker has this code and can take part, and send it the known bots."""
+        theirs = yield self._start_task(address, remote.identity)
         if theirs != remote.identity():
             raise _UnfitError(f"It has version {theirs} of the arena; this is {remote.identity()}.")
-        offer: remote.Offer = yield self._start(address, remote.offer, self._needs)
+        offer: remote.Offer = yield self._start_task(address, remote.offer, self._needs)
         yield from self._supply(address, self._needs.digests)
         return offer
 
     def _play(self, address: str, offer: remote.Offer, key: int, spec: MatchSpec) -> Steps[Outcome]:
+        """Play a match on a worker, after sending it any bot that it lacks."""
         for _ in range(_MOST_SENDINGS):
             yield from self._supply(address, spec.bots)
-            outcome: Outcome | None = yield self._start(
+            outcome: Outcome | None = yield self._start_task(
                 address, remote.play, self._needs, self._run, offer, key, spec
             )
             if outcome:
@@ -263,33 +299,35 @@ class ClusterPool:
         needs = self._needs
         for _ in range(_MOST_SENDINGS):
             ready: remote.Readiness
-            ready = yield self._start(address, remote.prepare, needs, self._run, digests)
+            ready = yield self._start_task(address, remote.prepare, needs, self._run, digests)
             for digest, problem in ready.problems.items():
                 if self._runs_here(digest):
                     raise _CannotRunError(digest, problem)
             if not ready.lacking:
                 return
             for digest in ready.lacking:
-                yield self._start(address, remote.install, needs, digest, self._contents(digest))
+                yield self._start_task(
+                    address, remote.install, needs, digest, self._contents(digest)
+                )
         raise _UnfitError(_KEEPS_NO_COPIES)
 
-    def _advance_admission(self, address: str, member: _Member) -> None:
+    def _advance_admission(self, address: str, worker: _DaskWorker) -> None:
         try:
-            offer = member.admission.advance() if member.admission else None
+            offer = worker.admission.advance() if worker.admission else None
         except DamagedCopyError:
             raise
         except Exception as error:
             self._refuse(address, str(error.__cause__ or error))
             return
         if offer:
-            self._members[address] = _Member(None, offer)
+            self._workers[address] = _DaskWorker(None, offer)
             self._ever_admitted = True
             if offer.warning:
                 _log.warning("Worker %s: %s", address, offer.warning)
 
     def _refuse(self, address: str, reason: str) -> None:
         _log.warning("Worker %s is not used. %s", address, reason)
-        self._members[address] = _Member(None)
+        self._workers[address] = _DaskWorker(None)
 
     def _lost(self) -> ArenaError:
         return ArenaError(
@@ -302,17 +340,13 @@ class ClusterPool:
             self._client.close(timeout=2)
 
 
-def _left(address: str) -> Failure:
-    return Failure(f"worker {address} left.", Cause.LOST)
-
-
 def _connect(address: str) -> Client:
     if not address.rpartition(":")[2].isdecimal():
         raise InputError(f"--cluster takes tcp://HOST:PORT or tls://HOST:PORT, not {address!r}.")
     try:
         with (
-            warnings.catch_warnings(action="ignore"),  # Of versions that do not matter here.
-            # Or the client would keep its last thousand messages, with small bots in them.
+            warnings.catch_warnings(action="ignore"),  # Dask warns of versions that differ.
+            # By default the client keeps its last thousand messages, with small bots in them.
             dask.config.set({"distributed.admin.low-level-log-length": 0}),
         ):
             return Client(address, timeout=_CONNECT_TIME, set_as_default=False)

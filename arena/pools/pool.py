@@ -14,6 +14,7 @@ from arena.model.pause import Pause
 
 _log = logging.getLogger(__name__)
 _MOST_VOID_IN_A_ROW = 10
+_WAIT_FOR_NEWS = 0.2
 
 IN_PROCESS_IS_LOCAL = "Bots play in process only on this machine. Leave out --cluster."
 IN_PROCESS_HAS_NO_SANDBOX = (
@@ -23,6 +24,8 @@ IN_PROCESS_HAS_NO_SANDBOX = (
 
 
 class Cause(Enum):
+    """Why a match has no result, which decides how often it is tried."""
+
     FAILED = auto()
     """The arena or the game went wrong in this match."""
     LOST = auto()
@@ -36,14 +39,17 @@ _TRIES = {Cause.FAILED: 2, Cause.LOST: 8}
 
 @dataclass(frozen=True)
 class Failure:
+    """A match that has no result, through no fault of a bot."""
+
     reason: str
     cause: Cause = Cause.FAILED
 
 
 Job = tuple[int, MatchSpec]
+"""A match to play, with its key."""
 Outcome = MatchResult | Failure
 News = Outcome | int
-"""A number is how many games of the match have been played."""
+"""What a worker reports: a match's outcome, or how many of its games have been played so far."""
 
 
 class Pool(Protocol):
@@ -53,7 +59,8 @@ class Pool(Protocol):
 
     def submit(self, key: int, spec: MatchSpec) -> None: ...
 
-    def wait(self, seconds: float) -> list[tuple[int, News]]: ...
+    def wait(self, seconds: float) -> list[tuple[int, News]]:
+        """Wait up to `seconds` for news, and return each piece with its match's key."""
 
     def close(self) -> None:
         """Abandon any match in play, and leave no bot running."""
@@ -66,48 +73,61 @@ def feed(
     pulse: Callable[[int], None] = lambda games: None,
     void_before: Container[int] = (),
 ) -> Iterator[tuple[int, Outcome]]:
-    """Yield each match as it ends; a Failure is a void match. Stop at the deadline.
+    """Play the jobs, and yield each match's key and outcome as it ends. A Failure is a void match.
 
-    `pulse` is called a few times a second, with the games played in unfinished matches. Too many
-    void matches in a row end it, but for those in `void_before`, which are no surprise.
+    It stops at the `deadline`. `pulse` is called a few times a second, with the number of games
+    played in unfinished matches. Too many void matches in a row raise ArenaError. The keys in
+    `void_before` do not count toward that, since those matches have been void before.
     """
-    fresh = iter(jobs)
+    new_jobs = iter(jobs)
     ready: deque[Job] = deque()
     playing: dict[int, MatchSpec] = {}
-    games: dict[int, int] = {}
+    games_played: dict[int, int] = {}
     tries: Counter[tuple[int, Cause]] = Counter()
     ended: list[tuple[int, Outcome]] = []
-    voids = 0
+    voids_in_a_row = 0
     while True:
         in_time = deadline is None or time.time() < deadline
         job: Job | Pause | None = Pause.WAIT
-        # Before the results are handed over, so that no worker waits for the store. An idle pool
-        # with no room is waiting for workers, which it need not do if there are no more jobs.
+
+        # Fill the pool before handing over results, so that no worker waits for the store. A pool
+        # that is idle and yet has no room is waiting for workers. One job is fetched all the same,
+        # since there is no need to wait if none is left.
         while in_time and (pool.has_room() or not (playing or ready)):
             if ready:
                 key, spec = ready.popleft()
                 playing[key] = spec
                 pool.submit(key, spec)
-            elif isinstance(job := next(fresh, None), tuple):
+            elif isinstance(job := next(new_jobs, None), tuple):
                 ready.append(job)
             else:
                 break
+
+        # Hand over the matches that have ended.
         for key, outcome in ended:
             yield key, outcome
-            voids = voids + (key not in void_before) if isinstance(outcome, Failure) else 0
-            if isinstance(outcome, Failure) and voids >= _MOST_VOID_IN_A_ROW:
-                raise ArenaError(f"{voids} matches in a row were void. The last: {outcome.reason}")
-        pulse(sum(games.values()))
+            if not isinstance(outcome, Failure):
+                voids_in_a_row = 0
+            elif key not in void_before:
+                voids_in_a_row += 1
+                if voids_in_a_row >= _MOST_VOID_IN_A_ROW:
+                    raise ArenaError(
+                        f"{voids_in_a_row} matches in a row were void. The last: {outcome.reason}"
+                    )
+        pulse(sum(games_played.values()))
         if not in_time or job is Pause.DONE or (job is None and not playing):
             return
-        seconds = 0 if ended else 0.2  # Those results may be what the next job was waiting for.
+
+        # Collect news. Do not wait if results were just handed over: the next job may have been
+        # waiting for them.
+        seconds = 0 if ended else _WAIT_FOR_NEWS
         ended.clear()
         for key, news in pool.wait(seconds):
             if isinstance(news, int):
-                games[key] = news
+                games_played[key] = news
                 continue
             spec = playing.pop(key)
-            games.pop(key, None)
+            games_played.pop(key, None)
             if isinstance(news, Failure):
                 if news.cause is Cause.FATAL:
                     yield from ended

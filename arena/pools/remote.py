@@ -27,6 +27,7 @@ from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
 
 _COPIES_KEPT = 200
+_WORKING_STATES = ("running", "paused", "closing_gracefully")
 _setting_up = threading.Lock()
 
 
@@ -57,6 +58,8 @@ class Offer:
 
 @dataclass(frozen=True)
 class Readiness:
+    """What a worker answers when it is asked to get some bots ready."""
+
     lacking: tuple[str, ...]
     """The bots to send: those whose copies are missing or damaged."""
     problems: dict[str, str]
@@ -65,7 +68,7 @@ class Readiness:
 
 @dataclass(frozen=True)
 class Refusal:
-    """Sent in place of an exception."""
+    """What a task returns in place of raising an exception."""
 
     reason: str
 
@@ -96,10 +99,11 @@ def identity() -> str:
 
 @_task
 def offer(needs: Needs) -> Offer:
-    """It is a Refusal if this worker cannot take part."""
+    """Say what this worker can do for the run. One that cannot take part answers a Refusal."""
     needs.game.check_version()
     tables = min(get_worker().state.nthreads, usable_cores()) // needs.cores
-    return Offer(max(1, tables), _sandbox(needs)[1], _process())
+    _, warning = _sandbox(needs)
+    return Offer(tables=max(1, tables), warning=warning, process=_process())
 
 
 @_task
@@ -118,6 +122,7 @@ def prepare(needs: Needs, run: str, digests: Sequence[str]) -> Readiness:
 
 @_task
 def install(needs: Needs, digest: str, files: Iterable[tuple[str, bytes]]) -> None:
+    """Keep a copy of a bot that the runner has sent."""
     bots = _bots()
     with bots.using([digest], needs.copies_kept):
         bots.copies.put(files)
@@ -125,7 +130,7 @@ def install(needs: Needs, digest: str, files: Iterable[tuple[str, bytes]]) -> No
 
 @_task
 def play(needs: Needs, run: str, offered: Offer, key: int, spec: MatchSpec) -> Outcome | None:
-    """None if a bot must be sent again."""
+    """Play a match. Return None if it failed because a bot must be sent again."""
     if offered.process != _process():
         return Failure("its worker was restarted.", Cause.LOST)
     with _bots().using(spec.bots, needs.copies_kept):
@@ -140,13 +145,18 @@ def _referee(spec: MatchSpec, host: Host, run: str, key: int) -> Outcome:
     """Play in a process of its own, which can be pinned to a core, and which ends with this one."""
     dask = get_worker()
     task = dask.get_current_task()
-    with closing(Worker()) as referee:
-        referee.send(host)
-        referee.send(spec)
-        # Dask cannot stop a running task, so it has to notice by itself that nobody wants it.
-        while dask.status.name in ("running", "paused", "closing_gracefully") and (
-            task in dask.state.tasks and dask.state.tasks[task].state != "cancelled"
-        ):
+
+    def is_still_wanted() -> bool:
+        # Dask cannot stop a running task, so the task has to notice that by itself.
+        return (
+            dask.status.name in _WORKING_STATES
+            and task in dask.state.tasks
+            and dask.state.tasks[task].state != "cancelled"
+        )
+
+    with closing(Worker(lambda: host)) as referee:
+        referee.start_match(spec)
+        while is_still_wanted():
             if referee.connection.poll(0.2):
                 if not isinstance(news := referee.receive(), int):
                     return news
@@ -159,11 +169,18 @@ def _lacking(digests: Iterable[str]) -> tuple[str, ...]:
 
 
 def _host(needs: Needs, run: str, digests: Iterable[str]) -> Host:
-    """A build that failed in this run is not tried again. One that failed in another run is."""
+    """This worker as a host, which knows whichever of these bots have failed in this run.
+
+    A build that failed in another run is tried again.
+    """
     bots = _bots()
-    known = {digest: bots.problems.get(digest, ("", "")) for digest in digests}
-    problems = {digest: problem for digest, (its_run, problem) in known.items() if its_run == run}
-    return Host(_sandbox(needs)[0], (BotCopies(bots.copies.root),), needs.cores, problems)
+    problems = {}
+    for digest in digests:
+        failed_in, problem = bots.problems.get(digest, ("", ""))
+        if failed_in == run:
+            problems[digest] = problem
+    sandbox, _ = _sandbox(needs)
+    return Host(sandbox, (BotCopies(bots.copies.root),), needs.cores, problems)
 
 
 def _sandbox(needs: Needs) -> tuple[Sandbox, str]:
@@ -172,6 +189,7 @@ def _sandbox(needs: Needs) -> tuple[Sandbox, str]:
 
 
 def _process() -> str:
+    """A name that no other process has: the path of this one's cache."""
     return str(_bots().copies.root)
 
 

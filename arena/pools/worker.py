@@ -8,9 +8,8 @@ import os
 import resource
 import shutil
 import signal
+import socket
 import sys
-import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -20,32 +19,38 @@ from arena.errors import DamagedCopyError
 from arena.games import catalog
 from arena.model.match import MatchResult, MatchSpec
 from arena.pools import watchdog
-from arena.pools.cores import pin
+from arena.pools.cores import claim_cores, pin
 from arena.pools.pool import Cause, Failure, Outcome
 from arena.referee.match import play_match
 from arena.sandbox import janitor
+from arena.sandbox.child_process import end_when_input_closes
 from arena.units import GB
 
 TERMINATED = 128 + signal.SIGTERM
+"""The exit code of a worker that was told to end."""
 
 _LIBC = ctypes.CDLL(None)
 _MEMORY = 8 * GB
+_OPEN_FILES = 8192
+_TIME_TO_END = 5.0
+# From the headers of Linux and glibc.
 _SET_CHILD_SUBREAPER = 36
 _M_ARENA_MAX = -8
 
 
 def main() -> None:
+    """Receive a host from the runner, and then play each match that it sends."""
     sys.stdout = sys.stderr  # A game's own prints must not wait in a buffer.
     signal.signal(signal.SIGINT, lambda *_: None)  # The runner decides what Ctrl-C means.
     signal.signal(signal.SIGTERM, _terminate)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     with suppress(EOFError, ConnectionError), Connection(int(sys.argv[1])) as runner:
         host: Host = runner.recv()
-        claims = pin(host.cores)
-        _harden()
-        gc.set_threshold(10_000)  # Or each batch would set off a collection.
-        threading.Thread(target=_end_with_runner, daemon=True).start()
-        watchdog.start(lambda place: _give_up(runner, watchdog.explain(spec.game.name, place)))
+        claims = _move_to_own_cores(host.cores)
+        _prepare_for_a_long_run()
+        gc.set_threshold(10_000)  # At the default, each batch would set off a collection.
+        end_when_input_closes(signal.SIGTERM, grace=_TIME_TO_END, exit_code=TERMINATED)
+        watchdog.start(lambda call: _give_up(runner, watchdog.explain(spec.game.name, call)))
         try:
             while True:
                 spec: MatchSpec = runner.recv()
@@ -57,10 +62,21 @@ def main() -> None:
                 claim.close()
 
 
+def _move_to_own_cores(count: int) -> list[socket.socket]:
+    """Pin this process, and so its bots. The cores are its own while the sockets are open."""
+    claims = claim_cores(count)
+    # Start the janitor before pinning, so that it takes no time from the table's cores.
+    with suppress(OSError):  # If the disk is full, the first match says so.
+        janitor.folder()
+    pin(claims.keys())
+    return list(claims.values())
+
+
 def _play(spec: MatchSpec, host: Host, runner: Connection) -> Outcome:
+    """Play a match, and after each game tell the runner how many have been played."""
     games = itertools.count(1)
     try:
-        return _play_sound_copies(spec, host, lambda: runner.send(next(games)))
+        return _play_and_check_copies(spec, host, lambda: runner.send(next(games)))
     except DamagedCopyError as error:
         return fatal_damage(error)
     except Exception as error:
@@ -70,13 +86,21 @@ def _play(spec: MatchSpec, host: Host, runner: Connection) -> Outcome:
 
 
 def fatal_damage(error: DamagedCopyError) -> Failure:
-    """It stops the run: every match of that bot would fail alike, and none must be void for it."""
+    """The failure for a damaged copy, which stops the run.
+
+    Every match of that bot would fail alike, and none of them must become void for that.
+    """
     advice = "If the league's folder was moved, move it back. `arena resume` then carries on a run."
     return Failure(f"{error} {advice}", Cause.FATAL)
 
 
-def _play_sound_copies(spec: MatchSpec, host: Host, game_ended: Callable[[], None]) -> MatchResult:
-    """A copy that is damaged in mid-match looks like a crash, so any trouble has them checked."""
+def _play_and_check_copies(
+    spec: MatchSpec, host: Host, game_ended: Callable[[], None]
+) -> MatchResult:
+    """Play a match, and check the bots' copies if anything went wrong in it.
+
+    A copy that is damaged in mid-match looks like a crash, for which the bot must not be blamed.
+    """
     result = None
     try:
         result = play_match(spec, host, game_ended)
@@ -88,27 +112,29 @@ def _play_sound_copies(spec: MatchSpec, host: Host, game_ended: Callable[[], Non
 
 
 def _tidy() -> None:
-    """Leave nothing of a match behind, so that a night's last finds the worker as its first did."""
+    """Leave nothing of a match behind, so that the worker does not grow over a long run."""
     _reap()
     shutil.rmtree(janitor.working_folder(), ignore_errors=True)
     gc.collect()  # A leg and its players, with their output, refer to each other.
-    with suppress(AttributeError):  # glibc keeps what a flood of messages took, unless asked.
+    with suppress(AttributeError):  # glibc keeps freed memory unless asked to give it back.
         _LIBC.malloc_trim(0)
 
 
 def _reap() -> None:
+    """Collect the children that have ended, which would otherwise stay as zombies."""
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
 
 
 def _terminate(*_: object) -> None:
-    # Not by an exception, which a finaliser or a game's own `except` would swallow.
+    """Handle SIGTERM. It raises nothing, since a finaliser or a game could swallow that."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _end_now()
 
 
 def _give_up(runner: Connection, reason: str) -> None:
+    """Fail the match in play, and end this process."""
     with suppress(OSError):
         runner.send(Failure(reason))
     _end_now()
@@ -122,20 +148,15 @@ def _end_now() -> None:
         os._exit(TERMINATED)
 
 
-def _end_with_runner() -> None:
-    os.read(0, 1)  # Returns when the runner closes the pipe, or dies.
-    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-    time.sleep(5)
-    os._exit(TERMINATED)
-
-
-def _harden() -> None:
-    for limit, wanted in ((resource.RLIMIT_DATA, _MEMORY), (resource.RLIMIT_NOFILE, 8192)):
+def _prepare_for_a_long_run() -> None:
+    """Set this process's limits, and see that neither zombies nor freed memory pile up."""
+    for limit, wanted in ((resource.RLIMIT_DATA, _MEMORY), (resource.RLIMIT_NOFILE, _OPEN_FILES)):
         with suppress(ValueError, OSError):
-            resource.setrlimit(limit, (wanted, resource.getrlimit(limit)[1]))
+            _, ceiling = resource.getrlimit(limit)
+            resource.setrlimit(limit, (wanted, ceiling))
     # Adopt the bots' orphans, to wait for them: in a container, nobody else may.
     with suppress(AttributeError):
         _LIBC.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    # One heap for all threads: `malloc_trim` cannot give back all of a thread's own.
+    # Keep one heap for all threads, since `malloc_trim` cannot give back all of a thread's own.
     with suppress(AttributeError):
         _LIBC.mallopt(_M_ARENA_MAX, 1)

@@ -1,24 +1,23 @@
-"""Calls a function in a process of its own, which ends when this one does, however that is."""
+"""Calls a function in a process of its own, which ends whenever the server does."""
 
 import logging
-import os
 import pickle
 import signal
-import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.sandbox.janitor import python_command
+from arena.sandbox.child_process import ChildProcess, end_when_input_closes
 from arena.server.contest import Contest
 from arena.server.server_paths import hide_paths
 from arena.text import printable
 
 _TIME_TO_END = 3.0
+"""The seconds that a dismissed child has to clean up, before it ends itself."""
+_KILL_AFTER = _TIME_TO_END + 2
 _log = logging.getLogger(__name__)
 
 
@@ -26,56 +25,46 @@ class Child:
     """The server's end of one such process."""
 
     def __init__(self, function: Callable[..., None], contest: Contest, *arguments: object) -> None:
+        """Start a process that calls `function(contest, *arguments)`."""
         self.started = time.monotonic()
-        self._process = subprocess.Popen(
-            [*python_command(__name__), function.__name__],  # The name is for `ps` to show.
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=2,
-            start_new_session=True,  # The server decides what Ctrl-C means.
-        )
-        assert self._process.stdin
-        self._pipe = self._process.stdin
+        # The function's name is only for `ps` to show. The server decides what Ctrl-C means, so
+        # the child has a session of its own.
+        self._process = ChildProcess(__name__, [function.__name__], own_session=True)
         with suppress(BrokenPipeError):  # `exit_code` reports the death.
-            self._pipe.write(pickle.dumps((function, contest, arguments)))
+            self._process.write(pickle.dumps((function, contest, arguments)))
 
     def exit_code(self) -> int | None:
-        """None while it runs, and below 0 if a signal ended it."""
-        if (code := self._process.poll()) is not None:
-            self.dismiss()
-        return code
+        """Its exit code, which is below 0 if a signal ended it. None while it runs."""
+        return self._process.exit_code()
 
     def dismiss(self) -> None:
-        self._pipe.close()
+        """Tell it to end, without waiting."""
+        self._process.dismiss()
 
     def wait(self) -> None:
-        """For a child that has been dismissed."""
-        try:
-            self._process.wait(_TIME_TO_END + 2)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+        """Wait for a dismissed child to end, and kill it if it does not."""
+        self._process.close(_KILL_AFTER)
 
 
-class _Lines(logging.Formatter):
+class _LogFormatter(logging.Formatter):
+    """Makes a log line safe to print, and takes the server's folders out of it."""
+
     def __init__(self, league: Path) -> None:
         super().__init__()
         self._league = league
 
     def format(self, record: logging.LogRecord) -> str:
         text = printable(hide_paths(super().format(record), self._league))
-        return "Warning: " * (record.levelno >= logging.WARNING) + text
+        return f"Warning: {text}" if record.levelno >= logging.WARNING else text
 
 
 def main() -> None:
+    """The child: read which function to call, and call it."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with suppress(KeyboardInterrupt, EOFError):
         function, contest, arguments = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=_end_with_server, daemon=True).start()
-        handler, logger = logging.StreamHandler(), logging.getLogger("arena")
-        handler.setFormatter(_Lines(contest.folder.path))
-        logger.addHandler(handler)
-        logger.setLevel(logging.INFO)
+        end_when_input_closes(signal.SIGINT, grace=_TIME_TO_END, exit_code=1)
+        _log_to_standard_error(contest.folder.path)
         try:
             function(contest, *arguments)
         except Exception as error:
@@ -85,8 +74,9 @@ def main() -> None:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _end_with_server() -> None:
-    os.read(0, 1)  # Returns when the server closes the pipe, or dies.
-    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-    time.sleep(_TIME_TO_END)
-    os._exit(1)
+def _log_to_standard_error(league: Path) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_LogFormatter(league))
+    logger = logging.getLogger("arena")
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)

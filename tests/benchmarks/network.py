@@ -2,16 +2,17 @@
 
 import statistics
 
-from arena.pools.cores import pin
+from arena.pools.cores import claim_cores, pin
 from tests.benchmarks.tables import decision_rate, show_ratios, trivial_table
 
-BOARDS, REPEATS = 50, 3
+BOARDS = 50
+REPEATS = 3
 NETWORK = """
 import numpy as np
 from arena.games.racehorse import BIDS, DECK
 from protocol import Bot, run
 
-INDEX = {action: place for place, action in enumerate((*DECK, "pass", *BIDS))}
+INDEX = {action: index for index, action in enumerate((*DECK, "pass", *BIDS))}
 SIZES = (2 * len(INDEX), 256, 256, len(INDEX))
 rng = np.random.default_rng(0)
 LAYERS = [rng.normal(0, 0.1, shape).astype(np.float32) for shape in zip(SIZES, SIZES[1:])]
@@ -35,8 +36,9 @@ class Player(Bot):
 """
 
 if __name__ == "__main__":
-    claims = pin(1)
-    tables = [trivial_table(BOARDS, 1, batch=batch, player=NETWORK) for batch in (True, False)]
+    claims = claim_cores(1)
+    pin(claims)
+    tables = [trivial_table(BOARDS, legs=1, batch=batch, player=NETWORK) for batch in (True, False)]
     runs = [[decision_rate(*table) for table in tables] for _ in range(REPEATS)]
     batched, single = zip(*runs, strict=True)
     print(f"batched {statistics.median(batched):,.0f}/s, not {statistics.median(single):,.0f}/s")

@@ -89,7 +89,9 @@ def test_bots_join_and_copies_are_mended_and_no_path_is_sent(
     tool.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tool.parent}:{os.environ['PATH']}")
     spec, host = set_up(tmp_path, sdk_bot("print('late')"), take_turns(1) + NO_PATHS)
-    [copies], (late, known), sent = host.copies, spec.bots, []
+    [copies] = host.copies
+    late, known = spec.bots
+    sent = []
 
     def contents(digest):
         sent.append(digest)
@@ -127,7 +129,7 @@ def test_bots_join_and_copies_are_mended_and_no_path_is_sent(
         assert "turns.py is stuck" in play(stuck).reason
 
         other = cluster.add_worker(PATH=os.environ["PATH"])
-        wait_for(lambda: pool.wait(0.1) or len(pool._members) == 2)
+        wait_for(lambda: pool.wait(0.1) or len(pool._workers) == 2)
         assert kinds(play(needs_tool)) == []
         other.kill()
 

@@ -10,7 +10,7 @@ from unittest.mock import Mock
 import pytest
 
 from arena.bots.host import Host
-from arena.pools import cores
+from arena.pools import cores, worker
 from arena.pools.local import LocalPool
 from arena.sandbox.bubblewrap import Isolation, Sandbox
 from arena.sandbox.machine import allowed_cores, cpu_quota, idle_times
@@ -44,13 +44,13 @@ def test_a_system_without_control_groups_has_no_quota(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("quota", "each", "workers"),
+    ("quota", "cores_a_table", "workers"),
     [(None, 1, 64), (None, 4, 16), (2.5, 1, 2), (8, 4, 2), (0.5, 2, 1)],
 )
-def test_the_default_workers_fit_the_quota(monkeypatch, quota, each, workers):
+def test_the_default_workers_fit_the_quota(monkeypatch, quota, cores_a_table, workers):
     monkeypatch.setattr(cores, "allowed_cores", lambda: list(range(64)))
     monkeypatch.setattr(cores, "cpu_quota", lambda: quota)
-    host = Host(Sandbox(Isolation.NONE), (), each)
+    host = Host(Sandbox(Isolation.NONE), (), cores_a_table)
     with closing(LocalPool(lambda: host, None)) as pool:
         assert pool.size == workers
 
@@ -74,26 +74,29 @@ def test_the_idle_time_of_every_core_is_known():
     assert idle_times().keys() >= set(allowed_cores())
 
 
+def release(claims):
+    for claim in claims.values():
+        claim.close()
+
+
 @linux
 def test_tables_share_a_core_only_when_all_are_taken(monkeypatch):
     numbers = [os.getpid() * 10_000 + n for n in range(4)]  # No real arena claims these.
-    pinned = []
     monkeypatch.setattr(cores, "allowed_cores", lambda: numbers)
-    monkeypatch.setattr(os, "sched_setaffinity", lambda _, chosen: pinned.append(set(chosen)))
-    first, second = cores.pin(2), cores.pin(2)
-    for claim in second:
-        claim.close()
-    for claim in (*cores.pin(2), *cores.pin(9), *first):
-        claim.close()
-    assert pinned[0] | pinned[1] == set(numbers) and len(pinned[0]) == len(pinned[1]) == 2
-    assert pinned[2:] == [pinned[1], set(numbers)]
+    first, second = cores.claim_cores(2), cores.claim_cores(2)
+    release(second)
+    third, too_many = cores.claim_cores(2), cores.claim_cores(9)
+    for claims in (first, third, too_many):
+        release(claims)
+    assert first.keys() | second.keys() == set(numbers) and len(first) == len(second) == 2
+    assert (third.keys(), too_many.keys()) == (second.keys(), set(numbers))
 
 
 @linux
 def test_a_full_disk_does_not_keep_a_worker_from_its_core(monkeypatch):
     pinned = []
-    monkeypatch.setattr(cores.janitor, "folder", Mock(side_effect=OSError(errno.ENOSPC, "full")))
+    monkeypatch.setattr(worker.janitor, "folder", Mock(side_effect=OSError(errno.ENOSPC, "full")))
     monkeypatch.setattr(os, "sched_setaffinity", lambda _, chosen: pinned.extend(chosen))
-    for claim in cores.pin(1):
+    for claim in worker._move_to_own_cores(1):
         claim.close()
     assert len(pinned) == 1

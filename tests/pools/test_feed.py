@@ -15,9 +15,15 @@ def jobs(*specs):
 
 
 def test_every_job_is_played_once_with_no_more_at_a_time_than_there_is_room_for():
-    pool, most = InstantPool(lambda spec: most.append(len(pool.ended)) or spec, size=2), []
+    in_play_before = []
+
+    def play(spec):
+        in_play_before.append(len(pool.ended))
+        return spec
+
+    pool = InstantPool(play, size=2)
     assert list(feed(pool, jobs(*"abcde"))) == jobs(*"abcde")
-    assert most == [0, 1, 0, 1, 0]
+    assert in_play_before == [0, 1, 0, 1, 0]
 
 
 @pytest.mark.parametrize(("cause", "tries"), [(Cause.FAILED, 2), (Cause.LOST, 8)])

@@ -1,6 +1,8 @@
+"""A worker process: how it ends, and what it does about a stuck game or a damaged copy."""
+
 import signal
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psutil
@@ -24,13 +26,18 @@ def pass_gate():
 """
 
 
+@contextmanager
+def worker_playing(spec, host):
+    with closing(Worker(lambda: host)) as worker:
+        worker.start_match(spec)
+        yield worker
+
+
 def test_sigterm_ends_a_worker_and_its_bots_even_where_exceptions_are_ignored(tmp_path, capfd):
     marker = tmp_path / "stalled"
     game = take_turns(1) + STALLS_IN_A_FINALISER.format(marker=str(marker))
     spec, host = set_up(tmp_path, sdk_bot("pass"), game=game, sandbox="off")
-    with closing(Worker()) as worker:
-        worker.send(host)
-        worker.send(spec)
+    with worker_playing(spec, host) as worker:
         wait_for(marker.exists)
         [process] = workers_of(psutil.Process())
         [folder] = {Path(bot.environ()[MARK]).parent for bot in bots_of(process)}
@@ -47,22 +54,20 @@ def outcome(worker):
 
 
 @pytest.mark.parametrize(
-    ("loop", "place"),
+    ("loop", "call"),
     [
         ("while True: self.is_terminal()", "Stuck.apply (line"),
         ("while True: time.sleep(0.01)", "Stuck.apply (line"),
         ("sum(range(10 ** 18))", "a call to compiled code"),
     ],
 )
-def test_a_game_that_loops_fails_its_match_and_is_named(tmp_path, loop, place):
+def test_a_game_that_loops_fails_its_match_and_is_named(tmp_path, loop, call):
     stuck = f"class Stuck(Turns):\n    def apply(self, action):\n        {loop}\nTurns = Stuck"
     spec, host = set_up(tmp_path, sdk_bot("pass"), take_turns(1) + IMPATIENT + stuck)
-    with closing(Worker()) as worker:
-        worker.send(host)
-        worker.send(spec)
+    with worker_playing(spec, host) as worker:
         failure = outcome(worker)
     assert failure.cause is Cause.FAILED
-    assert f"turns.py is stuck: {place}" in failure.reason
+    assert f"turns.py is stuck: {call}" in failure.reason
 
 
 def test_a_slow_bot_a_long_game_and_a_stopped_arena_are_not_a_stuck_game(tmp_path):
@@ -78,9 +83,7 @@ Turns.apply = apply
 """
     bot = sdk_bot("turn.view['left'] == 2 and time.sleep(1.5)", "import time")
     spec, host = set_up(tmp_path, bot, take_turns(10) + IMPATIENT + slow)
-    with closing(Worker()) as worker:
-        worker.send(host)
-        worker.send(spec)
+    with worker_playing(spec, host) as worker:
         [process] = wait_for(lambda: workers_of(psutil.Process()))
         wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
         time.sleep(1.5)
@@ -92,9 +95,7 @@ Turns.apply = apply
 def test_a_worker_keeps_no_working_copy_after_a_match(tmp_path):
     bot = sdk_bot("print(os.getcwd())", "import os")
     spec, host = set_up(tmp_path, bot, take_turns(1), sandbox="off")
-    with closing(Worker()) as worker:
-        worker.send(host)
-        worker.send(spec)
+    with worker_playing(spec, host) as worker:
         folder = Path(output(outcome(worker)).strip())
         wait_for(lambda: not folder.exists())
 
@@ -110,9 +111,7 @@ def pass_gate():
         {harm}
 """
     spec, host = set_up(tmp_path, sdk_bot("pass"), take_turns(1) + game, legs=2)
-    with closing(Worker()) as worker:
-        worker.send(host)
-        worker.send(spec)
+    with worker_playing(spec, host) as worker:
         failure = outcome(worker)
     assert failure.cause is Cause.FATAL and "copy of a bot" in failure.reason
 
