@@ -10,7 +10,8 @@ from tests.processes import wait_for
 
 class Cluster:
     def __init__(self, folder, environment=None, protocol="tcp"):
-        self.folder, self.processes = folder, []
+        self.folder = folder
+        self.processes = []
         self.environment = {**(environment or os.environ)}
         self.flags = ["--host", "127.0.0.1", "--protocol", protocol, "--no-dashboard"]
         file = folder / "scheduler.json"
@@ -20,6 +21,7 @@ class Cluster:
         self.address = json.loads(file.read_text())["address"]
 
     def _start(self, *arguments, **variables):
+        """Run a `dask` command in a folder of its own. Return its process and its log's path."""
         home = self.folder / f"machine{len(self.processes)}"
         home.mkdir()
         with (home / "log").open("w") as log:

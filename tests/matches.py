@@ -49,6 +49,7 @@ def take_turns(moves):
 
 
 def play(folder, bot, rival=None, moves=5, **options):
+    """Play a match of `take_turns`, and return its result. `options` are those of `set_up`."""
     return play_match(*set_up(folder, bot, take_turns(moves), rival, **options))
 
 
@@ -57,17 +58,19 @@ def set_up(folder, bot, game, rival=None, boards=1, legs=1, sandbox="auto", **li
     copies = BotCopies(folder / "copies")
     digests = []
     for name, given in (("bot", bot), ("rival", rival or sample_path("passive"))):
-        path = given if isinstance(given, Path) else folder / f"{name}.py"
-        if path is not given:
+        if isinstance(given, Path):
+            path = given
+        else:
+            path = folder / f"{name}.py"
             path.write_text(given)
         digests.append(copies.add(path))
     (folder / "turns.py").write_text(game)
     spec = MatchSpec(
-        Settings(str(folder / "turns.py")).game_spec(),
-        tuple(digests),
-        tuple(Board(Chance(n), (0, 1)) for n in range(boards)),
-        Limits(**{"move_time": 20, "start_time": 60, **limits}),
-        legs,
+        game=Settings(str(folder / "turns.py")).game_spec(),
+        bots=tuple(digests),
+        boards=tuple(Board(Chance(seed), (0, 1)) for seed in range(boards)),
+        limits=Limits(**{"move_time": 20, "start_time": 60, **limits}),
+        legs=legs,
     )
     host = Host(choose_sandbox(sandbox, (folder,))[0], (copies,))
     return spec, host
@@ -80,4 +83,5 @@ def kinds(result):
 
 
 def output(result, position=0):
+    """All that the bot at that position printed in the match."""
     return b"".join(log.output for log in result.logs if log.position == position).decode()

@@ -9,6 +9,7 @@ from arena.sandbox.janitor import MARK
 
 
 def wait_for(condition, seconds=60):
+    """Call `condition` until it returns something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -17,12 +18,12 @@ def wait_for(condition, seconds=60):
 
 
 def _descendants(process, wanted):
-    found = []
+    descendants = []
     for child in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
             if wanted(child):
-                found.append(child)
-    return found
+                descendants.append(child)
+    return descendants
 
 
 def workers_of(process):

@@ -17,7 +17,7 @@ class Host:
     copies: Sequence[BotCopies]
     """Where to look for a bot, in order."""
     cores: int = 1
-    """For each table."""
+    """How many cores each table gets."""
     problems: dict[str, str] = field(default_factory=dict)
     """By digest: why a bot cannot be built or run here. Kept, so that no build fails twice."""
 
@@ -28,13 +28,19 @@ class Host:
         """
         if digest in self.problems:
             raise BotError(self.problems[digest])
-        present = [c for c in self.copies if c.source(digest).is_dir()] or [self.copies[0]]
-        copies = next((c for c in present[:-1] if c.holds(digest)), present[-1])
         try:
-            return prepare(copies, digest, self.sandbox)
+            return prepare(self._copies_of(digest), digest, self.sandbox)
         except BotError as error:
             self.problems[digest] = str(error)
             raise
+
+    def _copies_of(self, digest: str) -> BotCopies:
+        """The first of `copies` that holds the bot undamaged, or else one that reports why not."""
+        present = [copies for copies in self.copies if copies.source(digest).is_dir()]
+        if not present:
+            return self.copies[0]
+        # The last is not checked here, since `prepare` does that.
+        return next((copies for copies in present[:-1] if copies.holds(digest)), present[-1])
 
     def problem(self, digest: str) -> str | None:
         """Get the bot ready. Return why it cannot be built or run here, if it cannot."""

@@ -1,6 +1,7 @@
 """A bot that is ready to run, and the build that makes it so."""
 
 import shutil
+import stat
 import sys
 import time
 from contextlib import suppress
@@ -25,6 +26,10 @@ from arena.units import show_duration, show_size
 _FOREIGN_PROGRAMS = {b"MZ": "Windows"} | (
     {LINUX_PROGRAM: "Linux"} if sys.platform == "darwin" else {MACOS_PROGRAM: "macOS"}
 )
+"""By its first bytes: the other system for which a program was compiled."""
+_BLOCK = 4096
+"""What even an empty file is taken to occupy."""
+_LINES_OF_A_FAILED_BUILD = 40
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Program:
     folder: Path
     run: tuple[str, ...]
     stdio: bool
+    """Whether it talks over its standard streams, and not over a socket."""
 
 
 def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
@@ -56,8 +62,10 @@ def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
 
 
 def _check_runnable(program: str, folder: Path) -> None:
+    """Raise BotError if the first word of a bot's command cannot be run on this machine."""
     name = show_path(program)
-    if not (shutil.which(program) if "/" not in program else is_file(folder / program)):
+    exists = is_file(folder / program) if "/" in program else shutil.which(program)
+    if not exists:
         raise BotError(f"It is run with {name}, which is not among its files, nor installed here.")
     for mark, system in _FOREIGN_PROGRAMS.items():
         if program.startswith("./") and first_line(folder / program).startswith(mark):
@@ -68,19 +76,19 @@ def _check_runnable(program: str, folder: Path) -> None:
 
 
 def working_copy(folder: Path) -> Path:
-    """This process's own copy. With no sandbox, a bot could write to the stored one."""
+    """This process's own copy of a bot. With no sandbox, it could write to the stored one."""
     copies = BotCopies(janitor.working_folder())
-    place = copies.root / folder.name
-    if not place.is_dir():
+    path = copies.root / folder.name
+    if not path.is_dir():
         with copies.draft(folder) as draft, suppress(OSError):  # Another thread may be first.
-            draft.rename(place)
-    return place
+            draft.rename(path)
+    return path
 
 
 def _make_build(copies: BotCopies, digest: str, command: tuple[str, ...], sandbox: Sandbox) -> None:
     """Build the bot for the first time, or again because its build is damaged or has no hash."""
     recorded = copies.recorded_build_hash(digest) is not None
-    # An earlier release recorded no hash. Its build is used if a new one cannot be made.
+    # An older league may hold a build with no hash. It is used if no new one can be made.
     unchecked = not recorded and copies.built(digest).is_dir()
     try:
         with copies.build_lock():
@@ -105,10 +113,12 @@ def _make_build(copies: BotCopies, digest: str, command: tuple[str, ...], sandbo
 
 
 def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
+    """Run the build in `folder`. Raises BotError if it fails."""
     ready_for_build(folder, command)
     # The build may run as another user. The folder above keeps everyone else out.
     for path in (folder, *folder.rglob("*")):
-        path.chmod(0o777 if path.stat().st_mode & 0o100 else 0o666)
+        executable = path.stat().st_mode & stat.S_IXUSR
+        path.chmod(0o777 if executable else 0o666)
     process = Process(sandbox, BUILD_CAPS)
     try:
         process.start(resolve(command, folder), folder, writable=True)
@@ -116,7 +126,8 @@ def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
     finally:
         process.kill()
     if problem:
-        raise BotError(f"Its build {problem}.{last_lines(process.output.data(), 40)}")
+        tail = last_lines(process.output.data(), _LINES_OF_A_FAILED_BUILD)
+        raise BotError(f"Its build {problem}.{tail}")
 
 
 def _watch(process: Process, folder: Path) -> str:
@@ -139,6 +150,6 @@ def _watch(process: Process, folder: Path) -> str:
 
 def _size(folder: Path) -> int:
     try:
-        return sum(max(path.lstat().st_size, 4096) for path in folder.rglob("*"))
+        return sum(max(path.lstat().st_size, _BLOCK) for path in folder.rglob("*"))
     except FileNotFoundError:
         return 0  # The build has just removed a file. The next check will count again.

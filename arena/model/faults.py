@@ -1,7 +1,9 @@
 """The ways in which a bot can be at fault."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+_LONGEST_GIST = 200
 
 
 class FaultKind(StrEnum):
@@ -21,7 +23,9 @@ class FaultKind(StrEnum):
 
 def gist(kind: str, detail: str) -> str:
     """The line of a fault's detail that says most: a traceback's last, and otherwise the first."""
-    return detail.strip().split("\n")[-1 if kind == FaultKind.ERROR else 0][:200]
+    lines = detail.strip().split("\n")
+    line = lines[-1] if kind == FaultKind.ERROR else lines[0]
+    return line[:_LONGEST_GIST]
 
 
 @dataclass(frozen=True)
@@ -31,20 +35,33 @@ class Timing:
     wall: float
     cpu: float
     wait: float
-    """For a core, summed over the bot's threads."""
+    """The time spent waiting for a core, summed over the bot's threads."""
 
 
 class FaultError(Exception):
     """Raised in place of a bot's answer. The referee records it as a fault."""
 
     def __init__(
-        self, kind: FaultKind, detail: str, timing: Timing | None = None, answer: str = ""
+        self,
+        kind: FaultKind,
+        detail: str,
+        timing: Timing | None = None,
+        answer: str = "",
+        why_illegal: str = "",
+        output_tail: str = "",
     ) -> None:
-        super().__init__(detail)
+        """`timing` and `answer` are as in FaultRecord.
+
+        `why_illegal` is the part of `detail` that says why an open action was refused.
+        `output_tail` is a paragraph with the end of the bot's output, and is added to `detail`.
+        """
         self.kind = kind
-        self.detail = detail
+        self.detail = detail + output_tail
         self.timing = timing
         self.answer = answer
+        self.why_illegal = why_illegal
+        self.quotes_output = bool(output_tail)
+        super().__init__(self.detail)
 
 
 @dataclass(frozen=True)
@@ -57,6 +74,7 @@ class FaultRecord:
     kind: FaultKind
     detail: str
     place: str
+    """Where the game stood, in its own words. Empty unless the bot was being asked to move."""
     forfeit: bool
     message: int
     """The id of the message that the bot failed on, or 0 if it was sent none."""
@@ -72,3 +90,5 @@ class FaultRecord:
     """An illegal action, as short text that is safe to print."""
     side_by_side: int = 1
     """How many of the leg's games were in play at once. Above 1, its messages came in batches."""
+    quotes_output: bool = field(default=False, compare=False)
+    """Whether `detail` ends with the bot's last output. Only a trial asks, so it is not stored."""

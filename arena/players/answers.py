@@ -8,9 +8,11 @@ from protocol.codec import BATCH, VERSION, Message, UnreadableError
 
 _MAX_ERROR_TEXT = 10_000
 _DUE = {"act": "action", BATCH: BATCH}
+"""The type of answer that each type of message calls for. The others call for "ready"."""
 
 
 def check_hello(received: Received) -> None:
+    """Raise FaultError unless this is a hello, for the protocol that the arena speaks."""
     due = f'{{"type": "hello", "protocol": {VERSION}}}'
     if not isinstance(received, dict):
         raise FaultError(FaultKind.START, f"In place of {due} it sent {received}.")
@@ -34,12 +36,16 @@ def offers_batches(hello: Received) -> bool:
 
 
 def check_answer(received: object, question: Message) -> Message:
-    """For a batch it checks only the whole. Each answer in it is then checked by itself."""
+    """Return the answer if it has the id, type and keys that are due. Raises FaultError if not.
+
+    Of a batch it checks only the whole. The caller then checks each answer in it.
+    """
     if not isinstance(received, dict):
         unreadable = isinstance(received, UnreadableError)
         what = received if unreadable else f"{brief(received)} where a map was due"
         raise FaultError(FaultKind.PROTOCOL, f"It sent {what}.")
-    number, kind = received.get("id"), received.get("type")
+    number = received.get("id")
+    kind = received.get("type")
     if type(number) is not int or number != question["id"]:
         raise FaultError(
             FaultKind.PROTOCOL,
@@ -59,7 +65,8 @@ def check_answer(received: object, question: Message) -> Message:
     if due == "action":
         raise FaultError(FaultKind.PROTOCOL, "Its answer has no key 'action'.")
     if due == BATCH:
-        answers, count = received.get("answers"), len(question["messages"])
+        answers = received.get("answers")
+        count = len(question["messages"])
         if not isinstance(answers, list) or len(answers) != count:
             raise FaultError(
                 FaultKind.PROTOCOL,
@@ -70,4 +77,5 @@ def check_answer(received: object, question: Message) -> Message:
 
 
 def _reported(error: Message) -> str:
+    """The text of an `error` message that the bot sent."""
     return str(error.get("message") or "It reported an error.")[:_MAX_ERROR_TEXT]

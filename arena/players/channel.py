@@ -11,18 +11,22 @@ from typing import Protocol
 import zmq
 
 from arena.players.outgoing import encode_outgoing
-from arena.sandbox.meter import FAULTS, PAGE, list_numbered, read_stat, resident_pages
+from arena.sandbox.meter import PAGE, PAGE_FAULTS, list_numbered, read_stat, resident_pages
 from arena.units import MB, show_size
 from protocol import stdio
 from protocol.codec import BATCH, Message, UnreadableError, decode_answer, decode_answers
 
 Received = Message | UnreadableError
+"""What came from a bot: a message, or why it could not be read."""
 
 _MAX_FRAME = 16 * MB
 """A frame up to this size is read, so that it costs a strike and not the connection."""
+_MOST_MESSAGES_QUEUED = 8
 _CHUNK = 64 * 1024
 # Plain integers: pyzmq's enums are slow enough to show at every move.
-_MORE, _HAS_MORE, _RECEIVE_TIMEOUT = int(zmq.SNDMORE), int(zmq.RCVMORE), int(zmq.RCVTIMEO)
+_MORE = int(zmq.SNDMORE)
+_HAS_MORE = int(zmq.RCVMORE)
+_RECEIVE_TIMEOUT = int(zmq.RCVTIMEO)
 
 
 def largest_batch(answer_bytes: int) -> int:
@@ -31,12 +35,12 @@ def largest_batch(answer_bytes: int) -> int:
 
 
 def batch_size(message: Message) -> int:
-    """0 for a message that is not a batch."""
+    """How many messages a batch holds, or 0 for a message that is not a batch."""
     return len(message["messages"]) if message["type"] == BATCH else 0
 
 
 def read_answer(data: bytes, size: int, answer_bytes: int) -> Received:
-    """The msgpack answer to a message whose `batch_size` is `size`."""
+    """Decode the msgpack answer to a message whose `batch_size` is `size`."""
     try:
         if size:
             return decode_answers(data, size, answer_bytes)
@@ -54,18 +58,21 @@ class Channel(Protocol):
     """The arena's end of the connection to one bot."""
 
     variables: dict[str, str]
+    """The environment variables that tell the bot how to connect."""
     pipes: tuple[int, int] | None
+    """The bot's standard input and output, if those carry the messages."""
     io_threads: list[int]
     """The arena's threads that work for this channel."""
     silence: str
     """What to tell the author of a bot that sits idle with its answer still due."""
 
     def opened(self) -> None:
-        """The bot has been started."""
+        """Call this once the bot has been started, and so has its own `pipes`."""
 
     def send(self, message: Message) -> None: ...
 
-    def receive(self, milliseconds: int) -> Received | None: ...
+    def receive(self, milliseconds: int) -> Received | None:
+        """The bot's next message, or None if none comes in that time."""
 
     def is_ready(self, milliseconds: int = 0) -> bool:
         """Whether bytes are waiting for the arena to move them, or come within that time."""
@@ -73,45 +80,58 @@ class Channel(Protocol):
     def breakage(self) -> str | None:
         """What to tell the author, if the connection has been lost."""
 
-    def is_flooded(self) -> bool: ...
+    def is_flooded(self) -> bool:
+        """Whether the bot is filling the arena's memory with a message that never ends."""
 
     def close(self) -> None: ...
 
 
 class SocketChannel:
-    """A ROUTER socket of the bot's own: an identity proves nothing, since the peer chooses it."""
+    """A ZeroMQ ROUTER socket for one bot alone.
+
+    Bots cannot share one and be told apart by their identities, since a peer chooses its own.
+    """
 
     pipes: tuple[int, int] | None = None
     silence = "It was idle: asleep, blocked, or its answer was never sent."
 
     def __init__(self, folder: Path, folder_inside: Path, answer_bytes: int) -> None:
+        """Bind a socket in `folder`, which the bot knows as `folder_inside`."""
         self._answer_bytes = answer_bytes
         self._max_frame = max(_MAX_FRAME, 2 * answer_bytes)
-        self._delivered = self._batch_size = 0
+        self._bytes_received = 0
+        self._batch_size = 0
+        """That of the last message sent."""
         self._connection: tuple[int, int | None] | None = None
         """The descriptor that ZeroMQ reads the bot from, and its inode."""
-        # A context of its own too. Closing is then complete when it returns, and the memory that
-        # an endless multipart message takes shows against this bot's own I/O thread.
+        # The socket has a context to itself. So closing is complete when it returns, and the memory
+        # that an endless multipart message takes shows against this bot's own I/O thread.
         threads = list_numbered("/proc/self/task")
         self._context = zmq.Context()
         self._socket = socket = self._context.socket(zmq.ROUTER)
         self.io_threads = sorted(list_numbered("/proc/self/task") - threads)
-        self._resident = _resident()
-        socket.linger, socket.maxmsgsize, socket.rcvhwm = 0, self._max_frame, 8
+        self._resident_at_start = _resident()
+        socket.linger = 0
+        socket.maxmsgsize = self._max_frame
+        socket.rcvhwm = _MOST_MESSAGES_QUEUED
         self._path = folder / "socket"
         socket.bind(f"ipc://{self._path}")
         self._path.chmod(0o777)
         self.variables = {"ARENA_ENDPOINT": f"ipc://{folder_inside / 'socket'}"}
         self._envelope: list[bytes] = []
+        """The frames that address a message to the bot. Empty until it has sent one."""
         self._timeout = -1
-        # Without pyzmq's wrapper of `send` and its way of finding attributes, which are slow.
-        self._send, self._recv, self._get = super(zmq.Socket, socket).send, socket.recv, socket.get
+        # These bypass pyzmq's wrapper of `send` and its way of finding attributes, which are slow.
+        self._send = super(zmq.Socket, socket).send
+        self._recv = socket.recv
+        self._get = socket.get
 
     def opened(self) -> None:
         pass
 
     def send(self, message: Message) -> None:
-        data, send = encode_outgoing(message), self._send
+        data = encode_outgoing(message)
+        send = self._send
         self._batch_size = batch_size(message)
         if self._envelope:
             for frame in self._envelope:
@@ -128,13 +148,14 @@ class SocketChannel:
         except zmq.Again:
             return None
         data = recv() if self._envelope else self._first_frame()
+        # A REQ socket puts an empty frame before each message, and expects one in return.
         delimited = not data and get(_HAS_MORE)
         if delimited:
             data = recv()
         if not self._envelope:
             self._envelope = [identity, b""] if delimited else [identity]
-            self._path.unlink(missing_ok=True)
-        self._delivered += len(data)
+            self._path.unlink(missing_ok=True)  # So that nobody else can connect.
+        self._bytes_received += len(data)
         if get(_HAS_MORE):
             while get(_HAS_MORE):
                 recv()
@@ -142,7 +163,10 @@ class SocketChannel:
         return read_answer(data, self._batch_size, self._answer_bytes)
 
     def _first_frame(self) -> bytes:
-        # ZeroMQ drops a peer without a word, but it then closes the peer's descriptor.
+        """Receive the bot's first frame, and note the descriptor that it came by.
+
+        ZeroMQ drops a peer without a word, but it then closes that descriptor, as `breakage` sees.
+        """
         frame = self._socket.recv(copy=False)
         with suppress(zmq.ZMQError):
             descriptor = int(frame.get(zmq.SRCFD))
@@ -164,12 +188,14 @@ class SocketChannel:
         )
 
     def is_flooded(self) -> bool:
+        # First the quick test: whether this whole process has grown by more than a few frames.
         backlog = 3 * self._max_frame
-        if _resident() - self._resident < backlog:
+        if _resident() - self._resident_at_start < backlog:
             return False
+        # Then whether it was this bot's I/O thread that took the memory, and delivered none of it.
         stats = [read_stat(f"/proc/self/task/{thread}") for thread in self.io_threads]
-        taken = sum(int(stat[FAULTS]) for stat in stats if stat) * PAGE
-        return taken - self._delivered > backlog / 2
+        taken = sum(int(stat[PAGE_FAULTS]) for stat in stats if stat) * PAGE
+        return taken - self._bytes_received > backlog / 2
 
     def close(self) -> None:
         self._context.destroy()
@@ -183,6 +209,7 @@ def _inode(descriptor: int) -> int | None:
 
 
 def _resident() -> int:
+    """The bytes of memory that this process holds."""
     return resident_pages("/proc/self") * PAGE
 
 
@@ -208,6 +235,7 @@ class StdioChannel:
         self._searched = 0
         """How much of what is unread is known to hold no newline."""
         self._skipping = False
+        """Whether what comes next is the rest of a line that was too long."""
         self._poller = select.poll()
         self._poller.register(self._source, select.POLLIN)
 
@@ -223,6 +251,7 @@ class StdioChannel:
         self._write()
 
     def _write(self) -> None:
+        """Write as much of what is unsent as the pipe takes without blocking."""
         try:
             with suppress(BlockingIOError):
                 self._unsent = self._unsent[os.write(self._sink, self._unsent) :]
@@ -255,7 +284,7 @@ class StdioChannel:
     def _take_line(self) -> bytes | None:
         """The next line that is not blank, or the start of one that is too long."""
         unread = self._unread
-        if self._skipping:  # The rest of a line that was too long.
+        if self._skipping:
             end = unread.find(b"\n")
             self._skipping = end < 0
             del unread[: len(unread) if self._skipping else end]
@@ -265,7 +294,8 @@ class StdioChannel:
         if end < 0 and len(unread) <= stdio.longest_line(self._batch_size, self._answer_bytes):
             self._searched = len(unread)
             return None
-        self._searched, self._skipping = 0, end < 0
+        self._searched = 0
+        self._skipping = end < 0
         line = bytes(unread if self._skipping else unread[:end])
         del unread[: len(line) + 1]
         return line
@@ -280,6 +310,6 @@ class StdioChannel:
         return False
 
     def close(self) -> None:
-        self.opened()
+        self.opened()  # Closes the bot's ends of the pipes, in case it was never started.
         os.close(self._sink)
         os.close(self._source)

@@ -26,12 +26,13 @@ class Pulse:
 
     def __init__(self, longest_gap: float = 4 * TICK) -> None:
         self._longest_gap = longest_gap
-        self._seen = time.monotonic()
+        self._last_reading = time.monotonic()
         self._time = 0.0
 
     def now(self) -> float:
-        seen, self._seen = self._seen, time.monotonic()
-        gap = self._seen - seen
+        reading = time.monotonic()
+        gap = reading - self._last_reading
+        self._last_reading = reading
         self._time += gap if gap < self._longest_gap else TICK
         return self._time
 
@@ -46,43 +47,61 @@ class Stopwatch:
     """
 
     def __init__(self, meter: Meter, pulse: Pulse, cores: int, cpu: float) -> None:
-        self._meter, self._pulse, self._cores = meter, pulse, cores
-        self._began = (time.monotonic(), pulse.now(), cpu, meter.demand())
-        # Under a quota, a core stands idle while those who want it are held back.
+        """Start timing. `cpu` is the CPU time that the bot had used before."""
+        self._meter = meter
+        self._pulse = pulse
+        self._cores = cores
+        self._wall_at_start = time.monotonic()
+        self._pulse_at_start = pulse.now()
+        self._cpu_at_start = cpu
+        self._demand_at_start = meter.demand()
+        # Under a quota, idle cores prove nothing: they idle while those who want one are held back.
         self._watched_cores = allowed_cores() if cpu_quota() is None else []
-        self._idle_seen = self._idle_time()
-        self._found_asleep = self._cores_idle = self._busiest_thread = 0.0
-        self.timing = Timing(0, 0, 0)
-        self.awake = 0.0
+        self._last_idle_time = self._idle_time()
+        self._found_asleep = 0.0
+        """The first estimate of its sleep, from the readings."""
+        self._cores_idle = 0.0
+        """The second, from the idle cores."""
+        self._busiest_thread = 0.0
+        """The most seconds for which any one of its threads has run or waited for a core."""
+        self.timing = Timing(wall=0, cpu=0, wait=0)
+        self.elapsed = 0.0
         """The seconds that have passed, by the pulse."""
 
     def read(self, asleep: bool, answered: bool) -> float:
-        """The seconds to charge so far."""
-        wall, awake, cpu, before = self._began
-        last_wall, last_awake = self.timing.wall, self.awake
-        self.awake = self._pulse.now() - awake
-        wall = time.monotonic() - wall
-        if not answered:  # An answer may have lain unread for a while.
-            self._add_sleep(asleep, self.awake - last_awake, wall - last_wall)
-        cpu, demand = self._meter.usage().cpu - cpu, self._meter.demand()
+        """Take a reading, and return the seconds to charge so far."""
+        elapsed = self._pulse.now() - self._pulse_at_start
+        wall = time.monotonic() - self._wall_at_start
+        if not answered:  # An answer may have lain unread for a while, which is not sleep.
+            self._add_sleep(asleep, elapsed - self.elapsed, wall - self.timing.wall)
+        self.elapsed = elapsed
+
+        cpu = self._meter.usage().cpu - self._cpu_at_start
+        demand = self._meter.demand()
+        before = self._demand_at_start
         self.timing = Timing(wall, cpu, demand.wait - before.wait)
         for thread, seconds in demand.by_thread.items():
             wanted = seconds - before.by_thread.get(thread, 0.0)
             self._busiest_thread = max(self._busiest_thread, wanted)
-        computing = cpu / self._cores
-        estimate = max(self._found_asleep, self._cores_idle - CLOCK_TICK * len(self._watched_cores))
-        # With one thread this bound is exact, so chance never overcharges an ordinary bot.
-        at_most = max(0.0, self.awake - max(computing, self._busiest_thread))
-        return computing + min(estimate, at_most)
 
-    def _add_sleep(self, asleep: bool, awake: float, wall: float) -> None:
-        """Account for the time since the last reading."""
+        computing = cpu / self._cores
+        rounding = CLOCK_TICK * len(self._watched_cores)  # Idle times come in whole ticks.
+        sleep = max(self._found_asleep, self._cores_idle - rounding)
+        # With one thread this bound is exact, so chance never overcharges an ordinary bot.
+        most_sleep = max(0.0, elapsed - max(computing, self._busiest_thread))
+        return computing + min(sleep, most_sleep)
+
+    def _add_sleep(self, asleep: bool, elapsed: float, wall: float) -> None:
+        """Add to both estimates. The times are since the last reading: by the pulse, and real."""
         if asleep:
-            self._found_asleep += awake
-        seen, self._idle_seen = self._idle_seen, self._idle_time()
-        if self._watched_cores and wall - awake < TICK:
+            self._found_asleep += elapsed
+        idle_time = self._idle_time()
+        newly_idle = idle_time - self._last_idle_time
+        self._last_idle_time = idle_time
+        referee_kept_running = wall - elapsed < TICK
+        if self._watched_cores and referee_kept_running:
             # The least time for which all the cores must have been idle at once.
-            self._cores_idle += self._idle_seen - seen - wall * (len(self._watched_cores) - 1)
+            self._cores_idle += newly_idle - wall * (len(self._watched_cores) - 1)
 
     def _idle_time(self) -> float:
         times = idle_times() if self._watched_cores else {}
@@ -90,27 +109,34 @@ class Stopwatch:
 
 
 class Clock:
-    """One bot's allowances for a leg."""
+    """One bot's allowances for a leg. `start_time` and `bank` are the seconds that are left."""
 
     def __init__(self, limits: Limits, meter: Meter, pulse: Pulse, cores: int) -> None:
         self.start_time = limits.start_time
         self.move_time = limits.move_time
         self.bank = limits.bank
         self.starting = True
-        self._meter, self._pulse, self._cores = meter, pulse, cores
+        """True until it has answered its first `start`."""
+        self._meter = meter
+        self._pulse = pulse
+        self._cores = cores
         self._unspent = _HOUSEKEEPING
+        """The move time that it has left unused, which pays first for computing off turn."""
         self._paid = 0.0
+        """How much of its CPU time has been charged."""
 
     def stopwatch(self, from_launch: bool = False) -> Stopwatch:
+        """Start timing an answer. `from_launch` counts all the CPU time used so far as well."""
         cpu = 0.0 if from_launch else self._meter.usage().cpu
         return Stopwatch(self._meter, self._pulse, self._cores, cpu)
 
     def charge_start(self, seconds: float, cpu: float) -> None:
+        """Charge `seconds` for a `hello` or a `ready`, which covers `cpu` seconds of CPU time."""
         self.start_time -= seconds
         self._paid += cpu
 
     def charge_moves(self, moves: int, seconds: float, cpu: float) -> None:
-        """Charge one answer. That of a batch has the sum of its moves' times."""
+        """Charge for an answer of so many `moves`. What passes their time comes out of the bank."""
         self._paid += cpu
         left = moves * self.move_time - seconds
         if left >= 0:
@@ -119,7 +145,7 @@ class Clock:
             self.bank += left
 
     def charge_rest(self, cpu: float) -> None:
-        """Charge what no answer has paid for, of `cpu` seconds in all."""
+        """Charge the CPU time that no answer has paid for. `cpu` is all that the bot has used."""
         owed = max(0.0, cpu - self._paid)
         self._paid += owed
         if self.starting:

@@ -13,7 +13,7 @@ from arena.model.faults import FaultError, FaultKind
 from arena.model.limits import Limits
 from arena.model.move_times import TimeSpent
 from arena.players.answers import check_answer
-from arena.players.channel import Received, batch_size, read_answer
+from arena.players.channel import Received, read_answer
 from arena.players.clock import patience
 from arena.players.loaded import LoadedScript
 from arena.players.outgoing import as_received
@@ -25,6 +25,7 @@ from protocol.sdk import Responder
 
 T = TypeVar("T")
 _LOOK_EVERY = 0.5
+"""The seconds between two looks for a bot that is stuck."""
 
 
 class _Stuck(BaseException):
@@ -48,30 +49,35 @@ class InProcessPlayer:
         """In CPU time, so that a busy machine does not change them."""
         self.banks: list[tuple[int, int]] = []
         self.patience_left: float | None = None
-        """In seconds, while the bot's code runs."""
-        self._limits, self._answer_bytes = limits, answer_bytes
+        """The seconds until it is taken to be stuck. None unless its code is running."""
+        self._limits = limits
+        self._answer_bytes = answer_bytes
         # A copy, because nothing stops it from writing to its folder.
         self._script = LoadedScript(python_script(working_copy(program.folder), program.run))
         self._batches = False
         self._starting = self._moving = 0.0
 
     def greet(self) -> None:
+        """Run the bot's script, which stands for its hello. Raises FaultError if that fails."""
         began = time.perf_counter()
         loaded = self._call(self._script.load, self._limits.start_time)
         self._starting += time.perf_counter() - began
         if loaded is None:
             raise FaultError(FaultKind.START, "To play in process, it must call run(MyBot).")
-        self._responder, self._batches = Responder(loaded[0]), loaded[1]
+        bot_class, self._batches = loaded
+        self._responder = Responder(bot_class)
 
     def takes_batches(self) -> bool:
         return self._batches
 
     def ask(self, message: Message) -> Message:
-        size, limits = batch_size(message), self._limits
-        moves = (size or 1) * ((message["messages"][0] if size else message)["type"] == "act")
+        messages = message["messages"] if message["type"] == BATCH else (message,)
+        moves = len(messages) if messages[0]["type"] == "act" else 0
+        limits = self._limits
         allowance = moves * limits.move_time + limits.bank if moves else limits.start_time
         copy = as_received(message)
-        began, cpu = time.perf_counter(), time.thread_time()
+        began = time.perf_counter()
+        cpu = time.thread_time()
         received = self._call(lambda: self._answer(copy), allowance)
         if moves:
             self.move_times += [(time.thread_time() - cpu) / moves] * moves
@@ -81,12 +87,15 @@ class InProcessPlayer:
         return check_answer(received, message)
 
     def _answer(self, message: Message) -> Received:
+        """The bot's answer, as the referee would have read it from a socket."""
         limit = self._answer_bytes
         if message["type"] != BATCH:
             return read_answer(reply(self._responder, message), 0, limit)
         answers = [
-            it if _arrives_unchanged(it.get("action")) else read_answer(encode_answer(it), 0, limit)
-            for it in answer_batch(self._responder, message["messages"])
+            answer
+            if _arrives_unchanged(answer.get("action"))
+            else read_answer(encode_answer(answer), 0, limit)
+            for answer in answer_batch(self._responder, message["messages"])
         ]
         return {"type": BATCH, "id": message["id"], "answers": answers}
 
@@ -100,21 +109,24 @@ class InProcessPlayer:
                 finally:
                     self.patience_left = None
         except _Stuck as stuck:
-            waited = show_duration(patience(allowance))
-            kind, text = FaultKind.TIMEOUT, f"It had not answered after {waited}. {stuck}"
+            kind = FaultKind.TIMEOUT
+            text = f"It had not answered after {show_duration(patience(allowance))}. {stuck}"
         except MemoryError:
-            kind, text = FaultKind.MEMORY, "It ran out of memory."
+            kind = FaultKind.MEMORY
+            text = "It ran out of memory."
         except SystemExit as ending:
-            kind, text = FaultKind.CRASH, f"It called exit({ending.code!r})."
+            kind = FaultKind.CRASH
+            text = f"It called exit({ending.code!r})."
         except BaseException as error:
-            kind, text = FaultKind.CRASH, f"It ended with an error.\n{describe(error, __package__)}"
-        raise FaultError(kind, text + last_lines(self.output()))
+            kind = FaultKind.CRASH
+            text = f"It ended with an error.\n{describe(error, __package__)}"
+        raise FaultError(kind, text, output_tail=last_lines(self.output()))
 
     def output(self) -> bytes:
         return self._script.output.data()
 
     def time_spent(self) -> TimeSpent:
-        return TimeSpent(1, self._starting, self._moving)
+        return TimeSpent(legs=1, starting=self._starting, moving=self._moving)
 
     def stop(self) -> None:
         pass
@@ -124,7 +136,8 @@ class InProcessLeg:
     """Loads a leg's bots anew, and ends any that is stuck. It needs the main thread."""
 
     def __init__(self, limits: Limits, answer_bytes: int) -> None:
-        self._limits, self._answer_bytes = limits, answer_bytes
+        self._limits = limits
+        self._answer_bytes = answer_bytes
         self._players: list[InProcessPlayer] = []
 
     def launch(self, program: Program) -> InProcessPlayer:
@@ -132,7 +145,10 @@ class InProcessLeg:
         return self._players[-1]
 
     def _look(self, _signal: int, frame: FrameType | None) -> None:
-        # Counted in looks, so that time in which the arena was stopped is left out.
+        """Handle the timer's signal: interrupt the running bot if it has had long enough.
+
+        It counts looks and not the clock, so that time in which the arena was stopped is left out.
+        """
         for player in self._players:
             if player.patience_left is not None:
                 player.patience_left -= _LOOK_EVERY
@@ -140,10 +156,10 @@ class InProcessLeg:
                     raise _Stuck(f"It was at:\n{traceback.format_stack(frame, 1)[0].rstrip()}")
 
     def __enter__(self) -> Self:
-        self._handler = signal.signal(signal.SIGALRM, self._look)
-        self._timer = signal.setitimer(signal.ITIMER_REAL, _LOOK_EVERY, _LOOK_EVERY)
+        self._previous_handler = signal.signal(signal.SIGALRM, self._look)
+        self._previous_timer = signal.setitimer(signal.ITIMER_REAL, _LOOK_EVERY, _LOOK_EVERY)
         return self
 
     def __exit__(self, *_: object) -> None:
-        signal.setitimer(signal.ITIMER_REAL, *self._timer)
-        signal.signal(signal.SIGALRM, self._handler)
+        signal.setitimer(signal.ITIMER_REAL, *self._previous_timer)
+        signal.signal(signal.SIGALRM, self._previous_handler)

@@ -25,39 +25,48 @@ class LegPlayers:
     """Launches a leg's bots, and watches them all while the referee waits for any one."""
 
     def __init__(self, limits: Limits, host: Host, answer_bytes: int = MAX_ANSWER_BYTES) -> None:
-        self._limits, self._host, self._answer_bytes = limits, host, answer_bytes
+        self._limits = limits
+        self._host = host
+        self._answer_bytes = answer_bytes
         self._pulse = Pulse()
         self._players: list[TimedPlayer] = []
         self._turns = itertools.count()
         self._next_patrol = 0.0
 
     def launch(self, program: Program) -> TimedPlayer:
+        """Start a bot. Its `greet` then waits for its hello."""
         caps = Caps(self._limits.memory)
         with taking_turns():
             bot = RunningBot(program, self._host.sandbox, caps, answer_bytes=self._answer_bytes)
         player = TimedPlayer(bot, self._limits, self._host.cores, self._pulse, self)
         self._players.append(player)
         if self._host.cores == 1:
+            # The head start is never more than a small share of its start time.
             deadline = time.monotonic() + min(_HEAD_START, self._limits.start_time / 20)
             while player.hello is None and time.monotonic() < deadline:
                 self._listen_for_hellos(spared=player)
         return player
 
     def await_hellos(self) -> None:
+        """Wait until every bot has sent its first message, or has failed to."""
         while any(player.hello is None for player in self._players):
             self._listen_for_hellos()
 
     def _listen_for_hellos(self, spared: TimedPlayer | None = None) -> None:
         """Listen for a moment to all the bots at once, so that each is timed to its own hello.
 
-        Reading a clock slows the start, so only one is read, and never that of `spared`.
+        Reading a bot's clock slows the start, so the bots take turns to have theirs read. The
+        clock of `spared`, which is having its head start, is read only once it has said hello.
         """
         silent = [player for player in self._players if player.hello is None]
         if timed := [player for player in silent if player is not spared]:
-            timed[next(self._turns) % len(timed)].listen_for_hello(_LISTEN_FOR_HELLO_MS)
+            player = timed[next(self._turns) % len(timed)]
+            player.listen_for_hello(_LISTEN_FOR_HELLO_MS)
         else:
             silent[0].bot.channel.is_ready(_LISTEN_FOR_HELLO_MS)
-            self._pulse.now()  # Or the wait would pass for a time when the arena was stopped.
+            # Read the pulse now. A long gap between readings is taken to mean that the arena was
+            # stopped.
+            self._pulse.now()
         for player in silent:
             if player.hello is None and player.bot.channel.is_ready():
                 player.listen_for_hello(0)
@@ -76,6 +85,7 @@ class LegPlayers:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
+        """Stop every bot. If the leg ended well, they first get a moment to quit by themselves."""
         bots = [player.bot for player in self._players if not player.bot.stopped]
         try:
             if kind is None:

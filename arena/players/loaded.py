@@ -17,6 +17,7 @@ from arena.sandbox.output import Excerpt
 from protocol import Bot, client
 
 _NEVER_REPLACED = {"abc", "codecs", "encodings", "io", "os", "site", "stat", "protocol"}
+"""Modules that a bot's own process would have loaded before any file of the bot's."""
 _extensions: dict[Path, dict[str, ModuleType]] = defaultdict(dict)
 """By bot folder: its packages that hold compiled code, which cannot be loaded twice."""
 
@@ -26,15 +27,16 @@ class _RunCalled(BaseException):
 
 
 class LoadedScript:
-    """Inside `with`, the process looks to the bot as its own would.
+    """A bot's script. Inside `with`, this process looks to the bot as its own process would.
 
-    It has its own modules, import path, working folder and standard streams. So two bots may each
-    have a `helper.py`, and two copies of one bot share no variable.
+    The bot has its own modules, import path, working folder and standard streams. So two bots may
+    each have a `helper.py`, and two copies of one bot share no variable.
     """
 
     def __init__(self, script: PythonScript) -> None:
         self.output = Excerpt()
-        self._script, self._folder = script, str(script.folder)
+        self._script = script
+        self._folder = str(script.folder)
         self._file = script.folder / script.argv[0]
         self._main = ModuleType("__main__")
         self._main.__file__ = str(self._file)
@@ -43,6 +45,7 @@ class LoadedScript:
         printed = io.TextIOWrapper(_Sink(self.output), "utf-8", "replace", write_through=True)
         path = [str(self._file.parent), *sys.path]
         self._own = (path, list(script.argv), io.StringIO(), printed, printed)
+        """The bot's `sys.path`, `sys.argv` and three standard streams."""
         self._outer_folder = os.getcwd()  # noqa: PTH109 (text, since chdir is called at each move)
 
     def load(self) -> tuple[type[Bot], bool] | None:
@@ -85,25 +88,28 @@ class LoadedScript:
 
     def _claim_modules(self) -> None:
         """Note which of the modules that are loaded came from the bot's folder."""
-        prefix, compiled = self._folder + os.sep, set()
+        prefix = self._folder + os.sep
+        compiled_packages = set()
         for name, module in list(sys.modules.items()):
-            facts = getattr(module, "__dict__", {})
-            # A package with no __init__.py has only a path, which is known by its text.
-            place = str(facts.get("__file__") or facts.get("__path__"))
-            if prefix in place:
+            attributes = getattr(module, "__dict__", {})
+            # A package with no __init__.py has only a `__path__`, whose text names its folder.
+            origin = str(attributes.get("__file__") or attributes.get("__path__"))
+            if prefix in origin:
                 self._modules[name] = module
-                if place.endswith(tuple(EXTENSION_SUFFIXES)):
-                    compiled.add(name.partition(".")[0])
+                if origin.endswith(tuple(EXTENSION_SUFFIXES)):
+                    compiled_packages.add(name.partition(".")[0])
         for name, module in self._modules.items():
-            if name.partition(".")[0] in compiled:
+            if name.partition(".")[0] in compiled_packages:
                 _extensions[self._script.folder][name] = module
 
 
 class _Sink(io.BufferedIOBase):
-    def __init__(self, excerpt: Excerpt) -> None:
-        self._excerpt = excerpt
+    """A binary stream that adds all that is written to an Excerpt."""
 
     name = "<output>"
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._excerpt = excerpt
 
     def writable(self) -> bool:
         return True
@@ -119,7 +125,7 @@ def _compiled(source: bytes, file: str) -> bytes:
 
 
 def _replaced_modules(script: Path, installed_first: frozenset[str]) -> list[str]:
-    """This process's modules whose names stand, for the bot, for files of its own."""
+    """The loaded modules to hide from the bot, because it has files of its own by those names."""
     for name in installed_first:
         with suppress(ImportError):
             import_module(name)

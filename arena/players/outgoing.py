@@ -1,4 +1,4 @@
-"""Encodes the arena's messages with ormsgpack: the same bytes as msgpack's, in a third of the time.
+"""Encodes the arena's messages with ormsgpack: the same bytes as msgpack's, but sooner.
 
 It is trusted only with Python's plain types. msgpack does the rest, and reads the bots' answers,
 since it can limit their sizes.

@@ -16,12 +16,14 @@ from arena.units import show_duration
 from protocol.codec import BATCH, Message
 
 _GLANCE_MS = 4
-"""An answer that comes this soon is not measured, which would cost more than the move.
+"""The glance: how long to wait for an answer before starting to measure it.
 
-Its CPU time is found later, and paid out of the move time that it left unspent. A shorter wait
-could end before the kernel's next tick, and setting a timer for that is slow in a virtual machine.
+Measuring a quicker answer would cost more than the move. Its CPU time is found later, and paid out
+of the move time that it left unspent. A shorter wait could end before the kernel's next tick, and
+setting a timer for that is slow in a virtual machine.
 """
 _LONGEST_GLANCE_MS = round(TICK * 1000)
+"""A batch gets a glance for each of its moves, up to this."""
 
 
 class Leg(Protocol):
@@ -51,14 +53,17 @@ class TimedPlayer:
         self._channel = bot.channel
         self._clock = Clock(limits, bot.meter, pulse, cores)
         self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
+        """Times the answer that is due, if that has outlasted its glance."""
         self._launched = time.monotonic()
         self._moves_due = 1
         self._glance_ms = max(1, min(_GLANCE_MS, self.move_ms // 10))
         self._told_bank_ms = self.bank_ms
         self._starting = self._moving = 0.0
         self._fault: FaultError | None = None
+        """What `inspect` found, to be raised when the bot is next asked or listened to."""
 
     def greet(self) -> None:
+        """Wait for the bot's hello. Raises FaultError if it is late or wrong."""
         self._leg.await_hellos()
         if isinstance(self.hello, FaultError):
             raise self.hello
@@ -66,6 +71,7 @@ class TimedPlayer:
         self.bot.accept_hello(self.hello)
 
     def listen_for_hello(self, milliseconds: int) -> None:
+        """Wait that long for the bot's first message, and set `hello` if the wait is over."""
         try:
             received, charged, cpu = self._listen(
                 milliseconds, self._clock.start_time, FaultKind.START
@@ -74,12 +80,13 @@ class TimedPlayer:
             self.hello = fault
         else:
             if received is not None:
-                self.hello, self._watch = received, None
+                self.hello = received
+                self._watch = None
                 self._clock.charge_start(charged, cpu)
         self._starting = self._elapsed.now()
 
     def time_spent(self) -> TimeSpent:
-        return TimeSpent(1, self._starting, self._moving)
+        return TimeSpent(legs=1, starting=self._starting, moving=self._moving)
 
     def takes_batches(self) -> bool:
         return self.bot.takes_batches
@@ -88,6 +95,7 @@ class TimedPlayer:
         return self.bot.process.output.data()
 
     def ask(self, message: Message) -> Message:
+        """Send a message or a batch, and return the answer. Raises FaultError in its place."""
         first = message["messages"][0] if message["type"] == BATCH else message
         if first["type"] != "act":
             received = self._ask_ready(message)
@@ -95,28 +103,32 @@ class TimedPlayer:
             if first["bank_ms"] != self._told_bank_ms:
                 self._told_bank_ms = first["bank_ms"]
                 self.banks.append((first["id"], self._told_bank_ms))
-            received = self._ask_moves(message, 1 if first is message else len(message["messages"]))
+            moves = 1 if first is message else len(message["messages"])
+            received = self._ask_moves(message, moves)
         return self.bot.accept(received, message)
 
     def _ask_moves(self, message: Message, moves: int) -> Received:
+        """Ask for that many moves, and charge the move time and the bank."""
         clock = self._clock
         self._leg.patrol()
+        allowance = moves * clock.move_time + clock.bank
         began = self._elapsed.now()
         try:
-            received, charged, cpu = self._exchange(
-                message, moves * clock.move_time + clock.bank, FaultKind.TIMEOUT, moves
-            )
+            received, charged, cpu = self._exchange(message, allowance, FaultKind.TIMEOUT, moves)
         finally:
             took = self._elapsed.now() - began
             self._moving += took
         clock.charge_moves(moves, charged, cpu)
         if charged:
             self.inspect()
-        # Real time, up to what the glance can have hidden, so a busy machine changes it little.
-        self.move_times += [min(took / moves, charged / moves + self._glance_ms / 1000)] * moves
+        # Record the real time, but no more than the charge plus what the glance can have hidden.
+        # A busy machine then changes the record little.
+        seconds_a_move = min(took / moves, charged / moves + self._glance_ms / 1000)
+        self.move_times += [seconds_a_move] * moves
         return received
 
     def _ask_ready(self, message: Message) -> Received:
+        """Send a `start` or an `end`, and charge the start time."""
         began = self._elapsed.now()
         try:
             allowance = self._clock.start_time
@@ -132,14 +144,18 @@ class TimedPlayer:
     def _exchange(
         self, message: Message, allowance: float, late: FaultKind, moves: int = 1
     ) -> tuple[Received, float, float]:
-        """Send and wait. Return the answer, the seconds to charge, and the CPU time among them."""
+        """Send and wait. Return the answer, the seconds to charge, and the CPU time among them.
+
+        An answer that would cost more than `allowance` seconds is a fault of the kind `late`.
+        """
         if self._fault:
             raise self._fault
         self._channel.send(message)
         received = self.bot.receive(min(moves * self._glance_ms, _LONGEST_GLANCE_MS))
         if received is not None:
             return received, 0.0, 0.0
-        self._moves_due, wait_ms = moves, 0
+        self._moves_due = moves
+        wait_ms = 0
         try:
             while True:
                 received, charged, cpu = self._listen(wait_ms, allowance, late)
@@ -159,23 +175,28 @@ class TimedPlayer:
         received = self.bot.receive(milliseconds)
         answered = received is not None
         asleep = not answered and self.bot.is_asleep()
-        self._elapsed.now()  # Or a long answer would pass for a time when the arena was stopped.
-        watch = self._watch = self._watch or self._clock.stopwatch()
+        # Read the pulse now. A long gap between readings is taken to mean that the arena was
+        # stopped.
+        self._elapsed.now()
+        if self._watch is None:
+            self._watch = self._clock.stopwatch()
+        watch = self._watch
         charged = watch.read(asleep, answered)
         # The second test ends a bot that has arranged to wait for a core for ever.
-        if charged > allowance or watch.awake > patience(allowance):
-            raise self._late(late, allowance, watch.timing)
+        if charged > allowance or watch.elapsed > patience(allowance):
+            raise self._stop_for_lateness(late, allowance, watch.timing)
         return received, charged, watch.timing.cpu
 
-    def _late(self, kind: FaultKind, allowance: float, timing: Timing) -> FaultError:
+    def _stop_for_lateness(self, kind: FaultKind, allowance: float, timing: Timing) -> FaultError:
+        """Stop the bot, and return the fault that says where its time went."""
         self.stop()
         if kind is FaultKind.TIMEOUT:
             moves = self._moves_due
-            move = moves * self._clock.move_time
+            move_time = moves * self._clock.move_time
             what = "move" if moves == 1 else f"make the {moves} moves of a batch"
             text = (
-                f"It did not {what} within {show_duration(move)} and the"
-                f" {show_duration(max(0, allowance - move))} left in its bank."
+                f"It did not {what} within {show_duration(move_time)} and the"
+                f" {show_duration(max(0, allowance - move_time))} left in its bank."
             )
         else:
             due = "say hello and answer `start` and `end`" if self.bot.greeted else "say hello"
@@ -186,13 +207,16 @@ class TimedPlayer:
         )
         if timing.cpu < allowance / 2:
             text += f" {self._channel.silence}"
-        return FaultError(kind, text + last_lines(self.bot.process.output.data()), timing)
+        return FaultError(kind, text, timing, output_tail=last_lines(self.output()))
 
     def inspect(self) -> None:
         """Check what it uses, whoever's turn it is. A fault is raised when it is next asked.
 
         Nothing else can be charged while an answer is being timed, so this must follow every timed
         answer. Otherwise a bot that kept in step with the patrols would never pay the rest.
+
+        It reads the meter itself, even just after the stopwatch has. The stopwatch keeps only the
+        CPU time of its one answer, and this needs the leg's total, the memory and the threads.
         """
         if self.bot.stopped:
             return
@@ -202,6 +226,7 @@ class TimedPlayer:
             self.stop()
 
     def _charge_off_turn(self, cpu: float) -> FaultError | None:
+        """Charge the CPU time that no answer has paid for. Return a fault if it cannot pay."""
         clock = self._clock
         if self._watch:
             return None
@@ -213,7 +238,9 @@ class TimedPlayer:
             FaultKind.START if clock.starting else FaultKind.TIMEOUT,
             "It used up its time, by running a little over on many answers, or by computing off"
             f" turn in a thread or a child process: CPU time {show_duration(cpu)} in this leg.",
-            Timing(time.monotonic() - self._launched, cpu, self.bot.meter.demand().wait),
+            Timing(
+                wall=time.monotonic() - self._launched, cpu=cpu, wait=self.bot.meter.demand().wait
+            ),
         )
 
     def stop(self) -> None:

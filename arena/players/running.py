@@ -17,6 +17,8 @@ from arena.units import show_size
 from protocol.codec import MAX_ANSWER_BYTES, Message
 
 _LAST_WORDS_MS = 100
+"""How long to wait for a message that a bot sent just before it ended."""
+_BUBBLEWRAPS_TASKS = 2
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory")
 _CAUSES = {
     r"SyntaxError|IndentationError|TabError": "It has a syntax error, at the line shown below.",
@@ -31,6 +33,7 @@ _CAUSES = {
     r"Read-only file system": "A bot's folder is read-only in play: write under $TMPDIR.",
     r"This is a bot: the arena starts it": 'The Python SDK needs no transport = "stdio".',
 }
+"""By a pattern in the last output of a bot that has ended: what to tell its author."""
 
 
 class RunningBot:
@@ -48,6 +51,7 @@ class RunningBot:
         self.caps = caps
         self.stopped = self.greeted = self.takes_batches = False
         self._owed: set[int] = set()
+        """The ids of questions that have cost a strike, and whose answers may yet come."""
         self.process = process = Process(sandbox, caps, foreground)
         self.channel: Channel = (
             StdioChannel(answer_bytes)
@@ -78,6 +82,7 @@ class RunningBot:
         return received
 
     def _is_gone(self) -> bool:
+        """Whether it has ended, or can no longer answer."""
         if self.process.exit_code() is not None:
             return True
         # One that has lost its connection and still runs may be on its way to a proper exit.
@@ -88,22 +93,27 @@ class RunningBot:
         return not self.meter.is_running() and not self.channel.is_ready()
 
     def accept_hello(self, received: Received) -> None:
+        """Take its first message. Raises FaultError unless that is a sound hello."""
         check_hello(received)
-        self.greeted, self.takes_batches = True, offers_batches(received)
+        self.greeted = True
+        self.takes_batches = offers_batches(received)
 
     def accept(self, received: Received, question: Message) -> Message:
+        """Return `received` if it is a sound answer to `question`. Raises FaultError if not."""
         try:
             return check_answer(received, question)
         except FaultError:
             if not isinstance(received, dict) or received.get("id") != question["id"]:
-                self._owed.add(question["id"])  # The answer may yet come: one slip, one strike.
+                # If the real answer follows, `receive` drops it, so one slip costs one strike.
+                self._owed.add(question["id"])
             raise
 
     def excess(self, usage: Usage) -> FaultError | None:
+        """The fault, if it has more memory or threads than it may."""
         caps = self.caps
         if self.meter.exceeds(usage, caps.memory):
             return FaultError(FaultKind.MEMORY, f"It passed its limit of {show_size(caps.memory)}.")
-        if usage.tasks > caps.tasks + 2:  # The two are bubblewrap's.
+        if usage.tasks > caps.tasks + _BUBBLEWRAPS_TASKS:
             return FaultError(
                 FaultKind.MEMORY, f"It passed its limit of {caps.tasks} threads in all."
             )
@@ -127,17 +137,18 @@ class RunningBot:
         if not (self.process.foreground or self.process.output.began()):
             raise ArenaError(f"A bot's sandbox could not be set up.{tail}")
         if breakage:
-            return FaultError(FaultKind.CRASH, breakage + tail)
+            return FaultError(FaultKind.CRASH, breakage, output_tail=tail)
         if _OUT_OF_MEMORY.search(tail):
             limit = show_size(self.caps.memory)
             return FaultError(
-                FaultKind.MEMORY, f"It ran out of memory: the limit is {limit}.{tail}"
+                FaultKind.MEMORY, f"It ran out of memory: the limit is {limit}.", output_tail=tail
             )
-        text = f"It {self.process.ending()}{'' if self.greeted else ' before it said hello'}."
+        when = "" if self.greeted else " before it said hello"
+        text = f"It {self.process.ending()}{when}."
         cause = next((cause for sign, cause in _CAUSES.items() if re.search(sign, tail)), "")
         if not cause and not self.greeted and self.process.exit_code() == 0:
             cause = (
                 "A Python bot must end by calling run(MyBot); any other must connect and send"
                 " hello."
             )
-        return FaultError(FaultKind.CRASH, f"{text} {cause}".strip() + tail)
+        return FaultError(FaultKind.CRASH, f"{text} {cause}".strip(), output_tail=tail)

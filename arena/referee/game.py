@@ -6,8 +6,8 @@ from typing import NamedTuple
 from arena.games import Chance, Game, State
 from arena.games.plain import naming
 from arena.games.stepper import Choice, Stepper, deal
+from arena.referee.refereed import RefereedPlayer
 from arena.referee.seat import Seat
-from arena.referee.sitting import Sitting
 
 __all__ = ["Fixture", "deal", "play_game", "play_games"]
 
@@ -19,75 +19,134 @@ class Fixture(NamedTuple):
     """Its number in the leg."""
     chance: Chance
     positions: Sequence[int]
-    """Who sits in each seat."""
+    """The position of the player in each seat."""
     opening: Sequence[Choice] = ()
+
+
+def play_game(
+    game: Game,
+    chance: Chance,
+    players: Sequence[RefereedPlayer],
+    opening: Sequence[Choice] = (),
+    board: int = 0,
+) -> tuple[State, list[Choice]]:
+    """Play one game, with `players` by seat. `board` is its number in the leg.
+
+    Return the final state and every choice, starting with those of `opening`.
+    """
+    with naming(game):
+        # Deal, and show each player to its seat.
+        stepper = Stepper(game, chance)
+        seats = [Seat(stepper, number, board) for number in range(len(players))]
+        for player, seat in zip(players, seats, strict=True):
+            player.start(seat)
+        stepper.follow(opening)
+
+        # Ask everyone who has a choice. Apply the answers only once all of them are in.
+        while stepper.asked:
+            choices = []
+            for number in stepper.asked:
+                choices.append(players[number].act(seats[number]))
+            stepper.advance(choices)
+
+        # Tell everyone the result.
+        payoffs = stepper.payoffs()
+        for player, seat in zip(players, seats, strict=True):
+            player.end(seat, payoffs)
+    return stepper.state, stepper.choices
 
 
 def play_games(
     game: Game,
     fixtures: Sequence[Fixture],
-    seats: Sequence[Seat],
+    players: Sequence[RefereedPlayer],
     side_by_side: int = 1,
     game_ended: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[State, list[Choice]]]:
-    """Each game's final state and choices, in order. `seats` is by position.
+    """Play the fixtures, with `players` by position. Yield each one's final state and choices.
 
     With `side_by_side` above 1, the games are played in groups of that many, with batches.
     """
     if side_by_side == 1:
-        for it in fixtures:
-            seated = [seats[position] for position in it.positions]
-            yield play_game(game, it.chance, seated, it.opening, it.board)
+        for fixture in fixtures:
+            by_seat = [players[position] for position in fixture.positions]
+            yield play_game(game, fixture.chance, by_seat, fixture.opening, fixture.board)
             game_ended()
         return
     for first in range(0, len(fixtures), side_by_side):
+        group = fixtures[first : first + side_by_side]
         with naming(game):
-            group = _play_group(game, fixtures[first : first + side_by_side], seats, game_ended)
-        yield from ((stepper.state, stepper.choices) for stepper in group)
+            steppers = _play_side_by_side(game, group, players, game_ended)
+        for stepper in steppers:
+            yield stepper.state, stepper.choices
 
 
-def play_game(
+def _play_side_by_side(
     game: Game,
-    board: Chance,
-    seats: Sequence[Seat],
-    opening: Sequence[Choice] = (),
-    number: int = 0,
-) -> tuple[State, list[Choice]]:
-    """Return the final state and every choice, starting with those of `opening`."""
-    with naming(game):
-        stepper = Stepper(game, board)
-        sittings = [Sitting(stepper, seat, number) for seat in range(len(seats))]
-        for seat, sitting in zip(seats, sittings, strict=True):
-            seat.start(sitting)
-        stepper.follow(opening)
-        while stepper.asked:
-            choices = []
-            for asked in stepper.asked:
-                choices.append(seats[asked].act(sittings[asked]))
-            stepper.advance(choices)
-        payoffs = stepper.payoffs()
-        for seat, sitting in zip(seats, sittings, strict=True):
-            seat.end(sitting, payoffs)
-    return stepper.state, stepper.choices
+    fixtures: Sequence[Fixture],
+    players: Sequence[RefereedPlayer],
+    game_ended: Callable[[], None],
+) -> list[Stepper]:
+    """Play several games at once, and ask each player for all its due moves in one batch.
+
+    Who is asked what depends only on the choices made, so a stored leg gives the same batches.
+    Faults are reproduced in that way, so the order must not change for a stored tournament.
+    """
+    # By position: the seats in which that player is to move.
+    queues: list[list[Seat]] = [[] for _ in players]
+
+    # Deal, and show each player to its seats.
+    games = {fixture.board: _GameInPlay(game, fixture, queues) for fixture in fixtures}
+    seats_by_position = [
+        [in_play.seat_of(position) for in_play in games.values()]
+        for position in range(len(players))
+    ]
+    for player, seats in zip(players, seats_by_position, strict=True):
+        player.start_batch(seats)
+    for fixture in fixtures:
+        in_play = games[fixture.board]
+        in_play.stepper.follow(fixture.opening)
+        if not in_play.queue_questions():
+            game_ended()
+
+    # Ask the player who has the most moves due, which makes for few messages.
+    while any(lengths := list(map(len, queues))):
+        position = lengths.index(max(lengths))
+        seats = queues[position].copy()
+        queues[position].clear()
+        for seat, choice in zip(seats, players[position].act_batch(seats), strict=True):
+            goes_on = games[seat.board].take_answer(seat.number, choice)
+            if not goes_on:
+                game_ended()
+
+    # Tell everyone the results.
+    for player, seats in zip(players, seats_by_position, strict=True):
+        player.end_batch(seats)
+    return [in_play.stepper for in_play in games.values()]
 
 
-class _InPlay:
+class _GameInPlay:
     """One game of a group, which goes on when all the seats that it asked have answered."""
 
-    def __init__(self, game: Game, fixture: Fixture, queues: list[list[Sitting]]) -> None:
-        self.stepper = stepper = Stepper(game, fixture.chance)
-        self.sittings = [Sitting(stepper, seat, fixture.board) for seat in range(game.players)]
-        self._queues = [queues[position] for position in fixture.positions]
+    def __init__(self, game: Game, fixture: Fixture, queues: list[list[Seat]]) -> None:
+        self.stepper = Stepper(game, fixture.chance)
+        self._positions = fixture.positions
+        self._seats = [Seat(self.stepper, number, fixture.board) for number in range(game.players)]
+        self._queues_by_seat = [queues[position] for position in fixture.positions]
         self._answers: dict[int, Choice] = {}
+        """By seat: the answers that wait for the others of a simultaneous move."""
 
-    def ask(self) -> bool:
-        """Queue a question for each seat that must answer. Return whether the game goes on."""
+    def seat_of(self, position: int) -> Seat:
+        return self._seats[self._positions.index(position)]
+
+    def queue_questions(self) -> bool:
+        """Queue each seat that must answer. Return whether the game goes on."""
         asked = self.stepper.asked
-        for seat in asked:
-            self._queues[seat].append(self.sittings[seat])
+        for number in asked:
+            self._queues_by_seat[number].append(self._seats[number])
         return bool(asked)
 
-    def answer(self, seat: int, choice: Choice) -> bool:
+    def take_answer(self, seat: int, choice: Choice) -> bool:
         """Take one seat's choice. Return whether the game goes on."""
         stepper = self.stepper
         if len(stepper.asked) == 1:
@@ -96,36 +155,5 @@ class _InPlay:
             self._answers[seat] = choice
             if len(self._answers) < len(stepper.asked):
                 return True
-            stepper.advance([self._answers.pop(each) for each in stepper.asked])
-        return self.ask()
-
-
-def _play_group(
-    game: Game, fixtures: Sequence[Fixture], seats: Sequence[Seat], game_ended: Callable[[], None]
-) -> list[Stepper]:
-    """Who is asked what depends only on the choices made, so a stored leg gives the same batches.
-
-    Faults are reproduced in that way, so the order must not change for a stored tournament.
-    """
-    queues: list[list[Sitting]] = [[] for _ in seats]
-    games = {it.board: _InPlay(game, it, queues) for it in fixtures}
-    sittings = [
-        [games[it.board].sittings[it.positions.index(position)] for it in fixtures]
-        for position in range(len(seats))
-    ]
-    for seat, own in zip(seats, sittings, strict=True):
-        seat.start_batch(own)
-    for it in fixtures:
-        games[it.board].stepper.follow(it.opening)
-        if not games[it.board].ask():
-            game_ended()
-    while any(lengths := list(map(len, queues))):
-        position = lengths.index(max(lengths))  # The longest first, which makes for few messages.
-        batch = queues[position].copy()
-        queues[position].clear()
-        for sitting, choice in zip(batch, seats[position].act_batch(batch), strict=True):
-            if not games[sitting.board].answer(sitting.number, choice):
-                game_ended()
-    for seat, own in zip(seats, sittings, strict=True):
-        seat.end_batch(own)
-    return [each.stepper for each in games.values()]
+            stepper.advance([self._answers.pop(number) for number in stepper.asked])
+        return self.queue_questions()

@@ -8,7 +8,7 @@ from arena.games.openings import draw_opening
 from arena.model.faults import FaultError
 from arena.players.outgoing import as_received
 from arena.referee.game import play_game
-from arena.referee.seat import Moment, Seat
+from arena.referee.refereed import Moment, RefereedPlayer
 from protocol import Bot
 from protocol.codec import Message, decode, encode
 from protocol.sdk import Responder
@@ -30,22 +30,27 @@ def play_local(
     if len(bots) != game.players:
         raise InputError(f"The game has {game.players} seats, but {len(bots)} bots were given.")
 
-    def refuse(seat: Seat, fault: FaultError, _: Moment) -> None:
-        raise BotError(f"{bots[seats.index(seat)].__name__} made an illegal move. {fault.detail}")
+    def refuse(player: RefereedPlayer, fault: FaultError, _: Moment) -> None:
+        bot = bots[players.index(player)]
+        raise BotError(f"{bot.__name__} made an illegal move. {fault.detail}")
 
-    seats = [Seat(_ClassPlayer(bot, move_ms), refuse) for bot in bots]
-    board = Chance(seed)
-    return play_game(game, board, seats, draw_opening(game, board, opening))[0]
+    players = [RefereedPlayer(_ClassPlayer(bot, move_ms), refuse) for bot in bots]
+    chance = Chance(seed)
+    state, _ = play_game(game, chance, players, draw_opening(game, chance, opening))
+    return state
 
 
 class _ClassPlayer:
+    """A player that is a Bot class, and is asked by a call."""
+
     def __init__(self, bot: type[Bot], move_ms: int) -> None:
         self.move_ms = move_ms
         self.bank_ms = 0
         self._responder = Responder(bot)
 
     def ask(self, message: Message) -> Message:
-        # Through the codec, so that the bot sees just what it would in a tournament.
+        # Both ways go through the codec, so that bot and referee see just what they would in a
+        # tournament. An action that is text would come through unchanged, so it is spared that.
         answer = self._responder.answer(as_received(message))
         return answer if type(answer.get("action")) is str else decode(encode(answer))
 

@@ -21,7 +21,7 @@ from arena.players.in_process import InProcessLeg, InProcessPlayer
 from arena.players.leg import LegPlayers
 from arena.players.player import TimedPlayer
 from arena.referee.game import Fixture, play_games
-from arena.referee.seat import Moment, Seat
+from arena.referee.refereed import Moment, RefereedPlayer
 
 MOST_SIDE_BY_SIDE = 50
 """The games that a batched leg has in play at once, so that memory does not grow with boards."""
@@ -30,24 +30,19 @@ MOST_SIDE_BY_SIDE = 50
 def play_match(
     spec: MatchSpec, host: Host, game_ended: Callable[[], None] = lambda: None
 ) -> MatchResult:
-    """Whatever the bots do, this returns. An exception is the arena's failure, or the game's."""
-    match = _Match(spec, host, game_ended)
+    """Play a match, and call `game_ended` after each of its games.
+
+    Whatever the bots do, this returns. An exception is the arena's failure, or the game's.
+    """
+    match = _MatchInPlay(spec, host, game_ended)
     with naming(match.game):
         openings = [draw_opening(match.game, board.chance, spec.opening) for board in spec.boards]
         for leg in range(spec.legs):
             match.play_leg(leg, openings)
-    return MatchResult(
-        tuple(match.games),
-        tuple(match.faults),
-        tuple(match.logs),
-        tuple(match.move_times),
-        tuple(match.tallies),
-        tuple(match.time_spent),
-        match.starting,
-    )
+    return match.result()
 
 
-def _program(host: Host, digest: str) -> Program | str:
+def _program_or_problem(host: Host, digest: str) -> Program | str:
     """The bot, or why it cannot be built or run here."""
     try:
         return host.program(digest)
@@ -55,96 +50,139 @@ def _program(host: Host, digest: str) -> Program | str:
         return str(error)
 
 
-class _Match:
+class _MatchInPlay:
     """A match in progress: it gathers the parts of the result, leg by leg."""
 
     def __init__(self, spec: MatchSpec, host: Host, game_ended: Callable[[], None]) -> None:
-        self.games: list[Played] = []
-        self.faults: list[FaultRecord] = []
-        self.logs: list[LegOutput] = []
-        self.move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
-        self.tallies: list[dict[str, float]] = [{} for _ in spec.bots]
-        self.time_spent = [TimeSpent()] * len(spec.bots)
-        self.starting = 0.0
-        self._spec, self._host = spec, host
-        programs = {digest: _program(host, digest) for digest in dict.fromkeys(spec.bots)}
-        self._programs = {position: programs[digest] for position, digest in enumerate(spec.bots)}
-        self.game = spec.game.load()
+        self._spec = spec
+        self._host = host
         self._game_ended = game_ended
-        self._players: dict[int, TimedPlayer | InProcessPlayer] = {}
+        by_digest = {
+            digest: _program_or_problem(host, digest) for digest in dict.fromkeys(spec.bots)
+        }
+        self._programs = [by_digest[digest] for digest in spec.bots]
+        self.game = spec.game.load()
         self._forfeited: set[int] = set()
-        self._leg, self._side_by_side = 0, 1
+
+        # The leg in play.
+        self._leg = 0
+        self._side_by_side = 1
+        self._launched: dict[int, TimedPlayer | InProcessPlayer] = {}
+        """By position: the players that were launched for it, even if they have since forfeited."""
+
+        # The parts of the result.
+        self._games: list[Played] = []
+        self._faults: list[FaultRecord] = []
+        self._logs: list[LegOutput] = []
+        self._move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
+        self._tallies: list[dict[str, float]] = [{} for _ in spec.bots]
+        self._time_spent = [TimeSpent()] * len(spec.bots)
+        self._starting = 0.0
 
     def play_leg(self, leg: int, openings: Sequence[Sequence[Choice]]) -> None:
-        spec = self._spec
-        self._leg, self._side_by_side = leg, 1
+        """Start the bots anew, play each board once, and stop them. `openings` is by board."""
+        self._leg = leg
+        self._side_by_side = 1  # For the record of a fault that comes before the games.
         fixtures = [
             Fixture(number, board.chance, board.positions(leg), openings[number])
-            for number, board in enumerate(spec.boards)
+            for number, board in enumerate(self._spec.boards)
         ]
         with self._launcher() as launcher:
             began = time.monotonic()
-            seats = self._take_seats(launcher)
-            self.starting += time.monotonic() - began
-            if all(it.takes_batches() for p, it in self._players.items() if seats[p].player):
-                most = min(MOST_SIDE_BY_SIDE, largest_batch(self.game.answer_bytes))
-                self._side_by_side = ceil(
-                    len(fixtures) / ceil(len(fixtures) / most)
-                )  # Even groups.
-            ends = play_games(self.game, fixtures, seats, self._side_by_side, self._game_ended)
+            players = self._start_players(launcher)
+            self._starting += time.monotonic() - began
+            self._side_by_side = self._games_at_once(len(fixtures))
+            ends = play_games(self.game, fixtures, players, self._side_by_side, self._game_ended)
             for fixture, (state, choices) in zip(fixtures, ends, strict=True):
-                self._keep(fixture, state, choices, seats)
-        for position, player in self._players.items():
-            self.move_times[position].update(bucket_counts(player.move_times))
-            self.time_spent[position] += player.time_spent()
-            if output := player.output():
-                self.logs.append(LegOutput(position, leg, output))
+                self._record_game(fixture, state, choices, players)
+        self._record_times_and_output()
+
+    def result(self) -> MatchResult:
+        return MatchResult(
+            games=tuple(self._games),
+            faults=tuple(self._faults),
+            logs=tuple(self._logs),
+            move_times=tuple(self._move_times),
+            tallies=tuple(self._tallies),
+            time_spent=tuple(self._time_spent),
+            starting=self._starting,
+        )
 
     def _launcher(self) -> LegPlayers | InProcessLeg:
         if self._spec.in_process:
             return InProcessLeg(self._spec.limits, self.game.answer_bytes)
         return LegPlayers(self._spec.limits, self._host, self.game.answer_bytes)
 
-    def _keep(
-        self, fixture: Fixture, state: State, choices: Sequence[Choice], seats: Sequence[Seat]
-    ) -> None:
-        game, positions, opening = self.game, tuple(fixture.positions), len(fixture.opening)
-        payoffs = payoffs_of(game, state)
-        self.games.append(
-            Played(self._leg, fixture.board, positions, payoffs, tuple(choices), opening)
-        )
-        for position, tally in zip(positions, tallies_of(game, state), strict=True):
-            # Even if it forfeited in that game, or quitting would hide a loss.
-            if fixture.board < seats[position].games_started:
-                add_tally(self.tallies[position], tally)
-
-    def _take_seats(self, launcher: LegPlayers | InProcessLeg) -> list[Seat]:
-        programs = self._programs
-        self._players = {
+    def _start_players(self, launcher: LegPlayers | InProcessLeg) -> list[RefereedPlayer]:
+        """Launch each bot that is still in the match. One that does not say hello forfeits."""
+        self._launched = {
             position: launcher.launch(program)
-            for position, program in programs.items()
-            if position not in self._forfeited and not isinstance(program, str)
+            for position, program in enumerate(self._programs)
+            if position not in self._forfeited and isinstance(program, Program)
         }
         params = dict(enumerate(self._spec.params))
-        seats = [
-            Seat(self._players.get(p), partial(self._record, p), params.get(p)) for p in programs
-        ]
-        for position, program in programs.items():
-            try:
-                if position in self._players:
-                    self._players[position].greet()
-                elif position not in self._forfeited:
-                    raise FaultError(FaultKind.START, str(program))
-            except FaultError as fault:
-                seats[position].forfeit(fault)
-        return seats
+        players = []
+        for position, program in enumerate(self._programs):
+            launched = self._launched.get(position)
+            report = partial(self._record_fault, position)
+            player = RefereedPlayer(launched, report, params.get(position))
+            players.append(player)
+            if launched is not None:
+                try:
+                    launched.greet()
+                except FaultError as fault:
+                    player.forfeit(fault)
+            elif isinstance(program, str) and position not in self._forfeited:
+                player.forfeit(FaultError(FaultKind.START, program))
+        return players
 
-    def _record(self, position: int, seat: Seat, fault: FaultError, moment: Moment) -> None:
-        forfeit = seat.player is None
+    def _games_at_once(self, games: int) -> int:
+        """How many of the leg's games to play side by side: 1, unless every bot takes batches."""
+        for position, player in self._launched.items():
+            if position not in self._forfeited and not player.takes_batches():
+                return 1
+        most = min(MOST_SIDE_BY_SIDE, largest_batch(self.game.answer_bytes))
+        groups = ceil(games / most)
+        return ceil(games / groups)  # So that the groups are of much the same size.
+
+    def _record_game(
+        self,
+        fixture: Fixture,
+        state: State,
+        choices: Sequence[Choice],
+        players: Sequence[RefereedPlayer],
+    ) -> None:
+        self._games.append(
+            Played(
+                leg=self._leg,
+                board=fixture.board,
+                positions=tuple(fixture.positions),
+                payoffs=payoffs_of(self.game, state),
+                choices=tuple(choices),
+                opening=len(fixture.opening),
+            )
+        )
+        for position, tally in zip(fixture.positions, tallies_of(self.game, state), strict=True):
+            # Every game that a bot began counts, even if it forfeited there. Otherwise it could
+            # hide a loss by quitting.
+            if fixture.board < players[position].games_started:
+                add_tally(self._tallies[position], tally)
+
+    def _record_times_and_output(self) -> None:
+        for position, player in self._launched.items():
+            self._move_times[position].update(bucket_counts(player.move_times))
+            self._time_spent[position] += player.time_spent()
+            if output := player.output():
+                self._logs.append(LegOutput(position, self._leg, output))
+
+    def _record_fault(
+        self, position: int, refereed: RefereedPlayer, fault: FaultError, moment: Moment
+    ) -> None:
+        forfeit = refereed.player is None
         if forfeit:
             self._forfeited.add(position)
-        player = self._players.get(position)
-        self.faults.append(
+        launched = self._launched.get(position)
+        self._faults.append(
             FaultRecord(
                 position=position,
                 leg=self._leg,
@@ -154,10 +192,11 @@ class _Match:
                 place=moment.place,
                 forfeit=forfeit,
                 message=moment.message,
-                banks=tuple(player.banks if player else ()),
+                banks=tuple(launched.banks) if launched else (),
                 timing=fault.timing,
                 move=moment.move,
                 answer=fault.answer,
                 side_by_side=self._side_by_side,
+                quotes_output=fault.quotes_output,
             )
         )

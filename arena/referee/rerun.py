@@ -18,7 +18,9 @@ class Applied(NamedTuple):
     move: int
     """How many actions came before it."""
     actions: dict[int, Action]
+    """By seat."""
     opening: bool
+    """Whether they were part of the random opening."""
 
 
 def rerun(
@@ -27,9 +29,10 @@ def rerun(
     played: Played,
     watch: Callable[[Applied, Stepper], None] | None = None,
 ) -> tuple[State, Moves]:
-    """The final state, and every action with its seat. `watch` is called after each step.
+    """Play a stored game again. Return its final state, and every action with its seat.
 
-    Raises ArenaError, with the cause, unless the choices make the very game that was stored.
+    `watch` is called after each step. Raises ArenaError, with the cause, unless the choices make
+    the very game that was stored.
     """
     moves: Moves = []
     try:
@@ -38,7 +41,8 @@ def rerun(
             stepper.follow(played.choices, moves)
         else:
             for choices in stepper.split(played.choices):
-                actions, opening = stepper.actions(choices), len(stepper.choices) < played.opening
+                actions = stepper.actions(choices)
+                opening = len(stepper.choices) < played.opening
                 moves += actions.items()
                 stepper.step(choices)
                 watch(Applied(stepper.moves - len(actions), actions, opening), stepper)
@@ -55,5 +59,6 @@ def rerun(
 
 
 def record_of(state: State, moves: Moves) -> Any:
+    """The game's own record of how it went, or its moves if it keeps none."""
     record = state.record()
     return moves if record is None else record

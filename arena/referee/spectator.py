@@ -1,4 +1,4 @@
-"""Shows a stored game step by step, with each position drawn as text."""
+"""Shows a stored game step by step, drawn as text."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -14,7 +14,7 @@ from protocol.codec import as_sent
 
 MAX_STEPS = 2000
 MAX_TEXT = 1_000_000
-_MAX_POSITION = 20_000
+_MAX_DRAWING = 20_000
 _MAX_ACTION = 300
 
 
@@ -29,16 +29,16 @@ class Step:
     """In the order of `seats`."""
     opening: bool
     position: str
-    """After the step."""
+    """A drawing of the game after the step."""
 
 
 def spectate(
     game: Game, board: Chance, played: Played, names: Sequence[str], keep: Collection[int] = ()
 ) -> list[Step]:
-    """Every step, up to MAX_STEPS or MAX_TEXT characters.
+    """Every step of a stored game, up to MAX_STEPS or MAX_TEXT characters.
 
     Past that come only the last step and those whose `move` is in `keep`, such as a fault's.
-    A gap shows as a `move` above the step before's `move + len(seats)`.
+    Steps were left out wherever a `move` is more than the previous step's `move + len(seats)`.
     """
     steps: list[Step] = []
     size = events_seen = 0
@@ -46,15 +46,23 @@ def spectate(
     def watch(applied: Applied, stepper: Stepper) -> None:
         nonlocal size, events_seen
         events = stepper.state.events()
-        news, events_seen = events[events_seen:], len(events)
+        news = events[events_seen:]
+        events_seen = len(events)
         full = len(steps) >= MAX_STEPS or size >= MAX_TEXT
         if full and stepper.legal and applied.move not in keep:
             return
         actions = tuple(map(_show_action, applied.actions.values()))
-        position = show_position(stepper, names, news)
-        seats = tuple(map(int, applied.actions))
-        steps.append(Step(applied.move, seats, actions, applied.opening, position))
-        size += len(position) + sum(map(len, actions))
+        drawing = show_position(stepper, names, news)
+        steps.append(
+            Step(
+                move=applied.move,
+                seats=tuple(map(int, applied.actions)),
+                actions=actions,
+                opening=applied.opening,
+                position=drawing,
+            )
+        )
+        size += len(drawing) + sum(map(len, actions))
 
     rerun(game, board, played, watch)
     return steps
@@ -63,7 +71,11 @@ def spectate(
 def show_position(
     stepper: Stepper, names: Sequence[str], news: Sequence[Mapping[str, Any]] = ()
 ) -> str:
-    """The game's own drawing. Failing that, the `news`, then the movers' views or the payoffs."""
+    """Draw the game as it stands, in text.
+
+    If the game has no drawing of its own, this shows the events in `news`, and then either the
+    views of those who are to move or the payoffs.
+    """
     game, state = stepper.game, stepper.state
     text = state.show_position(names)
     if text is None:
@@ -72,9 +84,10 @@ def show_position(
             view = game.show_view(as_sent(state.view(seat)), names)
             parts.append(f"{names[seat]} is to move, and sees:\n{view}")
         if not stepper.legal:
-            parts.append("Payoffs: " + ", ".join(map("{} {:+g}".format, names, stepper.payoffs())))
+            payoffs = zip(names, stepper.payoffs(), strict=False)
+            parts.append("Payoffs: " + ", ".join(f"{name} {payoff:+g}" for name, payoff in payoffs))
         text = "\n\n".join(parts)
-    return _clip(text, _MAX_POSITION)
+    return _clip(text, _MAX_DRAWING)
 
 
 def _show_action(action: Action) -> str:
@@ -84,4 +97,4 @@ def _show_action(action: Action) -> str:
 
 def _clip(text: str, size: int) -> str:
     text = printable(text[: size + 1])
-    return text if len(text) <= size else text[: size - 3] + "..."
+    return text if len(text) <= size else text[: size - len("...")] + "..."

@@ -10,9 +10,9 @@ from arena.model.limits import Limits
 from arena.model.match import Played
 from arena.referee.game import Fixture, play_games
 from arena.referee.judging import judge
+from arena.referee.refereed import RefereedPlayer
 from arena.referee.rerun import rerun
 from arena.referee.seat import Seat
-from arena.referee.sitting import Sitting
 from protocol.codec import BATCH, Message, decode, encode
 
 _ANY_PLAIN_DATA = OpenActions(None, draw=lambda _: None, why_illegal=lambda _: "")
@@ -30,9 +30,9 @@ class Question(NamedTuple):
 
     @classmethod
     def of(cls, message: Message) -> "Question":
-        """Where there is no game to ask."""
+        """A question made from the message alone, for when the game is not at hand."""
         inner = message["messages"] if message["type"] == BATCH else ()
-        return cls(message, parts=[cls(each) for each in inner])
+        return cls(message, parts=[cls(part) for part in inner])
 
     def judge(self, answer: Message) -> bool:
         """Raise FaultError if the answer's action is illegal. Return whether it is surely legal.
@@ -64,33 +64,40 @@ def questions(
     params: Mapping[str, Any] | None = None,
 ) -> list[Question]:
     """What the bot at fault was sent in the leg, up to the message or batch that it failed on."""
-    played_so_far = leg[: (fault.board // fault.side_by_side + 1) * fault.side_by_side]
-    fixtures, choices = [], {}
+    groups = fault.board // fault.side_by_side + 1  # Up to the group of games with the fault.
+    played_so_far = leg[: groups * fault.side_by_side]
+    fixtures = []
+    choices = {}
     for board, played in played_so_far:
         rerun(game, board, played)  # Refuses a game that has changed since it was stored.
         opening = played.choices[: played.opening]
         fixtures.append(Fixture(played.board, board, played.positions, opening))
         choices[played.board] = played.choices
     listener = _Listener(limits, dict(fault.banks))
-    seats = [_RecordedSeat(choices) for _ in range(game.players)]
-    seats[fault.position] = _RecordedSeat(choices, listener, fault.message, params)
-    for _ in play_games(game, fixtures, seats, fault.side_by_side):
+    players = [_RecordedPlayer(choices) for _ in range(game.players)]
+    players[fault.position] = _RecordedPlayer(choices, listener, fault.message, params)
+    for _ in play_games(game, fixtures, players, fault.side_by_side):
         pass
     return [question for question in listener.heard if question.message["id"] <= fault.message]
 
 
 def without_batches(script: Sequence[Question], failed_on: int) -> list[Question]:
-    """For a bot that no longer takes batches: the games of the last batch, one after another.
+    """Rewrite a script for a bot that no longer takes batches.
 
-    The game of the message `failed_on` comes last.
+    It gets the games of the last batch, one after another. The game of the message `failed_on`
+    comes last.
     """
     if not (script and script[-1].parts):
         return list(script)
-    last_batch = sorted((it.message for it in script[-1].parts), key=lambda m: m["id"] == failed_on)
+    last_batch = [part.message for part in script[-1].parts]
+    last_batch.sort(key=lambda message: message["id"] == failed_on)  # True sorts last.
     games: dict[int, list[Question]] = {message["board"]: [] for message in last_batch}
-    for part in (part for batch in script for part in batch.parts):
-        message = dict(part.message)
-        games.get(message.pop("board"), []).append(part._replace(message=message))
+    for batch in script:
+        for part in batch.parts:
+            message = dict(part.message)
+            board = message.pop("board")
+            if board in games:
+                games[board].append(part._replace(message=message))
     return [question for game in games.values() for question in game]
 
 
@@ -101,20 +108,19 @@ class _Listener:
         self.move_ms = round(limits.move_time * 1000)
         self.bank_ms = round(limits.bank * 1000)
         self.heard: list[Question] = []
-        self.acting: Sequence[Sitting] = ()
-        """Those whose moves it is about to be asked for."""
+        self.acting: Sequence[Seat] = ()
+        """The seats whose moves it is about to be asked for."""
         self._banks = banks
 
     def ask(self, message: Message) -> Message:
         message = decode(encode(message))
         messages = message["messages"] if message["type"] == BATCH else [message]
-        parts = [Question(each) for each in messages]
+        parts = [Question(part) for part in messages]
         if messages[0]["type"] == "act":
             self.bank_ms = self._banks.get(message["id"], self.bank_ms)
-            for place, sitting in enumerate(self.acting):
-                messages[place]["bank_ms"] = self.bank_ms
-                state = sitting.stepper.state.copy()
-                parts[place] = Question(messages[place], state, sitting.number)
+            for index, seat in enumerate(self.acting):
+                messages[index]["bank_ms"] = self.bank_ms
+                parts[index] = Question(messages[index], seat.stepper.state.copy(), seat.number)
         self.heard.append(Question(message, parts=parts) if message["type"] == BATCH else parts[0])
         raise FaultError(FaultKind.ERROR, "It only listens.")
 
@@ -122,36 +128,38 @@ class _Listener:
         pass
 
 
-class _RecordedSeat(Seat):
-    """Builds its messages as any seat does, but plays what the record says."""
+class _RecordedPlayer(RefereedPlayer):
+    """It is sent the messages that any player is, but plays what the record says."""
 
     def __init__(
         self,
         choices: Mapping[int, Sequence[Choice]],
         listener: _Listener | None = None,
-        last: int = 0,
+        listen_until: int = 0,
         params: Mapping[str, Any] | None = None,
     ) -> None:
-        """`choices` is by board. The listener hears no `act` after the id `last`."""
+        """`choices` is by board. The listener hears no `act` after the id `listen_until`."""
         super().__init__(listener, lambda *_: None, params)
-        self._choices, self._listener, self._last = choices, listener, last
+        self._choices = choices
+        self._listener = listener
+        self._listen_until = listen_until
 
-    def act(self, sitting: Sitting) -> Choice:
-        if self._listener and self.sent < self._last:
-            self._listener.acting = [sitting]
-            super().act(sitting)
-        return self._recorded(sitting)
+    def act(self, seat: Seat) -> Choice:
+        if self._listener and self.last_id < self._listen_until:
+            self._listener.acting = [seat]
+            super().act(seat)
+        return self._recorded_choice(seat)
 
-    def act_batch(self, sittings: Sequence[Sitting]) -> list[Choice]:
-        if self._listener and self.sent < self._last:
-            self._listener.acting = sittings
-            super().act_batch(sittings)
-        return list(map(self._recorded, sittings))
+    def act_batch(self, seats: Sequence[Seat]) -> list[Choice]:
+        if self._listener and self.last_id < self._listen_until:
+            self._listener.acting = seats
+            super().act_batch(seats)
+        return list(map(self._recorded_choice, seats))
 
-    def _recorded(self, sitting: Sitting) -> Choice:
-        stepper = sitting.stepper
-        place = len(stepper.choices) + stepper.asked.index(sitting.number)
-        return self._choices[sitting.board][place]
+    def _recorded_choice(self, seat: Seat) -> Choice:
+        stepper = seat.stepper
+        index = len(stepper.choices) + stepper.asked.index(seat.number)
+        return self._choices[seat.board][index]
 
-    def _penalise(self, fault: FaultError, sitting: Sitting, message: Message) -> None:
-        """The listener's failure to answer costs nothing."""
+    def _penalise(self, fault: FaultError, seat: Seat, message: Message) -> None:
+        """Do nothing: the listener never answers, and that must not end its leg."""

@@ -16,13 +16,19 @@ SCRATCH = Path("/tmp")
 SOCKETS = Path("/run/arena")
 
 _WRITABLE = (SCRATCH, Path("/dev/shm"))
+_NOBODY = "65534"
 _FIRST_UID = 0x4000_0000
+"""Bots that run as users of their own get numbers from here on, far above any real user's."""
+_UIDS_FOR_EACH_PROCESS = 128
 
 
 class Isolation(StrEnum):
+    """The kinds of sandbox."""
+
     OWN_USER = "own user"
     """For root: each bot runs as a user of its own, so its process limit is its own too."""
     USER_NAMESPACE = "user namespace"
+    """For an ordinary user: each bot runs as nobody, in a user namespace of its own."""
     NONE = "none"
 
 
@@ -39,14 +45,19 @@ class Sandbox:
         return self.isolation is not Isolation.NONE
 
     def prefix(self, options: list[str], serial: int, scratch: int) -> list[str]:
-        """The arguments to put before a bot's own. `serial` tells this process's bots apart."""
+        """The arguments to put before a bot's own command.
+
+        `options` are passed on to bubblewrap, `serial` tells this process's bots apart, and
+        `scratch` is the size of each writable folder, in bytes.
+        """
         arguments = self._with_scratch(shutil.which("bwrap") or "bwrap", scratch)
         arguments += ["--die-with-parent", "--hostname", "arena"]
         arguments += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
         arguments += [*options, "--chdir", str(BOT), "--cap-drop", "ALL"]
         if self.isolation is Isolation.USER_NAMESPACE:
-            return [*arguments, "--unshare-user", "--uid", "65534", "--gid", "65534", "--"]
-        uid = _FIRST_UID + os.getpid() * 128 + serial % 128
+            return [*arguments, "--unshare-user", "--uid", _NOBODY, "--gid", _NOBODY, "--"]
+        uid = _FIRST_UID + os.getpid() * _UIDS_FOR_EACH_PROCESS + serial % _UIDS_FOR_EACH_PROCESS
+        # `setpriv` needs these to become that user, and drops them as it does.
         for capability in ("CAP_SETUID", "CAP_SETGID"):
             arguments += ["--cap-add", capability]
         drop = [f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all"]
@@ -66,16 +77,16 @@ class Sandbox:
         mount = [_system_program("mount"), "-n", "-t", "tmpfs", "-o", f"size={size},mode=1777"]
         script = ""
         for folder in _WRITABLE:
-            place = janitor.folder() / "scratch" / folder.name
-            place.mkdir(parents=True, exist_ok=True)
-            script += f"{shlex.join([*mount, 'tmpfs', str(place)])} && "
-            arguments += ["--bind", str(place), str(folder)]
+            mount_point = janitor.folder() / "scratch" / folder.name
+            mount_point.mkdir(parents=True, exist_ok=True)
+            script += f"{shlex.join([*mount, 'tmpfs', str(mount_point)])} && "
+            arguments += ["--bind", str(mount_point), str(folder)]
         return [*unshare, "/bin/sh", "-c", f'{script}exec "$@"', "sh", *arguments]
 
 
 @cache
 def _has_size_option(bubblewrap: str) -> bool:
-    """It came in version 0.7.0, and Ubuntu 22.04 has 0.6.1."""
+    """Whether it takes `--size`, which came in version 0.7.0. Ubuntu 22.04 has 0.6.1."""
     trial = [bubblewrap, "--size", "4096", "--tmpfs", "/tmp", "--version"]
     return subprocess.run(trial, stdin=subprocess.DEVNULL, capture_output=True).returncode == 0
 
@@ -94,13 +105,13 @@ def mounts(
     shown |= {installations.installation(program, hidden) for program in programs}
     arguments: list[str] = []
     read_only: list[str] = []
-    # Parents come first, and the nearest listed parent decides what a path needs.
-    decided: dict[Path, bool] = {}
+    is_shown: dict[Path, bool] = {}
     made: set[Path] = set()
+    # Parents sort first. A path needs a mount only if it differs from its nearest listed parent.
     for path in sorted({*shown, *hidden}):
-        inside = next((decided[p] for p in path.parents if p in decided), False)
-        decided[path] = path in shown
-        if path in shown and not inside:
+        inside_shown = next((is_shown[above] for above in path.parents if above in is_shown), False)
+        is_shown[path] = path in shown
+        if path in shown and not inside_shown:
             # Left to itself, bubblewrap would make the parents for its own user alone.
             for parent in sorted(set(path.parents[:-1]) - made):
                 arguments += ["--dir", str(parent)]
@@ -111,7 +122,7 @@ def mounts(
                 arguments += ["--symlink", str(real), str(path)]
             else:
                 arguments += ["--ro-bind", str(path), str(path)]
-        elif path not in shown and inside and path.is_dir():
+        elif path not in shown and inside_shown and path.is_dir():
             arguments += ["--tmpfs", str(path)]
             read_only += ["--remount-ro", str(path)]
     return (*arguments, *read_only)
@@ -119,10 +130,11 @@ def mounts(
 
 def seal(folder: Path, writable: bool, sockets: Path) -> list[str]:
     """The last mounts: the bot's own folder and its socket, then the rest made read-only."""
-    return [
-        *("--bind" if writable else "--ro-bind", str(folder), str(BOT)),
-        # Where Kaggle's agents look for their own files.
-        *("--dir", "/kaggle_simulations", "--symlink", str(BOT), "/kaggle_simulations/agent"),
-        *("--dir", str(SOCKETS.parent), "--ro-bind", str(sockets), str(SOCKETS)),
-        *("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"),
-    ]
+    arguments = ["--bind" if writable else "--ro-bind", str(folder), str(BOT)]
+    # Kaggle's agents look for their own files here.
+    arguments += ["--dir", "/kaggle_simulations"]
+    arguments += ["--symlink", str(BOT), "/kaggle_simulations/agent"]
+    arguments += ["--dir", str(SOCKETS.parent), "--ro-bind", str(sockets), str(SOCKETS)]
+    for mount in ("/proc", "/dev", "/"):
+        arguments += ["--remount-ro", mount]
+    return arguments

@@ -33,9 +33,13 @@ def sandbox_obstacle() -> str:
 
 @cache
 def _detect(bubblewrap: str | None) -> tuple[Isolation, str]:
+    """The best kind of sandbox that works. If none does, the text says why."""
     if bubblewrap is None:
         return Isolation.NONE, "bubblewrap is not installed (on Linux: apt install bubblewrap)"
-    for isolation in (Isolation.OWN_USER, Isolation.USER_NAMESPACE)[os.geteuid() != 0 :]:
+    candidates = [Isolation.USER_NAMESPACE]
+    if os.geteuid() == 0:
+        candidates.insert(0, Isolation.OWN_USER)
+    for isolation in candidates:
         process = Process(Sandbox(isolation), Caps(Limits.memory))
         try:
             process.start((sys.executable, "-c", "import protocol, zmq"), process.sockets)
@@ -44,14 +48,15 @@ def _detect(bubblewrap: str | None) -> tuple[Isolation, str]:
             process.kill()
         if process.exit_code() == 0:
             return isolation, ""
-    said = process.output.data().decode(errors="replace").strip().rpartition("\n")[2]
-    return Isolation.NONE, f"bubblewrap does not work here ({said}); {remedy()}"
+    last_line = process.output.data().decode(errors="replace").strip().rpartition("\n")[2]
+    return Isolation.NONE, f"bubblewrap does not work here ({last_line}); {remedy()}"
 
 
 def remedy(root: Path = Path("/")) -> str:
     """What to do about the usual reasons for which bubblewrap is refused on such a machine."""
     if (root / ".dockerenv").exists():
-        flags = (f"--security-opt {n}=unconfined" for n in ("seccomp", "apparmor", "systempaths"))
+        options = ("seccomp", "apparmor", "systempaths")
+        flags = (f"--security-opt {option}=unconfined" for option in options)
         return f"start this container with `docker run {' '.join(flags)}` (see docs/sandbox.md)"
     rule = root / "proc/sys/kernel/apparmor_restrict_unprivileged_userns"
     with suppress(OSError):

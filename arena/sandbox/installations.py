@@ -19,6 +19,7 @@ _PARTS_OF_PYTHON = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
 
 @cache
 def system() -> list[Path]:
+    """The system's programs and libraries, and the parts of /etc that runtimes need."""
     folders = [Path("/", name) for name in _SYSTEM]
     folders += [path for pattern in _CONFIGURATION for path in Path("/etc").glob(pattern)]
     return [path for path in folders if path.exists()]
@@ -40,7 +41,10 @@ def libraries() -> list[Path]:
 
 @cache
 def python() -> list[Path]:
-    """The arena's Python by parts, never their parents: a league may be a virtual environment."""
+    """The parts of the arena's Python, with its packages.
+
+    The folder that holds the parts is left out, since a league may be a virtual environment too.
+    """
     prefixes = {Path(sys.prefix), Path(sys.base_prefix), Path(sys.executable).resolve().parents[1]}
     parts = [prefix / part for prefix in prefixes for part in _PARTS_OF_PYTHON]
     link = Path(sys.executable)
@@ -51,15 +55,18 @@ def python() -> list[Path]:
 
 
 def programs(arguments: Iterable[str]) -> list[Path]:
-    """The real paths of the programs on the organiser's PATH that a command names."""
+    """The paths of the programs on the organiser's PATH that a command names.
+
+    In a shell command, any word may name one. In any other, only the first does.
+    """
     first, *rest = arguments
     words = rest[-1].replace(";", " ").split() if first == "sh" and "-ec" in rest else [first]
-    found = []
+    paths = []
     for word in words:
         path = shutil.which(Path(word).name)
         if path and word != sys.executable and word in (path, Path(word).name):
-            found.append(Path(path))
-    return found
+            paths.append(Path(path))
+    return paths
 
 
 def installation(program: Path, private: Iterable[Path]) -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 CLOCK_TICK = 1 / os.sysconf("SC_CLK_TCK")
 """The seconds in one unit of the times that /proc shows."""
+_IDLE = 3  # The index of the idle time among a core's figures in /proc/stat.
 
 
 def allowed_cores() -> list[int]:
@@ -23,13 +24,13 @@ def taking_turns() -> Iterator[None]:
     Otherwise each would push aside the thread that woke it, which was about to sleep anyway, and a
     move would take more switches between threads. Linux calls this SCHED_BATCH.
     """
-    usual = hasattr(os, "SCHED_BATCH") and os.sched_getscheduler(0) == os.SCHED_OTHER
-    if usual:
+    can_switch = hasattr(os, "SCHED_BATCH") and os.sched_getscheduler(0) == os.SCHED_OTHER
+    if can_switch:
         _set_policy(os.SCHED_BATCH)
     try:
         yield
     finally:
-        if usual:
+        if can_switch:
             _set_policy(os.SCHED_OTHER)
 
 
@@ -46,7 +47,7 @@ def idle_times() -> dict[int, float]:
             if not name.startswith(b"cpu"):
                 break
             if name != b"cpu":
-                times[int(name[3:])] = int(figures[3]) * CLOCK_TICK
+                times[int(name.removeprefix(b"cpu"))] = int(figures[_IDLE]) * CLOCK_TICK
     return times
 
 
@@ -72,11 +73,11 @@ def _cpu_groups(proc: Path) -> list[Path]:
     folders = []
     for line in _lines(proc / "mountinfo"):
         mount, _, system = line.partition(" - ")
-        if own := groups.get(system.partition(" ")[0]):
+        if own_group := groups.get(system.partition(" ")[0]):
             # A container may have only its own part of the tree mounted.
-            top, place = mount.split(" ")[3:5]
-            below = own.relative_to(top) if own.is_relative_to(top) else Path()
-            folders += [place / part for part in (below, *below.parents)]
+            top, mount_point = mount.split(" ")[3:5]
+            below = own_group.relative_to(top) if own_group.is_relative_to(top) else Path()
+            folders += [mount_point / part for part in (below, *below.parents)]
     return folders
 
 

@@ -13,17 +13,29 @@ from arena.sandbox.machine import CLOCK_TICK
 ABSENCE = 1.0
 """A longer gap between two readings means that the arena was stopped."""
 _CENSUS_AGE = 0.03
+"""The seconds for which a list of the machine's processes is used before it is taken again."""
 PAGE = os.sysconf("SC_PAGE_SIZE")
 
-# Places in /proc/PID/stat, counted after the command's name.
-_STATE, _PARENT, _SESSION, FAULTS, _REAPED_USER, _REAPED_SYSTEM = 0, 1, 3, 7, 13, 14
-_THREADS, RESIDENT = 17, 21
+# Indexes in /proc/PID/stat, counted from the field after the command's name.
+_STATE = 0
+_PARENT = 1
+_SESSION = 3
+PAGE_FAULTS = 7
+_REAPED_USER = 13
+_REAPED_SYSTEM = 14
+_THREADS = 17
+_RESIDENT = 21
 
 
 class Usage(NamedTuple):
+    """What a tree of processes uses."""
+
     cpu: float
+    """In seconds, so far."""
     memory: int
+    """In resident bytes."""
     tasks: int
+    """Processes and threads together."""
 
 
 class Demand(NamedTuple):
@@ -40,21 +52,29 @@ class Meter(ABC):
 
     def __init__(self) -> None:
         self._read_at = time.monotonic()
-        self._raw = self._cpu = 0.0
+        self._measured_cpu = 0.0
+        """As last measured. It can fall, when a process ends and nobody waits for it."""
+        self._cpu = 0.0
 
     def usage(self) -> Usage:
-        """CPU time only grows, and leaves out what was used while the arena was stopped."""
-        raw, memory, tasks = self._measure()
+        """Take a reading.
+
+        Its CPU time only grows, and leaves out what was used while the arena was stopped.
+        """
+        measured_cpu, memory, tasks = self._measure()
         now = time.monotonic()
         if now - self._read_at < ABSENCE:
-            self._cpu += max(0.0, raw - self._raw)
-        self._raw, self._read_at = raw, now
+            self._cpu += max(0.0, measured_cpu - self._measured_cpu)
+        self._measured_cpu = measured_cpu
+        self._read_at = now
         return Usage(self._cpu, memory, tasks)
 
     def exceeds(self, usage: Usage, memory: int) -> bool:
+        """Whether the tree, which has just shown this `usage`, holds more than `memory` bytes."""
         return usage.memory > memory
 
     def demand(self) -> Demand:
+        """How long its threads have wanted a core, where the system tells."""
         return Demand(0.0, {})
 
     @abstractmethod
@@ -66,11 +86,15 @@ class Meter(ABC):
 
 
 def open_meter(pid: int, io_threads: Sequence[int] = ()) -> Meter:
-    """`io_threads` are the arena's threads that carry this bot's bytes: their waits are its too."""
+    """A meter for the process `pid` and its descendants.
+
+    `io_threads` are the arena's threads that carry this bot's bytes. Their waits count as its own.
+    """
     return _ProcMeter(pid, io_threads) if read_stat("/proc/self") else _PortableMeter(pid)
 
 
 def _read(path: str) -> bytes:
+    """The start of a file in /proc, or nothing if its process has gone."""
     try:
         descriptor = os.open(path, os.O_RDONLY)
         try:
@@ -83,11 +107,11 @@ def _read(path: str) -> bytes:
 
 def read_stat(folder: str) -> list[bytes]:
     """The fields of a process or thread, or none if it has gone or there is no /proc."""
-    return _read(f"{folder}/stat").rpartition(b")")[2].split(None, RESIDENT + 1)
+    return _read(f"{folder}/stat").rpartition(b")")[2].split(None, _RESIDENT + 1)
 
 
 def resident_pages(folder: str) -> int:
-    """Quicker than `read_stat`, which adds up the times of all the threads."""
+    """A process's resident pages. It is quicker than `read_stat`, which adds up thread times."""
     fields = _read(f"{folder}/statm").split()
     return int(fields[1]) if fields else 0
 
@@ -99,6 +123,7 @@ def time_waited(thread: threading.Thread) -> float:
 
 
 def list_numbered(folder: str) -> set[int]:
+    """The ids of the processes or threads that a folder of /proc lists."""
     try:
         return {int(name) for name in os.listdir(folder) if name.isdigit()}  # noqa: PTH208
     except OSError:
@@ -110,10 +135,13 @@ class _Census:
 
     def __init__(self) -> None:
         self.kin: dict[int, tuple[int, int]] = {}
+        """By process id: its parent and its session."""
         self.edition = 0
+        """Goes up whenever the set of processes has changed."""
         self._taken_at = 0.0
 
     def take(self, max_age: float) -> None:
+        """List the processes again, unless that was done in the last `max_age` seconds."""
         now = time.monotonic()
         if now - self._taken_at < max_age:
             return
@@ -135,6 +163,8 @@ _census = _Census()
 
 
 class _ProcMeter(Meter):
+    """The meter for Linux, which reads /proc."""
+
     def __init__(self, pid: int, io_threads: Sequence[int]) -> None:
         super().__init__()
         self._root = pid
@@ -142,9 +172,12 @@ class _ProcMeter(Meter):
         self._edition = -1
         self._io_threads = [f"/proc/self/task/{thread}" for thread in io_threads]
         self._waits: dict[str, int] = {}
+        """By thread: the nanoseconds that it had waited for a core at the last reading."""
         self._waited = 0
+        """The nanoseconds that all its threads have waited, those that have ended included."""
 
     def _find_members(self, max_age: float = _CENSUS_AGE) -> None:
+        """Bring the set of the tree's processes up to date."""
         _census.take(max_age)
         if self._edition == _census.edition:
             return
@@ -159,7 +192,8 @@ class _ProcMeter(Meter):
 
     def _measure(self) -> Usage:
         self._find_members()
-        cpu, pages, tasks = 0.0, 0, 0
+        cpu = 0.0
+        pages = tasks = 0
         for pid in self._members:
             if stat := read_stat(f"/proc/{pid}"):
                 with suppress(OSError):
@@ -167,7 +201,7 @@ class _ProcMeter(Meter):
                     # threads' own figures, it is exact and remembers threads that have ended.
                     cpu += time.clock_gettime(~pid << 3 | 2)
                 cpu += (int(stat[_REAPED_USER]) + int(stat[_REAPED_SYSTEM])) * CLOCK_TICK
-                pages += int(stat[RESIDENT])
+                pages += int(stat[_RESIDENT])
                 tasks += int(stat[_THREADS])
         return Usage(cpu, pages * PAGE, tasks)
 
@@ -175,12 +209,7 @@ class _ProcMeter(Meter):
         if usage.memory <= memory:
             return False
         # Forked processes share pages, which the quick figure counts once for each.
-        shares = 0
-        for pid in self._members:
-            fields = _read(f"/proc/{pid}/smaps_rollup").partition(b"\nPss:")[2].split()
-            stat = read_stat(f"/proc/{pid}")
-            shares += int(fields[0]) * 1024 if fields else int(stat[RESIDENT]) * PAGE if stat else 0
-        return shares > memory
+        return sum(map(_share_of_memory, self._members)) > memory
 
     def _threads(self) -> Iterator[tuple[int, str]]:
         """Each thread's process and its folder in /proc."""
@@ -191,17 +220,20 @@ class _ProcMeter(Meter):
             yield os.getpid(), folder
 
     def demand(self) -> Demand:
-        waits, by_thread = {}, {}
+        waits = {}
+        by_thread = {}
         for _, thread in self._threads():
             if fields := _read(f"{thread}/schedstat").split():
-                waits[thread] = int(fields[1])
-                by_thread[thread] = (int(fields[0]) + waits[thread]) / 1e9
-                self._waited += max(0, waits[thread] - self._waits.get(thread, 0))
+                ran, waited = int(fields[0]), int(fields[1])
+                waits[thread] = waited
+                by_thread[thread] = (ran + waited) / 1e9
+                self._waited += max(0, waited - self._waits.get(thread, 0))
         self._waits = waits
         return Demand(self._waited / 1e9, by_thread)
 
     def is_running(self) -> bool:
-        # A parent that waits in vfork() has the same state as one that waits for a disk.
+        # State R is running or ready to, and D is waiting for a disk. But a parent that waits in
+        # vfork() is in state D too, so D counts only for a process with no children.
         parents = {_census.kin.get(pid, (0, 0))[0] for pid in self._members}
         for pid, thread in self._threads():
             state = read_stat(thread)[: _STATE + 1]
@@ -213,8 +245,17 @@ class _ProcMeter(Meter):
         return False
 
 
+def _share_of_memory(pid: int) -> int:
+    """A process's resident bytes, with each shared page divided among those who share it."""
+    fields = _read(f"/proc/{pid}/smaps_rollup").partition(b"\nPss:")[2].split()
+    if fields:
+        return int(fields[0]) * 1024
+    stat = read_stat(f"/proc/{pid}")
+    return int(stat[_RESIDENT]) * PAGE if stat else 0
+
+
 class _PortableMeter(Meter):
-    """For systems without /proc, which do not tell how long a process waited for a core."""
+    """The meter for systems without /proc, which do not tell how long a core was waited for."""
 
     def __init__(self, pid: int) -> None:
         import psutil
@@ -224,10 +265,12 @@ class _PortableMeter(Meter):
         self._gone = psutil.Error
 
     def _measure(self) -> Usage:
-        cpu, memory, tasks = 0.0, 0, 0
+        cpu = 0.0
+        memory = tasks = 0
         with suppress(self._gone):
             for process in (self._root, *self._root.children(recursive=True)):
                 with suppress(self._gone), process.oneshot():
+                    # User and system time: its own, and that of the children it has waited for.
                     cpu += sum(process.cpu_times()[:4])
                     memory += process.memory_info().rss
                     tasks += process.num_threads()

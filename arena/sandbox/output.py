@@ -6,11 +6,13 @@ import threading
 from arena.text import printable
 
 BEGIN = "printf '\\0' >&2"
-"""A shell command to run just before the bot's own."""
+"""A shell command to run just before the bot's own. It prints the mark that `began` looks for."""
 
 _MARK = b"\0"
 _HEAD = 64 * 1024
 _TAIL = 192 * 1024
+_MOST_BYTES_QUOTED = 4000
+_LONGEST_LINE_QUOTED = 300
 
 
 class Excerpt:
@@ -27,13 +29,14 @@ class Excerpt:
             self._dropped += excess
 
     def data(self) -> bytes:
+        """What has been kept, with a note where the middle was left out."""
         kept = bytes(self._kept).replace(_MARK, b"", 1)
         gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
         return kept[:_HEAD] + gap + kept[_HEAD:]
 
 
 class Output(Excerpt):
-    """Reads in a thread, so that a full pipe never blocks the bot."""
+    """What is written to the pipe `sink`. A thread reads it, so a full pipe never blocks a bot."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,7 +60,7 @@ class Output(Excerpt):
 
 
 def last_lines(output: bytes, lines: int = 15) -> str:
-    """The end of `output`, as a paragraph to add to a message."""
-    text = printable(output[-4000:].decode(errors="replace")).rstrip()
-    end = "".join(f"\n  {line[:300]}" for line in text.split("\n")[-lines:])
+    """The end of `output`, as a paragraph to add to a message. Empty if there was no output."""
+    text = printable(output[-_MOST_BYTES_QUOTED:].decode(errors="replace")).rstrip()
+    end = "".join(f"\n  {line[:_LONGEST_LINE_QUOTED]}" for line in text.split("\n")[-lines:])
     return f"\nThe end of its output:{end}" if text else ""

@@ -17,9 +17,11 @@ from arena.sandbox.bubblewrap import SCRATCH, SOCKETS, Sandbox, mounts, seal
 from arena.sandbox.library import library
 from arena.sandbox.output import BEGIN, Output
 from arena.sandbox.terminal import Terminal
-from arena.units import MB
+from arena.units import GB
 
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
+"""The libraries that are told, by NAME_NUM_THREADS, how many cores the table has."""
+_OPEN_FILES = 1024
 _serials = itertools.count()
 
 
@@ -40,8 +42,9 @@ class Process:
         self.sockets.chmod(0o755)
         self.sockets_inside = SOCKETS if sandbox.active else self.sockets
         self.output = Output()
-        self._open = ExitStack()
-        self._open.callback(os.close, self.output.sink)
+        self._given_descriptors = ExitStack()
+        """Closes this process's copies of the descriptors that the command is given."""
+        self._given_descriptors.callback(os.close, self.output.sink)
         self._child: subprocess.Popen[bytes] | None = None
         self._terminal: Terminal | None = None
         self.pid = 0
@@ -54,24 +57,28 @@ class Process:
         pipes: tuple[int, int] | None = None,
         writable: bool = False,
     ) -> None:
-        """`pipes` are its standard input and output, where those carry messages."""
+        """Run `command` in `folder`, which in a sandbox is read-only unless `writable`.
+
+        `variables` are added to its environment. `pipes` are its standard input and output, where
+        those carry messages.
+        """
         arguments = list(command)
         programs = installations.programs(arguments)
         if programs and arguments[0] != "sh":
             arguments[0] = str(self._reachable(programs[0]))
-        arguments = ["/bin/sh", "-c", self._limits(), "bot", *arguments]
-        with self._open:
+        arguments = ["/bin/sh", "-c", self._script_that_sets_caps(), "bot", *arguments]
+        with self._given_descriptors:
             stdin, stdout, stderr = self._standard_streams()
             stdin, stdout = pipes or (stdin, stdout)
             passed: list[int] = []
             if self._sandbox.active:
-                private, scratch = self._sandbox.private, self._caps.scratch
-                options = [*mounts(private, (library(),), tuple(programs))]
+                options = [*mounts(self._sandbox.private, (library(),), tuple(programs))]
                 options += seal(folder, writable, self.sockets)
                 if rules := seccomp.program():
                     passed.append(self._pipe_holding(rules))
                     options += ["--seccomp", str(passed[0])]
-                arguments = [*self._sandbox.prefix(options, self._serial, scratch), *arguments]
+                prefix = self._sandbox.prefix(options, self._serial, self._caps.scratch)
+                arguments = [*prefix, *arguments]
             self._child = subprocess.Popen(
                 arguments,
                 cwd=folder,
@@ -89,40 +96,56 @@ class Process:
             return subprocess.DEVNULL, self.output.sink, self.output.sink
         self._terminal = Terminal()
         for descriptor in self._terminal.streams:
-            self._open.callback(os.close, descriptor)
+            self._given_descriptors.callback(os.close, descriptor)
         return self._terminal.streams
 
     def _reachable(self, program: Path) -> Path:
-        """A system program by its own name, which may matter to it; any other by its real one."""
+        """The path by which the command can run `program`.
+
+        A system program keeps its own name, which may matter to it. Any other gets its real path,
+        since the sandbox may not show the link to it.
+        """
         in_system = str(program.parent) in installations.SYSTEM_PATH
         direct = not self._sandbox.active or (in_system and program.resolve().parts[1] == "usr")
         return program if direct else program.resolve()
 
     def _pipe_holding(self, data: bytes) -> int:
+        """A descriptor from which `data` can be read."""
         source, sink = os.pipe()
-        self._open.callback(os.close, source)
+        self._given_descriptors.callback(os.close, source)
         os.write(sink, data)
         os.close(sink)
         return source
 
-    def _limits(self) -> str:
+    def _script_that_sets_caps(self) -> str:
+        """A shell script that sets the kernel's limits, and then runs its arguments."""
         caps = self._caps
         # The meter enforces the memory limit. This backstop leaves room for what runtimes
         # reserve and never touch. A limit on address space would stop Node and the JVM.
-        limits = ["-c 0", "-n 1024", f"-d {(2 * caps.memory + 1024 * MB) // 1024}"]
-        limits.append(f"-f {caps.scratch // 512}")
+        backstop = 2 * caps.memory + GB
+        limits = [
+            "-c 0",  # No core dumps.
+            f"-n {_OPEN_FILES}",
+            f"-d {backstop // 1024}",  # Data, in kilobytes.
+            f"-f {caps.scratch // 512}",  # The size of a file, in blocks.
+        ]
         if self._sandbox.active:
-            # Outside a sandbox this would count all of the organiser's processes.
+            # Outside a sandbox this would count all of the organiser's processes. It is -u to
+            # bash, and -p to dash.
             limits.append(f"-u {caps.tasks} || ulimit -p {caps.tasks}")
         begin = ":" if self.foreground else BEGIN
         return f'{{ ulimit {"; ulimit ".join(limits)}; }} 2>/dev/null; {begin}; exec "$@"'
 
     def _environment(self, programs: list[Path]) -> dict[str, str]:
+        """All the variables that it gets. None of the organiser's is passed on."""
         scratch = SCRATCH
         if not self._sandbox.active:
             scratch = self._home / "scratch"
             scratch.mkdir()
-        folders = [Path(sys.executable).parent, *(self._reachable(p).parent for p in programs)]
+        folders = [
+            Path(sys.executable).parent,
+            *(self._reachable(path).parent for path in programs),
+        ]
         extra = [path for path in installations.libraries() if not path.is_relative_to(sys.prefix)]
         threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
         return {
@@ -162,13 +185,14 @@ class Process:
 
         with suppress(psutil.Error):
             root = psutil.Process(self.pid)
-            inside = [p for p in (root, *root.children(recursive=True)) if p.name() != "bwrap"]
-            for process in inside:
-                process.send_signal(signal.SIGINT)
+            for process in (root, *root.children(recursive=True)):
+                if process.name() != "bwrap":
+                    process.send_signal(signal.SIGINT)
             psutil.wait_procs([root], timeout=1)
 
     def kill(self) -> None:
-        self._open.close()
+        """End it with everything that it started, and remove its temporary files."""
+        self._given_descriptors.close()
         if child := self._child:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)

@@ -4,9 +4,20 @@ import errno
 import platform
 import struct
 
-_LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_BITS, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT = 0, 4, 16
-_ALLOW, _FAIL = 0x7FFF0000, 0x00050000
+# The instructions of classic BPF.
+_LOAD = 0x20
+_IF_EQUAL = 0x15
+_IF_AT_LEAST = 0x35
+_IF_BITS = 0x45
+_RETURN = 0x06
+# Offsets in the kernel's description of a system call.
+_NUMBER = 0
+_ARCHITECTURE = 4
+_FIRST_ARGUMENT = 16
+# What the filter returns. An error number is added to _FAIL.
+_ALLOW = 0x7FFF0000
+_FAIL = 0x00050000
+
 _NEW_USER_NAMESPACE = 0x10000000
 _X32_CALLS = 0x40000000
 
@@ -39,6 +50,8 @@ def program() -> bytes | None:
     column = _MACHINES.get(platform.machine())
     if column is None:
         return None
+    # A step is an instruction, how many steps to skip if its test holds, how many if it does not,
+    # and the instruction's operand.
     refuse = (_RETURN, 0, 0, _FAIL | errno.EPERM)
     steps = [
         (_LOAD, 0, 0, _ARCHITECTURE),

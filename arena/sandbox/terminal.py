@@ -12,6 +12,7 @@ from arena.text import printable
 
 _COLOUR = re.compile(r"(\x1b\[[0-9;:]{0,64}m)")
 _UNFINISHED = re.compile(r"(\x1b(\[[0-9;:]{0,64})?|\r)\Z")
+"""What may yet turn out to be a colour or a line's end, and so is held back."""
 _PLAIN = "\x1b[0m"
 _CHUNK = 65536
 
@@ -30,6 +31,7 @@ class ColourFilter:
         unfinished = _UNFINISHED.search(text) if data else None
         self._held = unfinished[0] if unfinished else ""
         parts = _COLOUR.split(text.removesuffix(self._held))
+        # The parts are text and colour by turns.
         parts[::2] = map(printable, parts[::2])
         self._coloured |= len(parts) > 1
         return "".join(parts) + (_PLAIN if self._coloured and not data else "")
@@ -48,6 +50,7 @@ class Terminal:
         self.streams = (its_input, its_output, its_errors)
         """The caller closes these once the bot has them."""
         self._closing, self._close = os.pipe()
+        """A pipe that wakes the thread that waits for the keyboard: closing `_close` does it."""
         self._threads = [
             threading.Thread(target=_show, args=({output: 1, errors: 2},), daemon=True),
             threading.Thread(target=self._pass_input, daemon=True),
@@ -56,6 +59,7 @@ class Terminal:
             thread.start()
 
     def _pass_input(self) -> None:
+        """Copy what is typed to the bot, until `close` is called or the input ends."""
         with suppress(OSError):
             while self._closing not in select.select([0, self._closing], [], [])[0]:
                 if _is_background_job():  # Reading the terminal would stop the arena.
@@ -87,9 +91,8 @@ def _show(destinations: dict[int, int]) -> None:
     while filters:
         for source in select.select(list(filters), [], [])[0]:
             data = os.read(source, _CHUNK)
-            shown = (
-                filters[source].feed(data).encode(sys.getfilesystemencoding(), "backslashreplace")
-            )
+            text = filters[source].feed(data)
+            shown = text.encode(sys.getfilesystemencoding(), "backslashreplace")
             with suppress(OSError):  # If nobody reads it, the bot must still not block.
                 while shown:
                     shown = shown[os.write(destinations[source], shown) :]

@@ -29,7 +29,8 @@ from tests.benchmarks.tables import trivial_table
 def tree_time(pid):
     tasks = list(Path(f"/proc/{{pid}}/task").iterdir())
     own = sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
-    return own + sum(tree_time(c) for t in tasks for c in (t / "children").read_text().split())
+    children = [child for task in tasks for child in (task / "children").read_text().split()]
+    return own + sum(map(tree_time, children))
 def game_ended():
     print(tree_time(os.getpid()), flush=True)
     sys.stdin.readline()
@@ -57,7 +58,8 @@ def game_times(player):
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    other, here = Path(sys.argv[1]).resolve(), Path(__file__).parents[2]
+    other = Path(sys.argv[1]).resolve()
+    here = Path(__file__).parents[2]
     for label, script in (("in process", IN_PROCESS), ("sandboxed, bots included", SANDBOXED)):
         with start(other, script) as theirs, start(here, script) as ours:
             pairs = zip(range(PAIRS), game_times(theirs), game_times(ours), strict=False)

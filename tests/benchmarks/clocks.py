@@ -28,7 +28,8 @@ def league_of(folder, bot, moves):
 
 
 def idle(folder, bot):
-    faults = league_of(folder, bot, 1).run(matches=20, workers=1).faults()
+    """How soon after its 100 ms a bot that never answers is stopped."""
+    faults = league_of(folder, bot, moves=1).run(matches=20, workers=1).faults()
     late = [fault.wall_ms - 100 for fault in faults]
     print(
         f"{bot}: stopped {min(late):.0f} to {max(late):.0f} ms after its limit, {len(late)} times"
@@ -36,10 +37,11 @@ def idle(folder, bot):
 
 
 def busy(folder):
+    """Whether a bot that uses half its time is timed out by four busy loops on each core."""
     command = [sys.executable, "-c", "while True: pass"]
     loops = [subprocess.Popen(command, start_new_session=True) for _ in range(4 * CORES)]
     try:
-        results = league_of(folder, "uses_half_its_time", 250).run(matches=2)
+        results = league_of(folder, "uses_half_its_time", moves=250).run(matches=2)
     finally:
         for loop in loops:
             loop.kill()
@@ -48,7 +50,8 @@ def busy(folder):
 
 
 def stopped(folder):
-    league = league_of(folder, "uses_half_its_time", 50)
+    """Whether stopping the arena for a minute, as Ctrl-Z does, times anybody out."""
+    league = league_of(folder, "uses_half_its_time", moves=50)
     command = [sys.executable, "-m", "arena", "-C", folder, "run", "--matches", "2"]
     run = subprocess.Popen(command, process_group=0, stdout=subprocess.DEVNULL)
     wait_for(league.tournaments)

@@ -18,12 +18,13 @@ from tests.benchmarks.tables import show_ratios
 HERE = Path(__file__).parents[2]
 QUICK_SAMPLES = ("steady", "bold", "passive", "random")
 REPEATS = 15
-SEEDS = "123"
+SEEDS = ("1", "2", "3")
 
 
 def arena(checkout, folder, *arguments):
     """The seconds that the command takes, and what it prints."""
-    command, began = [checkout / ".venv/bin/arena", *arguments], time.perf_counter()
+    command = [checkout / ".venv/bin/arena", *arguments]
+    began = time.perf_counter()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return time.perf_counter() - began, done.stdout
@@ -37,7 +38,7 @@ def match(checkout):
 
 
 def duel(checkout, seed, *flags):
-    """Each checkout plays its own `steady`, until its own rule gives a verdict."""
+    """The seconds and boards to a verdict between the checkout's `steady` and a changed copy."""
     with tempfile.TemporaryDirectory() as folder:
         text = (checkout / "sample_bots/steady.py").read_text()
         changed = text.replace("PITCHER_TRUMPS_FOR = 3", "PITCHER_TRUMPS_FOR = 4")
@@ -51,13 +52,17 @@ def duel(checkout, seed, *flags):
 
 
 if __name__ == "__main__":
-    other, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["match", "duel"]
+    other = Path(sys.argv[1]).resolve()
+    parts = sys.argv[2:] or ["match", "duel"]
     if "match" in parts:
         old, new = zip(*[(match(other), match(HERE)) for _ in range(REPEATS)], strict=True)
         print(f"a match: {statistics.median(new):.1f} s against {statistics.median(old):.1f} s")
         print(show_ratios(old, new))
     if "duel" in parts:
-        runs = [(duel(HERE, s), duel(other, s), duel(HERE, s, "--in-process")) for s in SEEDS]
+        runs = [
+            (duel(HERE, seed), duel(other, seed), duel(HERE, seed, "--in-process"))
+            for seed in SEEDS
+        ]
         sandboxed, (old_seconds, old_boards), in_process = np.mean(runs, axis=0)
         print(f"the other checkout: {old_seconds:.0f} s and {old_boards:.0f} boards")
         for label, (seconds, boards) in (("a duel", sandboxed), ("in process", in_process)):

@@ -8,14 +8,15 @@ import time
 import msgpack
 import zmq
 
-from arena.pools.cores import pin
+from arena.pools.cores import claim_cores, pin
 from arena.referee.game import play_game
-from arena.referee.seat import Seat
+from arena.referee.refereed import RefereedPlayer
 from arena.sandbox import janitor
 from protocol.codec import decode, encode
 from tests.benchmarks.tables import decision_rate, show_ratios, trivial_table
 
-BOARDS, REPEATS = 50, 11
+BOARDS = 50
+REPEATS = 11
 ECHO = """
 import sys, msgpack, zmq
 socket = zmq.Context().socket(zmq.DEALER)
@@ -29,6 +30,7 @@ while True:
 
 
 def record_messages(spec):
+    """Every `act` of the spec's boards, when all players take the default action."""
     messages = []
 
     class Recorder:
@@ -40,19 +42,20 @@ def record_messages(spec):
                 return {"action": message["legal"][0]}
             return {}
 
-    seats = [Seat(Recorder(), print) for _ in range(5)]
+    players = [RefereedPlayer(Recorder(), print) for _ in range(5)]
     for board in spec.boards:
-        play_game(spec.game.load(), board.chance, seats)
+        play_game(spec.game.load(), board.chance, players)
     return messages
 
 
 def bare_rate(messages):
+    """Messages a second to five echoing processes, with no referee, clock or sandbox."""
     with zmq.Context() as context:
         endpoints = [f"ipc://{janitor.folder()}/bare{seat}" for seat in range(5)]
         sockets = [context.socket(zmq.ROUTER) for _ in endpoints]
         for socket, endpoint in zip(sockets, endpoints, strict=True):
             socket.bind(endpoint)
-        bots = [subprocess.Popen([sys.executable, "-c", ECHO, each]) for each in endpoints]
+        bots = [subprocess.Popen([sys.executable, "-c", ECHO, endpoint]) for endpoint in endpoints]
         identities = [socket.recv_multipart()[0] for socket in sockets]
         began = time.perf_counter()
         for message in messages:
@@ -68,7 +71,8 @@ def bare_rate(messages):
 
 
 if __name__ == "__main__":
-    claims = pin(1)
+    claims = claim_cores(1)
+    pin(claims)
     single, batched = (trivial_table(BOARDS, legs=1, batch=batch) for batch in (False, True))
     messages = record_messages(single[0])
     runs = [

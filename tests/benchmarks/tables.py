@@ -50,5 +50,6 @@ def decision_rate(spec, host):
 
 
 def show_ratios(figures, others):
-    ratios = sorted(a / b for a, b in zip(figures, others, strict=True))
+    """The median of the ratios, pair by pair, with their range."""
+    ratios = sorted(figure / other for figure, other in zip(figures, others, strict=True))
     return f"ratio {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"

@@ -9,7 +9,8 @@ from pathlib import Path
 from arena import League
 from tests.clusters import Cluster
 
-MATCHES, REPEATS = 12, 3
+MATCHES = 12
+REPEATS = 3
 
 
 def matches_an_hour(league, **options):
@@ -23,9 +24,9 @@ def compare(league, ours, baseline):
         (matches_an_hour(league, **ours), matches_an_hour(league, **baseline))
         for _ in range(REPEATS)
     ]
-    a, b = map(statistics.median, zip(*pairs, strict=True))
-    ratio = statistics.median(a / b for a, b in pairs)
-    print(f"{ours}: {a:,.0f} an hour; {baseline}: {b:,.0f}; ratio {ratio:.2f}")
+    our_rate, baseline_rate = map(statistics.median, zip(*pairs, strict=True))
+    ratio = statistics.median(rate / other for rate, other in pairs)
+    print(f"{ours}: {our_rate:,.0f} an hour; {baseline}: {baseline_rate:,.0f}; ratio {ratio:.2f}")
 
 
 if __name__ == "__main__":
@@ -34,7 +35,8 @@ if __name__ == "__main__":
         league.submit("sample:random", "sample:steady", "sample:bold", check=False)
         if sys.argv[1:] == ["dask"]:
             with Cluster(Path(folder)) as cluster:
-                cluster.add_worker(), cluster.add_worker()
+                cluster.add_worker()
+                cluster.add_worker()
                 compare(league, {"cluster": cluster.address}, {"workers": 2})
         else:
             compare(league, {"workers": 2}, {"workers": 1})

@@ -72,27 +72,22 @@ answers = iter([
 def test_a_batch_is_judged_as_it_would_be_over_a_socket(tmp_path):
     bot = batch_bot("return next(answers)", ANSWERS)
     spec, host = set_up(tmp_path, bot, take_turns(1), boards=12)
-    sandboxed, called = play_match(spec, host), play_match(replace(spec, in_process=True), host)
-    assert called.games == sandboxed.games
-    assert [game.payoffs[0] for game in called.games] == [1, 1] + [0] * 10
-    expected = ["illegal"] * 3 + [
-        "error",
-        "protocol",
-        "error",
-        "error",
-        "illegal",
-        "error",
-        "error",
-    ]
-    assert kinds(called) == kinds(sandboxed) == expected
-    assert "no list" in called.faults[-1].detail
+    sandboxed, without_socket = (
+        play_match(spec, host),
+        play_match(replace(spec, in_process=True), host),
+    )
+    assert without_socket.games == sandboxed.games
+    assert [game.payoffs[0] for game in without_socket.games] == [1, 1] + [0] * 10
+    expected = ["illegal"] * 3 + ["error", "protocol"] + ["error"] * 2 + ["illegal"] + ["error"] * 2
+    assert kinds(without_socket) == kinds(sandboxed) == expected
+    assert "no list" in without_socket.faults[-1].detail
 
 
-@pytest.mark.parametrize("called", [False, True])
-def test_a_list_that_a_bot_returns_again_is_read_each_time(tmp_path, called):
+@pytest.mark.parametrize("without_socket", [False, True])
+def test_a_list_that_a_bot_returns_again_is_read_each_time(tmp_path, without_socket):
     bot = batch_bot("same[0] += 1; return same", "same = [1]")
     spec, host = set_up(tmp_path, bot, take_turns(1), boards=2)
-    result = play_match(replace(spec, in_process=called), host)
+    result = play_match(replace(spec, in_process=without_socket), host)
     assert [fault.answer for fault in result.faults] == ["[2]", "[3]"]
 
 

@@ -25,17 +25,18 @@ RAW = """import json, os, sys, msgpack, zmq
 if "ARENA_ENDPOINT" in os.environ:
     socket = zmq.Context().socket(zmq.DEALER)
     socket.connect(os.environ["ARENA_ENDPOINT"])
-    send = lambda it: socket.send(msgpack.packb(it))
+    send = lambda value: socket.send(msgpack.packb(value))
     receive = lambda: msgpack.unpackb(socket.recv())
 else:
-    send, receive = lambda it: print(json.dumps(it), flush=True), lambda: json.loads(input())
+    send = lambda value: print(json.dumps(value), flush=True)
+    receive = lambda: json.loads(input())
 send({"type": "hello", "protocol": 1, "features": ["future", "batch"]})
 first = True
 while (batch := receive())["type"] != "quit":
     print(json.dumps(batch), file=sys.stderr)
     answers = [
-        {"type": "action" if it["type"] == "act" else "ready", "id": it["id"], "action": 1}
-        for it in batch["messages"]
+        {"type": "action" if part["type"] == "act" else "ready", "id": part["id"], "action": 1}
+        for part in batch["messages"]
     ]
     if first and batch["messages"][0]["type"] == "act":
         first = False
@@ -47,7 +48,8 @@ while (batch := receive())["type"] != "quit":
 def raw(folder, spoil, stdio=False):
     (bot := folder / "raw").mkdir()
     (bot / "bot.py").write_text(RAW.replace("SPOIL", spoil))
-    (bot / "bot.toml").write_text('run = "bot.py"\n' + 'transport = "stdio"' * stdio)
+    transport = 'transport = "stdio"' if stdio else ""
+    (bot / "bot.toml").write_text(f'run = "bot.py"\n{transport}')
     return bot
 
 
@@ -65,8 +67,9 @@ def test_the_samples_play_the_games_that_they_played_in_the_first_release(tmp_pa
         boards=tuple(Board(Chance(n), tuple((s + n) % 5 for s in range(5))) for n in range(4)),
         in_process=way == "in process",
     )
-    result, game = play_match(spec, host), spec.game.load()
-    records = [rerun(game, Chance(it.board), it)[0].record() for it in result.games]
+    result = play_match(spec, host)
+    game = spec.game.load()
+    records = [rerun(game, Chance(played.board), played)[0].record() for played in result.games]
     assert not result.faults
     assert sha256(json.dumps(records).encode()).hexdigest()[:32] == RELEASED_GAMES
 
@@ -81,8 +84,8 @@ def test_simultaneous_and_open_games_are_the_same_with_strikes_and_openings(tmp_
         results.append(play_match(spec, host))
     single, batched = results
     assert single.games == batched.games
-    assert [(it.board, it.move, it.side_by_side) for it in batched.faults] == [
-        (it.board, it.move, 3) for it in single.faults
+    assert [(fault.board, fault.move, fault.side_by_side) for fault in batched.faults] == [
+        (fault.board, fault.move, 3) for fault in single.faults
     ]
     assert kinds(batched) == ["illegal"] * 3
 
@@ -97,22 +100,24 @@ def test_simultaneous_and_open_games_are_the_same_with_strikes_and_openings(tmp_
         ("answers[1]['more'] = 'x' * 70_000", False, [1], "protocol"),
         ("answers[1]['more'] = 'x' * 70_000", True, [1], "protocol"),
         ("answers[1]['more'] = json.loads('[' * 17 + ']' * 17)", True, [1], "protocol"),
-        ("[it.update(more='x' * 60_000) for it in answers]", False, [], ""),
-        ("[it.update(more='x' * 60_000) for it in answers]", True, [], ""),
+        ("[answer.update(more='x' * 60_000) for answer in answers]", False, [], ""),
+        ("[answer.update(more='x' * 60_000) for answer in answers]", True, [], ""),
         ("answers.pop()", False, [0, 1, 2], "protocol"),
     ],
 )
 def test_a_bad_answer_is_a_strike_in_its_own_game_only(tmp_path, spoil, stdio, boards, kind):
     result = play(tmp_path, raw(tmp_path, spoil, stdio), moves=2, boards=3)
-    assert [(it.board, it.kind, it.forfeit) for it in result.faults] == [
+    assert [(fault.board, fault.kind, fault.forfeit) for fault in result.faults] == [
         (board, kind, False) for board in boards
     ]
-    assert [it.payoffs[0] for it in result.games] == [2 - (n in boards) for n in range(3)]
+    assert [played.payoffs[0] for played in result.games] == [
+        1 if board in boards else 2 for board in range(3)
+    ]
 
 
 def test_the_third_strike_in_one_game_forfeits_all_of_them(tmp_path):
     result = play(tmp_path, batch_bot("1 / 0"), boards=2)
-    assert [(it.board, it.forfeit) for it in result.faults] == [
+    assert [(fault.board, fault.forfeit) for fault in result.faults] == [
         *[(0, False), (1, False)] * 2,
         (0, True),
     ]
@@ -126,11 +131,15 @@ def test_games_in_play_are_bounded_and_the_batches_can_be_worked_out_again(tmp_p
     spec = replace(spec, boards=tuple(Board(Chance(n), (n % 2, 1 - n % 2)) for n in range(8)))
     result = play_match(spec, host)
     heard = [json.loads(line) for line in output(result).splitlines()]
-    starts = [it["messages"] for it in heard if it["messages"][0]["type"] == "start"]
-    assert [[it["board"] for it in group] for group in starts] == [[0, 1, 2], [3, 4, 5], [6, 7]]
+    starts = [batch["messages"] for batch in heard if batch["messages"][0]["type"] == "start"]
+    assert [[start["board"] for start in group] for group in starts] == [
+        [0, 1, 2],
+        [3, 4, 5],
+        [6, 7],
+    ]
     [fault] = result.faults
-    leg = [(Chance(it.board), it) for it in result.games]
-    again = [it.message for it in questions(spec.game.load(), leg, spec.limits, fault)]
+    leg = [(Chance(played.board), played) for played in result.games]
+    again = [question.message for question in questions(spec.game.load(), leg, spec.limits, fault)]
     assert again == heard[: len(again)]
     assert (again[-1]["messages"][-1]["id"], fault.board // 3) == (fault.message, 1)
 
@@ -141,7 +150,7 @@ def test_a_batch_has_the_sum_of_its_moves_times_and_no_more(tmp_path, share, fau
     bot = batch_bot(body, "import time")
     result = play(tmp_path, bot, moves=1, boards=6, move_time=0.05, bank=0)
     assert kinds(result) == faults
-    assert all("the 6 moves of a batch within 300" in it.detail for it in result.faults)
+    assert all("the 6 moves of a batch within 300" in fault.detail for fault in result.faults)
 
 
 def test_the_hook_gets_a_whole_batch_and_serves_single_moves_too(tmp_path):
@@ -155,7 +164,7 @@ run(Mine, batch=True)"""
     for rival, sizes in ((None, "3 3"), (sdk_bot("pass"), "1 1")):
         result = play(tmp_path, bot, rival, moves=2, boards=3)
         assert output(result).startswith(sizes)
-        assert [it.payoffs[0] for it in result.games] == [1, 1, 1]
+        assert [played.payoffs[0] for played in result.games] == [1, 1, 1]
         assert kinds(result) == ["error"] * 3
         assert "act_batch() must return" in result.faults[0].detail
 

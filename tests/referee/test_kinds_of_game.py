@@ -43,25 +43,30 @@ def heard(result, position=0):
     return [json.loads(line) for line in output(result, position).splitlines()]
 
 
+def questions_to_move(result, position):
+    return [message for message in heard(result, position) if message["type"] == "act"]
+
+
 def test_no_seat_sees_an_answer_of_the_same_turn_or_anothers_examples(tmp_path):
     result = play_match(*set_up(tmp_path, ECHO, SAY, ECHO + "\n"))
-    first, second = ([m for m in heard(result, p) if m["type"] == "act"] for p in (0, 1))
+    first, second = questions_to_move(result, 0), questions_to_move(result, 1)
     assert [message["view"]["said"] for message in first] == [[], [0, 0], [0, 0, 0, 0]]
     assert [message["view"]["said"] for message in second] == [[], [0, 0]]
-    assert all(m["open"] is True and m["legal"][0] is None for m in first + second)
-    assert len({number for m in first + second for [number] in m["legal"][1:]}) == 15
+    assert all(act["open"] is True and act["legal"][0] is None for act in first + second)
+    assert len({number for act in first + second for [number] in act["legal"][1:]}) == 15
     assert kinds(result) == []
 
 
 def test_a_slow_seat_costs_the_other_nothing(tmp_path):
     slow = sdk_bot("time.sleep(0.3 * (not turn.view['said']))", "import time")
     result = play_match(*set_up(tmp_path, slow, SAY, ECHO, move_time=0.1, bank=20))
-    assert [m["bank_ms"] > 19_900 for m in heard(result, 1) if "bank_ms" in m] == [True, True]
+    assert [act["bank_ms"] > 19_900 for act in questions_to_move(result, 1)] == [True, True]
 
 
 def test_a_large_open_action_is_played_stored_and_replayed(tmp_path):
     spec, host = set_up(tmp_path, sdk_bot("return [2**40] * 10_000"), SAY)
-    [played] = (result := play_match(spec, host)).games
+    result = play_match(spec, host)
+    [played] = result.games
     assert (kinds(result), played.payoffs) == ([], (30_000, 0))
     moves = rerun(spec.game.load(), spec.boards[0].chance, played)[1]
     assert moves[:2] == [(0, [2**40] * 10_000), (1, None)]

@@ -13,7 +13,7 @@ from tests.scripts import BOTS, raw_bot, sdk_bot
 def test_a_sound_bot_plays_every_board_in_every_seat(tmp_path, bot):
     result = play(tmp_path, BOTS / bot, sdk_bot("return 1"), boards=2, legs=2)
     assert kinds(result) == []
-    assert [(g.leg, g.board, g.positions, g.payoffs) for g in result.games] == [
+    assert [(game.leg, game.board, game.positions, game.payoffs) for game in result.games] == [
         (0, 0, (0, 1), (0, 5)),
         (0, 1, (0, 1), (0, 5)),
         (1, 0, (1, 0), (5, 0)),

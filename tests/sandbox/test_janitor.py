@@ -1,3 +1,5 @@
+"""A process's temporary folder is removed, however early the process dies."""
+
 import os
 import signal
 import subprocess

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +64,7 @@ def version(request, sandboxed, tmp_path, monkeypatch):
 
 
 def successes(tmp_path, attempts, **options):
+    """Have a bot try each piece of code. Return, for each leg, the names of those that worked."""
     tries = ", ".join(f"{name!r}: works(lambda: {code})" for name, code in attempts.items())
     result = play(
         tmp_path, sdk_bot(f"print(json.dumps({{{tries}}}))", ATTEMPTS), moves=1, **options
@@ -237,11 +239,13 @@ def test_an_ordinary_user_has_a_sandbox(arena, sandboxed):
     if os.geteuid() == 0:
         prefix = ["bwrap", "--dev-bind", "/", "/", "--cap-add", "ALL"]
         needed = {Path(sys.base_prefix), Path(sys.prefix), Path(janitor.__file__).parents[2]}
-        closed = {p for path in needed for p in (path, *path.parents) if not p.stat().st_mode & 1}
+        on_the_way = {folder for path in needed for folder in (path, *path.parents)}
+        closed = {folder for folder in on_the_way if not folder.stat().st_mode & stat.S_IXOTH}
         for folder in sorted(closed - needed):
             prefix += ["--tmpfs", str(folder)]
         for path in sorted(path for path in needed if closed.intersection(path.parents)):
-            prefix += [word for p in reversed(path.parents) for word in ("--dir", str(p))]
+            for parent in reversed(path.parents):
+                prefix += ["--dir", str(parent)]
             prefix += ["--ro-bind", str(path), str(path)]
         prefix += ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "--inh-caps=-all"]
         arena.temporary.chmod(0o777)

@@ -25,10 +25,10 @@ print("the arena read", input("next? "))
 BOT = r"""
 import contextlib, os
 print("you said", input("\x1b[31m(Pdb) "))
-for place in (0, 1, 2, "/dev/tty", "/dev/console", "/proc/self/fd/0", "/dev/stderr"):
+for target in (0, 1, 2, "/dev/tty", "/dev/console", "/proc/self/fd/0", "/dev/stderr"):
     with contextlib.suppress(OSError):
-        if place != "/dev/console" or os.getcwd() == "/bot":
-            descriptor = os.open(place, os.O_WRONLY) if isinstance(place, str) else place
+        if target != "/dev/console" or os.getcwd() == "/bot":
+            descriptor = os.open(target, os.O_WRONLY) if isinstance(target, str) else target
             os.write(descriptor, b"\x1b]52;c;aGk=\x07")
 """
 

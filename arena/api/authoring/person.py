@@ -16,8 +16,8 @@ from arena.model.faults import FaultError
 from arena.players.leg import LegPlayers
 from arena.referee.game import play_game
 from arena.referee.judging import judge
-from arena.referee.seat import Moment, Seat
-from arena.referee.sitting import Sitting
+from arena.referee.refereed import Moment, RefereedPlayer
+from arena.referee.seat import Seat
 from arena.reports.faults import describe_fault
 from arena.text import printable
 from protocol.codec import as_sent
@@ -32,6 +32,11 @@ def play(
     ask: Callable[[str], str],
     show: Callable[[str], None],
 ) -> dict[str, float] | None:
+    """Play one game, with the person in the first seat and house bots in any that are spare.
+
+    `ask` prompts for a line, and `show` prints text. Return the payoffs by name, or None if the
+    person quit.
+    """
     game = setup.game.load()
     if len(opponents) >= game.players:
         raise InputError(
@@ -43,51 +48,55 @@ def play(
     names = _distinct([_YOU, *(bot.name for bot in bots)])
     host = setup.host(bots, must_build=True)
     show(f"{game.name}: {', '.join(names)}. Type a move, or quit.")
-    board = Chance(seed)
-    opening = draw_opening(game, board, setup.settings.opening)
+    chance = Chance(seed)
+    opening = draw_opening(game, chance, setup.settings.opening)
     if opening:
         show("The game begins with an opening of random moves, yours included.")
     with LegPlayers(setup.settings.limits, host, game.answer_bytes) as launcher:
-        players = [launcher.launch(host.program(bot.digest)) for bot in bots]
-        seats: list[Seat] = [_Person(names, ask, show)]
-        for player, bot, name in zip(players, bots, names[1:], strict=True):
-            seats.append(Seat(player, partial(_warn, name), bot.params))
-        for player, seat in zip(players, seats[1:], strict=True):
+        launched = [launcher.launch(host.program(bot.digest)) for bot in bots]
+        players: list[RefereedPlayer] = [_PersonPlayer(names, ask, show)]
+        for player, bot, name in zip(launched, bots, names[1:], strict=True):
+            refereed = RefereedPlayer(player, partial(_warn, name), bot.params)
+            players.append(refereed)
             try:
                 player.greet()
             except FaultError as fault:
-                seat.forfeit(fault)
+                refereed.forfeit(fault)
         try:
-            state, _ = play_game(game, board, seats, opening)
+            state, _ = play_game(game, chance, players, opening)
         except EOFError:
             return None
     return dict(zip(names, state.payoffs(), strict=True))
 
 
 def _distinct(names: list[str]) -> list[str]:
+    """The names, with its seat added to each that occurs twice."""
     return [f"{name}-{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 
 
-def _warn(name: str, _seat: Seat, fault: FaultError, _moment: Moment) -> None:
-    # Without the detail, which may show the bot's cards.
+def _warn(name: str, _player: RefereedPlayer, fault: FaultError, _moment: Moment) -> None:
+    """Tell the person of a bot's fault, without the detail, which may show the bot's cards."""
     text = describe_fault(name, fault.kind, "", "The default action is played for it.")
     logging.getLogger(__name__).warning("%s", text)
 
 
-class _Person(Seat):
+class _PersonPlayer(RefereedPlayer):
     """Shows the game as text, and asks until a legal move is typed: a person gets no strikes."""
 
     def __init__(
         self, names: list[str], ask: Callable[[str], str], show: Callable[[str], None]
     ) -> None:
         super().__init__(None, lambda *_: None)
-        self._names, self._ask, self._show = names, ask, show
+        self._names = names
+        self._ask = ask
+        self._show = show
 
-    def act(self, sitting: Sitting) -> Choice:
-        stepper = sitting.stepper
-        game, legal = stepper.game, stepper.legal[sitting.number]
-        self._show_news(sitting)
-        view = as_sent(stepper.state.view(sitting.number))
+    def act(self, seat: Seat) -> Choice:
+        stepper = seat.stepper
+        game = stepper.game
+        legal = stepper.legal[seat.number]
+        self._show_news(seat)
+        view = as_sent(stepper.state.view(seat.number))
         self._show(printable(f"\n{game.show_view(view, self._names)}"))
         if isinstance(legal, OpenActions):
             prompt = f"Your move (such as {json.dumps(as_sent(legal.default))}): "
@@ -102,25 +111,29 @@ class _Person(Seat):
                     raise EOFError from None
                 self._show(printable(str(refusal)))
 
-    def end(self, sitting: Sitting, payoffs: Sequence[float]) -> None:
-        self._show_news(sitting)
+    def end(self, seat: Seat, payoffs: Sequence[float]) -> None:
+        self._show_news(seat)
 
-    def _show_news(self, sitting: Sitting) -> None:
-        for event in as_sent(sitting.news()):
-            self._show(printable(f"\n{sitting.stepper.game.show_event(event, self._names)}"))
+    def _show_news(self, seat: Seat) -> None:
+        for event in as_sent(seat.news()):
+            self._show(printable(f"\n{seat.stepper.game.show_event(event, self._names)}"))
 
 
 def _read(typed: str, meant: str, legal: Legal) -> Choice:
-    """`meant` is the game's reading of `typed`. Raises ValueError, with the reason, if illegal."""
+    """The choice that was typed. `meant` is the game's own reading of that text.
+
+    Raises ValueError, with the reason, if the move is illegal, and EOFError to quit.
+    """
     if not isinstance(legal, OpenActions):
         texts = [str(action) for action in as_sent(legal)]
         if typed in texts:
             return texts.index(typed)
-        for place, text in enumerate(texts):
+        for index, text in enumerate(texts):
             if text.lower() == meant.lower():
-                return place
+                return index
         raise ValueError("That is not one of the legal moves.")
-    if typed.lower() == "quit":  # Even where any text is a legal action. Quotes play the word.
+    # `quit` quits even where any text is a legal action. To play that word, type it in quotes.
+    if typed.lower() == "quit":
         raise EOFError
     try:
         action = json.loads(meant)
@@ -129,5 +142,4 @@ def _read(typed: str, meant: str, legal: Legal) -> Choice:
     try:
         return judge(action, legal, None)
     except FaultError as fault:
-        reason = fault.detail.removeprefix(f"It played {fault.answer}. ").rpartition("\n")[0]
-        raise ValueError(f"That is not a legal move. {reason}") from None
+        raise ValueError(f"That is not a legal move. {fault.why_illegal}") from None

@@ -25,6 +25,7 @@ from arena.store.tournament import StoredTournament
 from arena.text import count
 
 _log = logging.getLogger(__name__)
+_CHECK_MEMORY_EVERY_MS = 100
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,13 @@ class Reproduction:
     too_slow: bool
     """Whether a recorded timeout took longer than was allowed this time too."""
     checked: bool = True
-    """False for an open action, which only the game could judge, and a fault file has no game."""
+    """False if the action could not be judged: it is an open one, and a fault file has no game."""
 
 
 def debug_stored(
     setup: Setup, stored: StoredTournament, which: str | None, fixed: BotRef | None, breaking: bool
 ) -> Reproduction:
+    """Reproduce a fault of a stored tournament, with the bot that made it or with `fixed`."""
     fault, record = _find_fault(setup, stored, which)
     [line] = stored.scorelines(fault.match - 1, 1)
     own = ResolvedBot(fault.bot, stored.plan.entrant(line.table[record.position]).digest)
@@ -54,32 +56,54 @@ def debug_stored(
 
 
 def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -> Reproduction:
-    fault, script = file.fault, file.script
+    """Send `bot` the file's messages, and report what it does with the last.
+
+    With `breaking`, a Python bot stops in the debugger at that message.
+    """
+    fault = file.fault
+    script = file.script
     program = setup.host([bot], must_build=True).program(bot.digest)
     _log.info(
         "Sending %s the %s that led to fault %s (%s), with no clock. Ctrl-C stops it.",
-        *(bot.name, count(len(script), "message"), fault.id, fault.kind),
+        bot.name,
+        count(len(script), "message"),
+        fault.id,
+        fault.kind,
     )
     variables = {"ARENA_BREAK_AT": str(file.failed_on)} if breaking else {}
-    caps = Caps(file.limits.memory)
-    running = RunningBot(program, setup.sandbox, caps, True, variables, file.answer_bytes)
-    began, kind, detail, action, checked = time.monotonic(), None, "", None, True
+    running = RunningBot(
+        program,
+        setup.sandbox,
+        Caps(file.limits.memory),
+        foreground=True,
+        variables=variables,
+        answer_bytes=file.answer_bytes,
+    )
+    began = time.monotonic()
+    kind = None
+    detail = ""
+    action = None
+    checked = True
     try:
         running.accept_hello(_receive(running))
         if not running.takes_batches:
             script = without_batches(script, file.failed_on)
         for question in script[:-1]:
             _lead_up(running, question)
-        for question in script[-1:]:
-            parts = question.parts or [question]
-            place = next((n for n, it in enumerate(parts) if it.message["id"] == file.failed_on), 0)
-            _log.info("The message in question: %s", json.dumps(parts[place].message, default=repr))
+        if script:  # It is empty if the bot failed before its first message.
+            last = script[-1]
+            parts = last.parts or [last]
+            ids = [part.message["id"] for part in parts]
+            index = ids.index(file.failed_on) if file.failed_on in ids else 0
+            _log.info("The message in question: %s", json.dumps(parts[index].message, default=repr))
             if len(parts) > 1:
                 _log.info("It comes in a batch of %d, one for each game.", len(parts))
             began = time.monotonic()
-            action, checked = _judge(parts[place], _ask(running, question)[place])
+            answers = _ask(running, last)
+            action, checked = _judge(parts[index], answers[index])
     except FaultError as error:
-        kind, detail = error.kind.value, error.detail
+        kind = error.kind.value
+        detail = error.detail
     except KeyboardInterrupt:
         running.process.interrupt()
         raise
@@ -87,13 +111,21 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         seconds = time.monotonic() - began
         running.stop()
     too_slow = fault.wall_ms is not None and seconds > _allowance(script, file.limits)
-    return Reproduction(fault, kind, detail, action, seconds, too_slow, checked)
+    return Reproduction(
+        fault=fault,
+        kind=kind,
+        detail=detail,
+        action=action,
+        seconds=seconds,
+        too_slow=too_slow,
+        checked=checked,
+    )
 
 
 def _find_fault(
     setup: Setup, stored: StoredTournament, which: str | None
 ) -> tuple[Fault, FaultRecord]:
-    """By its id, or a bot's first, or the first of all."""
+    """The fault whose id is `which`, or the first of the bot so named, or with None the first."""
     faults = stored.faults.read(stored.plan)
     if not faults:
         raise InputError(f"Tournament {stored.number} has no faults to reproduce.")
@@ -102,21 +134,25 @@ def _find_fault(
             return fault, record
     if re.fullmatch(r"[\d.]+", str(which)):
         raise InputError(f"There is no fault {which!r}. `arena faults` lists them.")
-    for found in stored.faults.read(stored.plan, find_entrant(setup.folder, stored, str(which))):
-        return found
+    entrant = find_entrant(setup.folder, stored, str(which))
+    if its_faults := stored.faults.read(stored.plan, entrant):
+        return its_faults[0]
     raise InputError(f"{which} has no faults in tournament {stored.number}.")
 
 
 def _allowance(script: Sequence[Question], limits: Limits) -> float:
     """The seconds that the bot had for its last answer."""
-    last = [it.message for question in script[-1:] for it in question.parts or [question]]
-    if not (last and "bank_ms" in last[0]):
+    if not script:
         return limits.start_time
-    return float(sum(message["move_ms"] for message in last) + last[0]["bank_ms"]) / 1000
+    messages = [part.message for part in script[-1].parts or [script[-1]]]
+    if "bank_ms" not in messages[0]:  # Only an `act` has it.
+        return limits.start_time
+    move_ms = sum(message["move_ms"] for message in messages)
+    return float(move_ms + messages[0]["bank_ms"]) / 1000
 
 
 def _lead_up(bot: RunningBot, question: Question) -> None:
-    """The recorded game goes on whatever the bot answers, unless it is gone."""
+    """Send a message from before the fault. The recorded game goes on whatever the answer is."""
     answers = []
     with _passing_over_strikes(question):
         answers = _ask(bot, question)
@@ -127,6 +163,7 @@ def _lead_up(bot: RunningBot, question: Question) -> None:
 
 @contextmanager
 def _passing_over_strikes(question: Question) -> Iterator[None]:
+    """Log a fault that is only a strike, and carry on. A graver one is raised."""
     try:
         yield
     except FaultError as error:
@@ -151,7 +188,8 @@ def _judge(question: Question, received: object) -> tuple[Action, bool]:
 
 
 def _receive(bot: RunningBot) -> Received:
-    while (received := bot.receive(100)) is None:
+    """Wait for the bot's next message, however long that takes."""
+    while (received := bot.receive(_CHECK_MEMORY_EVERY_MS)) is None:
         if fault := bot.excess(bot.meter.usage()):
             raise fault
     return received

@@ -14,8 +14,16 @@ from arena.settings.settings import Settings
 
 _FILES = Path(__file__).with_name("starter_files")
 _SUFFIXES = {".py": "python", ".js": "javascript", ".c": "c", ".java": "java"}
-_PYTHON: dict[type[Game], str] = {Racehorse: "racehorse", Dilemma: "dilemma", Blotto: "blotto"}
-_AGENTS = {f"kaggle:{name}": name for name in ("connectx", "halite", "hungry_geese", "rps")}
+_PYTHON_STARTERS: dict[type[Game], str] = {
+    Racehorse: "racehorse",
+    Dilemma: "dilemma",
+    Blotto: "blotto",
+}
+"""The games that have a Python starter of their own, with its name in _FILES."""
+_KAGGLE_STARTERS = {
+    f"kaggle:{name}": name for name in ("connectx", "halite", "hungry_geese", "rps")
+}
+"""Likewise for Kaggle's games."""
 # The one file of each language's sample that knows Racehorse. _FILES has one for any game.
 _STRATEGIES = {"javascript": "strategy.mjs", "c": "strategy.h", "java": "Strategy.java"}
 
@@ -53,16 +61,18 @@ def new_bot(
 
 def python_starter(game: Game) -> str:
     """The text of a Python bot for `game`, with the game's description as a comment."""
-    name = _PYTHON.get(type(game), "any")
+    name = _PYTHON_STARTERS.get(type(game), "any")
     if isinstance(game, KaggleGame):
-        name = _AGENTS.get(game.name, "kaggle")
+        name = _KAGGLE_STARTERS.get(game.name, "kaggle")
     text = (_FILES / f"{name}.py.txt").read_text(encoding="utf-8")
     comment = "".join(f"# {line}".rstrip() + "\n" for line in game.description.splitlines())
     docstring, _, code = text.partition("\n\n")
-    return "\n".join(filter(None, [docstring + "\n", comment, code]))
+    parts = [docstring + "\n", comment, code]
+    return "\n".join(part for part in parts if part)
 
 
 def _write_folder(path: Path, language: str, game: Game) -> None:
+    """Copy the language's sample bot, and fit it to the game."""
     shutil.copytree(sample_path(language), path, dirs_exist_ok=True)
     if type(game) is not Racehorse:
         shutil.copyfile(_FILES / _STRATEGIES[language], path / _STRATEGIES[language])

@@ -7,7 +7,7 @@ from arena.api.resolve import ResolvedBot
 from arena.api.setup import Setup
 from arena.games import Chance
 from arena.model.faults import FaultKind
-from arena.model.match import Board, MatchResult, MatchSpec
+from arena.model.match import Board, GameSpec, MatchResult, MatchSpec
 from arena.model.move_times import quantile
 from arena.pools.pool import Failure, Outcome, feed
 from arena.reports.faults import describe_fault
@@ -38,53 +38,74 @@ class Checkup:
 
 
 def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
+    """Give each bot a trial, and return the checkups in the same order."""
     game = replace(setup.game, rules=setup.game.load().trial_rules())
-    settings, house = setup.settings, setup.house
-    seats = range(game.players)
-
-    def spec(bot: ResolvedBot, games: int) -> MatchSpec:
-        boards = tuple(
-            Board(Chance(f"trial {n}"), tuple((seat - n) % len(seats) for seat in seats))
-            for n in range(games)
-        )
-        table = [bot, *[house] * (game.players - 1)]
-        digests, params = tuple(it.digest for it in table), tuple(it.params for it in table)
-        return MatchSpec(game, digests, boards, settings.limits, 1, settings.opening, params)
-
+    move_time = setup.settings.limits.move_time
     checkups: dict[int, Checkup] = {}
     untried = dict(enumerate(bots))
-    with setup.pool([*bots, house], game) as pool:
+    with setup.pool([*bots, setup.house], game) as pool:
         # Some games ask a seat for no move, so a bot that has made none gets a longer trial.
         for games in (_GAMES, max(_GAMES_IF_NOT_ASKED, game.players)):
-            for place, outcome in feed(pool, [(n, spec(it, games)) for n, it in untried.items()]):
-                checkups[place] = _checkup(bots[place].name, outcome, settings.limits.move_time)
-            untried = {n: bots[n] for n, it in checkups.items() if it.passed and not it.moves}
-    for place, bot in untried.items():
+            jobs = [(index, _match(setup, game, bot, games)) for index, bot in untried.items()]
+            for index, outcome in feed(pool, jobs):
+                checkups[index] = _checkup(bots[index].name, outcome, move_time)
+            untried = {
+                index: bots[index]
+                for index, checkup in checkups.items()
+                if checkup.passed and not checkup.moves
+            }
+    for index, bot in untried.items():
         problem = (
             f"{bot.name} could not be tried: in {games} games it was never asked to move. The game"
             " asks only when a seat has a choice, so check its rules, and any --opening."
         )
-        checkups[place] = replace(checkups[place], problem=problem)
-    return [checkups[place] for place in range(len(bots))]
+        checkups[index] = replace(checkups[index], problem=problem)
+    return [checkups[index] for index in range(len(bots))]
+
+
+def _match(setup: Setup, game: GameSpec, bot: ResolvedBot, games: int) -> MatchSpec:
+    """A match of one leg, with the bot at position 0. It moves one seat on with each game."""
+    boards = []
+    for number in range(games):
+        order = tuple((seat - number) % game.players for seat in range(game.players))
+        boards.append(Board(Chance(f"trial {number}"), order))
+    table = [bot] + [setup.house] * (game.players - 1)
+    return MatchSpec(
+        game=game,
+        bots=tuple(player.digest for player in table),
+        boards=tuple(boards),
+        limits=setup.settings.limits,
+        legs=1,
+        opening=setup.settings.opening,
+        params=tuple(player.params for player in table),
+    )
 
 
 def _checkup(name: str, outcome: Outcome, move_time: float) -> Checkup:
     if isinstance(outcome, Failure):
         problem = f"The arena or the game failed in {name}'s trial: {outcome.reason}"
-        return Checkup(name, problem, 0, None, move_time)
-    times, spent = outcome.move_times[0], outcome.time_spent[0]
+        return Checkup(bot=name, problem=problem, moves=0, slowest=None, move_time=move_time)
+    times = outcome.move_times[0]
+    spent = outcome.time_spent[0]
     return Checkup(
-        *(name, _problem(name, outcome), sum(times.values()), quantile(times, 1), move_time),
+        bot=name,
+        problem=_problem(name, outcome),
+        moves=sum(times.values()),
+        slowest=quantile(times, 1),
+        move_time=move_time,
         start_time=spent.starting,
         elapsed=spent.starting + spent.moving,
     )
 
 
 def _problem(name: str, result: MatchResult) -> str | None:
+    """The bot's first fault, explained, or None if it had none."""
     fault = next((fault for fault in result.faults if fault.position == 0), None)
     if fault is None:
         return None
-    tail = last_lines(b"".join(log.output for log in result.logs if log.position == 0))
-    told = fault.kind is FaultKind.ERROR or "The end of its output" in fault.detail
+    detail = fault.detail
+    # Add the end of its output, unless the detail has that already, or has a traceback.
+    if not fault.quotes_output and fault.kind is not FaultKind.ERROR:
+        detail += last_lines(b"".join(log.output for log in result.logs if log.position == 0))
     where = f" ({fault.place})" if fault.place else ""
-    return describe_fault(name, fault.kind, where, fault.detail + ("" if told else tail))
+    return describe_fault(name, fault.kind, where, detail)

@@ -13,9 +13,13 @@ from arena.bots.unpack.kaggle_agent import ADAPTER
 from arena.errors import BotError
 
 _IMPORTS_THE_SDK = re.compile(rb"\b(?:from|import) [\w, ]*?\b(?:protocol|sample_bots)\b")
+_HARMLESS_OPTIONS = ("-u", "-B", "-P")
+"""Options of Python's that make no difference to a bot in process."""
 
 
 class PythonScript(NamedTuple):
+    """A bot's script, and how it is to be run."""
+
     folder: Path
     argv: tuple[str, ...]
     """The script's path in the folder, and its arguments."""
@@ -24,18 +28,20 @@ class PythonScript(NamedTuple):
 
 
 def python_script(folder: Path, run: Sequence[str]) -> PythonScript:
-    """What `run` starts. Raises BotError, with the reason, unless it is such a script."""
+    """The script that the command `run` starts. Raises BotError, with the reason, if none."""
     if run[0] != sys.executable:
         raise BotError("It is not run by Python.")
     if tuple(run[1 : len(ADAPTER)]) == ADAPTER[1:]:
         raise BotError("It is a Kaggle agent.")
-    argv, names = list(dropwhile(("-u", "-B", "-P").__contains__, run[1:])), []
+    argv = list(dropwhile(lambda word: word in _HARMLESS_OPTIONS, run[1:]))
+    installed_first: frozenset[str] = frozenset()
     if argv and Path(argv[0]) == Path(run_script.__file__).resolve():
-        names, argv = argv[1].split(","), argv[2:]
+        _, bots = run_script.helpers_and_bots(argv[1])
+        installed_first = frozenset(bots)
+        argv = argv[2:]
     if not (argv and is_file(folder / argv[0])):
         raise BotError("Its command is not of the form: python SCRIPT.")
     files = (file for file in (folder / argv[0], *folder.rglob("*.py")) if file.is_file())
     if not any(_IMPORTS_THE_SDK.search(file.read_bytes()) for file in files):
         raise BotError("It does not import `protocol`.")
-    bots = frozenset(name[1:] for name in names if name.startswith("!"))
-    return PythonScript(folder, tuple(argv), bots)
+    return PythonScript(folder, tuple(argv), installed_first)

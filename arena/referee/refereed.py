@@ -1,0 +1,171 @@
+"""One player under the referee's rules for a leg: how it is asked, and what its faults cost."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from arena.games.stepper import DEFAULT, Choice
+from arena.model.faults import FaultError
+from arena.players.answers import check_answer
+from arena.referee.judging import judge
+from arena.referee.seat import Seat
+from protocol.codec import BATCH, Message
+
+STRIKES = 3
+"""This many strikes in one game are a forfeit."""
+
+
+class Player(Protocol):
+    """Whatever answers the protocol's messages: a process, a class, a recording."""
+
+    move_ms: int
+    bank_ms: int
+
+    def ask(self, message: Message) -> Message:
+        """Return the answer, of the right type and with the right id, or raise FaultError.
+
+        The answer to a batch holds one item for each message. Those items are not yet checked.
+        """
+
+    def stop(self) -> None: ...
+
+
+class Moment(NamedTuple):
+    """When a fault happened. The fields are those of FaultRecord."""
+
+    board: int = 0
+    message: int = 0
+    place: str = ""
+    move: int | None = None
+
+
+class RefereedPlayer:
+    """Puts the games' questions to one player, singly or in batches, and judges its answers.
+
+    With no player, or once the player has forfeited, it plays default actions.
+    """
+
+    def __init__(
+        self,
+        player: Player | None,
+        report: Callable[["RefereedPlayer", FaultError, Moment], None],
+        params: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`report` is called at each fault. `params` are sent to the bot with each `start`."""
+        self.player = player
+        self.last_id = 0
+        """The id of the last message that it was sent."""
+        self.games_started = 0
+        """How many of the leg's games it has been sent `start` for."""
+        self._report = report
+        self._params = params or {}
+
+    def start(self, seat: Seat) -> None:
+        """Tell it that a game begins."""
+        if self.player is not None:
+            self.games_started += 1
+        self._tell(seat, seat.start_message(self.last_id + 1, self._params))
+
+    def act(self, seat: Seat) -> Choice:
+        """Ask it to move. If that ends in a fault, the default action is played."""
+        player = self.player
+        if player is None:
+            return DEFAULT
+        self.last_id += 1
+        message = seat.act_message(self.last_id, player.move_ms, player.bank_ms)
+        stepper = seat.stepper
+        try:
+            action = player.ask(message)["action"]
+            return judge(action, stepper.legal[seat.number], message["view"], stepper.state)
+        except FaultError as fault:
+            self._penalise(fault, seat, message)
+            return DEFAULT
+
+    def end(self, seat: Seat, payoffs: Sequence[float]) -> None:
+        """Tell it that a game is over."""
+        self._tell(seat, seat.end_message(self.last_id + 1, payoffs))
+
+    def start_batch(self, seats: Sequence[Seat]) -> None:
+        """As `start`, for its seats in several games at once."""
+        if self.player is not None:
+            self.games_started += len(seats)
+        messages = [
+            seat.start_message(message_id, self._params)
+            for message_id, seat in enumerate(seats, self.last_id + 1)
+        ]
+        self._ask_batch(seats, messages)
+
+    def act_batch(self, seats: Sequence[Seat]) -> list[Choice]:
+        """As `act`, for its seats in several games at once."""
+        if self.player is None:
+            return [DEFAULT] * len(seats)
+        move_ms, bank_ms = self.player.move_ms, self.player.bank_ms
+        messages = [
+            seat.act_message(message_id, move_ms, bank_ms)
+            for message_id, seat in enumerate(seats, self.last_id + 1)
+        ]
+        return self._ask_batch(seats, messages)
+
+    def end_batch(self, seats: Sequence[Seat]) -> None:
+        """As `end`, for its seats in several games at once."""
+        messages = [
+            seat.end_message(message_id, seat.stepper.payoffs())
+            for message_id, seat in enumerate(seats, self.last_id + 1)
+        ]
+        self._ask_batch(seats, messages)
+
+    def forfeit(self, fault: FaultError, moment: Moment | None = None) -> None:
+        """Stop the player for good, and report the fault."""
+        if self.player:
+            self.player.stop()
+            self.player = None
+        self._report(self, fault, moment or Moment())
+
+    def _tell(self, seat: Seat, message: Message) -> None:
+        """Send a message whose answer only has to be `ready`."""
+        if self.player is not None:
+            self.last_id += 1
+            try:
+                self.player.ask(message)
+            except FaultError as fault:
+                self._penalise(fault, seat, message)
+
+    def _ask_batch(self, seats: Sequence[Seat], messages: list[Message]) -> list[Choice]:
+        """Send messages of one type. Return the choices, which mean something only for `act`."""
+        choices = [DEFAULT] * len(messages)
+        if self.player is None:
+            return choices
+        for seat, message in zip(seats, messages, strict=True):
+            message["board"] = seat.board
+        batch = {"type": BATCH, "id": self.last_id + 1, "messages": messages}
+        self.last_id += len(messages)
+        try:
+            answers = self.player.ask(batch)["answers"]
+        except FaultError as fault:  # No game has its answer, so it is a fault in each.
+            for seat, message in zip(seats, messages, strict=True):
+                self._penalise(fault, seat, message)
+            return choices
+        acting = messages[0]["type"] == "act"
+        for index, seat in enumerate(seats):
+            message = messages[index]
+            try:
+                answer = check_answer(answers[index], message)
+                if acting:
+                    stepper = seat.stepper
+                    legal = stepper.legal[seat.number]
+                    choices[index] = judge(answer["action"], legal, message["view"], stepper.state)
+            except FaultError as fault:
+                self._penalise(fault, seat, message)
+        return choices
+
+    def _penalise(self, fault: FaultError, seat: Seat, message: Message) -> None:
+        """Give the player a strike. It forfeits at the last strike, or for a graver fault."""
+        if self.player is None:  # It forfeited earlier in this batch.
+            return
+        moment = Moment(board=seat.board, message=message["id"])
+        if message["type"] == "act":
+            moment = moment._replace(place=seat.stepper.state.position(), move=seat.stepper.moves)
+        seat.strikes += 1
+        if fault.kind.is_strike and seat.strikes < STRIKES:
+            self._report(self, fault, moment)
+        else:
+            self.forfeit(fault, moment)
