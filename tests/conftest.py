@@ -1,3 +1,5 @@
+"""The fixtures that all tests share: above all `arena`, the installed command."""
+
 import json
 import os
 import shutil
@@ -16,12 +18,14 @@ from arena.cli.app import app
 from arena.sandbox.detect import choose_sandbox
 from tests.matches import take_turns
 from tests.processes import bots_under, wait_for
+from tests.tracebacks import assert_no_arena_traceback
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "arena"))
 PLAYING = ("run", "resume", "duel", "gauntlet", "demo", "submit")
+"""The commands that start processes, and so cannot be run inside the test's own."""
 QUICK = 'boards = 1\nmove_time = "5s"\nstart_time = "60s"\n'
 # The tests start hundreds of interpreters, which would each compile the arena again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -33,9 +37,10 @@ class Arena:
     """The installed command, in a league of its own."""
 
     def __init__(self, folder, temporary):
-        self.folder, self.temporary = folder, temporary
+        self.folder = folder
+        self.temporary = temporary
         self.gate = temporary / "gate"
-        """While it exists, a run of the game `for_two` stalls in mid-match, after its first."""
+        """While this file exists, a run of the game of `for_two` stalls in its second match."""
         self.environment = {
             **os.environ,
             "TMPDIR": str(temporary),
@@ -44,6 +49,7 @@ class Arena:
         self.started = []
 
     def __call__(self, *arguments, status=0, typed="", **options):
+        """Run a command to its end, with `typed` as its input, and check its exit status."""
         done = subprocess.run(
             [COMMAND, *map(str, arguments)],
             **{"cwd": self.folder, "env": self.environment, **options},
@@ -53,11 +59,15 @@ class Arena:
             timeout=240,
         )
         assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr or "arena/cli" not in done.stderr
+        assert_no_arena_traceback(done.stderr)
         assert "Exception ignored" not in done.stderr
         return done
 
     def start(self, *arguments, prefix=()):
+        """Start a command. As the test ends, it is killed and checked for tracebacks.
+
+        The check misses only what the test has read straight from the process's `stderr`.
+        """
         process = subprocess.Popen(
             [*prefix, COMMAND, *map(str, arguments)],
             cwd=self.folder,
@@ -98,7 +108,7 @@ class Arena:
 
     def enter(self, *bots):
         """Like `submit --no-check`, without the cost of a command."""
-        assert not any(each.error for each in self.league.submit(*bots, check=False))
+        assert not any(submission.error for submission in self.league.submit(*bots, check=False))
 
     @property
     def league(self):
@@ -108,22 +118,30 @@ class Arena:
         return sum(status.matches_done for status in self.league.tournaments())
 
     def leaves_nothing(self):
+        """Wait until no bot and no temporary folder of its commands is left."""
         wait_for(
             lambda: not bots_under(self.temporary) and not list(self.temporary.glob("arena-*"))
         )
 
 
 def make_arena(folder, fresh=True):
-    """Short games and generous clocks, so that only tests of the clocks can meet them."""
+    """Yield an Arena, and then check that its commands ended cleanly.
+
+    A `fresh` one gets short games, and clocks so generous that only a test of them runs out.
+    """
     with tempfile.TemporaryDirectory() as temporary:
         arena = Arena(folder, Path(temporary).resolve())
         if fresh:
             arena.write("arena.toml", QUICK + "[rules]\nhands = 2\n")
         yield arena
+        errors = []
         for process in arena.started:
             process.kill()
-            process.communicate()
+            _, its_errors = process.communicate()  # With all that an earlier call has returned.
+            errors.append(its_errors or "")
         arena.leaves_nothing()
+        for text in errors:
+            assert_no_arena_traceback(text)
 
 
 @pytest.fixture
@@ -138,11 +156,13 @@ def shared_arena(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def sandboxed():
+    """Skip the test where the sandbox does not work."""
     if warning := choose_sandbox("auto", ())[1]:
         pytest.skip(warning)
 
 
 def need(*programs):
+    """Skip the test unless these programs are installed."""
     if missing := [program for program in programs if not shutil.which(program)]:
         pytest.skip(f"not installed: {', '.join(missing)}")
 
