@@ -14,6 +14,7 @@ from arena.players import clock, leg
 from arena.referee.match import play_match
 from arena.sandbox import meter
 from tests.matches import kinds, output, play, set_up, take_turns
+from tests.players.simulated_time import LAUNCH, simulate_sleeps
 from tests.scripts import BOTS, sdk_bot
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="waits for a core are known on Linux")
@@ -28,6 +29,7 @@ def burn(seconds):
 
 @contextmanager
 def one_core(busy_loops=0):
+    """Keep the test and its bots on one core, with that many other processes competing for it."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(allowed)})
     loop = [sys.executable, "-c", "while True: pass"]
@@ -36,9 +38,9 @@ def one_core(busy_loops=0):
         yield
     finally:
         os.sched_setaffinity(0, allowed)
-        for each in loops:
-            each.kill()
-            each.wait()
+        for process in loops:
+            process.kill()
+            process.wait()
 
 
 def test_a_spinning_bot_is_stopped_once_it_has_had_its_time(tmp_path):
@@ -213,18 +215,24 @@ def test_with_four_cores_one_thread_pays_a_quarter_of_its_cpu_time(tmp_path):
 
 
 @pytest.mark.parametrize("slow", [0, 1])
-def test_each_bot_is_timed_to_its_own_hello(tmp_path, slow):
-    bots = [sdk_bot("time.sleep(0.05)", "import time")] * 2
-    bots[slow] = sdk_bot("pass", "import time; time.sleep(2)")
-    spent = play(tmp_path, *bots).time_spent
-    assert spent[slow].starting > 2 and spent[slow].starting > spent[1 - slow].starting + 1
-    assert spent[1 - slow].moving >= 5 * 0.05 and spent[slow].legs == 1
+def test_each_bot_is_timed_to_its_own_hello(tmp_path, monkeypatch, slow):
+    quick = 1 - slow
+    before_hello, before_move = [0, 0], [0, 0]
+    before_hello[slow] = 2
+    before_move[quick] = 0.05
+    simulate_sleeps(monkeypatch, before_hello, before_move)
+    spent = play(tmp_path, sdk_bot("pass"), sdk_bot("pass"), moves=5).time_spent
+    # The referee may take up to 20 ms to notice a hello.
+    assert spent[slow].starting == pytest.approx(LAUNCH + 2, abs=0.021)
+    assert spent[quick].starting == pytest.approx(LAUNCH, abs=0.021)
+    assert spent[quick].moving == pytest.approx(5 * 0.05)
+    assert spent[slow].legs == 1
 
 
 @pytest.mark.parametrize("sleeps", [(60, 1.8), (1.8, 60)])
-def test_a_slow_starter_gives_the_other_bot_no_more_start_time(tmp_path, sleeps):
-    bots = [sdk_bot("pass", f"import time; time.sleep({seconds})") for seconds in sleeps]
-    result = play(tmp_path, *bots, start_time=1)
+def test_a_slow_starter_gives_the_other_bot_no_more_start_time(tmp_path, monkeypatch, sleeps):
+    simulate_sleeps(monkeypatch, before_hello=sleeps)
+    result = play(tmp_path, sdk_bot("pass"), sdk_bot("pass"), start_time=1)
     assert [(fault.position, fault.kind) for fault in result.faults] == [(0, "start"), (1, "start")]
     assert all(spent.starting >= 1 for spent in result.time_spent)
 
