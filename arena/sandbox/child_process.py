@@ -76,8 +76,12 @@ class ChildProcess:
         try:
             return self._process.wait(kill_after)
         except subprocess.TimeoutExpired:
-            self._process.kill()
+            self.kill()
             return self._process.wait()
+
+    def kill(self) -> None:
+        """End it at once, with no chance to clean up."""
+        self._process.kill()
 
 
 def end_when_input_closes(stop_signal: signal.Signals, grace: float, exit_code: int) -> None:
