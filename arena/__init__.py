@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+# A public name is listed three times: here for type checkers, in `__all__`, and in `_MODULE_OF`.
+# tests/test_public_names.py keeps the three in step.
 if TYPE_CHECKING:
     from arena.api.authoring.reproduction import Reproduction
     from arena.api.authoring.starters import new_bot
@@ -78,7 +80,15 @@ _MODULE_OF = {
 
 
 def __getattr__(name: str) -> object:
-    """Load a public name on first use. Bots import arena.games, and pay for it at every leg."""
+    """Import a public name when it is first used.
+
+    Bots import `arena.games` at every leg, and would otherwise wait for the whole arena to load.
+    """
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'arena' has no attribute {name!r}")
     return getattr(import_module(_MODULE_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    """List the public names too, so that `dir`, `help` and tab completion find them."""
+    return sorted({*globals(), *__all__})
