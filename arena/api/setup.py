@@ -14,9 +14,8 @@ from arena.bots.copies import BotCopies
 from arena.bots.host import Host
 from arena.bots.python.python_script import python_script
 from arena.errors import BotError, DamagedCopyError, InputError
-from arena.games import GameError
+from arena.games import Game, GameError, catalog
 from arena.games.conformance import check_game
-from arena.games.racehorse import Racehorse
 from arena.model.entrants import Entrant
 from arena.model.match import GameSpec
 from arena.pools.local import LocalPool
@@ -37,14 +36,16 @@ class Setup:
         self.folder = folder
         self.settings = settings
         self.scratch = scratch
+        """Copies of the bots that this command names by path. They go when the command ends."""
 
     @cached_property
     def game(self) -> GameSpec:
+        """The game of the settings. Raises InputError if it fails the conformance check."""
         spec = self.settings.game_spec()
         try:
             game = spec.load()
-            # The test suite has checked the usual game, and each command would wait for it again.
-            if type(game) is not Racehorse or game.rules != Racehorse().rules:
+            # The test suite checks the default game, so that no command need wait for that.
+            if not _is_default(game):
                 check_game(game)
         except GameError as error:
             raise InputError(str(error)) from None
@@ -59,35 +60,42 @@ class Setup:
 
     @cached_property
     def house(self) -> ResolvedBot:
+        """The game's house bot, which fills the seats for which there is no entrant."""
         return self.find(self.game.load().house_bot)
 
     def find(self, bot: BotRef) -> ResolvedBot:
+        """Find the bot that the user means. One given by its path is copied to `scratch`."""
         try:
             return resolve(self.folder, bot, self.scratch)
         except BotError as error:
             raise BotError(f"{bot} is refused. {error}") from None
 
     def _copies_of(self, digest: str) -> BotCopies:
-        """The league's copy if it is sound, since that one may be built already."""
-        fresh = self.scratch.holds(digest) and not self.folder.copies.holds(digest)
-        return self.scratch if fresh else self.folder.copies
+        """Where to take a bot from: the league if its copy is sound, as it may be built already."""
+        only_in_scratch = self.scratch.holds(digest) and not self.folder.copies.holds(digest)
+        return self.scratch if only_in_scratch else self.folder.copies
 
     def keep(self, digest: str) -> None:
         """Have the league keep a copy of the bot. This also mends a damaged one."""
         self.folder.copies.adopt(self._copies_of(digest), digest)
 
     def verify(self, bot: ResolvedBot | Entrant) -> None:
+        """Raise DamagedCopyError if the arena's copy of the bot is missing or altered."""
         try:
             self._copies_of(bot.digest).verify(bot.digest)
         except DamagedCopyError as error:
             raise DamagedCopyError(f"{bot.name} cannot be played. {error}") from None
 
     def host(self, bots: Iterable[ResolvedBot | Entrant], must_build: bool = False) -> Host:
-        """With these bots ready. Others can still be played."""
+        """Make this machine's host, with these bots verified and built. It can play others too.
+
+        With `must_build`, a bot that cannot be built raises BotError. Without it, that bot
+        forfeits.
+        """
         bots = list(bots)
         copies = [self.folder.copies, self.scratch]
         if any(self._is_damaged_in_league(bot.digest) for bot in bots):
-            copies.reverse()
+            copies.reverse()  # The first that has a bot is used, and the scratch copy is sound.
         host = Host(self.sandbox, tuple(copies), self.settings.cores)
         for bot in bots:
             self.verify(bot)
@@ -107,7 +115,8 @@ class Setup:
         host = self.host(bots)
         for bot in bots:
             try:
-                if not host.problem(bot.digest):  # Such a bot forfeits, as it would anywhere.
+                # A bot that cannot be built is let through. It forfeits, as it would anywhere.
+                if not host.problem(bot.digest):
                     program = host.program(bot.digest)
                     python_script(program.folder, program.run)
             except BotError as error:
@@ -146,7 +155,10 @@ class Setup:
         cluster: str | None = None,
         in_process: bool = False,
     ) -> Iterator[Pool]:
-        """`bots` are those known at the start. Any other of the league's may join later."""
+        """Open the workers, on this machine or on the Dask cluster at that address.
+
+        `bots` are those known at the start. Any other of the league's may join later.
+        """
         pool: Pool
         if cluster is None:
             required = self.settings.sandbox == "required"
@@ -172,7 +184,14 @@ class Setup:
             yield pool
 
 
+def _is_default(game: Game) -> bool:
+    """Whether this is the catalog's default game, with its default rules."""
+    default = catalog.find(catalog.DEFAULT)
+    return type(game) is default and game.rules == default().rules
+
+
 @contextmanager
 def open_setup(folder: LeagueFolder, settings: Settings) -> Iterator[Setup]:
+    """Make a Setup, with a scratch folder that is removed when the block ends."""
     with tempfile.TemporaryDirectory(dir=janitor.folder()) as scratch:
         yield Setup(folder, settings, BotCopies(Path(scratch)))
