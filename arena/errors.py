@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+_MOST_CHOICES_LISTED = 20
+
 
 class ArenaError(Exception):
     """Something could not be done: a run failed, or a requirement was not met."""
@@ -21,9 +23,11 @@ class DamagedCopyError(ArenaError):
 
 def suggest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid word, or lists them when none is near."""
-    from difflib import get_close_matches  # Here, because bots import this module.
+    from difflib import get_close_matches  # Not at the top: every bot would wait for it.
 
     words = list(valid)
     if near := get_close_matches(word.lower(), words, n=1):
         return f"Did you mean {near[0]!r}?"
-    return f"Choose from: {', '.join(words[:20])}{', ...' if len(words) > 20 else '.'}"
+    listed = ", ".join(words[:_MOST_CHOICES_LISTED])
+    ending = ", ..." if len(words) > _MOST_CHOICES_LISTED else "."
+    return f"Choose from: {listed}{ending}"

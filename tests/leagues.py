@@ -23,7 +23,9 @@ class InstantPool:
     """Answers each spec at once, with `stand_in(spec)`."""
 
     def __init__(self, stand_in, size=8):
-        self.stand_in, self.size, self.ended = stand_in, size, []
+        self.stand_in = stand_in
+        self.size = size
+        self.ended = []
 
     def has_room(self):
         return len(self.ended) < self.size
@@ -40,14 +42,21 @@ class InstantPool:
 
 
 def replayable_match(spec, rng=random.Random(1)):  # noqa: B008
-    """Each board is played once, at random. In each leg, better bots tend to get better seats."""
-    game, games = spec.game.load(), []
+    """Make up a result that can be replayed, without starting any bot.
+
+    Each board is played once, at random, and that game serves for all its legs. In each leg, the
+    stronger bots tend to be given the seats that did better.
+    """
+    game = spec.game.load()
+    games = []
     for number, board in enumerate(spec.boards):
-        state, choices = deal(game, board.chance), []
+        state = deal(game, board.chance)
+        choices = []
         while not state.is_terminal():
             legal = state.legal_actions()
             choice = 0 if "pass" in legal and rng.random() < 0.8 else rng.randrange(len(legal))
-            choices += [choice] * (len(legal) > 1)
+            if len(legal) > 1:  # A forced move is not stored.
+                choices.append(choice)
             state.apply(legal[choice])
         payoffs = tuple(state.payoffs())
         seats = sorted(range(game.players), key=payoffs.__getitem__)
@@ -58,7 +67,13 @@ def replayable_match(spec, rng=random.Random(1)):  # noqa: B008
             games.append(Played(leg, number, positions, payoffs, tuple(choices)))
     games.sort(key=lambda played: played.leg)
     times = tuple(bucket_counts(rng.lognormvariate(-5, 1) for _ in range(40)) for _ in spec.bots)
-    return MatchResult(tuple(games), (), (), times, tuple(map(dict, game.tally(state))))
+    return MatchResult(
+        tuple(games),
+        faults=(),
+        logs=(),
+        move_times=times,
+        tallies=tuple(map(dict, game.tally(state))),
+    )
 
 
 def make_plan(plan_type, settings, entrants, **of_its_kind):
@@ -81,16 +96,17 @@ def spec_of(plan, match):
 
 @contextmanager
 def new_tournament(folder, bots, matches, **settings):
-    """A stand-in bot's digest is its strength."""
-    folder, chosen = LeagueFolder(Path(folder)), Settings(**settings)
+    """Store a round robin of stand-in bots, with no match played. A digest is a bot's strength."""
+    folder = LeagueFolder(Path(folder))
     folder.create()
     entrants = tuple(Entrant(f"bot{n:03}", 1, str(n / bots)) for n in range(bots))
-    plan = make_plan(RoundRobinPlan, chosen, entrants)
+    plan = make_plan(RoundRobinPlan, Settings(**settings), entrants)
     with folder.database() as database:
         yield add_tournament(database, plan, Goal(matches))
 
 
 def run(stored, stand_in):
+    """Play a round robin to its goal, with `stand_in(spec)` as each result, and rate it."""
     scheduler = RoundRobinScheduler(stored, Length())
     Runner(stored, scheduler, Length(), lambda progress: None).run(InstantPool(stand_in))
     while RoundRobinRatings(stored).rate_some():
@@ -98,6 +114,7 @@ def run(stored, stand_in):
 
 
 def synthetic_league(folder, bots, matches, stand_in=replayable_match, **settings):
+    """Make a league with one round robin of stand-in bots, played and rated."""
     with new_tournament(folder, bots, matches, **settings) as stored:
         run(stored, stand_in)
     return League(folder)

@@ -26,10 +26,15 @@ class LeagueFolder:
         self.lock = RunLock(self.data)
 
     def exists(self) -> bool:
-        """Copies of bots without a database are a damaged league, and not a new one."""
+        """Whether the folder holds a league.
+
+        Copies of bots without a database count as one, so that it is reported as damaged, and is
+        not replaced by a new one.
+        """
         return self._file.is_file() or self.copies.root.is_dir()
 
     def create(self) -> None:
+        """Create an empty league, unless the folder holds one."""
         if not self.exists():
             self.data.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds the secret seeds.
             (self.data / ".gitignore").write_text("*\n")
@@ -37,6 +42,7 @@ class LeagueFolder:
 
     @contextmanager
     def database(self) -> Iterator[Database]:
+        """Open the league's database. Raises InputError if there is no league."""
         if not self.exists():
             raise InputError(
                 f"There is no league in {self.path}. Start one with: arena submit BOT..."
@@ -53,7 +59,7 @@ class LeagueFolder:
 
     @contextmanager
     def tournament(self, number: int | None) -> Iterator[StoredTournament]:
-        """That tournament, or else the latest that is not a gauntlet."""
+        """Open the tournament with that number, or for None the latest that has a leaderboard."""
         with self.database() as database:
             kinds = tournament_kinds(database)
             rated = rated_tournaments(database)

@@ -4,7 +4,7 @@ import logging
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
@@ -20,7 +20,7 @@ from arena.api.tournaments import begin_run
 from arena.bots.params import check_params
 from arena.errors import InputError
 from arena.model.entrants import Entrant
-from arena.model.rows import Duel, GauntletResult
+from arena.model.rows import Duel, GauntletResult, Progress
 from arena.sandbox import janitor
 from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.length import Goal, Length
@@ -31,8 +31,9 @@ from arena.tournament.gauntlet.scheduler import GauntletScheduler
 from arena.tournament.gauntlet.verdicts import Verdicts
 
 _log = logging.getLogger(__name__)
-MOST_VARIANTS = 100
-Result = TypeVar("Result")
+_MOST_VARIANTS = 100
+_Result = TypeVar("_Result")
+"""What a run is read as: a GauntletResult or a Duel."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,15 @@ class GauntletRequest:
     """What the user wants to know, and how long they will wait."""
 
     field: Sequence[BotRef]
+    """The bots that the candidates play against. If it is empty, they play the house bot, or in a
+    game for two the baseline itself, if there is one.
+    """
     baseline: BotRef | None
     best: bool
     margin: float
     min_boards: int
     deadline: float
+    """When to stop, as `time.time()`."""
     seed: str
     cluster: str | None
     in_process: bool = False
@@ -57,78 +62,102 @@ def gauntlet(
     request: GauntletRequest,
     show: Callable[[GauntletResult], None],
 ) -> GauntletResult:
+    """Play a new gauntlet, and return its table. `show` is given the table as it goes.
+
+    The candidates are `bots`, each with every combination of `params`, or else the league's active
+    bots. The gauntlet is stored only if the folder holds a league.
+    """
     if request.best and request.baseline is not None:
         raise InputError("--best and --baseline ask different things. Give only one of them.")
     if params and not bots:
         raise InputError("--param needs a bot to vary. Name one: arena gauntlet BOT --param ...")
     grid = _grid(params, len(bots))
     if bots:
-        found = _find(setup, bots)
-        candidates = [replace(it, params={**it.params, **each}) for it in found for each in grid]
+        candidates = [
+            replace(bot, params={**bot.params, **combination})
+            for bot in _find(setup, bots)
+            for combination in grid
+        ]
     else:
         baseline = None if request.baseline is None else setup.find(request.baseline)
-        league = [of_version(it) for it in setup.folder.bots() if it.active]
-        candidates = [it for it in league if not (baseline and _is_same(it, baseline))]
+        active = [of_version(version) for version in setup.folder.bots() if version.active]
+        candidates = [bot for bot in active if not (baseline and _is_same(bot, baseline))]
     if len(candidates) < (1 if request.baseline is not None else 2):
         raise InputError(
             "A gauntlet needs two candidates, or one and a --baseline. Name some bots, vary one"
             " with --param, or submit some to the league."
         )
-    plan, stores = _plan(setup, candidates, request), setup.folder.exists()
+    plan = _plan(setup, candidates, request)
+    is_kept = setup.folder.exists()
 
-    def result(verdicts: Verdicts) -> GauntletResult:
-        it = gauntlet_result(verdicts)
-        return it if stores else replace(it, tournament=None)
+    def read_result(verdicts: Verdicts) -> GauntletResult:
+        result = gauntlet_result(verdicts)
+        return result if is_kept else replace(result, tournament=None)
 
-    with _league(setup, stores) as folder:
-        return _play(setup, folder, plan, request, result, show)
+    with nullcontext(setup.folder) if is_kept else _temporary_league() as folder:
+        return _play(setup, folder, plan, request, read_result, show)
 
 
 def duel(setup: Setup, a: BotRef, request: GauntletRequest, show: Callable[[Duel], None]) -> Duel:
-    """A is the one candidate, and B is the request's baseline."""
+    """Compare bot A with B, which is the request's baseline. Nothing is stored in the league."""
     plan = _plan(setup, [setup.find(a)], request)
     if request.cluster is None:
         setup.host(plan.entrants, must_build=True)
 
-    def result(verdicts: Verdicts) -> Duel:
-        it = gauntlet_result(verdicts)
-        [row] = it.candidates
-        forfeits = {f"A ({a})": row.forfeit, f"B ({request.baseline})": it.baseline_forfeit}
+    def read_result(verdicts: Verdicts) -> Duel:
+        result = gauntlet_result(verdicts)
+        [row] = result.candidates
+        forfeits = {f"A ({a})": row.forfeit, f"B ({request.baseline})": result.baseline_forfeit}
         reasons = [f"{who} {why}" for who, why in forfeits.items() if why]
         verdict = row.verdict
-        if it.baseline_forfeit:
+        if result.baseline_forfeit:
             verdict = "undecided" if row.forfeit else "better"
         return Duel(
-            *(verdict, row.difference, row.low, row.high, row.boards, it.unit, it.margin),
+            verdict=verdict,
+            difference=row.difference,
+            low=row.low,
+            high=row.high,
+            boards=row.boards,
+            unit=result.unit,
+            margin=result.margin,
             forfeit="\n".join(reasons) or None,
-            field=it.field,
-            void=it.void,
+            field=result.field,
+            void=result.void,
             repeats=row.repeats,
         )
 
-    with _league(setup, stores=False) as folder:
-        return _play(setup, folder, plan, request, result, show)
+    with _temporary_league() as folder:
+        return _play(setup, folder, plan, request, read_result, show)
 
 
 def _grid(params: Mapping[str, object], bots: int) -> list[dict[str, Any]]:
-    """Every combination of the values."""
-    values = [list(it) if isinstance(it, list | tuple | range) else [it] for it in params.values()]
+    """Every distinct combination of the parameters' values, for that many bots to be given.
+
+    A parameter has one value, or a list, tuple or range of them.
+    """
+    values = [
+        list(given) if isinstance(given, list | tuple | range) else [given]
+        for given in params.values()
+    ]
     size = prod(map(len, values)) * bots
-    if params and not 1 <= size <= MOST_VARIANTS:
+    if params and not 1 <= size <= _MOST_VARIANTS:
         raise InputError(
-            f"--param makes {count(size, 'candidate')}; 1 to {MOST_VARIANTS} may play."
+            f"--param makes {count(size, 'candidate')}; 1 to {_MOST_VARIANTS} may play."
         )
-    grid = (check_params(dict(zip(params, each, strict=True))) for each in product(*values))
-    return list({repr(each): each for each in grid}.values())
+    distinct = {}
+    for chosen in product(*values):
+        combination = check_params(dict(zip(params, chosen, strict=True)))
+        distinct[repr(combination)] = combination
+    return list(distinct.values())
 
 
 def _find(setup: Setup, bots: Sequence[BotRef]) -> list[ResolvedBot]:
-    """Bots from outside the league that would share a name keep the paths that they were given."""
-    found = {str(bot): setup.find(bot) for bot in bots}
-    uses = Counter(it.name for it in found.values())
+    """Find the bots. One from outside the league is called by its path if its name is shared."""
+    by_reference = {str(bot): setup.find(bot) for bot in bots}
+    uses = Counter(bot.name for bot in by_reference.values())
     return [
-        replace(it, name=given) if uses[it.name] > 1 and not it.version else it
-        for given, it in found.items()
+        replace(bot, name=reference) if uses[bot.name] > 1 and not bot.version else bot
+        for reference, bot in by_reference.items()
     ]
 
 
@@ -139,16 +168,18 @@ def _is_same(a: ResolvedBot, b: ResolvedBot) -> bool:
 def _plan(
     setup: Setup, candidates: Sequence[ResolvedBot], request: GauntletRequest
 ) -> GauntletPlan:
+    """Make the plan. Its entrants are the candidates, then any baseline, then the field."""
     has_baseline = request.baseline is not None
     head_to_head = has_baseline and not request.field and setup.game.players == 2
     entrants = [bot.entrant for bot in candidates]
 
     def add(given: BotRef, role: str) -> None:
-        """Under the name that it was given, and with its role if that is a candidate's too."""
-        entrant, name = setup.find(given).entrant, str(given)
+        """Add an entrant, named as the user gave it. If that name is taken, its role is added."""
+        entrant = setup.find(given).entrant
+        name = str(given)
         while name in [other.name for other in entrants]:
             name += f" ({role})"
-        entrants.append(Entrant(name, 0, entrant.digest, entrant.params))
+        entrants.append(Entrant(name, version=0, digest=entrant.digest, params=entrant.params))
 
     if request.baseline is not None:
         add(request.baseline, "baseline")
@@ -156,12 +187,12 @@ def _plan(
         for rival in request.field or [setup.game.load().house_bot]:
             add(rival, "field")
     terms = Terms(
-        len(candidates),
-        request.margin,
-        has_baseline,
-        head_to_head,
-        request.best,
-        request.min_boards,
+        candidates=len(candidates),
+        margin=request.margin,
+        baseline=has_baseline,
+        head_to_head=head_to_head,
+        best=request.best,
+        min_boards=request.min_boards,
         in_process=request.in_process,
     )
     if request.in_process:
@@ -170,11 +201,8 @@ def _plan(
 
 
 @contextmanager
-def _league(setup: Setup, stores: bool) -> Iterator[LeagueFolder]:
-    """Where the matches go: to the user's league, or to one that lasts only as long as the run."""
-    if stores:
-        yield setup.folder
-        return
+def _temporary_league() -> Iterator[LeagueFolder]:
+    """An empty league, to hold the matches of a run that is not kept."""
     with tempfile.TemporaryDirectory(dir=janitor.folder()) as scratch:
         folder = LeagueFolder(Path(scratch))
         folder.create()
@@ -186,24 +214,31 @@ def _play(
     folder: LeagueFolder,
     plan: GauntletPlan,
     request: GauntletRequest,
-    result: Callable[[Verdicts], Result],
-    show: Callable[[Result], None],
-) -> Result:
-    with folder.database() as database, folder.lock.hold(gauntlet=True) as claim:
-        if folder is setup.folder:
-            for digest in {plan.house, *(it.digest for it in plan.entrants)}:
+    read_result: Callable[[Verdicts], _Result],
+    show: Callable[[_Result], None],
+) -> _Result:
+    """Store the plan in `folder`, play it while showing the result so far, and return the last."""
+    is_kept = folder is setup.folder
+    with folder.database() as database, folder.lock.hold_for_gauntlet() as claim:
+        if is_kept:
+            for digest in {plan.house, *(entrant.digest for entrant in plan.entrants)}:
                 setup.keep(digest)
         with setup.pool(plan.entrants, plan.game, request.cluster, request.in_process) as pool:
             stored = add_tournament(database, plan, Goal())
             claim(stored.number)
-            if folder is setup.folder:
+            if is_kept:
                 _log.info("The gauntlet is tournament %d.", stored.number)
             scheduler = GauntletScheduler(stored)
             verdicts = scheduler.verdicts
-            after_round = lru_cache(maxsize=1)(lambda _: result(verdicts))
-            length = Length(deadline=request.deadline)
-            run = begin_run(
-                setup, stored, pool, length, lambda _: show(after_round(verdicts.round))
-            )
+
+            # Progress is shown several times a second, but the result changes only once a round.
+            @lru_cache(maxsize=1)
+            def result_after(rounds: int) -> _Result:
+                return read_result(verdicts)
+
+            def show_result(progress: Progress) -> None:
+                show(result_after(verdicts.round))
+
+            run = begin_run(setup, stored, pool, Length(deadline=request.deadline), show_result)
             GAUNTLET.play_with(scheduler, run)
-        return result(verdicts)
+        return read_result(verdicts)

@@ -11,6 +11,9 @@ from arena.text import tidy_text
 
 SAMPLE = "sample:"
 LONGEST = 64
+"""The most characters in a bot's name."""
+_ROOM_FOR_A_NUMBER = 5
+"""The characters kept free at the end of a name, for a space and a number that set it apart."""
 _RESERVED = (SAMPLE, "house:")
 # Letters and marks that are drawn as nothing, beside those of the categories Cf and Zs.
 _BLANKS = re.compile(
@@ -20,8 +23,10 @@ _BLANKS = re.compile(
 
 
 def _as_seen(name: str) -> str:
+    """The name as it looks: normalised, with no invisible characters, and with single spaces."""
     plain = _BLANKS.sub("", unicodedata.normalize("NFKC", name))
-    return " ".join("".join(c for c in plain if unicodedata.category(c) != "Cf").split())
+    visible = "".join(character for character in plain if unicodedata.category(character) != "Cf")
+    return " ".join(visible.split())
 
 
 def check_name(name: str, taken: Collection[str]) -> None:
@@ -49,8 +54,10 @@ def check_name(name: str, taken: Collection[str]) -> None:
 def free_name(wanted: str, taken: Collection[str]) -> str:
     """The nearest name to `wanted` that may be used, whatever an author is called."""
     base = re.sub(r"[@:]", " ", _as_seen(tidy_text(wanted)))
-    name = base = tidy_text(base)[: LONGEST - 5].strip() or "bot"
-    seen, number = {_as_seen(other).casefold() for other in taken}, 1
+    base = tidy_text(base)[: LONGEST - _ROOM_FOR_A_NUMBER].strip() or "bot"
+    seen = {_as_seen(other).casefold() for other in taken}
+    name = base
+    number = 1
     while name.casefold() in seen:
         number += 1
         name = f"{base} {number}"
@@ -60,11 +67,11 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
 def public_names(database: Database) -> dict[str, str]:
     """By bot: its alias, or for a sample that has kept its own name, that name."""
     roster = Roster(database)
-    samples = {it.name: it.name for it in roster.newest() if it.origin == SAMPLE + it.name}
+    samples = {bot.name: bot.name for bot in roster.newest() if bot.origin == SAMPLE + bot.name}
     return roster.aliases() | samples
 
 
 def split_version(text: str) -> tuple[str, int | None]:
-    """For instance "ada@2" as ("ada", 2)."""
-    found = re.fullmatch(r"(.+)@(\d{1,9})", text)
-    return (found[1], int(found[2])) if found else (text, None)
+    """Split "ada@2" into ("ada", 2). A text with no version gives (text, None)."""
+    parts = re.fullmatch(r"(.+)@(\d{1,9})", text)
+    return (parts[1], int(parts[2])) if parts else (text, None)

@@ -19,6 +19,7 @@ from arena.store.roster import Roster, Version
 from arena.text import printable, tidy_text
 
 BotRef = str | Path
+"""A bot as a user gives it: a path, a submitted name, `name@2` or `sample:NAME`."""
 SAMPLES = Path(sample_bots.__file__).parent
 
 
@@ -29,6 +30,7 @@ class ResolvedBot:
     name: str
     digest: str
     origin: str = ""
+    """The path, or `sample:NAME`, that it came from."""
     params: Mapping[str, Any] = field(default_factory=dict)
     version: int = 0
     """0 unless it was named as one of the league's."""
@@ -39,14 +41,18 @@ class ResolvedBot:
 
 
 def resolve(folder: LeagueFolder, given: BotRef, scratch: BotCopies) -> ResolvedBot:
-    """A bot that is not named as one of the league's is copied to `scratch`."""
+    """Find the bot that is meant: a sample, or else a path, or else a bot of the league.
+
+    A sample or a path is copied to `scratch`. A relative path is looked for in the working folder,
+    and then in the league's.
+    """
     text = str(given)
     if text.startswith(SAMPLE):
         name = text.removeprefix(SAMPLE)
         return copy_bot(sample_path(name), name, text, scratch)
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (it leaves an unknown ~user as it is)
-    for candidate in (path, folder.path / path) if text else ():
-        if os.path.lexists(candidate):
+    for candidate in (path, folder.path / path):
+        if text and os.path.lexists(candidate):  # As a path, an empty text would mean ".".
             path = _absolute(candidate)
             return copy_bot(path, _name_of(path), _origin(folder, path), scratch)
     names = [version.name for version in folder.bots()]
@@ -54,21 +60,28 @@ def resolve(folder: LeagueFolder, given: BotRef, scratch: BotCopies) -> Resolved
         return of_version(find_version(folder, text))
     if text in sample_names():
         hint = f"Did you mean {SAMPLE}{text}?"
+    elif names:
+        hint = suggest(text, names)
     else:
-        hint = (
-            suggest(text, names) if names else f"Give a path, or a sample such as {SAMPLE}random."
-        )
+        hint = f"Give a path, or a sample such as {SAMPLE}random."
     raise InputError(f"There is no file, folder or submitted bot {text!r}. {hint}")
 
 
-def of_version(it: Version) -> ResolvedBot:
-    return ResolvedBot(it.name, it.digest, it.origin, it.params, it.version)
+def of_version(version: Version) -> ResolvedBot:
+    """A version of one of the league's bots, as a ResolvedBot."""
+    return ResolvedBot(
+        name=version.name,
+        digest=version.digest,
+        origin=version.origin,
+        params=version.params,
+        version=version.version,
+    )
 
 
 def copy_bot(
     path: Path, name: str, origin: str, scratch: BotCopies, most_bytes: int = MAX_BYTES
 ) -> ResolvedBot:
-    """A name in its bot.toml wins over `name`."""
+    """Copy the bot at `path` to `scratch`. It is called `name`, unless its bot.toml names it."""
     digest = scratch.add(path, most_bytes)
     manifest = read_manifest(scratch.source(digest))
     return ResolvedBot(tidy_text(manifest.name or name), digest, origin, manifest.params)
@@ -82,8 +95,9 @@ def find_name(
     Nothing is copied, so a bot whose files have since changed is still found by its path.
     """
     text = tidy_text(str(given))
-    if found := _match_name(text, names) or _match_name(text.removeprefix(SAMPLE), names):
-        return found
+    for spelling in (text, text.removeprefix(SAMPLE)):
+        if name_and_version := _match_name(spelling, names):
+            return name_and_version
     origin = _origin(folder, _absolute(Path(given)))
     for version in folder.bots():
         if version.origin in (origin, text) and version.name in names:
@@ -92,7 +106,11 @@ def find_name(
 
 
 def _match_name(text: str, names: Collection[str]) -> tuple[str, int | None] | None:
-    return next((it for it in ((text, None), split_version(text)) if it[0] in names), None)
+    """Read the text as one of `names`, perhaps with `@version`. None if it is not one."""
+    if text in names:
+        return text, None
+    name, version = split_version(text)
+    return (name, version) if name in names else None
 
 
 def find_version(folder: LeagueFolder, given: BotRef) -> Version:
@@ -103,11 +121,14 @@ def find_version(folder: LeagueFolder, given: BotRef) -> Version:
         versions = roster.versions(name)
     if number is not None and not 1 <= number <= len(versions):
         raise InputError(f"{name} has no version {number}. Its newest is {len(versions)}.")
-    return versions[(number or 0) - 1]
+    return versions[-1] if number is None else versions[number - 1]
 
 
 def sample_names() -> dict[str, Path]:
-    return {p.stem: p for p in sorted(SAMPLES.iterdir()) if not p.name.startswith(("_", "py."))}
+    """The file or folder of each sample bot, by its name."""
+    paths = sorted(SAMPLES.iterdir())
+    not_bots = ("_", "py.")  # Such as __init__.py and py.typed.
+    return {path.stem: path for path in paths if not path.name.startswith(not_bots)}
 
 
 def sample_path(name: str) -> Path:
@@ -118,6 +139,7 @@ def sample_path(name: str) -> Path:
 
 
 def _name_of(path: Path) -> str:
+    """The name for a bot at this path. A file called `bot` or `main` takes its folder's name."""
     if path.is_dir():
         return path.name
     stem = archive_stem(path.name)
@@ -125,10 +147,14 @@ def _name_of(path: Path) -> str:
 
 
 def _absolute(path: Path) -> Path:
+    """The absolute path of a bot. A path to its bot.toml stands for the folder.
+
+    If the last part is a symbolic link, it is not followed, so that the bot keeps that name.
+    """
     path = Path(os.path.normpath(path.absolute()))
     return path.parent.resolve() / ("" if path.name == "bot.toml" else path.name)
 
 
 def _origin(folder: LeagueFolder, path: Path) -> str:
-    """Relative where it can be, so that a league may be moved."""
+    """The path as it is stored: relative to the league if it is inside, so the league can move."""
     return printable(str(path.relative_to(folder.path) if folder.path in path.parents else path))

@@ -37,7 +37,10 @@ class RunRequest:
 
 
 def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | None) -> list[Entrant]:
-    """Those named, or the best of the latest tournament, or else all the active bots."""
+    """The entrants of a new tournament, in order of name and version.
+
+    They are the bots named, or the `top` best of the latest tournament, or else all active bots.
+    """
     versions = [version for version in folder.bots() if version.active]
     if bots and top is not None:
         raise InputError("Name the bots, or give --top, but not both.")
@@ -51,11 +54,12 @@ def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | Non
             raise InputError(f"--top must be at least 2, not {top}.")
         active = {version.name: version for version in versions}
         rows = [row for row in Results(folder, None).leaderboard() if row.bot in active]
-        chosen = [row for row in rows if row.rank <= rows[:top][-1].rank]
+        worst_rank = max((row.rank for row in rows[:top]), default=0)
+        chosen = [row for row in rows if row.rank <= worst_rank]
         if len(chosen) > top:
             _log.info("%s play, since some share a rank.", count(len(chosen), "bot"))
         versions = [active[row.bot] for row in chosen]
-    entrants = {(it.name, it.version): it.entrant for it in versions}
+    entrants = {(version.name, version.version): version.entrant for version in versions}
     return [entrants[key] for key in sorted(entrants)]
 
 
@@ -68,7 +72,9 @@ def start(
     request: RunRequest,
 ) -> int:
     """Run a new tournament, and return its number."""
-    folder, title, length = setup.folder, tidy_text(title), request.length
+    folder = setup.folder
+    length = request.length
+    title = tidy_text(title)
     if len(title) > _LONGEST_TITLE:
         raise InputError(f"--title has at most {_LONGEST_TITLE} characters.")
     # A tournament that follows the league starts empty, and takes its entrants as it runs.
@@ -87,7 +93,7 @@ def start(
         setup.keep(setup.house.digest)
         if earlier := rated_tournaments(database):
             latest = max(earlier)
-            earlier[latest].warn_of_new_tournament(StoredTournament(database, latest))
+            earlier[latest].warn_if_left_behind(StoredTournament(database, latest))
         with _pool(setup, plan, request.cluster) as pool:
             stored = add_tournament(database, plan, goal)
             claim(stored.number)
@@ -97,13 +103,16 @@ def start(
 
 def resume(setup: Setup, stored: StoredTournament, request: RunRequest) -> None:
     """Play on a stored tournament of any kind."""
-    plan, kind = stored.plan, kind_of(stored)
+    plan = stored.plan
+    kind = kind_of(stored)
     kind.check_length(request.length)
     try:
         plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    with setup.folder.lock.hold(gauntlet=not kind.is_rated) as claim:
+    lock = setup.folder.lock
+    holding = lock.hold() if kind.is_rated else lock.hold_for_gauntlet()
+    with holding as claim:
         stored.database.check()
         stored.reload()
         _mend_house_bot(setup, plan)
@@ -129,6 +138,7 @@ def begin_run(
 
 
 def _pool(setup: Setup, plan: Plan, cluster: str | None) -> AbstractContextManager[Pool]:
+    """Open the workers for a tournament, with its house bot and its fixed entrants ready."""
     bots = [plan.entrant(HOUSE), *plan.fixed_entrants]
     return setup.pool(bots, plan.game, cluster, plan.in_process)
 

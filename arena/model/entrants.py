@@ -16,4 +16,5 @@ class Entrant:
     version: int
     """0 for a bot that is not one of the league's."""
     digest: str
+    """The hash of its files, under which the arena keeps its copy."""
     params: Mapping[str, Any] = field(default_factory=dict)

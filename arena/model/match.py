@@ -12,14 +12,20 @@ from arena.model.move_times import TimeSpent
 
 @dataclass(frozen=True)
 class GameSpec:
-    """All it takes to set a game up again, on any machine."""
+    """All it takes to set a game up again, on any machine.
+
+    The names of its fields are stored in the database, so they never change.
+    """
 
     name: str
     players: int
     rules: Mapping[str, Any]
     version: str
+    """The version of the game's rules."""
     unit: str
+    """What payoffs are counted per, such as "hand"."""
     units: int
+    """How many of those one game holds."""
     source: str | None = None
     """The text of a game that came from a file. `name` is then the file's."""
 
@@ -29,7 +35,10 @@ class GameSpec:
         return catalog.from_source(self.source, self.name)(self.players, self.rules)
 
     def check_version(self) -> None:
-        """Before more matches are played: one tournament must not mix two versions of the rules."""
+        """Raise GameError if the installed game has another version.
+
+        Call it before playing on: one tournament must not mix two versions of the rules.
+        """
         if (version := str(self.load().version)) != self.version:
             raise GameError(
                 f"The tournament is for version {self.version} of {self.name},"
@@ -43,6 +52,7 @@ class Board:
 
     chance: Chance = field(repr=False)
     order: tuple[int, ...]
+    """The position in each seat, in the first leg."""
 
     def positions(self, leg: int) -> tuple[int, ...]:
         """The position in each seat: everyone moves one seat to the left with each leg."""
@@ -56,7 +66,7 @@ class MatchSpec:
 
     game: GameSpec
     bots: tuple[str, ...]
-    """Their digests, by position."""
+    """The bots' digests, by position."""
     boards: tuple[Board, ...]
     limits: Limits
     legs: int
@@ -70,20 +80,24 @@ class MatchSpec:
 
 @dataclass(frozen=True)
 class Played:
-    """One game. With its board, `choices` replays it."""
+    """One game that was played. With its board, `choices` replays it."""
 
     leg: int
     board: int
     positions: tuple[int, ...]
+    """The position in each seat."""
     payoffs: tuple[float, ...]
+    """By seat."""
     choices: tuple[int | bytes, ...]
-    """Each decision: a place in its list of legal actions, or a packed open action."""
+    """Each decision: an index into its list of legal actions, or a packed open action."""
     opening: int = 0
     """How many of the first choices were drawn at random, and not made by bots."""
 
 
 @dataclass(frozen=True)
 class LegOutput:
+    """What one bot printed during one leg."""
+
     position: int
     leg: int
     output: bytes
@@ -99,34 +113,41 @@ class MatchResult:
     move_times: tuple[Mapping[int, int], ...]
     """By position: how many moves fell in each bucket of arena.model.move_times."""
     tallies: tuple[Mapping[str, float], ...]
+    """By position: the sums of the game's own counts, such as bids made."""
     time_spent: tuple[TimeSpent, ...] = ()
+    """By position. Empty if it was not measured."""
     starting: float = 0.0
     """The real seconds for which the legs waited until every bot had said hello."""
 
     def forfeited(self) -> tuple[bool, ...]:
-        out = {fault.position for fault in self.faults if fault.forfeit}
-        return tuple(position in out for position in range(len(self.tallies)))
+        """By position: whether the bot forfeited the match."""
+        forfeiters = {fault.position for fault in self.faults if fault.forfeit}
+        return tuple(position in forfeiters for position in range(len(self.tallies)))
 
     def scores(self, units: int) -> list[list[float]]:
         """By board, then position: the mean payoff per unit over the rotations."""
         boards = self.games[-1].board + 1
-        played = units * len(self.games) // boards
+        units_per_board = units * len(self.games) // boards
         sums = [[0.0] * len(self.tallies) for _ in range(boards)]
         for game in self.games:
             for position, payoff in zip(game.positions, game.payoffs, strict=True):
                 sums[game.board][position] += payoff
-        return [[total / played for total in board] for board in sums]
+        return [[total / units_per_board for total in board] for board in sums]
 
 
 class Scoreline(NamedTuple):
-    """All that ratings need of a match. A void one has no scores."""
+    """All that ratings need to know of a match. A void match has no scores."""
 
     match: int
     table: tuple[int, ...]
+    """The entrant at each position."""
     forfeited: tuple[bool, ...]
+    """By position."""
     scores: Sequence[Sequence[float]]
+    """By board, then position: the mean payoff per unit."""
 
 
 def add_tally(totals: dict[str, float], tally: Mapping[Any, float]) -> None:
+    """Add a game's own counts to `totals`, in place. Keys become text, as JSON needs."""
     for key, value in tally.items():
         totals[str(key)] = totals.get(str(key), 0) + float(value)

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 _STEP = math.log(1.02)
+"""Each bucket holds times 2% longer than the one before."""
 _SHORTEST = 1e-5
+"""The seconds of bucket 0, which also holds all shorter times."""
 
 
 @dataclass(frozen=True)
@@ -15,9 +17,9 @@ class TimeSpent:
 
     legs: int = 0
     starting: float = 0.0
-    """From its launch to its hello, and over its answers to `start` and `end`."""
+    """The seconds from its launch to its hello, and those spent answering `start` and `end`."""
     moving: float = 0.0
-    """Over its answers to `act`, one that ran out of time included."""
+    """The seconds spent answering `act`, including an answer that ran out of time."""
 
     def __add__(self, other: "TimeSpent") -> "TimeSpent":
         return TimeSpent(
@@ -26,6 +28,7 @@ class TimeSpent:
 
 
 def bucket_counts(times: Iterable[float]) -> Counter[int]:
+    """Count how many of these move times, in seconds, fall in each bucket."""
     counts: Counter[int] = Counter()
     for seconds, moves in Counter(times).items():  # The moves of a batch have one time.
         counts[round(math.log(max(seconds / _SHORTEST, 1)) / _STEP)] += moves
@@ -33,12 +36,12 @@ def bucket_counts(times: Iterable[float]) -> Counter[int]:
 
 
 def seconds_of(bucket: int) -> float:
-    """Within 1% of every time in the bucket."""
+    """The time that a bucket stands for. It is within 1% of every time in the bucket."""
     return _SHORTEST * math.exp(bucket * _STEP)
 
 
 def quantile(counts: Mapping[int, int], share: float) -> float | None:
-    """The seconds within which that share of the moves were made."""
+    """The seconds within which that share of the moves were made. None if there were none."""
     left = share * sum(counts.values())
     for bucket in sorted(counts):
         left -= counts[bucket]

@@ -4,6 +4,8 @@ from enum import Enum, auto
 
 
 class Pause(Enum):
+    """A scheduler's answer when it has no match to give."""
+
     WAIT = auto()
     """There is no match to start now. Ask again."""
     DONE = auto()

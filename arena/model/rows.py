@@ -16,57 +16,76 @@ _REQUIREMENTS = ("better", "not-worse")
 
 @dataclass(frozen=True)
 class Status:
+    """What a tournament is, and how far it has got."""
+
     tournament: int
+    """Its number in the league."""
     state: str
     """One of "running", "unfinished" and "finished"."""
     game: str
     players: int
+    """The seats at a table."""
     unit: str
-    """What payoffs are counted per."""
+    """What payoffs are counted per, such as "hand"."""
     bots: int
+    """How many bots take part."""
     started: str
+    """When it started, in ISO 8601."""
     matches_done: int
-    """Void ones among them."""
+    """The matches that have ended, void ones included."""
     matches_planned: int
     matches_void: int
+    """The matches that failed through no fault of a bot, and do not count."""
     matches_short_handed: int
-    """Those in which fewer than two bots played to the end."""
+    """The matches in which fewer than two bots played to the end."""
     kind: str = "round robin"
-    """Or "rolling", or "gauntlet"."""
+    """One of "round robin", "rolling" and "gauntlet"."""
     title: str = ""
     games: int = 0
+    """How many games have been played."""
     distinct_games: int = 0
+    """How many of those differ from each other in their bots, moves or payoffs."""
     repeats: bool = False
     """Whether most games repeat an earlier one, so that the figures look surer than they are."""
 
 
 @dataclass(frozen=True)
 class Standing:
-    """A line of the leaderboard. A figure with too little data behind it is None."""
+    """One bot's row of the leaderboard. A figure with too little data behind it is None."""
 
     rank: int
+    """1 for the best. Bots may share a rank."""
     bot: str
     version: int
     rating: float
+    """`mu` - 3 `sigma`: a cautious estimate of its skill."""
     mu: float
+    """TrueSkill's estimate of its skill."""
     sigma: float
+    """The standard deviation of that estimate."""
     payoff: float | None
+    """Its estimated payoff per unit, such as per hand, against this field."""
     payoff_low: float | None
     payoff_high: float | None
+    """With `payoff_low`, the payoff's 95% interval."""
     rank_low: int | None
     rank_high: int | None
+    """With `rank_low`, the range of ranks that the payoffs allow. `rank_low` is the better."""
     boards: int
+    """How many boards it has played."""
     faults: int
     forfeits: int
+    """How many matches it forfeited."""
     no_interval: str | None = None
     """Why the payoff has no interval, if it has none."""
     matches: int = 0
     provisional: bool = False
-    """In a rolling tournament: whether it has too few matches to be placed firmly."""
+    """In a rolling tournament: whether it has too few matches to be ranked firmly."""
     current: bool = True
     """False for a version that a rolling tournament has replaced."""
     author: str | None = None
     id: str | None = None
+    """The author's id in their course."""
 
 
 @dataclass(frozen=True)
@@ -75,71 +94,90 @@ class Leaderboard:
 
     rows: tuple[Standing, ...]
     rank_by: RankBy
+    """Whether the rows are ordered by "rating" or by "payoff"."""
     disagreement: tuple[str, str] | None
-    """Two bots, of which the first has the higher rating, and the second surely earns more."""
+    """Two bots, if there are any, of which the first has the higher rating although the second
+    surely has the higher payoff.
+    """
 
 
 @dataclass(frozen=True)
 class Meeting:
-    """The boards that `bot` shared with `opponent`, and its mean lead in payoff on them."""
+    """How `bot` did against `opponent`, on the boards that they shared."""
 
     bot: str
     opponent: str
     boards: int
     wins: int
+    """The boards on which `bot` had the higher payoff, or only `opponent` forfeited."""
     ties: int
     losses: int
     difference: float | None
+    """Its mean lead in payoff, per unit."""
     low: float | None = None
     high: float | None = None
     """With `low`, the lead's 95% interval."""
     forfeits: int = 0
+    """How many of their matches `bot` forfeited."""
 
 
 @dataclass(frozen=True)
 class Fault:
+    """One error that a bot made, and where it made it."""
+
     id: str
-    """For `arena debug`: the match, and the fault's number within it."""
+    """The match and the fault's number within it, such as "12.1". `arena debug` takes it."""
     bot: str
     kind: str
+    """One of "illegal", "error", "protocol", "timeout", "crash", "memory" and "start"."""
     match: int
     leg: int
     board: int
     place: str
-    """Where the game stood, in its own words."""
+    """Where the game stood, in the game's own words, such as "hand 7"."""
     forfeit: bool
+    """Whether it cost the bot the match."""
     detail: str
+    """What went wrong, such as a traceback."""
     wall_ms: float | None
+    """The real time of an answer that came too late. None for other faults, as are the next two."""
     cpu_ms: float | None
+    """The processor time that the bot used for that answer."""
     wait_ms: float | None
+    """The time for which it waited for a core, summed over its threads."""
     version: int = 0
     move: int | None = None
-    """How many actions its game had had. None unless the bot was being asked to move."""
+    """How many actions its game had had before it. None unless the bot was being asked to move."""
     answer: str = ""
     """An illegal action, as short text."""
 
 
 @dataclass(frozen=True)
 class Stats:
+    """How one bot behaved over a tournament: its speed, its faults and the game's own figures."""
+
     bot: str
     version: int
     matches: int
     moves: int
     move_ms: Mapping[str, float | None]
-    """By "median", "p90", "p99" and "max"."""
+    """Its move times, under the keys "median", "p90", "p99" and "max"."""
     faults: Mapping[str, int]
-    """By kind."""
+    """How many faults it made of each kind."""
     forfeits: int
+    """How many matches it forfeited."""
     figures: Mapping[str, float | None]
-    """What the game supplies, by label."""
+    """The figures that the game works out about its play, by label."""
     start_ms: float | None = None
-    """The real time that it took to start and get ready, for each leg."""
+    """The mean real time that it took to start and get ready for a leg."""
     elapsed_ms: float | None = None
-    """The real time that it took over starts and moves, whatever it was charged, for each match."""
+    """The mean real time of its starts and moves in a match, whatever its clock was charged."""
 
 
 @dataclass(frozen=True)
 class Log:
+    """What a bot printed during one leg."""
+
     match: int
     leg: int
     output: str
@@ -147,13 +185,17 @@ class Log:
 
 @dataclass(frozen=True)
 class GameRecord:
+    """One game: who played it, what happened in it, and its payoffs."""
+
     match: int
     leg: int
     board: int
     bots: tuple[str, ...]
-    """By seat, as `payoffs` is."""
+    """The bot in each seat."""
     payoffs: tuple[float, ...]
+    """By seat, for the whole game."""
     record: Any
+    """What happened, as plain data in a form that the game chooses."""
     opening: int = 0
     """How many of its first moves were drawn at random."""
 
@@ -165,16 +207,23 @@ class Submitted:
     bot: str
     version: int
     active: bool
+    """False if it is retired or disqualified."""
     hash: str
+    """The hash of its files."""
     source: str
+    """The path, or `sample:NAME`, that it was submitted from."""
     submitted: str
+    """When it was submitted, in ISO 8601."""
     params: Mapping[str, Any] = field(default_factory=dict)
     disqualified: bool = False
 
 
 @dataclass(frozen=True)
 class GameInfo:
+    """A game that can be played, with the numbers of players and the options that it takes."""
+
     game: str
+    """Its name."""
     summary: str
     min_players: int
     max_players: int
@@ -187,23 +236,29 @@ class Duel:
     """How A compares with B. `difference` is A's payoff minus B's, per `unit`."""
 
     verdict: str
+    """What A is, compared with B: "better", "worse", "equal" or "undecided"."""
     difference: float | None
     low: float | None
     high: float | None
+    """With `low`, the difference's 95% interval."""
     boards: int
     unit: str
     margin: float
+    """A difference smaller than this counts as equal."""
     forfeit: str | None = None
     """Who forfeited and why, if that is what ended the duel."""
     field: tuple[str, ...] = ()
-    """Whom both played. Empty if they played each other."""
+    """The bots that both played against. Empty if they played each other."""
     void: int = 0
     """Matches that failed through no fault of a bot, and do not count."""
     repeats: bool = False
     """Whether most games repeated an earlier one."""
 
     def meets(self, requirement: str) -> bool:
-        """`requirement` is "better" or "not-worse". A duel ended by a forfeit meets neither."""
+        """Whether the duel shows that A meets the requirement, "better" or "not-worse".
+
+        A duel that was ended by a forfeit meets neither.
+        """
         requirement = re.sub(r"[\s_]+", "-", requirement.strip().lower())
         if requirement not in _REQUIREMENTS:
             hint = suggest(requirement, _REQUIREMENTS)
@@ -217,56 +272,81 @@ class Duel:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A line of a gauntlet's table."""
+    """One candidate's row of a gauntlet's table. A figure that is not known is None."""
 
     bot: str
     params: Mapping[str, Any]
     author: str | None
     id: str | None
+    """The author's id in their course."""
     payoff: float | None
+    """Its mean payoff per unit."""
     difference: float | None
     """Its payoff minus the baseline's, or else minus the leader's, on the same boards."""
     low: float | None
     high: float | None
+    """With `low`, the difference's interval."""
     verdict: str
     """One of "better", "worse", "equal" and "undecided", or "best"."""
     boards: int
     forfeits: int
+    """1 if it forfeited a match, which ends its part in the gauntlet, and otherwise 0."""
     version: int
+    """0 for a bot that is not one of the league's."""
     against: Mapping[str, float | None]
     """Its lead over each bot of the field."""
     forfeit: str | None
     """Why it forfeited, if it did."""
     repeats: bool
+    """Whether most of the games behind its figures repeat an earlier one."""
 
 
 @dataclass(frozen=True)
 class GauntletResult:
+    """A gauntlet's table, and why the gauntlet ended."""
+
     candidates: tuple[Candidate, ...]
     """Best first."""
     ending: str
-    """One of "decided", "one left", "within margin", "repeats", "forfeits" and "time"."""
+    """Why it ended.
+
+    "decided": every candidate has its verdict against the baseline. "one left": all candidates but
+    the best have dropped out. "within margin": none of those left can be more than the margin ahead
+    of the leader. "repeats": the games repeat, so more would tell nothing. "forfeits": the baseline
+    or every candidate forfeited. "time": none of these has happened yet.
+    """
     baseline: str | None
+    """The bot that each candidate is compared with, if there is one."""
     baseline_forfeit: str | None
+    """Why the baseline forfeited, if it did."""
     field: tuple[str, ...]
-    """Empty if the candidates played the baseline itself."""
+    """The bots that the candidates played against. Empty if they played the baseline itself."""
     unit: str
+    """What payoffs are counted per, such as "hand"."""
     margin: float
+    """A difference smaller than this counts as equal."""
     void: int
+    """How many matches failed through no fault of a bot, and do not count."""
     tournament: int | None
     """Its number, if a league stores it."""
 
 
 @dataclass(frozen=True)
 class Author:
-    """A bot that was submitted for nobody is listed too, for its alias, and has no `author`."""
+    """An author of the league, and their bot.
+
+    A bot that was submitted for nobody has a row too, to show its alias. Its `author` is None.
+    """
 
     author: str | None
     id: str | None
+    """Their id in their course."""
     alias: str
+    """The made-up name that stands for them where real names must not be shown."""
     bot: str | None
     """None while they have no entry."""
     version: int | None
+    """The bot's newest version."""
     error: str | None
     """Why their latest entry was refused, if it was."""
 
@@ -291,10 +371,14 @@ class SeatRecord:
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a run has got. A `progress` callback is given one a few times a second."""
+
     games_done: int
+    """The games played, including those of matches that are still in play."""
     games_planned: int
     matches_done: int
     matches_planned: int
     seconds_left: float | None
+    """An estimate. None while there is nothing to base one on."""
     starting_share: float = 0.0
     """The share of the matches' time that went on starting bots."""

@@ -8,37 +8,53 @@ from arena.model.limits import Limits
 from arena.scheduling.plan import Plan
 from arena.scheduling.schedule import Table
 
+_SCALE_OF_ROUND_1 = 5
 _ROUNDS_OF_A_LENGTH = 3
+"""How many rounds are played at one scale before it grows by 1."""
 
 
-def scale(number: int, growth: int) -> int:
-    """How many times as long as round 0's the matches of a round are: 1, 5, 5, 6, 6, 6, 7...
+def scale(round_number: int, growth: int) -> int:
+    """How many times as long as round 0's a round's matches are: 1, 5, 5, 6, 6, 6, 7 and so on.
 
-    Longer ones spend less on starting the bots. They grow slowly, since a verdict comes only at
-    the end of one, and is less sure when a few of them hold most of the boards.
+    `growth` is the limit. Longer matches spend less of their time on starting the bots. They grow
+    slowly, since a verdict comes only at the end of one, and is less sure when a few of them hold
+    most of the boards.
     """
-    return min(growth, 5 + number // _ROUNDS_OF_A_LENGTH) if number else 1
+    if round_number == 0:
+        return 1
+    return min(growth, _SCALE_OF_ROUND_1 + round_number // _ROUNDS_OF_A_LENGTH)
 
 
 @dataclass(frozen=True)
 class Terms:
-    """What a gauntlet is to find out. Its entrants are the candidates, a baseline and the field."""
+    """What a gauntlet is to find out.
+
+    Its entrants are numbered in this order: the candidates, any baseline, and the field. The names
+    of these fields are stored in the database, so they never change.
+    """
 
     candidates: int
+    """How many there are."""
     margin: float
+    """A difference in payoff smaller than this counts as equal."""
     baseline: bool = False
+    """Whether each candidate is compared with a baseline, and not with the leader."""
     head_to_head: bool = False
     """The baseline is the whole field, and has no matches of its own."""
     best: bool = False
+    """Whether only the best is wanted, so that a candidate drops out once it is surely behind."""
     min_boards: int = 0
+    """The boards that a candidate plays against a baseline before a verdict may end its part."""
     growth: int | None = None
     """How many times as long as the first matches the later ones may be. Round 0 decides it."""
     in_process: bool = False
 
     @property
     def round_size(self) -> int:
-        """The entrants that have a match of their own in each round."""
-        return self.candidates + (self.baseline and not self.head_to_head)
+        """How many entrants have a match of their own in each round."""
+        if self.baseline and not self.head_to_head:
+            return self.candidates + 1
+        return self.candidates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +79,9 @@ class GauntletPlan(Plan):
         return range(self.terms.round_size, len(self.entrants))
 
     def table(self, match: int) -> Table:
-        number, entrant = divmod(match, self.terms.round_size)
-        rivals = Chance(self.seed).fork("field", number).shuffled(self.rivals)
+        """The entrant at each position. Every match of a round has the same opponents."""
+        round_number, entrant = divmod(match, self.terms.round_size)
+        rivals = Chance(self.seed).fork("field", round_number).shuffled(self.rivals)
         return (entrant, *islice(cycle(rivals), self.game.players - 1))
 
     def _scale(self, match: int) -> int:
@@ -84,13 +101,21 @@ class GauntletPlan(Plan):
         return tuple((seat - order.index(0)) % len(seats) for seat in seats)
 
     def limits_of(self, match: int) -> Limits:
-        """A longer leg has as much bank and start time for each game as a short one."""
-        it, scale = self.limits, self._scale(match)
-        return replace(it, bank=it.bank * scale, start_time=it.start_time * scale)
+        """The limits, scaled so that a long leg has as much bank and start time for each game."""
+        limits, factor = self.limits, self._scale(match)
+        return replace(limits, bank=limits.bank * factor, start_time=limits.start_time * factor)
 
     def chance(self, match: int, board: int) -> Chance:
-        """A seed gives the same boards in the same order, however the matches grow."""
-        number, growth = match // self.terms.round_size, self.terms.growth or 1
-        growing = min(number, _ROUNDS_OF_A_LENGTH * growth)
-        before = sum(scale(each, growth) for each in range(growing)) + (number - growing) * growth
-        return super().chance(before + board // self.boards, board % self.boards)
+        """The source of everything that is random on that board. A round's matches share it.
+
+        Boards are dealt in blocks as long as a match of round 0, and a longer match takes several
+        blocks. So a seed gives the same boards in the same order, however the matches grow.
+        """
+        round_number = match // self.terms.round_size
+        growth = self.terms.growth or 1
+        # Only the early rounds need adding up one by one. All later ones are full-grown.
+        early_rounds = min(round_number, _ROUNDS_OF_A_LENGTH * growth)
+        blocks_before = sum(scale(early, growth) for early in range(early_rounds))
+        blocks_before += (round_number - early_rounds) * growth
+        block, index = divmod(board, self.boards)
+        return super().chance(blocks_before + block, index)

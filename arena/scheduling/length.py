@@ -11,15 +11,21 @@ from arena.units import read_duration, seconds_until
 
 DEFAULT_MARGIN = 0.05
 _MATCHES_EACH = 10
+"""The matches that each bot plays, at least, in a tournament that is given no length."""
 _STAGE_GROWTH = 1.2
-_MOST = 10**9
+"""Each stage of `--until-settled` multiplies the planned matches by this."""
+_MOST_MATCHES_OR_ROUNDS = 10**9
 
 
 @dataclass(frozen=True)
 class Goal:
-    """What the store remembers, so that `resume` ends where the run would have."""
+    """Where a tournament is to end. It is stored, so that `resume` ends where the run would have.
+
+    The names of its fields are columns of the database, so they never change.
+    """
 
     planned: int = 0
+    """How many matches to play, in all."""
     margin: float | None = None
     """While set, stages are added until the leaderboard is settled within it."""
     ceiling: int | None = None
@@ -34,7 +40,10 @@ class Goal:
         return done >= self.planned and self.margin is None
 
     def next_stage(self, schedule: Schedule) -> "Goal":
-        """Stages are fixed by counts alone, so the end is the same with any number of workers."""
+        """The goal for the next stage: more whole rounds, up to the ceiling.
+
+        Stages follow from counts alone, so the end is the same with any number of workers.
+        """
         rounds = math.ceil(self.planned * _STAGE_GROWTH / schedule.round_size)
         planned = max(rounds, schedule.rounds_for(_MATCHES_EACH)) * schedule.round_size
         return Goal(min(planned, self.ceiling or planned), self.margin, self.ceiling)
@@ -42,31 +51,35 @@ class Goal:
 
 @dataclass(frozen=True)
 class Length:
-    """What the user asked for."""
+    """How long the user asked one run to play for. With nothing set, the kind decides."""
 
     rounds: int | None = None
     matches: int | None = None
     deadline: float | None = None
-    """As `time.time()`, which unlike the monotonic clock runs on while a laptop sleeps."""
+    """When to stop, as `time.time()`. Unlike the monotonic clock, that runs on in a laptop's sleep.
+    """
     margin: float | None = None
+    """Set by `--until-settled`: play until the leaderboard is settled within this margin."""
 
     @property
     def keeps_adding(self) -> bool:
-        """Whether rounds are added until the deadline."""
+        """Whether only a deadline was given, so that matches are added until it comes."""
         return self.deadline is not None and not (self.rounds or self.matches or self.margin)
 
     def extend(self, goal: Goal, schedule: Schedule) -> Goal:
+        """The goal of a round robin once this length is added to it. A new one has `Goal()`."""
         total = None
         if self.matches:
             total = goal.planned + self.matches
         elif self.rounds:
-            begun = math.ceil(goal.planned / schedule.round_size)
-            total = (begun + self.rounds) * schedule.round_size
+            rounds_begun = math.ceil(goal.planned / schedule.round_size)
+            total = (rounds_begun + self.rounds) * schedule.round_size
         if self.margin is not None:
-            goal = Goal(goal.planned, self.margin, total)
-            return goal if goal.planned else goal.next_stage(schedule)
-        if total or self.keeps_adding:
-            return Goal(total or goal.planned or schedule.round_size)
+            goal = Goal(planned=goal.planned, margin=self.margin, ceiling=total)
+        elif total:
+            return Goal(planned=total)
+        elif self.keeps_adding:
+            return Goal(planned=goal.planned or schedule.round_size)
         return goal if goal.planned else goal.next_stage(schedule)
 
 
@@ -78,12 +91,14 @@ def read_length(
     until_settled: bool,
     margin: float | None,
 ) -> Length:
+    """Check the arguments that say how long to play. Raises InputError, naming the flag."""
     flags = {"--rounds": rounds, "--matches": matches, "--for": duration, "--until": until}
-    if len(given := [flag for flag, value in flags.items() if value is not None]) > 1:
+    given = [flag for flag, value in flags.items() if value is not None]
+    if len(given) > 1:
         raise InputError(f"Give only one of {' and '.join(given)}.")
     for flag, number in (("--rounds", rounds), ("--matches", matches)):
-        if number is not None and not 1 <= number <= _MOST:
-            raise InputError(f"{flag} must be from 1 to {_MOST:,}, not {number}.")
+        if number is not None and not 1 <= number <= _MOST_MATCHES_OR_ROUNDS:
+            raise InputError(f"{flag} must be from 1 to {_MOST_MATCHES_OR_ROUNDS:,}, not {number}.")
     if margin is not None and not until_settled:
         raise InputError("--margin goes with --until-settled.")
     if until is not None:
@@ -92,10 +107,16 @@ def read_length(
         except InputError as error:
             raise InputError(f"--until: {error}") from None
     deadline = None if duration is None else read_deadline(duration)
-    return Length(rounds, matches, deadline, read_margin(margin) if until_settled else None)
+    return Length(
+        rounds=rounds,
+        matches=matches,
+        deadline=deadline,
+        margin=read_margin(margin) if until_settled else None,
+    )
 
 
 def read_deadline(duration: str | float) -> float:
+    """The `time.time()` at which a duration that starts now will end. A number is seconds."""
     try:
         seconds = read_duration(duration) if isinstance(duration, str) else duration
     except InputError as error:
@@ -106,6 +127,7 @@ def read_deadline(duration: str | float) -> float:
 
 
 def read_margin(margin: float | None) -> float:
+    """Check a margin and return it, or return the default for None."""
     if margin is not None and not 0 < margin < math.inf:
         raise InputError(f"--margin must be a number above 0, not {margin}.")
     return margin or DEFAULT_MARGIN

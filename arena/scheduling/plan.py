@@ -32,13 +32,16 @@ class Plan(ABC):
 
     game: GameSpec
     boards: int
+    """How many boards a match has. A gauntlet's later matches have a multiple of it."""
     limits: Limits
     sandbox: str
+    """The sandbox mode: "auto", "required" or "off"."""
     entrants: tuple[Entrant, ...]
     house: str
-    """The house bot's digest."""
+    """The digest of the house bot, which fills the seats for which there is no entrant."""
     seed: str = field(repr=False)
     opening: int = 0
+    """How many random moves begin each board."""
     title: str = ""
 
     @property
@@ -113,6 +116,7 @@ def number_house_bots(table: Table) -> Table:
 
 
 def _tell_apart(entrant: Entrant, namesakes: Sequence[Entrant]) -> str:
+    """The entrant's name, with whatever it takes to tell it from the others of that name."""
     name = entrant.name
     if entrant.version and any(other.version != entrant.version for other in namesakes):
         name += f"@{entrant.version}"
@@ -124,6 +128,7 @@ def _tell_apart(entrant: Entrant, namesakes: Sequence[Entrant]) -> str:
 
 
 def show_params(params: Mapping[str, Any]) -> str:
+    """Write parameters as `name=value`, with the values in JSON and spaces between them."""
     return " ".join(
         f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in params.items()
     )

@@ -11,7 +11,7 @@ from arena.scheduling.schedule import Schedule, Table
 
 @dataclass(frozen=True, kw_only=True)
 class RollingPlan(Plan):
-    """Its entrants are every version that has ever joined, in order of arrival."""
+    """A plan whose entrants are all the versions that have ever joined, in order of arrival."""
 
     kind = "rolling"
     faults_kept = 1000
@@ -37,8 +37,8 @@ class RollingPlan(Plan):
     def predecessors(self) -> list[int | None]:
         """By entrant: the latest earlier entrant that is a version of the same bot."""
         latest: dict[str, int] = {}
-        found = []
+        predecessors = []
         for number, entrant in enumerate(self.entrants):
-            found.append(latest.get(entrant.name))
+            predecessors.append(latest.get(entrant.name))
             latest[entrant.name] = number
-        return found
+        return predecessors

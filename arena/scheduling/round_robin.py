@@ -10,6 +10,8 @@ from arena.scheduling.schedule import Schedule, Table
 
 @dataclass(frozen=True, kw_only=True)
 class RoundRobinPlan(Plan):
+    """A plan with a fixed field, and a schedule that gives the table of every match."""
+
     kind = "round robin"
 
     @cached_property

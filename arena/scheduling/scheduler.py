@@ -8,6 +8,8 @@ from arena.scheduling.schedule import Table
 
 
 class Pairing(NamedTuple):
+    """A match's number, and the entrant at each of its positions."""
+
     match: int
     table: Table
 
@@ -15,10 +17,11 @@ class Pairing(NamedTuple):
 class Scheduler(Protocol):
     """Says which match to play next."""
 
-    def next(self) -> Pairing | Pause: ...
+    def next(self) -> Pairing | Pause:
+        """The next match to play, or why there is none now."""
 
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
-        """A match that it gave is now in the store. A void one has no result."""
+        """Take note that a match from `next` is now stored. A void one has no result."""
 
     def planned(self) -> int:
         """How many matches the tournament has in all, as far as is known."""

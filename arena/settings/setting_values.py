@@ -1,4 +1,8 @@
-"""Checks the value of a setting as a person gave it, in a file, a flag or a call."""
+"""Checks the value of a setting as a person gave it, in a file, a flag or a call.
+
+A reader takes such a value, and returns it as the arena uses it or raises InputError. `game` and
+`rules` are readers. The other functions make one.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -7,12 +11,16 @@ from arena.games import catalog
 from arena.units import MB, read_duration, read_size, show_duration, show_size
 
 _WEEK = 7 * 86400
+_TERABYTE = MB * MB
+_MOST_DIGITS = 9
 
 
 def whole(least: int, most: int) -> Callable[[object], int]:
+    """Make a reader of whole numbers from `least` to `most`."""
+
     def read(given: object) -> int:
         text = str(given).strip().removesuffix(".0")
-        if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
+        if not (text.isdecimal() and len(text) <= _MOST_DIGITS and least <= int(text) <= most):
             raise InputError(f"{given!r} is not a whole number from {least} to {most:,}.")
         return int(text)
 
@@ -20,6 +28,8 @@ def whole(least: int, most: int) -> Callable[[object], int]:
 
 
 def time(least: float) -> Callable[[object], float]:
+    """Make a reader of durations from `least` seconds to a week."""
+
     def read(given: object) -> float:
         seconds = given if isinstance(given, int | float) else read_duration(given)
         if not least <= seconds <= _WEEK:
@@ -30,9 +40,11 @@ def time(least: float) -> Callable[[object], float]:
 
 
 def size(least: int) -> Callable[[object], int]:
+    """Make a reader of sizes from `least` bytes to a terabyte."""
+
     def read(given: object) -> int:
         amount = given if isinstance(given, int) else read_size(given)
-        if not least <= amount <= MB * MB:
+        if not least <= amount <= _TERABYTE:
             raise InputError(f"{given!r} is not from {show_size(least)} to 1 TB.")
         return amount
 
@@ -40,6 +52,8 @@ def size(least: int) -> Callable[[object], int]:
 
 
 def choice(what: str, choices: Sequence[str]) -> Callable[[object], str]:
+    """Make a reader of one of these words. `what` names such a word in the error."""
+
     def read(given: object) -> str:
         word = str(given).strip().lower()
         if word not in choices:
@@ -50,11 +64,13 @@ def choice(what: str, choices: Sequence[str]) -> Callable[[object], str]:
 
 
 def game(given: object) -> str:
+    """Read a game's name or path. The default game's name may be in any case."""
     name = str(given).strip()
     return catalog.DEFAULT if name.lower() == catalog.DEFAULT else name
 
 
 def rules(given: object) -> dict[str, object]:
+    """Read a table of rules. The game itself checks their names and values."""
     if not isinstance(given, Mapping):
         raise InputError("give the rules under a line [rules], each as name = value.")
     return dict(given)

@@ -26,6 +26,8 @@ _MAX_GAME_BYTES = 4 * MB
 
 
 class Declaration(NamedTuple):
+    """How one setting is read, and how its flag is shown in the help."""
+
     read: Callable[[object], Any]
     """Checks a value as a person gave it, and returns it as the arena uses it."""
     metavar: str
@@ -37,6 +39,7 @@ class Declaration(NamedTuple):
 def _setting(
     default: Any, read: Callable[[object], Any], metavar: str, text: str, group: str = "play"
 ) -> Any:
+    """Make a field of Settings that carries its Declaration. `text` is its help."""
     declaration = Declaration(read, metavar, text, group)
     return field(default_factory=lambda: default, metadata={Declaration: declaration})
 
@@ -96,39 +99,47 @@ class Settings:
     from_flags: frozenset[str] = frozenset()
     """The keys that were given for this command."""
     from_file: frozenset[str] = frozenset()
+    """The keys that were taken from arena.toml."""
 
     @cached_property
     def limits(self) -> Limits:
-        """A clock that the organiser has not set is the game's usual one, if it has any."""
-        game, clocks = (
-            type(self.game_spec().load()),
-            {"move_time": self.move_time, "bank": self.bank},
-        )
+        """The bots' limits. A clock that the organiser has not set is the game's, if it has one."""
+        game_class = type(self.game_spec().load())
+        clocks = {"move_time": self.move_time, "bank": self.bank}
         for key in clocks.keys() - self.from_flags - self.from_file:
-            if (usual := getattr(game, key)) is not None:
+            if (usual := getattr(game_class, key)) is not None:
                 clocks[key] = usual
         return Limits(**clocks, start_time=self.start_time, memory=self.memory)
 
     def game_spec(self) -> GameSpec:
         """The game, set up once to check its players and its rules."""
         try:
-            name, source, kind = find_game(self.game)
-            game = kind(self.players, self.rules)
+            name, source, game_class = find_game(self.game)
+            game = game_class(self.players, self.rules)
         except GameError as error:
-            if self.from_flags & _GAME_KEYS or not self.from_file & _GAME_KEYS:
+            file_is_to_blame = self.from_file & _GAME_KEYS and not self.from_flags & _GAME_KEYS
+            if not file_is_to_blame:
                 raise InputError(str(error)) from None
             misplaced = sorted(self.rules.keys() & DECLARED.keys())
             hint = f" The setting {misplaced[0]} belongs above [rules]." if misplaced else ""
             raise InputError(f"{FILENAME}: {error}{hint}") from None
         if game.players < 2:
             raise InputError(f"A tournament needs two seats or more, and {name} has one.")
-        version = str(game.version)
-        return GameSpec(name, game.players, game.rules, version, game.unit, game.units(), source)
+        return GameSpec(
+            name=name,
+            players=game.players,
+            rules=game.rules,
+            version=str(game.version),
+            unit=game.unit,
+            units=game.units(),
+            source=source,
+        )
 
 
 DECLARED: dict[str, Declaration] = {
-    each.name: each.metadata[Declaration] for each in fields(Settings) if each.metadata
+    setting.name: setting.metadata[Declaration] for setting in fields(Settings) if setting.metadata
 }
+"""Every setting, by its key."""
 
 
 def find_game(text: str) -> tuple[str, str | None, type[Game]]:
@@ -149,7 +160,10 @@ def _is_file(game: str) -> bool:
 
 
 def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
-    """An override of None is no override. Its plain numbers are seconds or bytes."""
+    """Read the folder's arena.toml, and apply the overrides from flags or arguments.
+
+    An override of None is ignored. In an override, a plain number is seconds or bytes.
+    """
     saved = _read_file(folder / FILENAME)
     given = {}
     for key, value in overrides.items():
@@ -157,13 +171,15 @@ def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
             raise InputError(f"There is no setting {key!r}. {suggest(key, DECLARED)}")
         if value is not None:
             given[key] = _read(key, value, f"--{key.replace('_', '-')}")
-    for source in (saved, given):
-        game = source.get("game", "")
-        if _is_file(game) and (source is saved or not Path(game).expanduser().exists()):
-            game = str(folder / Path(game).expanduser())
-        if game:
-            source["game"] = str(Path(game).expanduser().resolve()) if _is_file(game) else game
+    # A game file named in arena.toml is relative to the league. One named by a flag is looked for
+    # in the working folder first.
+    if _is_file(saved.get("game", "")):
+        saved["game"] = str((folder / Path(saved["game"]).expanduser()).resolve())
+    if _is_file(given.get("game", "")):
+        path = Path(given["game"]).expanduser()
+        given["game"] = str((path if path.exists() else folder / path).resolve())
     if given.get("game") not in (None, saved.get("game", catalog.DEFAULT)):
+        # The file's players and rules were meant for another game.
         saved = {key: saved[key] for key in saved.keys() - _GAME_KEYS}
     rules = {**saved.get("rules", {}), **given.get("rules", {})}
     return Settings(
@@ -174,13 +190,14 @@ def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
 
 
 def _read_file(path: Path) -> dict[str, Any]:
+    """The checked settings of an arena.toml, by key. Empty if there is no such file."""
     if not path.is_file():
         return {}
     with path.open("rb") as stream:
         written = parse_toml(stream.read(MAX_BYTES + 1), FILENAME, [*DECLARED, "seed"])
     if "seed" in written:
         raise InputError(f"{FILENAME}: seed is a flag only, since bots could guess a written one.")
-    # As text, so that a bare number of unknown unit is refused.
+    # Values are read as text, so that a duration or a size without its unit is refused.
     return {
         key: _read(key, value if isinstance(value, dict) else str(value), f"{FILENAME}: {key}")
         for key, value in written.items()
@@ -188,6 +205,7 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 
 def _read(key: str, value: object, where: str) -> Any:
+    """Check one setting's value. `where` names the flag, or the file and key, in the error."""
     try:
         return DECLARED[key].read(value)
     except InputError as error:

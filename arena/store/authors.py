@@ -9,9 +9,12 @@ from arena.store.roster import Roster
 
 @dataclass(frozen=True)
 class StoredAuthor:
+    """An author as the database holds them."""
+
     number: int
     name: str
     id: str | None
+    """Their id in their course."""
     handles: tuple[str, ...]
     """What else a course system may know them by, such as an e-mail address."""
     bot: str
@@ -33,27 +36,33 @@ class Authors:
         return self._select("WHERE number = ?", number)[0]
 
     def _select(self, clause: str, *values: object) -> list[StoredAuthor]:
-        rows = self._database.query(
-            f"SELECT number, name, id, handles, bot, error FROM authors {clause}", values
-        )
         return [
-            StoredAuthor(number, name, id_, tuple(json.loads(handles)), bot, error)
-            for number, name, id_, handles, bot, error in rows
+            StoredAuthor(
+                number=row["number"],
+                name=row["name"],
+                id=row["id"],
+                handles=tuple(json.loads(row["handles"])),
+                bot=row["bot"],
+                error=row["error"],
+            )
+            for row in self._database.query_by_name(f"SELECT * FROM authors {clause}", values)
         ]
 
     def by_bot(self) -> dict[str, StoredAuthor]:
         return {author.bot: author for author in self.read()}
 
     def add(self, name: str, id_: str | None, handles: tuple[str, ...], bot: str) -> StoredAuthor:
-        """Call it inside a transaction."""
+        """Add an author, and reserve the name of their bot. Call it inside a transaction."""
         self._database.insert("authors", name=name, id=id_, handles=json.dumps(handles), bot=bot)
         Roster(self._database).reserve(bot)
         return self.by_bot()[bot]
 
     def describe(self, number: int, name: str, id_: str | None, handles: tuple[str, ...]) -> None:
+        """Replace an author's name, id and handles."""
         self._database.update(
             "authors", {"number": number}, name=name, id=id_, handles=json.dumps(handles)
         )
 
     def set_error(self, bot: str, error: str | None) -> None:
+        """Record why the latest entry for this bot was refused, or None if it was not."""
         self._database.update("authors", {"bot": bot}, error=error)

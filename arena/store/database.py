@@ -15,7 +15,9 @@ from arena.store.lock import RunLock
 from arena.units import MB
 
 _SMALLEST_PAGE = 512
+"""SQLite's smallest page size. A shorter file cannot be a database."""
 _QUICK_TO_CHECK = 8 * MB
+"""A database up to this size is checked for damage when it is opened."""
 _checked: dict[Path, tuple[int, int]] = {}
 """The size and time of each file when this process last found it sound."""
 
@@ -41,7 +43,10 @@ class Database:
 
     @staticmethod
     def create(path: Path) -> None:
-        """Make an empty league, unless there is one. It appears whole, so less is damage."""
+        """Create an empty league if there is none.
+
+        It is built elsewhere and moved into place, so a partial file always means damage.
+        """
         with tempfile.TemporaryDirectory(prefix="draft-", dir=path.parent) as folder:
             draft = Path(folder, path.name)
             try:
@@ -57,16 +62,21 @@ class Database:
                     draft.rename(path)
 
     def _beside(self, suffix: str) -> Path:
+        """The path of a file that goes with the database, such as `league.db-wal`."""
         return self._path.with_name(self._path.name + suffix)
 
-    def _has_log(self) -> bool:
+    def _has_write_ahead_log(self) -> bool:
         try:
             return self._beside("-wal").stat().st_size > 0
         except FileNotFoundError:
             return False
 
     def _check_files(self) -> None:
-        # Before SQLite opens it, which would take an empty file for a new league and drop its log.
+        """Refuse an empty database, and make the files beside it writable.
+
+        This comes before SQLite opens it, since SQLite would take an empty file for a new
+        database, and delete its write-ahead log.
+        """
         size = self._path.stat().st_size if self._path.exists() else 0
         if size < _SMALLEST_PAGE:
             raise self.damaged("it is empty or missing")
@@ -84,24 +94,27 @@ class Database:
         except sqlite3.OperationalError:
             # A read-only or full disk has no room for the write-ahead log's index. With no
             # log left over, the file alone is the whole league, and can still be read.
-            if self._has_log():
+            if self._has_write_ahead_log():
                 raise
             return _open(f"{self._path.as_uri()}?immutable=1")
 
     def _check_format(self) -> None:
+        """Refuse a file that is no league, is from a newer arena, or is damaged."""
         if not migration.format_of(self._sqlite):
             raise self.damaged("it holds no league")
         if migration.is_newer(self._sqlite):
             raise ArenaError(f"{self._path} was written by a newer arena. Upgrade this one.")
         # SQLite notices a missing page, but reads the lost end of one as zeros.
-        [(page,)], file = self.query("PRAGMA page_size"), self._path.stat()
-        cut = file.st_size % page > 0
-        if cut and not self._has_log():
+        [(page_size,)] = self.query("PRAGMA page_size")
+        file = self._path.stat()
+        is_cut_short = file.st_size % page_size > 0
+        if is_cut_short and not self._has_write_ahead_log():
             raise self.damaged("its end is missing")
-        seen = (file.st_size, file.st_mtime_ns)
-        if (cut or file.st_size <= _QUICK_TO_CHECK) and _checked.get(self._path) != seen:
+        size_and_time = (file.st_size, file.st_mtime_ns)
+        is_worth_checking = is_cut_short or file.st_size <= _QUICK_TO_CHECK
+        if is_worth_checking and _checked.get(self._path) != size_and_time:
             self.check()
-            _checked[self._path] = seen
+            _checked[self._path] = size_and_time
 
     def check(self) -> None:
         """Read the whole file for damage, which takes seconds if it is large."""
@@ -109,9 +122,10 @@ class Database:
             raise self.damaged("some of its pages are corrupt")
 
     def _migrate(self) -> None:
+        """Back the league up and migrate it. Failing that, switch to a migrated read-only copy."""
         try:
             lock = RunLock(self._path.parent)
-            with lock.hold(), lock.hold(gauntlet=True):
+            with lock.hold(), lock.hold_for_gauntlet():
                 if migration.is_due(self._sqlite):  # Unless another command was first.
                     old = migration.format_of(self._sqlite)
                     migration.back_up(self._sqlite, self._beside(f".format-{old}.backup"))
@@ -128,6 +142,7 @@ class Database:
         self._sqlite.execute("PRAGMA query_only = ON")
 
     def damaged(self, symptom: object) -> ArenaError:
+        """The error to raise when the file is found to be damaged."""
         return ArenaError(
             f"{self._path} cannot be used: {symptom}."
             " The file is damaged: restore it from a backup, or move .arena away."
@@ -135,10 +150,11 @@ class Database:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn any error of SQLite's into an ArenaError that says what to do."""
         try:
             yield
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # The low byte is the main code.
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self.damaged(error) from None
             if code == sqlite3.SQLITE_READONLY and self._why_read_only:
@@ -156,7 +172,10 @@ class Database:
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[None]:
-        """All or nothing for writers; one unchanging view for readers. An inner one joins in."""
+        """Run the block in a transaction. One that is opened inside another is part of it.
+
+        A writer's changes are stored all together or not at all. A reader sees one unchanging view.
+        """
         with self._explained(), ExitStack() as outermost:
             if not self._sqlite.in_transaction:
                 self._sqlite.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -164,19 +183,29 @@ class Database:
             yield
 
     def query(self, sql: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
+        """Run one statement, and return its rows as tuples."""
         with self._explained():
             return self._sqlite.execute(sql, values).fetchall()
+
+    def query_by_name(
+        self, sql: str, values: Sequence[object] | Mapping[str, object] = ()
+    ) -> list[sqlite3.Row]:
+        """Run one statement, and return rows whose columns are read by name: `row["bot"]`."""
+        with self._explained():
+            cursor = self._sqlite.execute(sql, values)
+            cursor.row_factory = sqlite3.Row
+            return cursor.fetchall()
 
     def insert(self, table: str, /, **row: object) -> None:
         marks = ", ".join(f":{column}" for column in row)
         self.query(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", row)
 
     def update(self, table: str, where: Mapping[str, object], /, **changes: object) -> None:
-        columns = ", ".join(f"{column} = ?" for column in changes)
-        rows = " AND ".join(f"{column} = ?" for column in where)
-        self.query(
-            f"UPDATE {table} SET {columns} WHERE {rows}", [*changes.values(), *where.values()]
-        )
+        """Set these columns in every row whose columns have the values in `where`."""
+        assignments = ", ".join(f"{column} = ?" for column in changes)
+        condition = " AND ".join(f"{column} = ?" for column in where)
+        values = [*changes.values(), *where.values()]
+        self.query(f"UPDATE {table} SET {assignments} WHERE {condition}", values)
 
     def close(self) -> None:
         self._sqlite.close()
@@ -192,7 +221,7 @@ def _open(uri: str) -> sqlite3.Connection:
         uri, timeout=60, isolation_level=None, uri=True, check_same_thread=False
     )
     try:
-        migration.format_of(sqlite)
+        migration.format_of(sqlite)  # SQLite reports a file that it cannot use only when reading.
     except sqlite3.Error:
         sqlite.close()
         raise

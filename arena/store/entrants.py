@@ -16,12 +16,16 @@ _TOTALS = "matches, faults, forfeits"
 
 
 class Totals(NamedTuple):
+    """How many matches, faults and forfeits an entrant has had."""
+
     matches: int
     faults: int
     forfeits: int
 
 
 class Habits(NamedTuple):
+    """How an entrant has played, summed over its matches."""
+
     move_times: Counter[int]
     """Its moves by bucket of time."""
     tally: dict[str, float]
@@ -31,13 +35,13 @@ class Habits(NamedTuple):
 
 
 class Entrants:
-    """An entrant is one version of a bot in one tournament, and is known by its number."""
+    """Reads and writes one tournament's entrants. Each is known by its number."""
 
     def __init__(self, database: Database, tournament: int) -> None:
         self._database = database
         self._tournament = tournament
 
-    def _select(self, columns: str, condition: str = "1", *values: object) -> list[Any]:
+    def _select(self, columns: str, condition: str = "TRUE", *values: object) -> list[Any]:
         return self._database.query(
             f"SELECT {columns} FROM entrants WHERE tournament = ? AND {condition} ORDER BY number",
             [self._tournament, *values],
@@ -63,11 +67,11 @@ class Entrants:
         )
 
     def name(self, number: int) -> str:
-        """As it is now, since a bot may be renamed during a run."""
+        """The entrant's name as it is now. A bot may have been renamed since the plan was read."""
         return str(self._select("name", "number = ?", number)[0][0])
 
     def current(self) -> set[int]:
-        """All but those that a rolling tournament has replaced or withdrawn."""
+        """The entrants in the field: all but those that a rolling tournament has dropped."""
         return {number for (number,) in self._select("number", "in_field")}
 
     def set_current(self, numbers: Collection[int]) -> None:
@@ -76,10 +80,12 @@ class Entrants:
             self._database.update("entrants", where, in_field=number in numbers)
 
     def disqualified(self) -> set[int]:
+        """The entrants that are versions of a disqualified bot of the league."""
         condition = "version > 0 AND name IN (SELECT name FROM bots WHERE disqualified)"
         return {number for (number,) in self._select("number", condition)}
 
     def totals(self) -> list[Totals]:
+        """Every entrant's totals, by its number."""
         return [Totals(*row) for row in self._select(_TOTALS)]
 
     def totals_of(self, number: int) -> Totals:
@@ -92,6 +98,7 @@ class Entrants:
         return Habits(buckets, tally, Counter(fault_kinds), TimeSpent(**time_spent))
 
     def add_result(self, number: int, position: int, result: MatchResult) -> None:
+        """Add a match to the sums of the entrant that played it at `position`."""
         move_times, tally, fault_kinds, time_spent = self.habits(number)
         faults = [fault.kind.value for fault in result.faults if fault.position == position]
         move_times.update(result.move_times[position])
@@ -100,12 +107,18 @@ class Entrants:
         if result.time_spent:
             time_spent += result.time_spent[position]
         self._database.query(
-            "UPDATE entrants SET matches = matches + 1, faults = faults + ?,"
-            " forfeits = forfeits + ?, move_times = ?, tally = ?, fault_kinds = ?, time_spent = ?"
-            " WHERE tournament = ? AND number = ?",
-            [
-                *(len(faults), result.forfeited()[position]),
-                *map(json.dumps, (move_times, tally, fault_kinds, asdict(time_spent))),
-                *(self._tournament, number),
-            ],
+            "UPDATE entrants SET matches = matches + 1, faults = faults + :faults,"
+            " forfeits = forfeits + :forfeits, move_times = :move_times, tally = :tally,"
+            " fault_kinds = :fault_kinds, time_spent = :time_spent"
+            " WHERE tournament = :tournament AND number = :number",
+            {
+                "faults": len(faults),
+                "forfeits": 1 if result.forfeited()[position] else 0,
+                "move_times": json.dumps(move_times),
+                "tally": json.dumps(tally),
+                "fault_kinds": json.dumps(fault_kinds),
+                "time_spent": json.dumps(asdict(time_spent)),
+                "tournament": self._tournament,
+                "number": number,
+            },
         )

@@ -1,6 +1,7 @@
 """A tournament's faults."""
 
 import json
+import sqlite3
 from dataclasses import asdict
 
 from arena.model.faults import FaultKind, FaultRecord, Timing
@@ -12,12 +13,14 @@ from arena.units import milliseconds
 
 
 class Faults:
+    """Reads and writes the faults of one tournament."""
+
     def __init__(self, database: Database, tournament: int) -> None:
         self._database = database
         self._tournament = tournament
 
     def add(self, match: int, number: int, entrant: int, bot: str, fault: FaultRecord) -> None:
-        """`number` counts the faults within the match."""
+        """Store a fault. `number` counts the faults within the match, from 0."""
         self._database.insert(
             "faults",
             tournament=self._tournament,
@@ -41,6 +44,7 @@ class Faults:
         )
 
     def keep_newest(self, bot: str, most: int) -> None:
+        """Delete all of a bot's faults but the newest `most`."""
         self._database.query(
             "DELETE FROM faults WHERE rowid IN (SELECT rowid FROM faults WHERE tournament = ?"
             " AND bot = ? ORDER BY match DESC, number DESC LIMIT -1 OFFSET ?)",
@@ -50,45 +54,65 @@ class Faults:
     def read(
         self, plan: Plan, entrant: int | None = None, match: int | None = None
     ) -> list[tuple[Fault, FaultRecord]]:
-        """In order of play: each as users see it, and as the referee recorded it."""
+        """The faults in order of play: all, or only those of one entrant or one match.
+
+        Each comes in two forms: as users see it, and as the referee recorded it.
+        """
         where = {"tournament": self._tournament, "entrant": entrant, "match": match}
-        clause = " AND ".join(f"{key} = :{key}" for key, it in where.items() if it is not None)
-        rows = self._database.query(
-            "SELECT match, number, entrant, position, leg, board, kind, detail, place, forfeit,"
-            " message, banks, move, answer, side_by_side, wall, cpu, wait"
-            f" FROM faults WHERE {clause} ORDER BY match, number",
-            where,
+        condition = " AND ".join(
+            f"{column} = :{column}" for column, value in where.items() if value is not None
+        )
+        rows = self._database.query_by_name(
+            f"SELECT * FROM faults WHERE {condition} ORDER BY match, number", where
         )
         faults = []
-        for played, number, who, position, leg, board, kind, detail, place, *rest in rows:
-            forfeit, message, banks, move, answer, side_by_side, *timing = rest
-            record = FaultRecord(
-                *(position, leg, board, FaultKind(kind), detail, place, bool(forfeit), message),
-                banks=tuple(map(tuple, json.loads(banks))),
-                timing=None if timing[0] is None else Timing(*timing),
-                move=move,
-                answer=answer,
-                side_by_side=side_by_side,
-            )
-            faults.append((_row(plan, who, played, number, record), record))
+        for row in rows:
+            record = _as_recorded(row)
+            fault = _as_users_see_it(plan, row["entrant"], row["match"], row["number"], record)
+            faults.append((fault, record))
         return faults
 
 
-def _row(plan: Plan, entrant: int, match: int, number: int, it: FaultRecord) -> Fault:
+def _as_recorded(row: sqlite3.Row) -> FaultRecord:
+    timing = None
+    if row["wall"] is not None:
+        timing = Timing(wall=row["wall"], cpu=row["cpu"], wait=row["wait"])
+    return FaultRecord(
+        position=row["position"],
+        leg=row["leg"],
+        board=row["board"],
+        kind=FaultKind(row["kind"]),
+        detail=row["detail"],
+        place=row["place"],
+        forfeit=bool(row["forfeit"]),
+        message=row["message"],
+        banks=tuple(map(tuple, json.loads(row["banks"]))),
+        timing=timing,
+        move=row["move"],
+        answer=row["answer"],
+        side_by_side=row["side_by_side"],
+    )
+
+
+def _as_users_see_it(
+    plan: Plan, entrant: int, match: int, number: int, record: FaultRecord
+) -> Fault:
+    """The fault with its bot's name, times in milliseconds, and numbers that count from 1."""
+    timing = record.timing
     return Fault(
         id=f"{match + 1}.{number + 1}",
         bot=plan.name(entrant),
         version=plan.entrant(entrant).version,
-        kind=it.kind.value,
+        kind=record.kind.value,
         match=match + 1,
-        leg=it.leg + 1,
-        board=it.board + 1,
-        place=it.place,
-        forfeit=it.forfeit,
-        detail=it.detail,
-        wall_ms=milliseconds(it.timing.wall if it.timing else None),
-        cpu_ms=milliseconds(it.timing.cpu if it.timing else None),
-        wait_ms=milliseconds(it.timing.wait if it.timing else None),
-        move=it.move,
-        answer=it.answer,
+        leg=record.leg + 1,
+        board=record.board + 1,
+        place=record.place,
+        forfeit=record.forfeit,
+        detail=record.detail,
+        wall_ms=milliseconds(timing.wall) if timing else None,
+        cpu_ms=milliseconds(timing.cpu) if timing else None,
+        wait_ms=milliseconds(timing.wait) if timing else None,
+        move=record.move,
+        answer=record.answer,
     )

@@ -3,43 +3,63 @@
 import fcntl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from arena.errors import ArenaError
 
+Claim = Callable[[int], object]
+"""Call it with the tournament's number, once that is known, so that `is_running` can tell."""
+
+_TRIES = 20
+_SECONDS_BETWEEN_TRIES = 0.02
+
 
 class RunLock:
-    """One tournament may run at a time, and one gauntlet beside it, since a server never stops.
+    """Lets one rated tournament run in a league at a time, and one gauntlet beside it.
 
-    The system lifts the lock however its process ends.
+    Gauntlets have a lock of their own because a server's tournament never stops. The system lifts
+    a lock however its process ends.
     """
 
     def __init__(self, folder: Path) -> None:
-        self._files = {"tournament": folder / "run.lock", "gauntlet": folder / "gauntlet.lock"}
+        self._tournament_file = folder / "run.lock"
+        self._gauntlet_file = folder / "gauntlet.lock"
 
-    @contextmanager
-    def hold(self, gauntlet: bool = False) -> Iterator[Callable[[int], object]]:
-        """Call what this yields with the tournament's number, once that is known."""
-        what = "gauntlet" if gauntlet else "tournament"
-        with self._files[what].open("ab", buffering=0) as lock:
-            for _ in range(20):  # `is_running` holds it for a moment.
-                if _try_lock(lock.fileno(), fcntl.LOCK_EX):
-                    break
-                time.sleep(0.02)
-            else:
-                raise ArenaError(
-                    f"A {what} is already running in this league."
-                    " Follow it with `arena status`, or stop it first."
-                )
-            lock.truncate(0)
-            yield lambda number: lock.write(b"%d" % number)
+    def hold(self) -> AbstractContextManager[Claim]:
+        """Hold the lock for a rated tournament. Raises ArenaError if one is running already."""
+        return _hold(self._tournament_file, "tournament")
+
+    def hold_for_gauntlet(self) -> AbstractContextManager[Claim]:
+        """Hold the lock for a gauntlet. Raises ArenaError if one is running already."""
+        return _hold(self._gauntlet_file, "gauntlet")
 
     def is_running(self, tournament: int) -> bool:
-        return any(_holder(file) == str(tournament) for file in self._files.values())
+        """Whether a process holds either lock, and has claimed it for this tournament."""
+        files = (self._tournament_file, self._gauntlet_file)
+        return any(_read_claim(file) == str(tournament) for file in files)
 
 
-def _holder(file: Path) -> str | None:
+@contextmanager
+def _hold(file: Path, what: str) -> Iterator[Claim]:
+    """Lock the file for the length of the block. `what` names its holder in the error."""
+    with file.open("ab", buffering=0) as lock:
+        # It is tried several times, because `is_running` holds the lock for a moment.
+        for _ in range(_TRIES):
+            if _try_lock(lock.fileno(), fcntl.LOCK_EX):
+                break
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+        else:
+            raise ArenaError(
+                f"A {what} is already running in this league."
+                " Follow it with `arena status`, or stop it first."
+            )
+        lock.truncate(0)
+        yield lambda number: lock.write(b"%d" % number)
+
+
+def _read_claim(file: Path) -> str | None:
+    """What the lock's holder wrote in the file, or None if nobody holds it."""
     try:
         with file.open() as lock:
             return None if _try_lock(lock.fileno(), fcntl.LOCK_SH) else lock.read()

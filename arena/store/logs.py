@@ -3,13 +3,16 @@
 from arena.store.database import Database
 
 BUDGET = 10_000_000
+"""The bytes of output that are kept for one bot in one tournament."""
 _ROW_COST = 100
+"""The bytes charged for each stored leg beside its output, so that tiny logs count too."""
 
 
 class Logs:
-    """When a bot's budget is spent, its oldest output goes.
+    """Reads and writes the bots' output in one tournament.
 
-    Older versions go before newer ones, and within a version, legs with faults go last.
+    When a bot's budget is spent, its oldest output is deleted. Older versions go before newer ones,
+    and within a version, legs with faults go last.
     """
 
     def __init__(self, database: Database, tournament: int) -> None:
@@ -19,12 +22,15 @@ class Logs:
     def add(
         self, bot: str, entrant: int, match: int, leg: int, output: bytes, faulty: bool
     ) -> None:
-        """Call it inside a transaction."""
+        """Store one leg's output, and delete older output if the bot is then over its budget.
+
+        `faulty` says whether the bot made a fault in that leg. Call it inside a transaction.
+        """
         key = {"tournament": self._tournament, "bot": bot}
         self._database.insert(
             "logs", **key, entrant=entrant, faulty=faulty, match=match, leg=leg, output=output
         )
-        used, dropped = self._account(bot)
+        used, dropped = self._used_and_dropped(bot)
         used += len(output) + _ROW_COST
         while used > BUDGET:
             [(row, size)] = self._database.query(
@@ -33,13 +39,15 @@ class Logs:
                 key,
             )
             self._database.query("DELETE FROM logs WHERE rowid = ?", [row])
-            used, dropped = used - size - _ROW_COST, dropped + 1
+            used -= size + _ROW_COST
+            dropped += 1
         self._database.query(
             "REPLACE INTO log_sizes (tournament, bot, bytes, dropped) VALUES (?, ?, ?, ?)",
             [self._tournament, bot, used, dropped],
         )
 
-    def _account(self, bot: str) -> tuple[int, int]:
+    def _used_and_dropped(self, bot: str) -> tuple[int, int]:
+        """The bytes of its budget that the bot uses, and how many of its legs were deleted."""
         rows = self._database.query(
             "SELECT bytes, dropped FROM log_sizes WHERE tournament = ? AND bot = ?",
             [self._tournament, bot],
@@ -47,11 +55,12 @@ class Logs:
         return rows[0] if rows else (0, 0)
 
     def dropped(self, bot: str) -> int:
-        """The legs whose output was not kept."""
-        return self._account(bot)[1]
+        """How many of the bot's legs had output that was not kept."""
+        _, dropped = self._used_and_dropped(bot)
+        return dropped
 
     def read(self, entrant: int) -> list[tuple[int, int, bytes]]:
-        """Match, leg and output, in order."""
+        """The entrant's output in order of play, as (match, leg, output)."""
         return self._database.query(
             "SELECT match, leg, output FROM logs WHERE tournament = ? AND entrant = ?"
             " ORDER BY match, leg",

@@ -23,6 +23,7 @@ def unpack_table(packed: bytes) -> tuple[int, ...]:
 
 
 def pack_scoreline(line: Scoreline) -> tuple[bytes, bytes, bytes]:
+    """The table, the forfeits and the scores, as the columns of `matches` hold them."""
     scores = [score for board in line.scores for score in board]
     return (
         pack_table(line.table),
@@ -44,7 +45,10 @@ def unpack_scoreline(match: int, table: bytes, forfeited: bytes, scores: bytes) 
 def unpack_arrays(
     rows: list[tuple[bytes, ...]], bots: int, boards: int, seats: int
 ) -> "ScoreArrays":
-    """Many packed scorelines at once, with no Python object for each number."""
+    """Unpack many rows of (table, forfeited, scores) at once, into NumPy arrays.
+
+    It makes no Python object for each number, which keeps a large leaderboard quick.
+    """
     import numpy as np  # Here, since most commands do not need it.
 
     from arena.ratings.arrays import ScoreArrays
@@ -61,7 +65,10 @@ def unpack_arrays(
 
 
 def pack_games(games: Sequence[Played]) -> bytes:
-    rows = [(g.leg, g.board, g.positions, g.payoffs, g.choices, g.opening) for g in games]
+    rows = [
+        (game.leg, game.board, game.positions, game.payoffs, game.choices, game.opening)
+        for game in games
+    ]
     return zlib.compress(msgpack.packb(rows))
 
 
@@ -70,7 +77,13 @@ def unpack_games(packed: bytes) -> list[Played]:
 
 
 def fingerprints(table: Sequence[int], games: Sequence[Played]) -> list[int]:
-    """Two games share one if the same bots, in the same seats, made the same moves and payoffs."""
-    facts = ([[table[p] for p in game.positions], game.choices, game.payoffs] for game in games)
-    digests = (blake2b(msgpack.packb(each), digest_size=8).digest() for each in facts)
-    return [int.from_bytes(digest, signed=True) for digest in digests]
+    """A 64-bit hash of each game, by which repeated games are told.
+
+    Two games share one if the same bots, in the same seats, made the same moves and payoffs.
+    """
+    hashes = []
+    for game in games:
+        entrants = [table[position] for position in game.positions]
+        facts = msgpack.packb([entrants, game.choices, game.payoffs])
+        hashes.append(int.from_bytes(blake2b(facts, digest_size=8).digest(), signed=True))
+    return hashes

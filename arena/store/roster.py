@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.model.entrants import Entrant
+from arena.scheduling.all_plans import PLAN_TYPES
 from arena.store.aliases import new_alias
 from arena.store.database import Database
 
 
 @dataclass(frozen=True)
 class Version:
+    """One version of a submitted bot. Versions count from 1."""
+
     name: str
     version: int
     digest: str
@@ -39,39 +42,48 @@ class Roster:
         self._database = database
 
     def versions(self, name: str) -> list[Version]:
+        """All of a bot's versions, oldest first."""
         return self._select("WHERE name = ? ORDER BY version", name)
 
     def newest(self) -> list[Version]:
+        """Every bot's newest version, in order of name."""
         return self._select(
             "WHERE (name, version) IN (SELECT name, max(version) FROM bots GROUP BY name)"
             " ORDER BY name"
         )
 
     def active(self) -> list[Version]:
+        """The newest version of every bot that is neither retired nor disqualified."""
         return [version for version in self.newest() if version.active]
 
     def _select(self, clause: str, *values: object) -> list[Version]:
-        rows = self._database.query(
-            "SELECT name, version, digest, origin, submitted_at, params, retired, disqualified"
-            f" FROM bots {clause}",
-            values,
-        )
         return [
-            Version(name, version, digest, origin, at, json.loads(params), *map(bool, out))
-            for name, version, digest, origin, at, params, *out in rows
+            Version(
+                name=row["name"],
+                version=row["version"],
+                digest=row["digest"],
+                origin=row["origin"],
+                submitted_at=row["submitted_at"],
+                params=json.loads(row["params"]),
+                retired=bool(row["retired"]),
+                disqualified=bool(row["disqualified"]),
+            )
+            for row in self._database.query_by_name(f"SELECT * FROM bots {clause}", values)
         ]
 
     def enter(
         self, name: str, digest: str, origin: str, params: Mapping[str, Any]
     ) -> tuple[int, bool]:
-        """Make this the bot's newest version, and not retired. Return its number, and if it is new.
+        """Make this the bot's newest version, and bring the bot back if it was retired.
 
-        Call it inside a transaction.
+        Returns the version's number, and whether it is new. It is not new if the newest version has
+        the same files and parameters. Call it inside a transaction.
         """
         last = next(reversed(self.versions(name)), None)
-        written = json.dumps(params, sort_keys=True)  # As text, in which true is not 1.
+        # Parameters are compared as JSON text, since Python would take True and 1 to be equal.
+        written = json.dumps(params, sort_keys=True)
         self._database.update("bots", {"name": name}, retired=False)
-        if last and (last.digest, json.dumps(last.params, sort_keys=True)) == (digest, written):
+        if last and last.digest == digest and json.dumps(last.params, sort_keys=True) == written:
             self._database.update("bots", {"name": name, "version": last.version}, origin=origin)
             return last.version, False
         version = last.version + 1 if last else 1
@@ -95,7 +107,7 @@ class Roster:
             self._database.insert("aliases", bot=name, alias=new_alias(set(aliases.values())))
 
     def aliases(self) -> dict[str, str]:
-        """By every name that is taken, whether by a bot or for an author's bot to come."""
+        """The alias of every name that is taken, by a bot or for an author's bot to come."""
         return dict(self._database.query("SELECT bot, alias FROM aliases ORDER BY bot"))
 
     def retire(self, name: str) -> None:
@@ -105,15 +117,18 @@ class Roster:
         self._database.update("bots", {"name": name}, disqualified=disqualified)
 
     def rename(self, old: str, new: str) -> None:
-        """Call it inside a transaction."""
+        """Rename a bot everywhere, past tournaments included. Call it inside a transaction."""
         self._database.update("bots", {"name": old}, name=new)
         for table in ("aliases", "authors"):
             self._database.update(table, {"bot": old}, bot=new)
-        for table in ("faults", "logs", "log_sizes"):  # A gauntlet keeps them by its own names.
+        # Only some kinds of tournament keep faults and output under the league's name for a bot.
+        kinds = [kind for kind, plan_type in PLAN_TYPES.items() if plan_type.versions_share_a_log]
+        marks = ", ".join("?" for _ in kinds)
+        for table in ("faults", "logs", "log_sizes"):
             self._database.query(
                 f"UPDATE {table} SET bot = ? WHERE bot = ? AND tournament IN"
-                " (SELECT id FROM tournaments WHERE kind != 'gauntlet')",
-                [new, old],
+                f" (SELECT id FROM tournaments WHERE kind IN ({marks}))",
+                [new, old, *kinds],
             )
         # Version 0 is a bot from outside the league, which a gauntlet may have by the same name.
         sql = "UPDATE entrants SET name = ? WHERE name = ? AND version > 0"

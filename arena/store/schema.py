@@ -218,11 +218,13 @@ def _fill_format_2(sqlite: sqlite3.Connection) -> None:
     for tournament, table, packed in sqlite.execute(
         "SELECT tournament, entrants, packed FROM matches JOIN games USING (tournament, match)"
     ):
-        prints = packing.fingerprints(packing.unpack_table(table), packing.unpack_games(packed))
-        games[tournament] += len(prints)
+        fingerprints = packing.fingerprints(
+            packing.unpack_table(table), packing.unpack_games(packed)
+        )
+        games[tournament] += len(fingerprints)
         sqlite.executemany(
             "INSERT OR IGNORE INTO fingerprints (tournament, fingerprint) VALUES (?, ?)",
-            [(tournament, each) for each in prints],
+            [(tournament, fingerprint) for fingerprint in fingerprints],
         )
     sqlite.executemany(
         "UPDATE tournaments SET games = ?, distinct_games ="
@@ -235,3 +237,4 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
     (_FORMAT_1,),
     (_FORMAT_2, _fill_format_2),
 )
+"""The steps that lead to each format from the one before. A step is SQL or a function."""

@@ -11,35 +11,44 @@ from arena.store.database import Database
 from arena.store.tournament import StoredTournament
 
 _PAGE = 200
+"""How many matches are read by one query."""
 
 
 def recall(database: Database, key: str) -> Any:
-    """None if nothing is remembered."""
+    """The value that is remembered under this key, or None."""
     rows = database.query("SELECT value FROM server WHERE key = ?", [key])
     return json.loads(rows[0][0]) if rows else None
 
 
 def remember(database: Database, key: str, value: object) -> None:
+    """Store a value under this key. It may be anything that JSON can hold."""
     database.query("REPLACE INTO server (key, value) VALUES (?, ?)", [key, json.dumps(value)])
 
 
 def change_mark(database: Database) -> int:
-    """It differs from this connection's last one if any other connection has written since."""
+    """A number that changes whenever another connection writes to the database.
+
+    It can only be compared with an earlier one from the same connection.
+    """
     return int(database.query("PRAGMA data_version")[0][0])
 
 
 def organisers_mark(database: Database, tournament: int) -> int:
-    """It changes when a bot is renamed, retired or disqualified, and when it then leaves play."""
+    """A number that changes when a bot is renamed, retired or disqualified.
+
+    It changes again when such a bot then leaves this tournament's field.
+    """
     names = database.query("SELECT bot, alias FROM aliases ORDER BY bot")
-    out = database.query(
+    inactive = database.query(
         "SELECT name, disqualified, name IN (SELECT name FROM entrants WHERE tournament = ?"
         " AND in_field) FROM bots WHERE retired OR disqualified GROUP BY name ORDER BY name",
         [tournament],
     )
-    return hash((*names, *out))
+    return hash((*names, *inactive))
 
 
 def last_match_time(stored: StoredTournament) -> float | None:
+    """When the tournament's highest-numbered match ended, or None if it has had none."""
     rows = stored.database.query(
         "SELECT finished_at FROM matches WHERE tournament = ? ORDER BY match DESC LIMIT 1",
         [stored.number],
@@ -50,15 +59,18 @@ def last_match_time(stored: StoredTournament) -> float | None:
 def matches_before(
     stored: StoredTournament, before: int, entrant: int | None = None
 ) -> Iterator[Scoreline]:
-    """Newest first, without void ones: everybody's matches, or one entrant's."""
-    seat = b"" if entrant is None else packing.pack_table((entrant,))
+    """Yield the matches before that one, newest first: everybody's, or one entrant's.
+
+    Void matches are left out.
+    """
+    packed_entrant = b"" if entrant is None else packing.pack_table((entrant,))
     while rows := stored.database.query(
         "SELECT match, entrants, forfeited, scores FROM matches WHERE tournament = ? AND match < ?"
         " AND void IS NULL AND instr(entrants, ?) ORDER BY match DESC LIMIT ?",
-        [stored.number, before, seat, _PAGE],
+        [stored.number, before, packed_entrant, _PAGE],
     ):
         lines = [packing.unpack_scoreline(*row) for row in rows]
-        # `instr` also finds the bytes where they lie across two seats.
+        # `instr` also finds the bytes where they lie across two positions.
         yield from (line for line in lines if entrant is None or entrant in line.table)
         before = lines[-1].match
 
@@ -66,7 +78,7 @@ def matches_before(
 def rating_history(
     stored: StoredTournament, entrants: Collection[int]
 ) -> list[tuple[int, int, Skill]]:
-    """Match, entrant, and its skill after that match, for these entrants alone."""
+    """These entrants' skills after each of their matches, as (match, entrant, skill)."""
     rows = stored.database.query(
         "SELECT match, entrant, mu, sigma FROM ratings WHERE tournament = ?"
         f" AND entrant IN ({', '.join('?' * len(entrants))}) ORDER BY match",

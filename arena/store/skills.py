@@ -8,9 +8,10 @@ from arena.store.database import Database
 
 
 class Skills:
-    """The checkpoint holds the skills after the first so many matches, rated in order.
+    """Reads and writes one tournament's two sets of skills.
 
-    The final skills are those that the end of a run works out from all the matches at once.
+    The *checkpoint* holds the skills after the first so many matches, rated one by one in order.
+    The *final* skills come from a revisit, which rates all the matches together when a run ends.
     """
 
     def __init__(self, database: Database, tournament: int) -> None:
@@ -18,7 +19,7 @@ class Skills:
         self._tournament = tournament
 
     def _query(self, sql: str, *values: object) -> list[Any]:
-        """The first parameter is this tournament."""
+        """Run SQL whose first `?` is this tournament's number."""
         return self._database.query(sql, [self._tournament, *values])
 
     def _set(self, **changes: object) -> None:
@@ -33,6 +34,7 @@ class Skills:
         return int(self._query("SELECT rated FROM tournaments WHERE id = ?")[0][0])
 
     def checkpoint(self) -> list[Skill]:
+        """Each entrant's skill at the checkpoint, by its number."""
         rows = self._query("SELECT mu, sigma FROM entrants WHERE tournament = ? ORDER BY number")
         return [Skill(*row) for row in rows]
 
@@ -62,17 +64,21 @@ class Skills:
         self._set(rated=match)
 
     def history(self) -> list[tuple[int, int, Skill]]:
-        """Match, entrant, and its skill after that match."""
+        """Every change of a skill in order, as (match, entrant, its skill after that match)."""
         rows = self._query(
             "SELECT match, entrant, mu, sigma FROM ratings WHERE tournament = ? ORDER BY match"
         )
         return [(match, entrant, Skill(mu, sigma)) for match, entrant, mu, sigma in rows]
 
     def is_revisit_due(self) -> bool:
+        """Whether the final skills are out of date, and must be worked out again."""
         return bool(self._query("SELECT revisit_due FROM tournaments WHERE id = ?")[0][0])
 
     def final(self) -> list[Skill] | None:
-        """None if there have been results since, or if the release that played it had none."""
+        """Each entrant's final skill, or None if they are out of date.
+
+        It is also None for a tournament of format 1, which stored no final skills.
+        """
         rows = self._query(
             "SELECT final_mu, final_sigma FROM entrants WHERE tournament = ? ORDER BY number"
         )
@@ -81,10 +87,11 @@ class Skills:
         return [Skill(*row) for row in rows]
 
     def discard_final(self) -> None:
+        """Mark the final skills as out of date."""
         self._set(revisit_due=True)
 
     def set_final(self, skills: Sequence[Skill]) -> None:
-        """Call it inside a transaction."""
+        """Store each entrant's final skill. Call it inside a transaction."""
         for entrant, skill in enumerate(skills):
             self._set_entrant(entrant, final_mu=skill.mu, final_sigma=skill.sigma)
         self._set(revisit_due=False)

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from arena.model.limits import Limits
 from arena.model.match import GameSpec, MatchResult, Played, Scoreline
+from arena.scheduling.all_plans import PLAN_TYPES
 from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.length import Goal
 from arena.scheduling.plan import Plan, number_house_bots
-from arena.scheduling.rolling import RollingPlan
-from arena.scheduling.round_robin import RoundRobinPlan
 from arena.store import packing
 from arena.store.database import Database
 from arena.store.entrants import Entrants
@@ -26,15 +25,18 @@ if TYPE_CHECKING:
 
 _Plan = TypeVar("_Plan", bound=Plan)
 _PAGE = 1000
-_PLANS: dict[str, type[Plan]] = {
-    plan.kind: plan for plan in (RoundRobinPlan, RollingPlan, GauntletPlan)
-}
+"""How many pairings are read by one query."""
+_BEYOND_EVERY_MATCH = 2**62
 
 
 class Counts(NamedTuple):
+    """How many of a tournament's matches have ended."""
+
     done: int
+    """All of them, void ones included."""
     void: int
     short_handed: int
+    """Those in which fewer than two bots played to the end."""
 
 
 def tournament_kinds(database: Database) -> dict[int, str]:
@@ -43,31 +45,34 @@ def tournament_kinds(database: Database) -> dict[int, str]:
 
 
 def tournaments_of(database: Database, bot: str) -> list[int]:
+    """The numbers of the tournaments that have an entrant of this name, oldest first."""
     sql = "SELECT DISTINCT tournament FROM entrants WHERE name = ? ORDER BY tournament"
     return [number for (number,) in database.query(sql, [bot])]
 
 
-def add_tournament(database: Database, it: Plan, goal: Goal) -> "StoredTournament":
+def add_tournament(database: Database, plan: Plan, goal: Goal) -> "StoredTournament":
+    """Store a new tournament and its entrants, under the next free number."""
     with database.transaction():
         number = max(tournament_kinds(database), default=0) + 1
         database.insert(
             "tournaments",
             id=number,
             started_at=time.time(),
-            kind=it.kind,
-            title=it.title,
-            game=json.dumps(asdict(it.game)),
-            boards=it.boards,
-            opening=it.opening,
-            limits=json.dumps(asdict(it.limits)),
-            sandbox=it.sandbox,
-            house=it.house,
-            seed=it.seed,
-            terms=json.dumps(asdict(it.terms)) if isinstance(it, GauntletPlan) else None,
+            kind=plan.kind,
+            title=plan.title,
+            game=json.dumps(asdict(plan.game)),
+            boards=plan.boards,
+            opening=plan.opening,
+            limits=json.dumps(asdict(plan.limits)),
+            sandbox=plan.sandbox,
+            house=plan.house,
+            seed=plan.seed,
+            terms=json.dumps(asdict(plan.terms)) if isinstance(plan, GauntletPlan) else None,
             **asdict(goal),
         )
-        for place, entrant in enumerate(it.entrants):
-            Entrants(database, number).add(place, entrant)
+        entrants = Entrants(database, number)
+        for index, entrant in enumerate(plan.entrants):
+            entrants.add(index, entrant)
     return StoredTournament(database, number)
 
 
@@ -85,24 +90,22 @@ class StoredTournament:
 
     def reload(self) -> None:
         """Read the plan again, as it is stored now."""
-        [row] = self._query(
-            "SELECT started_at, kind, game, boards, limits, sandbox, house, seed, opening, title,"
-            " terms FROM tournaments WHERE id = ?"
-        )
-        self.started_at, kind, game, boards, limits, sandbox, house, seed, opening, title, terms = (
-            row
-        )
-        of_its_kind: dict[str, Any] = {"terms": Terms(**json.loads(terms))} if terms else {}
-        self.plan = _PLANS[kind](
-            game=GameSpec(**json.loads(game)),
-            boards=boards,
-            limits=Limits(**json.loads(limits)),
-            sandbox=sandbox,
+        sql = "SELECT * FROM tournaments WHERE id = ?"
+        [row] = self.database.query_by_name(sql, [self.number])
+        self.started_at = row["started_at"]
+        of_its_kind: dict[str, Any] = {}
+        if row["terms"]:
+            of_its_kind["terms"] = Terms(**json.loads(row["terms"]))
+        self.plan = PLAN_TYPES[row["kind"]](
+            game=GameSpec(**json.loads(row["game"])),
+            boards=row["boards"],
+            limits=Limits(**json.loads(row["limits"])),
+            sandbox=row["sandbox"],
             entrants=self.entrants.read(),
-            house=house,
-            seed=seed,
-            opening=opening,
-            title=title,
+            house=row["house"],
+            seed=row["seed"],
+            opening=row["opening"],
+            title=row["title"],
             **of_its_kind,
         )
 
@@ -112,7 +115,7 @@ class StoredTournament:
         return self.plan
 
     def _query(self, sql: str, *values: object) -> list[Any]:
-        """The first parameter is this tournament."""
+        """Run SQL whose first `?` is this tournament's number."""
         return self.database.query(sql, [self.number, *values])
 
     def _set(self, **changes: object) -> None:
@@ -134,6 +137,7 @@ class StoredTournament:
         return dict(json.loads(self._query("SELECT flags FROM tournaments WHERE id = ?")[0][0]))
 
     def remember(self, flags: Mapping[str, object]) -> None:
+        """Add these to the stored `flags`, replacing any of the same name."""
         self._set(flags=json.dumps({**self.flags(), **flags}))
 
     def add_pairing(self, table: tuple[int, ...]) -> int:
@@ -152,12 +156,13 @@ class StoredTournament:
             for (packed,) in self._query(
                 "SELECT entrants FROM pairings WHERE tournament = ? AND match >= ?"
                 " ORDER BY match LIMIT ?",
-                *(first, _PAGE),
+                first,
+                _PAGE,
             ):
                 yield packing.unpack_table(packed)
 
     def unplayed_pairings(self) -> list[tuple[int, tuple[int, ...]]]:
-        """Those with no result, void ones among them."""
+        """The pairings that have no result or are void, in order, as (match, table)."""
         rows = self._query(
             "SELECT match, pairings.entrants FROM pairings LEFT JOIN matches"
             " USING (tournament, match) WHERE tournament = ?"
@@ -166,29 +171,34 @@ class StoredTournament:
         return [(match, packing.unpack_table(packed)) for match, packed in rows]
 
     def add_void(self, match: int, table: tuple[int, ...], reason: str) -> bool:
+        """Store a match as void, unless it has a result already. Return whether it was stored."""
+        line = Scoreline(match, table, forfeited=(False,) * len(table), scores=())
         with self.database.transaction():
-            return self._add_scoreline(Scoreline(match, table, (False,) * len(table), ()), reason)
+            return self._add_scoreline(line, void=reason)
 
     def add_match(self, match: int, table: tuple[int, ...], result: MatchResult) -> bool:
-        """Store it whole, unless it has a result already. Return whether it was stored."""
+        """Store a match whole, unless it has a result already. Return whether it was stored."""
         scores = result.scores(self.plan.game.units)
+        line = Scoreline(match, table, result.forfeited(), scores)
         with self.database.transaction():
-            if not self._add_scoreline(Scoreline(match, table, result.forfeited(), scores), None):
+            if not self._add_scoreline(line, void=None):
                 return False
             self._add_games(match, table, result.games)
             self._add_faults_and_logs(match, number_house_bots(table), result)
             for position, entrant in enumerate(table):
                 if entrant >= 0:
                     self.entrants.add_result(entrant, position, result)
-            self.skills.rewind(match)  # If it takes the place of a void match.
+            # If it replaces a void match, the ratings may have gone past it already.
+            self.skills.rewind(match)
             self.skills.discard_final()
         return True
 
     def _add_scoreline(self, line: Scoreline, void: str | None) -> bool:
-        this = "FROM matches WHERE tournament = ? AND match = ?"
-        if self._query(f"SELECT 1 {this} AND void IS NULL", line.match):
+        """Store the match's row, over any void one. Return False if it has a result already."""
+        this_match = "tournament = ? AND match = ?"
+        if self._query(f"SELECT 1 FROM matches WHERE {this_match} AND void IS NULL", line.match):
             return False
-        self._query(f"DELETE {this}", line.match)
+        self._query(f"DELETE FROM matches WHERE {this_match}", line.match)
         entrants, forfeited, scores = packing.pack_scoreline(line)
         self.database.insert(
             "matches",
@@ -204,6 +214,7 @@ class StoredTournament:
         return True
 
     def _add_games(self, match: int, table: tuple[int, ...], games: tuple[Played, ...]) -> None:
+        """Store a match's games, and count those that differ from all earlier ones."""
         packed = packing.pack_games(games)
         self.database.insert("games", tournament=self.number, match=match, packed=packed)
         new = 0
@@ -228,7 +239,8 @@ class StoredTournament:
         for log in result.logs:
             name, entrant = names[log.position], table[log.position]
             has_fault = (log.position, log.leg) in faulty
-            if names.index(name) == log.position:  # Of a rival with several seats, only the first.
+            # If one bot fills several positions, only the output of the first is kept.
+            if names.index(name) == log.position:
                 self.logs.add(name, entrant, match, log.leg, log.output, has_fault)
 
     def _log_name(self, entrant: int) -> str:
@@ -238,10 +250,15 @@ class StoredTournament:
         return self.plan.name(entrant)
 
     def scorelines(self, first: int = 0, most: int = -1) -> list[Scoreline]:
+        """The stored matches from number `first` on, in order, void ones included.
+
+        It returns at most `most` of them, or all if that is -1.
+        """
         rows = self._query(
             "SELECT match, entrants, forfeited, scores FROM matches"
             " WHERE tournament = ? AND match >= ? ORDER BY match LIMIT ?",
-            *(first, most),
+            first,
+            most,
         )
         return [packing.unpack_scoreline(*row) for row in rows]
 
@@ -250,12 +267,15 @@ class StoredTournament:
         rows = self._query(
             "SELECT entrants, forfeited, scores FROM matches"
             " WHERE tournament = ? AND void IS NULL AND match < ? ORDER BY match",
-            2**62 if before is None else before,
+            _BEYOND_EVERY_MATCH if before is None else before,
         )
-        it = self.plan
-        return packing.unpack_arrays(rows, len(it.entrants), it.boards, it.game.players)
+        plan = self.plan
+        return packing.unpack_arrays(
+            rows, bots=len(plan.entrants), boards=plan.boards, seats=plan.game.players
+        )
 
     def games(self, match: int) -> list[Played]:
+        """The games of a match. Empty if it is void, or has not been played."""
         rows = self._query("SELECT packed FROM games WHERE tournament = ? AND match = ?", match)
         try:
             return packing.unpack_games(rows[0][0]) if rows else []
@@ -264,19 +284,20 @@ class StoredTournament:
 
     def counts(self) -> Counts:
         [row] = self._query(
-            "SELECT count(*), count(void), count(nullif(working < 2, 0)) FROM matches"
+            "SELECT count(*), count(void), count(CASE WHEN working < 2 THEN 1 END) FROM matches"
             " WHERE tournament = ?"
         )
         return Counts(*row)
 
     def game_counts(self) -> tuple[int, int]:
-        """All games, and the distinct ones."""
+        """How many games are stored, and how many of them are distinct."""
         [(games, distinct)] = self._query(
             "SELECT games, distinct_games FROM tournaments WHERE id = ?"
         )
         return games, distinct
 
     def voids(self) -> list[tuple[int, str]]:
+        """The void matches in order, as (match, reason)."""
         return self._query(
             "SELECT match, void FROM matches WHERE tournament = ? AND void IS NOT NULL"
             " ORDER BY match"

@@ -10,6 +10,8 @@ _WAITING = "state IN ('queued', 'trying')"
 
 
 class UploadState(StrEnum):
+    """How far an upload has got. It waits while it is queued or being tried."""
+
     QUEUED = "queued"
     TRYING = "trying"
     ACCEPTED = "accepted"
@@ -24,12 +26,18 @@ class Upload:
     author: int
     received_at: float
     filename: str
+    """What its author called the file."""
     file: str | None
+    """The file's name in the folder `uploads`, while it waits."""
     back_to: int | None
+    """The version to go back to, if that is what was asked for and there is no file."""
     state: UploadState
     version: int | None
+    """The version of the bot that it was accepted as."""
     new: bool
+    """Whether that version is new, and not the same as the one before."""
     error: str | None
+    """Why it was refused, if it was."""
 
     @property
     def waiting(self) -> bool:
@@ -37,13 +45,15 @@ class Upload:
 
 
 class Uploads:
+    """Reads and writes the uploads of all authors."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def add(
         self, author: int, filename: str, file: str | None, back_to: int | None, size: int
     ) -> Upload:
-        """Call it inside a transaction."""
+        """Queue an upload, and return it. Call it inside a transaction."""
         self._database.insert(
             "uploads",
             author=author,
@@ -60,42 +70,50 @@ class Uploads:
         return next(iter(self._select("number = ?", number)), None)
 
     def newest(self, author: int, most: int) -> list[Upload]:
-        """Newest first."""
+        """The author's latest uploads, newest first."""
         return self._select("author = ? ORDER BY number DESC LIMIT ?", author, most)
 
     def waiting(self) -> list[Upload]:
-        """Everybody's, oldest first."""
+        """Everybody's uploads that are queued or being tried, oldest first."""
         return self._select(f"{_WAITING} ORDER BY number")
 
     def _select(self, clause: str, *values: object) -> list[Upload]:
-        rows = self._database.query(
-            "SELECT state, new, version, error, number, author, received_at, filename, file,"
-            f" back_to FROM uploads WHERE {clause}",
-            values,
-        )
+        rows = self._database.query_by_name(f"SELECT * FROM uploads WHERE {clause}", values)
         return [
             Upload(
-                number, author, at, name, file, back, UploadState(state), version, bool(new), why
+                number=row["number"],
+                author=row["author"],
+                received_at=row["received_at"],
+                filename=row["filename"],
+                file=row["file"],
+                back_to=row["back_to"],
+                state=UploadState(row["state"]),
+                version=row["version"],
+                new=bool(row["new"]),
+                error=row["error"],
             )
-            for state, new, version, why, number, author, at, name, file, back in rows
+            for row in rows
         ]
 
     def times_since(self, author: int, since: float) -> list[float]:
         """When each of the author's uploads after that time was received, oldest first."""
         sql = "SELECT received_at FROM uploads WHERE author = ? AND received_at > ? ORDER BY 1"
-        return [at for (at,) in self._database.query(sql, [author, since])]
+        return [received_at for (received_at,) in self._database.query(sql, [author, since])]
 
     def disk_used(self, author: int, without: int = 0) -> int:
+        """The bytes that the author's uploads take, leaving out the upload numbered `without`."""
         sql = "SELECT total(size) FROM uploads WHERE author = ? AND number != ?"
         return int(self._database.query(sql, [author, without])[0][0])
 
     def begin_trial(self, number: int) -> None:
+        """Mark an upload as being tried, unless it has been accepted or refused already."""
         self._database.query(
             f"UPDATE uploads SET state = ? WHERE number = ? AND {_WAITING}",
             [UploadState.TRYING.value, number],
         )
 
     def accept(self, number: int, version: int, new: bool, size: int) -> None:
+        """Mark an upload as accepted. From now on it takes `size` bytes of its author's disk."""
         self._settle(number, UploadState.ACCEPTED, version=version, new=new, size=size)
 
     def refuse(self, number: int, error: str) -> None:

@@ -19,6 +19,7 @@ KINDS: dict[str, Kind] = {
     RollingPlan.kind: ROLLING,
     GauntletPlan.kind: GAUNTLET,
 }
+"""Each kind, by the name that the database and `Status.kind` have for it."""
 
 
 def kind_of(stored: StoredTournament) -> Kind:

@@ -21,24 +21,34 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Run:
-    """What one command brings to a tournament that it plays."""
+    """What a command supplies in order to play a tournament once. None of it is stored."""
 
     pool: Pool
+    """The workers that play the matches."""
     length: Length
     show: Callable[[Progress], None]
+    """Called a few times a second with the run's progress."""
     rank_by: RankBy
+    """The order of the leaderboard that `--until-settled` waits for."""
     verify: Callable[[Entrant], None]
     """Raises DamagedCopyError for a bot that cannot be played."""
 
 
 class Kind(ABC):
-    """A kind of tournament. It holds no state: its methods are given the stored tournament."""
+    """A kind of tournament. It holds no state: its methods are given the stored tournament.
+
+    To resume a tournament, the API calls `check_length`, `prepare_to_resume` and `play`, in that
+    order. For a new one it stores a plan in place of the second step.
+    """
 
     is_rated: ClassVar[bool]
-    """Whether it has a leaderboard. One that has none gives verdicts, and may run beside one
-    that has. Commands read it only when they are given its number."""
+    """Whether it has ratings and a leaderboard.
+
+    A kind that is not rated gives verdicts instead. It may run while a rated tournament does, and
+    commands read it only when they are given its number.
+    """
     follows_league: ClassVar[bool] = False
-    """Whether new versions join it while it runs, in place of the old ones."""
+    """Whether the league's new versions join it while it runs, and replace the old ones."""
     has_planned_end: ClassVar[bool] = False
     """Whether it knows beforehand how many matches it is to play."""
 
@@ -55,11 +65,12 @@ class Kind(ABC):
         """Play for the run's length, with the run lock held."""
 
     def is_finished(self, stored: StoredTournament) -> bool:
+        """Whether the tournament has played all that its stored goal asks for."""
         return stored.goal().is_met(stored.counts().done)
 
     @abstractmethod
     def ratings(self, stored: StoredTournament) -> Ratings:
-        """What ranks its entrants. Raises InputError unless it `is_rated`."""
+        """The ratings of its entrants. Raises InputError if the kind is not rated."""
 
     @abstractmethod
     def meetings(self, stored: StoredTournament) -> list[Meeting]:
@@ -67,10 +78,11 @@ class Kind(ABC):
 
 
 class RatedKind(Kind):
-    """What the kinds that `arena run` starts have in common: they end with a leaderboard."""
+    """A kind that has a leaderboard. These are the kinds that `arena run` starts."""
 
     is_rated = True
     plan_type: ClassVar[type[Plan]]
+    """The class of a new tournament's plan."""
 
     @abstractmethod
     def first_goal(self, plan: Plan, length: Length) -> Goal:
@@ -78,18 +90,23 @@ class RatedKind(Kind):
 
     @abstractmethod
     def scheduler(self, stored: StoredTournament, run: Run) -> Scheduler:
-        """What says who plays next."""
+        """Make the scheduler that chooses this run's matches."""
 
     @abstractmethod
     def describe_field(self, stored: StoredTournament) -> str:
-        """A few words for the line that announces a run."""
+        """The end of the line that announces a run, such as "6 bots, 6 matches a round"."""
 
     @abstractmethod
-    def warn_of_new_tournament(self, stored: StoredTournament) -> None:
-        """A run is about to start another tournament. Say so, if this one could be played on."""
+    def warn_if_left_behind(self, stored: StoredTournament) -> None:
+        """Warn that `stored` could be resumed, if it could. A new tournament is about to start."""
 
     def play(self, stored: StoredTournament, run: Run) -> None:
-        scheduler, ratings = self.scheduler(stored, run), self.ratings(stored)
+        """Play the scheduler's matches, and then work out the final ratings.
+
+        After Ctrl-C, the final ratings are worked out only if that is quick.
+        """
+        scheduler = self.scheduler(stored, run)
+        ratings = self.ratings(stored)
         _log.info(
             "Tournament %d: %s at tables of %d, %s.",
             stored.number,
@@ -104,7 +121,7 @@ class RatedKind(Kind):
             if ratings.is_quick_to_conclude():
                 ratings.conclude()
             raise
-        run.pool.close()
+        run.pool.close()  # The workers are not needed for the ratings, which may take a while.
         ratings.conclude()
 
     def meetings(self, stored: StoredTournament) -> list[Meeting]:

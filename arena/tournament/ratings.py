@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from arena.ratings.arrays import ScoreArrays
 
 _MATCHES_A_STEP = 50
-"""Rated in one transaction. It is small so that no other writer waits long."""
+"""How many matches are rated in one transaction. It is small so that no other writer waits long."""
 QUICK_BOARDS = 2000
-"""Revisiting this many takes a few seconds."""
+"""Revisiting this many boards takes a few seconds."""
 
 
 class Ratings(ABC):
@@ -45,7 +45,10 @@ class Ratings(ABC):
 
     @abstractmethod
     def _revisit(self, arrays: "ScoreArrays", folded: list[Skill]) -> list[Skill]:
-        """Every entrant's skill, after rating those matches all together."""
+        """Every entrant's skill, after rating the matches in `arrays` all together.
+
+        `folded` holds the skills after one pass through the same matches.
+        """
 
     @abstractmethod
     def start_again(self) -> None:
@@ -68,14 +71,15 @@ class Ratings(ABC):
         return self.stored.skills.final() or self._folded()
 
     def arrays(self, before: int | None = None) -> "ScoreArrays":
-        """The results of all matches, or of those before that one, with who is unranked."""
+        """The results of all matches, or of those before that one. Disqualified bots are marked."""
         return self.stored.arrays(before).disqualify(self.stored.entrants.disqualified())
 
     def meetings(self) -> list[Meeting]:
         """Each current entrant's record against each other that it has met."""
         from arena.ratings.payoff.versus import versus  # NumPy is slow to import.
 
-        name, versions = self.stored.plan.name, self.versions()
+        name = self.stored.plan.name
+        versions = self.versions()
         meetings = []
         for record in versus(self.arrays(), versions.current if versions else None):
             figures = asdict(record)
@@ -84,15 +88,22 @@ class Ratings(ABC):
         return meetings
 
     def rate_some(self) -> bool:
-        """Move the checkpoint toward the first missing match. Returns whether there is more."""
+        """Rate the next few matches into the checkpoint. Returns whether there may be more.
+
+        It stops at the first match that is not stored yet. The work is done outside the writing
+        transaction, and is thrown away if another command has changed the ratings meanwhile.
+        """
         stored = self.stored
         with stored.database.transaction(write=False):
-            first, unranked = stored.skills.rated(), stored.entrants.disqualified()
+            first = stored.skills.rated()
+            unranked = stored.entrants.disqualified()
             lines = stored.scorelines(first, _MATCHES_A_STEP)
+            # Keep only those before the first gap in the numbers.
             lines = [line for match, line in enumerate(lines, first) if line.match == match]
             if not lines:
                 return False
-            skills, changes = self._checkpoint(), {}
+            skills = self._checkpoint()
+            changes: dict[int, dict[int, Skill]] = {}  # By match, then entrant.
             for line in lines:
                 changes[line.match] = self._fold(skills, line, unranked)
                 if self._is_revisit_due(line.match + 1):
@@ -102,13 +113,14 @@ class Ratings(ABC):
                             changes[line.match][entrant] = skill
                     skills = revisited
         with stored.database.transaction():
-            if (stored.skills.rated(), stored.entrants.disqualified()) != (first, unranked):
+            if stored.skills.rated() != first or stored.entrants.disqualified() != unranked:
                 return True  # Another command changed them in the meantime.
             for match, changed in changes.items():
                 stored.skills.advance(match, changed)
         return len(lines) == _MATCHES_A_STEP
 
     def is_quick_to_conclude(self) -> bool:
+        """Whether `conclude` would take only a few seconds."""
         return self.stored.counts().done * self.stored.plan.boards <= QUICK_BOARDS
 
     def conclude(self) -> None:
@@ -120,16 +132,20 @@ class Ratings(ABC):
             return
 
         def basis() -> object:
+            """What the final ratings rest on, and another command might change."""
             return stored.counts(), stored.entrants.disqualified()
 
         with stored.database.transaction(write=False):
-            before, folded, arrays = basis(), self._folded(), self.arrays()
+            before = basis()
+            folded = self._folded()
+            arrays = self.arrays()
         final = self._revisit(arrays, folded)
         with stored.database.transaction():
             if basis() == before:  # If not, whoever changed it works them out again.
                 stored.skills.set_final(final)
 
     def _checkpoint(self) -> list[Skill]:
+        """The checkpoint's skills. The plan is read again if entrants have joined meanwhile."""
         skills = self.stored.skills.checkpoint()
         if len(skills) != len(self.stored.plan.entrants):
             self.stored.reload()
@@ -147,7 +163,8 @@ class Ratings(ABC):
 
     def _folded(self) -> list[Skill]:
         """The skills after one pass through every match. Call it inside a transaction."""
-        skills, unranked = self._checkpoint(), self.stored.entrants.disqualified()
+        skills = self._checkpoint()
+        unranked = self.stored.entrants.disqualified()
         for line in self.stored.scorelines(self.stored.skills.rated()):
             self._fold(skills, line, unranked)
         return skills
@@ -155,7 +172,10 @@ class Ratings(ABC):
 
 @cache
 def load_statistics() -> None:
-    """Import NumPy and SciPy ahead of need. In a thread, where Ctrl-C cannot leave it half done."""
+    """Import NumPy and SciPy before they are needed.
+
+    It is done in a thread, because Ctrl-C could otherwise leave them half imported.
+    """
     thread = threading.Thread(target=import_module, args=["arena.ratings.standings"])
     thread.start()
     thread.join()

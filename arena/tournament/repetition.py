@@ -5,11 +5,16 @@ from arena.games.openings import has_chance
 from arena.model.match import GameSpec
 
 _FEWEST_GAMES = 20
+"""With fewer games than this, it is too early to say that they repeat."""
 _has_chance: dict[str, bool] = {}
+"""Whether each game has chance in it, by the `repr` of its spec, which cannot be hashed."""
 
 
 def repeats(game: GameSpec, games: int, distinct: int) -> bool:
-    """In a game with chance, games that look alike are still separate draws, so they count."""
+    """Whether fewer than half of the games are distinct, in a game without chance.
+
+    In a game with chance, games that look alike are still separate draws, so they all count.
+    """
     if games < _FEWEST_GAMES or 2 * distinct >= games:
         return False
     key = repr(game)

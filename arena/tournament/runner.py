@@ -14,6 +14,8 @@ from arena.scheduling.scheduler import Pairing, Scheduler
 from arena.store.tournament import StoredTournament
 
 _log = logging.getLogger(__name__)
+_NO_BOT = ""
+"""The subject of a warning that is about no bot. No bot can have this name."""
 
 
 class Runner:
@@ -33,15 +35,22 @@ class Runner:
         self._length = length
         self._show = show
         self._void_before = {match for match, _ in stored.voids()}
+        """Matches that an earlier run left void. They are played again, so they are not done."""
         self._done = stored.counts().done - len(self._void_before)
         self._playing: dict[int, tuple[Pairing, float]] = {}
+        """By match: its pairing, and when it was handed to the pool."""
         self._warned: set[str] = set()
-        self._pace: tuple[float, int] | None = None
-        self._seconds_playing = self._seconds_starting = 0.0
+        self._first_report: tuple[float, int] | None = None
+        """The time and the games done at the first report of progress. The pace counts from it."""
+        self._seconds_playing = 0.0
+        self._seconds_starting = 0.0
 
     def run(self, pool: Pool) -> None:
-        deadline = self._length.deadline
-        for match, outcome in feed(pool, self._jobs(), deadline, self._pulse, self._void_before):
+        """Play until the scheduler has no more matches, or until the deadline."""
+        outcomes = feed(
+            pool, self._jobs(), self._length.deadline, self._report_progress, self._void_before
+        )
+        for match, outcome in outcomes:
             self._store(match, outcome)
 
     def _jobs(self) -> Iterator[Job | Pause]:
@@ -69,32 +78,55 @@ class Runner:
         self._scheduler.ended(pairing, outcome)
 
     def _warn_of_forfeits(self, pairing: Pairing, result: MatchResult) -> None:
-        match, names = pairing.match + 1, self._stored.plan.names(pairing.table)
+        """Warn of each bot's first forfeit, and of the first short-handed match."""
+        match = pairing.match + 1
+        names = self._stored.plan.names(pairing.table)
         for fault in result.faults:
             if fault.forfeit:
-                name, reason = names[fault.position], gist(fault.kind, fault.detail)
+                name = names[fault.position]
+                reason = gist(fault.kind, fault.detail)
                 self._warn_once(
                     name,
                     f"{name} forfeited match {match} ({fault.kind}): {reason}\n"
                     "  For this and any later faults, see: arena faults",
                 )
         if result.forfeited().count(False) < 2:
-            self._warn_once("", f"Match {match} had fewer than two working bots.")
+            self._warn_once(_NO_BOT, f"Match {match} had fewer than two working bots.")
 
     def _warn_once(self, subject: str, text: str) -> None:
         if subject not in self._warned:
             self._warned.add(subject)
             _log.warning("%s", text)
 
-    def _pulse(self, games_in_play: int) -> None:
-        now, deadline, plan = time.time(), self._length.deadline, self._stored.plan
-        matches, games_a_match = self._scheduler.planned(), plan.boards * plan.game.players
-        games, planned = self._done * games_a_match + games_in_play, matches * games_a_match
-        self._pace = began, games_then = self._pace or (now, games)
-        left = None
-        if games > games_then and not self._length.keeps_adding:
-            left = (planned - games) * (now - began) / (games - games_then)
-        if deadline is not None:
-            left = max(0.0, deadline - now if left is None else min(left, deadline - now))
-        starting = self._seconds_starting / (self._seconds_playing or 1)
-        self._show(Progress(games, planned, self._done, matches, left, starting))
+    def _report_progress(self, games_in_play: int) -> None:
+        """Show the progress. `games_in_play` is the games played so far in unfinished matches."""
+        now = time.time()
+        plan = self._stored.plan
+        games_per_match = plan.boards * plan.game.players
+        matches_planned = self._scheduler.planned()
+        games_planned = matches_planned * games_per_match
+        games_done = self._done * games_per_match + games_in_play
+        progress = Progress(
+            games_done=games_done,
+            games_planned=games_planned,
+            matches_done=self._done,
+            matches_planned=matches_planned,
+            seconds_left=self._seconds_left(now, games_done, games_planned),
+            starting_share=self._seconds_starting / (self._seconds_playing or 1),
+        )
+        self._show(progress)
+
+    def _seconds_left(self, now: float, games_done: int, games_planned: int) -> float | None:
+        """The time left at this run's pace, or until the deadline if that comes sooner."""
+        if self._first_report is None:
+            self._first_report = (now, games_done)
+        began, games_then = self._first_report
+        at_this_pace = None
+        if games_done > games_then and not self._length.keeps_adding:
+            at_this_pace = (games_planned - games_done) * (now - began) / (games_done - games_then)
+        if self._length.deadline is None:
+            return at_this_pace
+        left = self._length.deadline - now
+        if at_this_pace is not None:
+            left = min(left, at_this_pace)
+        return max(0.0, left)

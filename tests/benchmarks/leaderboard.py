@@ -9,10 +9,12 @@ from pathlib import Path
 
 from tests.leagues import synthetic_league
 
-BOTS, REPEATS = 30, 9
+BOTS = 30
+REPEATS = 9
 
 
 def seconds(folder):
+    """Time one `arena leaderboard` in that league."""
     began = time.perf_counter()
     command = [sys.executable, "-m", "arena", "-C", folder, "leaderboard"]
     subprocess.run(command, check=True, capture_output=True)
@@ -21,7 +23,7 @@ def seconds(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path([*sys.argv, scratch][1])
+        root = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
         for boards in (1_000, 100_000):
             if not (root / str(boards)).exists():
                 synthetic_league(root / str(boards), BOTS, boards // 5, rules={"hands": 1})

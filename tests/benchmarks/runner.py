@@ -12,16 +12,21 @@ from tests.leagues import new_tournament, replayable_match, run, spec_of
 
 
 def scheduling(bots):
+    """Schedule one round. Returns its number of matches, and the processor's seconds."""
     _pattern.cache_clear()
     began = time.process_time()
     schedule = Schedule(bots, 5, Chance("seed"))
     for match in range(schedule.round_size):
-        schedule.table(match), schedule.seating(match, 5)
+        schedule.table(match)
+        schedule.seating(match, 5)
     return schedule.round_size, time.process_time() - began
 
 
 def one_round(bots, matches, traced):
-    """Seconds, and the peak of Python's allocations. Results are of the usual size."""
+    """Store and rate that many matches, whose results are of the usual size.
+
+    Returns the seconds, and the peak of Python's allocations if they are `traced`.
+    """
     rng = random.Random(1)
     with tempfile.TemporaryDirectory() as folder, new_tournament(folder, bots, matches) as stored:
         models = [replayable_match(spec_of(stored.plan, match)) for match in range(20)]
@@ -41,9 +46,8 @@ if __name__ == "__main__":
     figures = []
     for bots in (30, 300):
         matches, seconds = scheduling(bots)
-        figures.append((matches, seconds, one_round(bots, matches, traced=True)[1]))
-        print(
-            f"{bots} bots: {matches} matches, schedule {seconds:.3f} s, peak {figures[-1][2]:,} B"
-        )
+        _, peak = one_round(bots, matches, traced=True)
+        figures.append((matches, seconds, peak))
+        print(f"{bots} bots: {matches} matches, schedule {seconds:.3f} s, peak {peak:,} B")
     growth = [big / small for small, big in zip(*figures, strict=True)]
     print("growth: matches {:.0f}x, scheduling {:.0f}x, memory {:.1f}x".format(*growth))

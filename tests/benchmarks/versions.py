@@ -23,19 +23,22 @@ from arena.tournament.runner import Runner
 from tests.benchmarks.leaderboard import REPEATS, seconds
 from tests.leagues import InstantPool, make_plan
 
-AUTHORS, MATCHES = 100, 4000
+AUTHORS = 100
+MATCHES = 4000
 
 
 def play(path, versions):
-    """Returns the runner's memory, by the number of versions so far."""
-    rng, folder, settings, memory = random.Random(1), LeagueFolder(path), Settings(), {}
+    """Play a tournament. Returns the runner's memory, by the number of versions so far."""
+    rng = random.Random(1)
+    memory = {}
+    folder = LeagueFolder(path)
     folder.create()
-    plan = make_plan(RollingPlan, settings, ())
+    plan = make_plan(RollingPlan, Settings(), entrants=())
     with folder.database() as database:
         entered = played = 0
 
         def enter():
-            """A stand-in bot's digest is its strength."""
+            """Submit one more version. A stand-in bot's digest is its strength."""
             nonlocal entered
             author = entered if entered < AUTHORS else rng.randrange(AUTHORS)
             with database.transaction():
@@ -51,9 +54,11 @@ def play(path, versions):
             games = []
             for board in range(5):
                 luck = [20 * rng.gauss(float(digest), 0.3) for digest in spec.bots]
-                payoffs = tuple(it - sum(luck) / 5 for it in luck)
+                payoffs = tuple(own - sum(luck) / 5 for own in luck)
                 games.append(Played(0, board, (0, 1, 2, 3, 4), payoffs, ()))
-            return MatchResult(tuple(games), (), (), ({},) * 5, ({},) * 5)
+            return MatchResult(
+                tuple(games), faults=(), logs=(), move_times=({},) * 5, tallies=({},) * 5
+            )
 
         for _ in range(AUTHORS):
             enter()
@@ -66,7 +71,7 @@ def play(path, versions):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path([*sys.argv, scratch][1])
+        root = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
         if not (root / "many").exists():
             memory = play(root / "many", 2000)
             early, late = memory[200] / 2**20, memory[2000] / 2**20

@@ -19,7 +19,7 @@ def plays(tables):
     return Counter(chain(*tables))
 
 
-def until_placed(chooser, current, newcomers):
+def until_none_is_provisional(chooser, current, newcomers):
     tables = []
     while min(plays(tables)[entrant] for entrant in newcomers) < 10:
         tables.append(chooser.next_table(current))
@@ -27,14 +27,17 @@ def until_placed(chooser, current, newcomers):
 
 
 def veterans(bots, seats):
+    """A chooser whose entrants have all played so much that none is provisional."""
     chooser = Chooser(seats, Chance(1), range(bots))
     play(chooser, range(bots), 20 * bots)
     return chooser
 
 
 @pytest.mark.parametrize(("bots", "seats"), [(2, 2), (3, 2), (12, 2), (6, 5), (7, 5), (30, 5)])
-def test_a_new_field_is_placed_in_about_as_few_matches_as_can_be(bots, seats):
-    tables = until_placed(Chooser(seats, Chance(1), range(bots)), range(bots), range(bots))
+def test_a_new_field_is_ranked_in_about_as_few_matches_as_can_be(bots, seats):
+    tables = until_none_is_provisional(
+        Chooser(seats, Chance(1), range(bots)), range(bots), range(bots)
+    )
     assert {len(set(table)) for table in tables} == {seats}
     assert len(tables) <= 1.05 * 10 * bots / seats + 1
 
@@ -57,12 +60,12 @@ def test_a_newcomer_plays_at_once_against_varied_opponents(bots, seats, opponent
 @pytest.mark.parametrize(("bots", "seats"), [(12, 2), (7, 5), (30, 5)])
 def test_a_tableful_of_newcomers_also_meets_the_veterans(bots, seats):
     new = range(bots, bots + seats)
-    tables = until_placed(veterans(bots, seats), range(seats, bots + seats), new)
+    tables = until_none_is_provisional(veterans(bots, seats), range(seats, bots + seats), new)
     assert sum(set(table) == set(new) for table in tables) < len(tables) / 2
 
 
 @pytest.mark.parametrize(("bots", "seats"), [(9, 2), (7, 5), (30, 5)])
-def test_once_the_newcomer_is_placed_it_is_a_round_robin_again(bots, seats):
+def test_once_the_newcomer_is_ranked_it_is_a_round_robin_again(bots, seats):
     chooser, current = veterans(bots, seats), range(1, bots + 1)
     play(chooser, current, 10)
     tables = play(chooser, current, 2 * Schedule(bots, seats, Chance(1)).round_size)
@@ -91,7 +94,7 @@ def test_the_seed_decides_the_tables():
     assert runs[0] == runs[1] != runs[2]
 
 
-def test_a_chooser_made_from_the_pairings_goes_on_placing_the_newcomer():
+def test_a_chooser_made_from_the_pairings_goes_on_favouring_the_newcomer():
     chooser = Chooser(5, Chance(1), range(30))
     tables = play(chooser, range(30), 100) + play(chooser, range(1, 31), 4)
     resumed = Chooser(5, Chance(1), range(1, 31), iter(tables))

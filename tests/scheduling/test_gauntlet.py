@@ -1,3 +1,5 @@
+"""A gauntlet's plan: how its matches grow, and which boards and seats they have."""
+
 import pytest
 
 from arena.games import Chance

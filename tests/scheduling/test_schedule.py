@@ -52,16 +52,16 @@ def test_match_counts_stay_within_two(entrants, seats):
 
 
 @pytest.mark.parametrize(("entrants", "seats"), [(2, 5), (6, 5), (9, 5), (30, 5), (7, 2)])
-@pytest.mark.parametrize("each", [1, 10, 19, 47])
-def test_rounds_for_is_the_fewest_that_suffice(entrants, seats, each):
+@pytest.mark.parametrize("matches_each", [1, 10, 19, 47])
+def test_rounds_for_is_the_fewest_that_suffice(entrants, seats, matches_each):
     schedule = Schedule(entrants, seats, Chance(3))
 
     def fewest(rounds):
         counts = Counter(bot for table in tables(schedule, rounds) for bot in table)
         return min(counts[bot] for bot in range(entrants))
 
-    rounds = schedule.rounds_for(each)
-    assert fewest(rounds - 1) < each <= fewest(rounds)
+    rounds = schedule.rounds_for(matches_each)
+    assert fewest(rounds - 1) < matches_each <= fewest(rounds)
 
 
 def test_a_short_field_is_one_table_with_every_seat_ordered():

@@ -1,3 +1,5 @@
+"""Reading arena.toml, flags, durations and sizes."""
+
 from datetime import datetime
 
 import pytest
@@ -11,9 +13,10 @@ CLEAN = '# Café league\nmove_time = "0.5s"\nmemory = "512 MB"\n\n[rules]\nhands
 
 
 def settings(folder, content, **flags):
+    """Write an arena.toml, and return the limits and the game that it and the flags give."""
     (folder / "arena.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
-    it = read_settings(folder, flags)
-    return it.limits, it.game_spec()
+    in_force = read_settings(folder, flags)
+    return in_force.limits, in_force.game_spec()
 
 
 @pytest.mark.parametrize(

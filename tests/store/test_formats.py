@@ -12,7 +12,7 @@ import pytest
 
 
 def holds(now, then):
-    """Later releases may add keys."""
+    """Whether `now` has all that `then` has. Later releases may add keys."""
     if isinstance(then, dict):
         return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):

@@ -1,3 +1,5 @@
+"""Storing matches and logs, and the ratings that follow from them."""
+
 import math
 import struct
 from dataclasses import replace
@@ -15,6 +17,7 @@ SMALL = {"boards": 2, "rules": {"hands": 1}}
 
 
 def add(stored, match, **changes):
+    """Store a made-up result for that match, with these of its fields replaced."""
     result = replace(replayable_match(spec_of(stored.plan, match)), **changes)
     return stored.add_match(match, stored.plan.table(match), result)
 
@@ -54,7 +57,7 @@ def test_logs_keep_to_their_budget_with_the_newest_and_those_with_faults(tmp_pat
             position = stored.plan.table(match).index(0)
             fault = FaultRecord(position, 4, 0, FaultKind.CRASH, "", "", True, 1)
             logs = tuple(LegOutput(position, leg, bytes(260_000)) for leg in range(5))
-            add(stored, match, logs=logs, faults=(fault,) * (match == 0))
+            add(stored, match, logs=logs, faults=(fault,) if match == 0 else ())
         kept = stored.logs.read(0)
         assert BUDGET - 260_100 < sum(len(output) for *_, output in kept) <= BUDGET
         assert (kept[0][:2], kept[-1][:2]) == ((0, 4), (8, 4))
@@ -73,8 +76,8 @@ def test_a_void_match_that_is_played_again_is_rated_in_its_place(tmp_path):
         assert (stored.voids(), stored.skills.rated()) == ([(1, "x")], 4)
         run(stored, lambda spec: results[1])
         assert stored.voids() == []
-    boards = [League(tmp_path / name).results().leaderboard() for name in "ab"]
-    assert boards[0] == boards[1]
+    leaderboards = [League(tmp_path / name).results().leaderboard() for name in "ab"]
+    assert leaderboards[0] == leaderboards[1]
 
 
 def test_an_older_versions_logs_make_way_even_if_they_have_faults(tmp_path):

@@ -20,7 +20,12 @@ class Contest:
     """A league whose bots are as strong as their parameter says."""
 
     def __init__(self, arena, monkeypatch):
-        self.arena, self.league, self.tables, self.events = arena, arena.league, [], {}
+        self.arena = arena
+        self.league = arena.league
+        self.tables = []
+        """The strengths of the bots in each match so far."""
+        self.events = {}
+        """What to call during the nth match. Anything that it returns is the match's outcome."""
         arena.for_two()
         arena.write("bot.py", sdk_bot("pass"))
         monkeypatch.setattr(
@@ -37,7 +42,9 @@ class Contest:
             return outcome
         games = (Played(0, 0, (0, 1), tuple(strengths), (len(self.tables),)),)
         faults = (FaultRecord(0, 0, 0, FaultKind.ILLEGAL, str(strengths[0]), "", False, 1),)
-        logs = tuple(LegOutput(n, 0, b"%d" % it) for n, it in enumerate(strengths))
+        logs = tuple(
+            LegOutput(position, 0, b"%d" % strength) for position, strength in enumerate(strengths)
+        )
         return MatchResult(games, faults, logs, ({}, {}), ({}, {}))
 
 
@@ -93,13 +100,14 @@ def test_changes_to_the_league_are_noticed_within_a_match(contest):
 
 
 def test_with_a_deadline_it_waits_for_bots(arena, monkeypatch):
-    contest, pulses = Contest(arena, monkeypatch), []
+    contest = Contest(arena, monkeypatch)
+    pulses = []
 
-    def progress(it):
-        pulses.append(it.matches_done)
+    def progress(so_far):
+        pulses.append(so_far.matches_done)
         if len(pulses) in (2, 4):
             contest.submit(f"bot {len(pulses)}", len(pulses))
-        if it.matches_done == 25:
+        if so_far.matches_done == 25:
             raise KeyboardInterrupt
 
     with pytest.raises(InputError, match="at least two"):

@@ -11,9 +11,12 @@ from arena.tournament.ratings import Ratings
 from arena.tournament.runner import Runner
 
 DEFAULT_DURATION = "10m"
+"""How long a gauntlet may play if it is given no deadline."""
 
 
 class Gauntlet(Kind):
+    """Compares candidates on the same boards, until it has its verdicts or runs out of time."""
+
     is_rated = False
 
     def check_length(self, length: Length) -> None:
@@ -31,15 +34,18 @@ class Gauntlet(Kind):
         self.play_with(GauntletScheduler(stored), run)
 
     def play_with(self, scheduler: GauntletScheduler, run: Run) -> None:
-        """As `play`, for a caller that watches the scheduler's verdicts as they come."""
+        """Play with a scheduler that the caller made, so that it can watch the verdicts come."""
         verdicts = scheduler.verdicts
-        stored, terms = verdicts.stored, verdicts.terms
+        stored = verdicts.stored
+        terms = verdicts.terms
         stored.set_goal(Goal.until_decided(terms.margin))
         # The verdicts tell of forfeits, so the runner need not.
         Runner(stored, scheduler, run.length, run.show, warn_of_forfeits=False).run(run.pool)
+        # Without a baseline or --best, only a table was asked for, and any amount of play gives it.
         has_a_question = terms.baseline or terms.best
-        if not (has_a_question and verdicts.playing()):
-            stored.set_goal(Goal(planned=stored.counts().done))
+        is_undecided = has_a_question and verdicts.playing()
+        if not is_undecided:
+            stored.set_goal(Goal(planned=stored.counts().done))  # That goal is met: it is finished.
 
     def ratings(self, stored: StoredTournament) -> Ratings:
         raise InputError(

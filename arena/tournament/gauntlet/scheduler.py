@@ -14,23 +14,33 @@ from arena.tournament.gauntlet.verdicts import Verdicts
 
 _log = logging.getLogger(__name__)
 _QUICK_MOVE = 0.005
-"""Above the referee's glance, which a quick move may be recorded as on a busy machine."""
+"""A bot is quick if nine in ten of its moves take no more than this many seconds.
+
+The referee does not measure an answer that comes within a few milliseconds, and on a busy machine
+may record an instant move as having taken that long. This is above that.
+"""
 _MOST_BOARDS = 50
+"""The most boards to which a match may grow."""
 _MOST_BOARDS_IN_PROCESS = 15
-"""With no bots to start, longer matches would only put off the verdict."""
+"""The same, in process. With no bots to start, longer matches would only put off the verdict."""
 _MOST_MOVES = 150_000
-"""In a match that has grown, so that it still takes only seconds."""
+"""The most moves to which a match may grow, so that it still takes only seconds."""
 
 
 class GauntletScheduler:
-    """It runs ahead of the verdicts to keep the workers busy, so a few matches may go unused."""
+    """Gives each undecided candidate, and the baseline, one match a round.
+
+    It runs ahead of the verdicts to keep the workers busy, so a few matches may go unused.
+    """
 
     def __init__(self, stored: StoredTournament) -> None:
         self._stored = stored
         self._awaited = {match for match, _ in stored.voids()}
+        """Matches that an earlier run left void. Their rounds wait until they are played again."""
         self._planned = stored.counts().done - len(self._awaited)
         self._warned: set[int] = set()
-        self._may_pause = self._paused = False
+        self._ended_since_pause = False
+        self._just_paused = False
         self.verdicts = Verdicts(stored)
         self._catch_up()
         self._pairings = self._all_pairings()
@@ -43,23 +53,21 @@ class GauntletScheduler:
     def next(self) -> Pairing | Pause:
         if not self._playing:
             return Pause.DONE
-        # A worker asks for more before its result is stored, and that result may end it all. So
-        # it is kept waiting for that moment, or the run would last until some other match ended.
-        self._paused = self._may_pause and not self._paused
-        if self._paused:
-            self._may_pause = False
+        # A worker asks for another match before its last result is stored, and that result may
+        # decide the gauntlet. So it is told to wait, but never twice in a row. If it were given a
+        # match, the run would go on until some other match ended.
+        if self._ended_since_pause and not self._just_paused:
+            self._ended_since_pause = False
+            self._just_paused = True
             return Pause.WAIT
+        self._just_paused = False
         return next(self._pairings)
 
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._awaited.discard(pairing.match)
-        self._may_pause = True
-        for fault in result.faults if result else ():
-            entrant = pairing.table[fault.position]
-            if entrant not in self._warned and not (fault.forfeit and fault.position == 0):
-                self._warned.add(entrant)
-                name = self._stored.plan.name(entrant)
-                _log.warning("%s made a fault (%s). %s", name, fault.kind, fault.detail)
+        self._ended_since_pause = True
+        if result is not None:
+            self._warn_of_faults(pairing, result)
         self._catch_up()
 
     def planned(self) -> int:
@@ -69,32 +77,54 @@ class GauntletScheduler:
         self.verdicts.catch_up(self._awaited)
         self._playing = self.verdicts.playing()
 
+    def _warn_of_faults(self, pairing: Pairing, result: MatchResult) -> None:
+        """Warn of each entrant's first fault, unless it is a forfeit that the verdicts tell of."""
+        for fault in result.faults:
+            entrant = pairing.table[fault.position]
+            is_in_verdicts = fault.forfeit and fault.position == 0
+            if entrant not in self._warned and not is_in_verdicts:
+                self._warned.add(entrant)
+                name = self._stored.plan.name(entrant)
+                _log.warning("%s made a fault (%s). %s", name, fault.kind, fault.detail)
+
     def _all_pairings(self) -> Iterator[Pairing | Pause]:
-        stored, terms = self._stored, self.verdicts.terms
-        for number in count(self.verdicts.round):
-            if number and terms.growth is None:
+        """Yield the matches that have no result, without end. `next` says when to stop."""
+        stored = self._stored
+        terms = self.verdicts.terms
+        for round_number in count(self.verdicts.round):
+            if round_number > 0 and terms.growth is None:
+                # Round 0 decides how long later matches are, so it must be whole first.
                 while self.verdicts.round == 0:
                     yield Pause.WAIT
                 terms = replace(terms, growth=self._growth())
                 stored.set_terms(terms)
-            first = number * terms.round_size
-            have = {
-                line.match for line in stored.scorelines(first, terms.round_size) if line.scores
-            }
+            first = round_number * terms.round_size
+            lines = stored.scorelines(first, terms.round_size)
+            played = {line.match for line in lines if line.scores}
             for entrant in range(terms.round_size):
-                if entrant in self._playing and first + entrant not in have:
+                match = first + entrant
+                if entrant in self._playing and match not in played:
                     self._planned += 1
-                    yield Pairing(first + entrant, self.verdicts.plan.table(first + entrant))
+                    yield Pairing(match, self.verdicts.plan.table(match))
 
     def _growth(self) -> int:
-        """More than 1 if every bot is quick, so that starting them is much of a match's time."""
-        stored, plan = self._stored, self._stored.plan
-        if (plan.game.players - 1) % len(self.verdicts.plan.rivals):
+        """How many times as long as round 0's the later matches may be.
+
+        It is more than 1 only if every bot is quick, so that starting them is much of the time.
+        """
+        stored = self._stored
+        plan = self.verdicts.plan
+        if (plan.game.players - 1) % len(plan.rivals):
             return 1  # The opponents change from match to match, so long ones would waste boards.
-        times = (stored.entrants.habits(n).move_times for n in range(len(plan.entrants)))
-        if any((quantile(counts, 0.9) or 0) > _QUICK_MOVE for counts in times):
-            return 1
-        first_round = range(self.verdicts.terms.round_size)
-        moves = max(sum(len(game.choices) for game in stored.games(k)) for k in first_round)
-        most = _MOST_BOARDS_IN_PROCESS if self.verdicts.terms.in_process else _MOST_BOARDS
-        return max(1, min(most // plan.boards, _MOST_MOVES // max(1, moves)))
+        for entrant in range(len(plan.entrants)):
+            move_times = stored.entrants.habits(entrant).move_times
+            if (quantile(move_times, 0.9) or 0) > _QUICK_MOVE:
+                return 1
+        moves_in_longest_match = max(
+            sum(len(game.choices) for game in stored.games(match))
+            for match in range(plan.terms.round_size)
+        )
+        most_boards = _MOST_BOARDS_IN_PROCESS if plan.in_process else _MOST_BOARDS
+        growth_by_boards = most_boards // plan.boards
+        growth_by_moves = _MOST_MOVES // max(1, moves_in_longest_match)
+        return max(1, min(growth_by_boards, growth_by_moves))

@@ -23,8 +23,10 @@ class CandidateTotals:
 
     boards: int = 0
     total: float = 0.0
+    """The sum of its scores on those boards."""
     games: int = 0
     distinct: set[int] = field(default_factory=set)
+    """The fingerprints of its games."""
     forfeit: str | None = None
     """Why it forfeited, if it did."""
 
@@ -37,9 +39,22 @@ class _Rivalry:
     wins: int = 0
     losses: int = 0
 
+    def add(self, own: list[float], theirs: list[float]) -> None:
+        """Add the two bots' scores on the boards of one match."""
+        self.test.add(own, theirs)
+        for own_score, their_score in zip(own, theirs, strict=True):
+            if own_score > their_score + TIE:
+                self.wins += 1
+            elif their_score > own_score + TIE:
+                self.losses += 1
+
 
 class Verdicts:
-    """Takes whole rounds in order, so that no verdict depends on which worker was faster."""
+    """The state of a gauntlet's comparisons, after the rounds that it has judged.
+
+    It judges whole rounds in order, so that no verdict depends on which worker was faster. In every
+    match, the candidate or baseline whose match it is has position 0.
+    """
 
     def __init__(self, stored: StoredTournament) -> None:
         if not isinstance(stored.plan, GauntletPlan):
@@ -48,9 +63,12 @@ class Verdicts:
         self.plan = stored.plan
         self.terms = terms = self.plan.terms
         self.round = 0
-        """The first that is not judged."""
+        """The first round that is not judged yet."""
         self.void = 0
-        self.showings = [CandidateTotals() for _ in range(terms.candidates + terms.baseline)]
+        """How many matches of the judged rounds were void."""
+        compared = terms.candidates + 1 if terms.baseline else terms.candidates
+        self.showings = [CandidateTotals() for _ in range(compared)]
+        """By entrant: the totals of each candidate, and then those of any baseline."""
         self.race = (
             BaselineRace(terms.candidates, terms.margin, terms.min_boards)
             if terms.baseline
@@ -80,7 +98,11 @@ class Verdicts:
             race.is_decided() or all(map(self.repeats, race.running))
         ):
             return []
-        return [*sorted(race.running), *range(self.terms.candidates, self.terms.round_size)]
+        return [*sorted(race.running), *self._baseline_with_matches()]
+
+    def _baseline_with_matches(self) -> range:
+        """The baseline's number if it has matches of its own, and otherwise nothing."""
+        return range(self.terms.candidates, self.terms.round_size)
 
     def catch_up(self, awaited: Container[int] = ()) -> None:
         """Judge each round that is whole. A void match that is `awaited` is being played again."""
@@ -88,49 +110,64 @@ class Verdicts:
         while playing := self.playing():
             first = self.round * size
             lines = {line.match: line for line in self.stored.scorelines(first, size)}
-            if any(first + e not in lines or first + e in awaited for e in playing):
+            needed = [first + entrant for entrant in playing]
+            if any(match not in lines or match in awaited for match in needed):
                 return
             self._judge({entrant: lines[first + entrant] for entrant in playing})
             self.round += 1
 
     def _judge(self, lines: Mapping[int, Scoreline]) -> None:
-        race, baseline = self.race, self.terms.candidates
+        """Add one round to the race. `lines` has the match of each entrant that played in it."""
+        race = self.race
+        baseline = self.terms.candidates  # It is numbered next after the candidates.
         played = {entrant: line for entrant, line in lines.items() if line.scores}
         self.void += len(lines) - len(played)
         for entrant, line in played.items():
             self._count(entrant, line)
         race.running -= {entrant for entrant in played if self.showings[entrant].forfeit}
-        scores = {c: _column(played[c], 0) for c in played if c in race.running}
+        scores = {
+            candidate: _scores_at(line, position=0)
+            for candidate, line in played.items()
+            if candidate in race.running
+        }
         if isinstance(race, BestRace):
+            # All are compared with all, so one void match costs the whole round.
             if scores.keys() == race.running:
                 race.add(scores)
         elif not self.showings[baseline].forfeit:
             if self.terms.head_to_head:
-                race.add(scores, {c: _column(played[c], 1) for c in scores})
+                baseline_scores = {
+                    candidate: _scores_at(played[candidate], position=1) for candidate in scores
+                }
+                race.add(scores, baseline_scores)
             elif baseline in played:
-                race.add(scores, dict.fromkeys(scores, _column(played[baseline], 0)))
-            race.running -= {each for each in race.running if self.repeats(each)}
+                race.add(scores, dict.fromkeys(scores, _scores_at(played[baseline], position=0)))
+            race.running -= {candidate for candidate in race.running if self.repeats(candidate)}
 
     def _count(self, entrant: int, line: Scoreline) -> None:
-        showing = self.showings[entrant]
+        """Add an entrant's own match to its totals, and to its record against each rival."""
+        totals = self.showings[entrant]
         if self.baseline and self.terms.head_to_head and line.forfeited[1]:
-            self.baseline.forfeit = self._why_forfeited(line, 1)
+            self.baseline.forfeit = self._why_forfeited(line, position=1)
         if line.forfeited[0]:
-            showing.forfeit = self._why_forfeited(line, 0)
+            totals.forfeit = self._why_forfeited(line, position=0)
             return
-        own, games = _column(line, 0), self.stored.games(line.match)
-        showing.boards += len(own)
-        showing.total += sum(own)
-        showing.games += len(games)
-        showing.distinct.update(fingerprints(line.table, games))
+        own = _scores_at(line, position=0)
+        games = self.stored.games(line.match)
+        totals.boards += len(own)
+        totals.total += sum(own)
+        totals.games += len(games)
+        totals.distinct.update(fingerprints(line.table, games))
         for rival in set(line.table[1:]):
-            seats = [p for p, it in enumerate(line.table) if it == rival and not line.forfeited[p]]
-            theirs = [fmean(board[p] for p in seats) for board in line.scores] if seats else []
-            if theirs:
-                rivalry = self._rivalries[entrant, rival]
-                rivalry.test.add(own, theirs)
-                rivalry.wins += sum(a > b + TIE for a, b in zip(own, theirs, strict=True))
-                rivalry.losses += sum(b > a + TIE for a, b in zip(own, theirs, strict=True))
+            # A rival may fill several positions. Its score is the mean of those not forfeited.
+            positions = [
+                position
+                for position, seated in enumerate(line.table)
+                if seated == rival and not line.forfeited[position]
+            ]
+            if positions:
+                theirs = [fmean(board[position] for position in positions) for board in line.scores]
+                self._rivalries[entrant, rival].add(own, theirs)
 
     def _why_forfeited(self, line: Scoreline, position: int) -> str:
         faults = (record for _, record in self.stored.faults.read(self.plan, match=line.match))
@@ -138,15 +175,16 @@ class Verdicts:
         return f"forfeited ({fault.kind}). {fault.detail}"
 
     def repeats(self, candidate: int) -> bool:
-        """Whether most of the games that its figures rest on are the same ones."""
-        showings = [
-            self.showings[candidate],
-            *self.showings[self.terms.candidates : self.terms.round_size],
+        """Whether the candidate's games mostly repeat, and those of any baseline's matches too."""
+        compared = [
+            self.showings[entrant] for entrant in (candidate, *self._baseline_with_matches())
         ]
-        return all(repeats(self.plan.game, it.games, len(it.distinct)) for it in showings)
+        return all(
+            repeats(self.plan.game, totals.games, len(totals.distinct)) for totals in compared
+        )
 
     def gap(self, candidate: int) -> Gap:
-        """From the baseline, or else from the leader."""
+        """The candidate's lead over the baseline, or else over the leader, and its verdict."""
         gap = self.race.gap(candidate)
         if self.showings[candidate].forfeit:
             return gap._replace(verdict="worse")
@@ -173,18 +211,19 @@ class Verdicts:
             Meeting(
                 bot=self.plan.name(entrant),
                 opponent=self.plan.name(rival),
-                boards=it.test.boards,
-                wins=it.wins,
-                ties=it.test.boards - it.wins - it.losses,
-                losses=it.losses,
-                difference=it.test.difference,
-                low=it.test.low,
-                high=it.test.high,
-                forfeits=int(bool(self.showings[entrant].forfeit)),
+                boards=rivalry.test.boards,
+                wins=rivalry.wins,
+                ties=rivalry.test.boards - rivalry.wins - rivalry.losses,
+                losses=rivalry.losses,
+                difference=rivalry.test.difference,
+                low=rivalry.test.low,
+                high=rivalry.test.high,
+                forfeits=1 if self.showings[entrant].forfeit else 0,
             )
-            for (entrant, rival), it in sorted(self._rivalries.items())
+            for (entrant, rival), rivalry in sorted(self._rivalries.items())
         ]
 
 
-def _column(line: Scoreline, position: int) -> list[float]:
+def _scores_at(line: Scoreline, position: int) -> list[float]:
+    """The score of the bot at that position, on each board of the match."""
     return [board[position] for board in line.scores]

@@ -16,6 +16,8 @@ _log = logging.getLogger(__name__)
 
 
 class Rolling(RatedKind):
+    """Plays the league's active bots at their newest versions, and takes new ones as they come."""
+
     plan_type = RollingPlan
     follows_league = True
 
@@ -34,7 +36,8 @@ class Rolling(RatedKind):
 
     def is_finished(self, stored: StoredTournament) -> bool:
         """Whether every pairing is played, and no current version is provisional."""
-        totals, current = stored.entrants.totals(), stored.entrants.current()
+        totals = stored.entrants.totals()
+        current = stored.entrants.current()
         ranked = current - stored.entrants.disqualified()
         none_provisional = all(totals[entrant].matches >= PROVISIONAL_UNDER for entrant in ranked)
         return none_provisional and len(current) >= 2 and super().is_finished(stored)
@@ -45,7 +48,7 @@ class Rolling(RatedKind):
     def describe_field(self, stored: StoredTournament) -> str:
         return "rolling"
 
-    def warn_of_new_tournament(self, stored: StoredTournament) -> None:
+    def warn_if_left_behind(self, stored: StoredTournament) -> None:
         _log.warning(
             "This run starts a new tournament, from nothing. To carry on the rolling one"
             " instead: arena resume --tournament %d",

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from arena.ratings.arrays import ScoreArrays
 
 _FAR_BEHIND = 1000
-"""Matches. In catching up on more than this, a revisit would soon be out of date."""
+"""No revisit is made while this many later matches wait to be rated: it would soon be stale."""
 
 
 class RollingRatings(Ratings):
+    """Ratings in which a new version starts from the skill of the one that it replaces."""
+
     @property
     def _predecessors(self) -> list[int | None]:
         return self.stored.plan_as(RollingPlan).predecessors
@@ -33,8 +35,11 @@ class RollingRatings(Ratings):
         return rate_rolling_match(skills, self._predecessors, table, line.forfeited, line.scores)
 
     def _is_revisit_due(self, matches: int) -> bool:
-        """A rolling tournament may never end, so it revisits its latest matches as it goes."""
-        return is_due(matches) and not self.stored.scorelines(matches + _FAR_BEHIND, 1)
+        # A rolling tournament may never end, so it revisits its latest matches as it goes.
+        if not is_due(matches):
+            return False
+        is_far_behind = bool(self.stored.scorelines(first=matches + _FAR_BEHIND, most=1))
+        return not is_far_behind
 
     def _revisit(self, arrays: "ScoreArrays", folded: list[Skill]) -> list[Skill]:
         from arena.ratings.skill.revisit import revisit_rolling  # NumPy is slow to import.

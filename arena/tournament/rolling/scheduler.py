@@ -21,12 +21,16 @@ from arena.tournament.rolling.ratings import RollingRatings
 
 _log = logging.getLogger(__name__)
 _STALE_AFTER = 1.0
+"""The seconds after which the league is looked at again, even if no match has ended."""
 _COPY_CHECK_EVERY = 5.0
 """Seconds between looks at whether a damaged copy has been mended."""
 
 
 class RollingScheduler:
-    """Each pairing is stored before it is played, so resuming is playing those with no result."""
+    """Keeps the field in step with the league, and has a Chooser pick each table from it.
+
+    Each pairing is stored before it is played, so resuming is playing those with no result.
+    """
 
     def __init__(
         self, stored: StoredTournament, length: Length, verify: Callable[[Entrant], None]
@@ -36,17 +40,24 @@ class RollingScheduler:
         self._length = length
         self._verify = verify
         self._planned = stored.goal().planned
-        self._last = self._planned + length.matches if length.matches else None
-        self._unplayed = deque(Pairing(*each) for each in stored.unplayed_pairings())
+        self._match_limit = self._planned + length.matches if length.matches else None
+        """How many matches the tournament is to have in all, if `--matches` was given."""
+        self._unplayed = deque(Pairing(match, table) for match, table in stored.unplayed_pairings())
         self._in_play = 0
-        self._matches = Counter({n: it.matches for n, it in enumerate(stored.entrants.totals())})
-        """By entrant, with those that are planned and have no result yet."""
+        self._matches = Counter(
+            {entrant: totals.matches for entrant, totals in enumerate(stored.entrants.totals())}
+        )
+        """Each entrant's matches, including those that are planned and have no result yet."""
         for pairing in self._unplayed:
             self._matches.update(pairing.table)
         self._league: list[Version] | None = None
+        """The league's active bots when the field was last brought up to date."""
         self._current: list[int] = []
+        """The entrants in the field."""
         self._damaged: set[str] = set()
-        self._next_copy_check = self._looked_at = 0.0
+        """The digests of the bots that sit out because their copies are damaged."""
+        self._next_copy_check = 0.0
+        self._looked_at = 0.0
         self._follow_the_league()
         plan = stored.plan
         chance = Chance(plan.seed).fork("rolling")
@@ -57,10 +68,11 @@ class RollingScheduler:
         if self._unplayed:
             pairing = self._unplayed.popleft()
         elif len(self._current) >= 2 and self._wants_more():
-            plan, table = self._stored.plan, self._chooser.next_table(self._current)
+            plan = self._stored.plan
+            table = self._chooser.next_table(self._current)
             if not all(self._is_sound(plan.entrants[entrant]) for entrant in table):
                 self._chooser.void(table)
-                self._next_copy_check = 0  # Which takes that bot out of the field.
+                self._next_copy_check = 0  # So the next look takes that bot out of the field.
                 return Pause.WAIT
             table = plan.fill(table)
             pairing = Pairing(self._stored.add_pairing(table), table)
@@ -80,48 +92,60 @@ class RollingScheduler:
         RollingRatings(self._stored).rate_some()
 
     def planned(self) -> int:
-        # That depends on the league, which may change while every table is in a long match.
+        # The answer depends on the league, which may change while every table is in a long match.
         if time.monotonic() > self._looked_at + _STALE_AFTER:
             self._follow_the_league()
-        seats = min(len(self._current), self._stored.plan.game.players)
-        return self._last or self._planned + ceil(self._seats_lacking() / max(1, seats))
+        if self._match_limit is not None:
+            return self._match_limit
+        entrants_per_match = min(len(self._current), self._stored.plan.game.players)
+        return self._planned + ceil(self._seats_lacking() / max(1, entrants_per_match))
 
     def _seats_lacking(self) -> int:
-        return sum(max(0, PROVISIONAL_UNDER - self._matches[n]) for n in self._current)
+        """The matches that the provisional entrants still need, summed over them."""
+        return sum(max(0, PROVISIONAL_UNDER - self._matches[entrant]) for entrant in self._current)
 
     def _wants_more(self) -> bool:
-        if self._last is not None:
-            return self._planned < self._last
+        if self._match_limit is not None:
+            return self._planned < self._match_limit
         return self._length.keeps_adding or self._seats_lacking() > 0
 
     def _follow_the_league(self) -> None:
         """Make the field the league's active bots, each at its newest version."""
-        stored, self._looked_at = self._stored, time.monotonic()
+        stored = self._stored
+        self._looked_at = time.monotonic()
         league = Roster(stored.database).active()
-        if league == self._league and not (
-            self._damaged and time.monotonic() > self._next_copy_check
-        ):
+        is_copy_check_due = self._damaged and time.monotonic() > self._next_copy_check
+        if league == self._league and not is_copy_check_due:
             return
         self._next_copy_check = time.monotonic() + _COPY_CHECK_EVERY
         sound = {version.digest for version in league if self._is_sound(version.entrant)}
         with stored.database.transaction():
             # Read again, so that a bot that was renamed just now is not taken for a new one.
             active = Roster(stored.database).active()
-            numbers = {(it.name, it.version): n for n, it in enumerate(stored.entrants.read())}
+            numbers = {
+                (entrant.name, entrant.version): number
+                for number, entrant in enumerate(stored.entrants.read())
+            }
             self._current = []
-            for version in [version for version in active if version.digest in sound]:
+            for version in active:
+                if version.digest not in sound:
+                    continue
                 key = (version.name, version.version)
                 if key not in numbers:
-                    stored.entrants.add(numbers.setdefault(key, len(numbers)), version.entrant)
-                    if self._league is not None:
-                        _log.info("%s@%d joins.", *key)
+                    numbers[key] = len(numbers)
+                    stored.entrants.add(numbers[key], version.entrant)
+                    if self._league is not None:  # Those who are there at the start are no news.
+                        _log.info("%s@%d joins.", version.name, version.version)
                 self._current.append(numbers[key])
             stored.entrants.set_current(self._current)
         stored.reload()
         self._league = league
-        self._unplayed = deque(filter(self._can_be_played, self._unplayed))
+        self._unplayed = deque(
+            pairing for pairing in self._unplayed if not self._void_if_damaged(pairing)
+        )
 
     def _is_sound(self, bot: Entrant) -> bool:
+        """Whether the bot's copy is undamaged. It warns when it first finds one damaged."""
         try:
             self._verify(bot)
         except DamagedCopyError as error:
@@ -132,13 +156,16 @@ class RollingScheduler:
         self._damaged.discard(bot.digest)
         return True
 
-    def _can_be_played(self, pairing: Pairing) -> bool:
-        """A stored pairing with a damaged bot is made void, so that the ratings can go past it."""
+    def _void_if_damaged(self, pairing: Pairing) -> bool:
+        """Make a stored pairing void if one of its bots is damaged, and return whether it did.
+
+        Otherwise the ratings would wait for that match for ever.
+        """
         try:
             for entrant in pairing.table:
                 self._verify(self._stored.plan.entrant(entrant))
         except DamagedCopyError as error:
-            self._stored.add_void(*pairing, str(error))
+            self._stored.add_void(pairing.match, pairing.table, str(error))
             self._matches.subtract(pairing.table)
-            return False
-        return True
+            return True
+        return False

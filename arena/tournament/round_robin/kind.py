@@ -17,17 +17,20 @@ _CHANGES_LISTED = 5
 
 
 class RoundRobin(RatedKind):
+    """Plays a fixed field for a number of matches or rounds, for a time, or until it is settled."""
+
     plan_type = RoundRobinPlan
     has_planned_end = True
 
     def check_length(self, length: Length) -> None:
-        """It takes every length."""
+        """Refuse nothing: a round robin takes every length."""
 
     def first_goal(self, plan: Plan, length: Length) -> Goal:
         assert isinstance(plan, RoundRobinPlan)
         return length.extend(Goal(), plan.schedule)
 
     def prepare_to_resume(self, stored: StoredTournament, length: Length) -> Length:
+        """Add the length to the stored goal, and say if there is nothing left to play."""
         goal = length.extend(stored.goal(), stored.plan_as(RoundRobinPlan).schedule)
         stored.set_goal(goal)
         _warn_of_changes_in_the_league(stored)
@@ -44,10 +47,11 @@ class RoundRobin(RatedKind):
 
     def describe_field(self, stored: StoredTournament) -> str:
         plan = stored.plan_as(RoundRobinPlan)
-        bots, matches = len(plan.entrants), plan.schedule.round_size
-        return f"{count(bots, 'bot')}, {count(matches, 'match')} a round"
+        bots = count(len(plan.entrants), "bot")
+        matches = count(plan.schedule.round_size, "match")
+        return f"{bots}, {matches} a round"
 
-    def warn_of_new_tournament(self, stored: StoredTournament) -> None:
+    def warn_if_left_behind(self, stored: StoredTournament) -> None:
         if self.is_finished(stored):
             return
         done = stored.counts().done

@@ -16,6 +16,8 @@ _log = logging.getLogger(__name__)
 
 
 class RoundRobinRatings(Ratings):
+    """Ratings of a fixed field, in which every entrant starts from the same prior."""
+
     def _rate(
         self, skills: Sequence[Skill], table: Sequence[int], line: Scoreline
     ) -> dict[int, Skill]:
@@ -32,7 +34,8 @@ class RoundRobinRatings(Ratings):
 
     def start_again(self) -> None:
         self.stored.skills.rewind(0)
-        # The first release stored no final skills. Its tournaments stay rated in one pass.
+        # A tournament of format 1 has no final skills, and is not given any: it stays rated in
+        # one pass.
         if self.stored.skills.final():
             self.stored.skills.discard_final()
 
@@ -40,11 +43,11 @@ class RoundRobinRatings(Ratings):
         """Whether all neighbours on the leaderboard are separated, or within the margin."""
         from arena.ratings.standings import settled  # NumPy is slow to import.
 
-        def by_stored_skills() -> bool:
+        def looks_settled() -> bool:
             with self.stored.database.transaction(write=False):
                 return settled(self.arrays(), self.skills_to_show(), margin, rank_by)
 
-        if not by_stored_skills():
+        if not looks_settled():
             return False
         self.conclude()  # The final ratings may make other bots neighbours.
-        return by_stored_skills()
+        return looks_settled()

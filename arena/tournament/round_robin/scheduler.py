@@ -19,7 +19,10 @@ _log = logging.getLogger(__name__)
 
 
 class RoundRobinScheduler:
-    """Match k follows from the seed and k, so resuming is playing each k that has no result."""
+    """Gives the matches in order of their numbers, and moves the goal on when the length asks.
+
+    Match k follows from the seed and k, so resuming is playing each k that has no result.
+    """
 
     def __init__(
         self, stored: StoredTournament, length: Length, rank_by: RankBy = "rating"
@@ -44,31 +47,35 @@ class RoundRobinScheduler:
         return self._goal.planned
 
     def _all_pairings(self) -> Iterator[Pairing | Pause]:
-        stored, plan = self._stored, self._plan
-        match = stored.skills.rated()
-        have = {line.match for line in stored.scorelines(match)}
+        """Yield the void matches again, and then each match that is missing, up to the goal."""
+        stored = self._stored
+        schedule = self._plan.schedule
+        match = stored.skills.rated()  # Every match before this one is stored.
+        already_stored = {line.match for line in stored.scorelines(match)}
         for void, _ in stored.voids():
             yield self._pair(void)
         while True:
             if match == self._goal.planned and self._length.keeps_adding:
-                size = plan.schedule.round_size
-                self._set_goal(replace(self._goal, planned=(match // size + 1) * size))
+                end_of_round = (match // schedule.round_size + 1) * schedule.round_size
+                self._set_goal(replace(self._goal, planned=end_of_round))
             if self._goal.margin is not None and self._repeats():
                 _log.warning("The run stops unsettled: more of the same games would tell nothing.")
-                self._set_goal(Goal(max(match, max(have, default=0) + 1)))
+                # End with the last match that was begun, but fill any gaps before it.
+                self._set_goal(Goal(planned=max(match, max(already_stored, default=0) + 1)))
             if match < self._goal.planned:
-                if match not in have:
+                if match not in already_stored:
                     yield self._pair(match)
                 match += 1
             elif self._in_play:
-                load_statistics()  # While a core is idle, and not after the last match.
+                # A core is idle now, so do the slow imports that the final ratings will need.
+                load_statistics()
                 yield Pause.WAIT
             elif self._goal.margin is None:
                 return
             elif self._may_stop(self._goal.margin):
-                self._set_goal(Goal(self._goal.planned))
+                self._set_goal(Goal(planned=self._goal.planned))  # With no margin, it is met.
             else:
-                self._set_goal(self._goal.next_stage(plan.schedule))
+                self._set_goal(self._goal.next_stage(schedule))
 
     def _pair(self, match: int) -> Pairing:
         self._in_play += 1
@@ -79,13 +86,12 @@ class RoundRobinScheduler:
         self._goal = goal
 
     def _repeats(self) -> bool:
-        """Only once a whole round is played, so that every pair of bots has met."""
-        stored, plan = self._stored, self._plan
-        had_a_round = stored.skills.rated() >= plan.schedule.round_size
-        return had_a_round and repetition.repeats(plan.game, *stored.game_counts())
+        """Whether most games repeat earlier ones. False until every pair has met, in one round."""
+        had_a_round = self._stored.skills.rated() >= self._plan.schedule.round_size
+        return had_a_round and repetition.repeats(self._plan.game, *self._stored.game_counts())
 
     def _may_stop(self, margin: float) -> bool:
-        """Asked at the end of each stage of `--until-settled`."""
+        """Whether `--until-settled` ends with the stage just played. If so, it says why."""
         if self._ratings.is_settled(margin, self._rank_by):
             _log.info("The leaderboard is settled, within a margin of %g.", margin)
         elif self._goal.planned == self._goal.ceiling:
