@@ -16,22 +16,28 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True, eq=False)
 class ScoreArrays:
-    """The matches in order, without the void ones. There may be none."""
+    """The results of a tournament's matches, in order, without the void ones. It may be empty."""
 
     bots: int
+    """The number of entrants."""
     tables: Ints
-    """[matches, seats]: the entrant at each position, or HOUSE."""
+    """[matches, positions]: the entrant at each position, or HOUSE."""
     forfeited: Bools
-    """[matches, seats]"""
+    """[matches, positions]"""
     scores: Floats
-    """[matches, boards, seats]: the position's mean payoff per unit over the rotations."""
+    """[matches, boards, positions]: the position's mean payoff per unit over the rotations."""
     unranked: frozenset[int] = frozenset()
     """Entrants that are disqualified."""
+
+    @property
+    def seats(self) -> int:
+        """The size of a table."""
+        return int(self.tables.shape[-1])
 
     def disqualify(self, entrants: Iterable[int]) -> "ScoreArrays":
         """The same matches with those entrants unranked, like house bots.
 
-        They keep their numbers in `tables`: the money has to allow for each one's strength.
+        They keep their numbers in `tables`: the others' payoffs must allow for their strength.
         """
         return replace(self, unranked=self.unranked | frozenset(entrants))
 
@@ -40,11 +46,11 @@ class ScoreArrays:
         return np.where(np.isin(self.tables, list(self.unranked)), HOUSE, self.tables)
 
     def match_counts(self) -> Ints:
-        """By entrant, forfeited matches included."""
+        """By entrant: how many matches it has, forfeited ones included."""
         return np.bincount(self.tables[self.tables != HOUSE], minlength=self.bots)
 
     def select(self, matches: slice | Bools | Ints) -> "ScoreArrays":
-        """Only those matches."""
+        """The same arrays with only those matches."""
         return replace(
             self,
             tables=self.tables[matches],
@@ -53,7 +59,11 @@ class ScoreArrays:
         )
 
 
-def add_up(places: Ints, values: Floats | Bools, *shape: int) -> Floats:
-    """An array of that shape, with each value added at its place in the flattened array."""
-    weights = np.broadcast_to(values, places.shape).ravel()
-    return np.bincount(places.ravel(), weights, prod(shape)).astype(np.float64).reshape(shape)
+def add_up(indexes: Ints, values: Floats | Bools, *shape: int) -> Floats:
+    """An array of that shape, in which each cell is the sum of the values that have its index.
+
+    The indexes are into the flattened array. `values` is broadcast to their shape.
+    """
+    weights = np.broadcast_to(values, indexes.shape).ravel()
+    sums = np.bincount(indexes.ravel(), weights, minlength=prod(shape))
+    return sums.astype(np.float64, copy=False).reshape(shape)

@@ -11,7 +11,7 @@ Scores = Mapping[int, Sequence[float]]
 
 
 class Gap(NamedTuple):
-    """How far a candidate is ahead of the one that it is compared with."""
+    """How far a candidate is ahead of the one that it is compared with, with the interval."""
 
     difference: float | None = None
     low: float | None = None
@@ -24,10 +24,12 @@ class BaselineRace:
 
     def __init__(self, candidates: int, margin: float, min_boards: int = 0) -> None:
         self.running = set(range(candidates))
+        """The candidates that go on playing. The caller may take some out."""
         self._tests = [PairedTest(margin) for _ in range(candidates)]
         self._min_boards = min_boards
 
     def add(self, scores: Scores, baseline: Scores) -> None:
+        """Count a round. `baseline` has, for each candidate, the scores to compare its own with."""
         for candidate in scores.keys() & baseline.keys():
             test = self._tests[candidate]
             test.add(scores[candidate], baseline[candidate])
@@ -35,6 +37,7 @@ class BaselineRace:
                 self.running.discard(candidate)
 
     def gap(self, candidate: int) -> Gap:
+        """How far the candidate is ahead of the baseline."""
         test = self._tests[candidate]
         return Gap(test.difference, test.low, test.high, test.verdict)
 
@@ -44,45 +47,50 @@ class BestRace:
 
     It can only go wrong by underrating the true best against one of the others, so the risk is
     shared among that many comparisons, and not among all pairs.
+
+    Without `dropping`, every candidate plays on, and the race is never decided.
     """
 
     def __init__(self, candidates: int, margin: float, dropping: bool = True) -> None:
         self.running = set(range(candidates))
+        """The candidates that go on playing. The caller may take some out."""
         self._margin = margin
         self._dropping = dropping
-        self._sums = [0.0] * candidates
-        self._behind: set[int] = set()
+        self._total_scores = [0.0] * candidates
+        self._beaten: set[int] = set()
         alpha = ALPHA / max(1, candidates - 1)
         self._tests = {
             pair: PairedTest(margin, alpha) for pair in combinations(range(candidates), 2)
         }
 
     def add(self, scores: Scores) -> None:
-        """`scores` has every candidate that is running."""
+        """Count a round, and drop any that is surely beaten. `scores` has all that are running."""
         for candidate in self.running:
-            self._sums[candidate] += sum(scores[candidate])
-        for a, b in combinations(sorted(self.running), 2):
-            test = self._tests[a, b]
-            test.add(scores[a], scores[b])
+            self._total_scores[candidate] += sum(scores[candidate])
+        for first, second in combinations(sorted(self.running), 2):
+            test = self._tests[first, second]
+            test.add(scores[first], scores[second])
             if self._dropping and (verdict := test.verdict) in ("better", "worse"):
-                self._behind.add(b if verdict == "better" else a)
-        self.running -= self._behind
+                self._beaten.add(second if verdict == "better" else first)
+        self.running -= self._beaten
 
     def leader(self) -> int | None:
-        return max(sorted(self.running), key=self._sums.__getitem__, default=None)
+        """The running candidate with the highest score. Of several, it is the first."""
+        totals = self._total_scores
+        return max(sorted(self.running), key=lambda candidate: totals[candidate], default=None)
 
     def is_decided(self) -> bool:
-        """Whether no candidate that is left can be ahead of the leader by the margin."""
+        """True if no candidate that is left can be ahead of the leader by the margin."""
         leader = self.leader()
         highs = (self._from_leader(other).high for other in self.running if other != leader)
         return self._dropping and all(high is not None and high < self._margin for high in highs)
 
     def gap(self, candidate: int) -> Gap:
-        """Against the leader, on the boards that both played."""
+        """How far the candidate is ahead of the leader, on the boards that both played."""
         if candidate == self.leader():
-            return Gap(0.0, None, None, "best" if self.is_decided() else "undecided")
+            return Gap(difference=0.0, verdict="best" if self.is_decided() else "undecided")
         gap = self._from_leader(candidate)
-        if candidate in self._behind or (gap.high is not None and gap.high < 0):
+        if candidate in self._beaten or (gap.high is not None and gap.high < 0):
             return gap._replace(verdict="worse")
         return gap._replace(verdict="equal" if self.is_decided() else "undecided")
 
@@ -93,6 +101,8 @@ class BestRace:
             test = self._tests[candidate, leader]
             return Gap(test.difference, test.low, test.high)
         test = self._tests[leader, candidate]
-        figures = (test.difference, test.high, test.low)
-        difference, low, high = (None if figure is None else 0 - figure for figure in figures)
-        return Gap(difference, low, high)
+        return Gap(_negated(test.difference), low=_negated(test.high), high=_negated(test.low))
+
+
+def _negated(figure: float | None) -> float | None:
+    return None if figure is None else 0 - figure  # Unlike -figure, this never gives -0.0.

@@ -1,4 +1,9 @@
-"""Intervals that may be looked at after every match, and the duel's test that rests on them."""
+"""Intervals that may be looked at after every match, and the duel's test that rests on them.
+
+An ordinary 95% interval is for one look. Look after every match and stop at the first pleasing
+answer, and it will be wrong far more often than 5%. These intervals are wider, so that they hold
+the truth at all looks together 95% of the time.
+"""
 
 from collections.abc import Sequence
 from math import expm1, inf, log, sqrt
@@ -7,15 +12,20 @@ from typing import Literal
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
 ALPHA = 0.05
+"""The risk that an interval misses the truth."""
 _MIXTURE_BOARDS = 25
 """Tunes the boundary: it is tightest near eight times this many boards, and flat around that."""
 _LARGE_IN_MARGINS = 20
+"""A difference that has not been seen yet is taken to be at least this many margins."""
+_LARGEST_EXPONENT = 50
+"""Keeps Student's limit from overflowing. It is far too wide for any verdict long before that."""
 
 
 def boundary(boards: float, alpha: float) -> float:
-    """How many standard errors a mean ever strays from the truth, but for a chance of `alpha`.
+    """How many standard errors an interval must reach either way, after this many boards.
 
-    This is Robbins's normal mixture boundary.
+    The chance that a running mean is ever that far from the truth is at most `alpha`. This is
+    Robbins's normal mixture boundary.
     """
     information = boards / _MIXTURE_BOARDS
     return sqrt((1 + 1 / information) * log((1 + information) / alpha**2))
@@ -32,9 +42,10 @@ def unseen_variance(boards: float, span: float, margin: float) -> float:
 
 
 class PairedTest:
-    """Is A better than B? The properties describe all that has been added so far.
+    """Tests whether A is better than B, from their scores on the same boards.
 
-    `alpha` is the chance that the interval ever misses the truth, however often it is read.
+    The properties describe all that has been added so far. `alpha` is the chance that the interval
+    ever misses the truth, however often it is read.
     """
 
     def __init__(self, margin: float, alpha: float = ALPHA) -> None:
@@ -42,11 +53,13 @@ class PairedTest:
             raise ValueError(f"the margin must be zero or more, not {margin}")
         self._margin = margin
         self._alpha = alpha
-        self._by_board = _Spread()
-        self._by_match = _Spread()
-        self._by_squared_size = _Spread()
-        self._sizes: set[int] = set()
-        self._lowest, self._highest = inf, -inf
+        self._by_board = _RunningMean()
+        # These two have each match's mean difference, weighted by its boards and by their square.
+        self._by_match = _RunningMean()
+        self._by_squared_size = _RunningMean()
+        self._match_sizes: set[int] = set()
+        self._lowest_score = inf
+        self._highest_score = -inf
 
     def add(self, a: Sequence[float], b: Sequence[float]) -> None:
         """Count A's and B's scores on the same boards, from one match or a pair of matches."""
@@ -54,13 +67,14 @@ class PairedTest:
         if not differences:
             return
         for difference in differences:
-            self._by_board.add(difference, 1)
+            self._by_board.add(difference, weight=1)
         size = len(differences)
-        self._by_match.add(sum(differences) / size, size)
-        self._by_squared_size.add(sum(differences) / size, size**2)
-        self._sizes.add(size)
-        self._lowest = float(min(self._lowest, *a, *b))
-        self._highest = float(max(self._highest, *a, *b))
+        mean = sum(differences) / size
+        self._by_match.add(mean, size)
+        self._by_squared_size.add(mean, size**2)
+        self._match_sizes.add(size)
+        self._lowest_score = float(min(self._lowest_score, *a, *b))
+        self._highest_score = float(max(self._highest_score, *a, *b))
 
     @property
     def boards(self) -> int:
@@ -83,6 +97,7 @@ class PairedTest:
 
     @property
     def verdict(self) -> Verdict:
+        """What the interval says of A: wholly above 0, wholly below it, or within the margin."""
         low, high = self.low, self.high
         if low is None or high is None:
             return "undecided"
@@ -93,10 +108,12 @@ class PairedTest:
         return "equal" if -self._margin < low and high < self._margin else "undecided"
 
     def _radius(self) -> float | None:
+        """How far the interval reaches either way, or None before the second board."""
         if self._by_board.count < 2:
             return None
-        boards, limit = self.boards, boundary(self.boards, self._alpha)
-        unseen = unseen_variance(boards, self._highest - self._lowest, self._margin)
+        boards = self.boards
+        limit = boundary(boards, self._alpha)
+        unseen = unseen_variance(boards, self._highest_score - self._lowest_score, self._margin)
         # The boards of a match are alike when the field, or a bot's state, varies by match.
         variance = max(self._by_board.variance, self._by_match.variance) / boards
         return sqrt(limit**2 * (variance + unseen) + self._allowance_for_growth(limit))
@@ -108,24 +125,30 @@ class PairedTest:
         explain, that excess is poorly known, so it gets Student's wider limit. It keeps the usual
         limit as well: with Student's alone, 7% of such duels between equal bots end wrongly.
         """
-        if len(self._sizes) < 2:
+        if len(self._match_sizes) < 2:
             return 0
+        boards = self.boards
         by_size = self._by_squared_size
-        freedom = self.boards**2 / by_size.weight - 1
+        # The number of equal matches that these unequal ones are worth (Kish's formula), less 1.
+        freedom = boards**2 / by_size.weight - 1
+        # `by_size.squares` is about its own mean. This moves it to the mean over all boards.
         shift = by_size.weight * (by_size.mean - self._by_board.mean) ** 2
-        between = (by_size.squares + shift) / self.boards**2 * (freedom + 1) / freedom
-        excess = max(0, between - self._by_board.variance / self.boards)
-        return excess * freedom * expm1(min(limit**2 / freedom, 50))
+        # The variance of the mean, as the differences between matches have it.
+        between = (by_size.squares + shift) / boards**2 * (freedom + 1) / freedom
+        excess = max(0, between - self._by_board.variance / boards)
+        # Student's limit, squared, is about freedom * (exp(limit^2 / freedom) - 1).
+        return excess * freedom * expm1(min(limit**2 / freedom, _LARGEST_EXPONENT))
 
 
-class _Spread:
-    """Welford's running mean and variance, of values that are each the mean of `weight` boards."""
+class _RunningMean:
+    """The weighted mean and variance of values that arrive one by one (Welford's method)."""
 
     def __init__(self) -> None:
         self.count = 0
         self.weight = 0
         self.mean = 0.0
         self.squares = 0.0
+        """The weighted sum of the squared distances from the mean."""
 
     def add(self, value: float, weight: int) -> None:
         self.count += 1
@@ -136,5 +159,5 @@ class _Spread:
 
     @property
     def variance(self) -> float:
-        """Per board."""
+        """The variance of one board, if each value is the mean of `weight` boards."""
         return self.squares / max(1, self.count - 1)

@@ -1,8 +1,7 @@
 """Turns a stored tournament's figures into the rows that rank its bots."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from math import inf
-from typing import Any
 
 from arena.model.rows import Candidate, GauntletResult, Leaderboard, RankBy, Standing
 from arena.store.authors import Authors
@@ -14,81 +13,94 @@ from arena.tournament.gauntlet.verdicts import Verdicts
 def leaderboard(
     stored: StoredTournament, rank_by: RankBy, all_versions: bool, with_authors: bool
 ) -> Leaderboard:
-    from arena.ratings.standings import ranking  # NumPy is slow to import.
+    """The leaderboard of a round robin or a rolling tournament. Call it inside a transaction."""
+    from arena.ratings.standings import rank_entrants  # NumPy is slow to import.
 
-    plan, ratings = stored.plan, kind_of(stored).ratings(stored)
-    skills, totals = ratings.skills_to_show(), stored.entrants.totals()
+    plan = stored.plan
+    ratings = kind_of(stored).ratings(stored)
+    skills = ratings.skills_to_show()
+    totals_by_entrant = stored.entrants.totals()
     authors = Authors(stored.database).by_bot() if with_authors else {}
     current = stored.entrants.current()
-    found = ranking(ratings.arrays(), skills, rank_by, ratings.versions(), all_versions)
+    field = rank_entrants(ratings.arrays(), skills, rank_by, ratings.versions(), all_versions)
     rows = []
-    for placing in found.placings:
-        number = placing.bot
-        entrant, skill, total = plan.entrants[number], skills[number], totals[number]
+    for ranked in field.rows:
+        number = ranked.entrant
+        entrant = plan.entrants[number]
+        skill = skills[number]
+        totals = totals_by_entrant[number]
         author = authors.get(entrant.name)
         rows.append(
             Standing(
-                **_with_names(placing, bot=plan.name(number)),
+                rank=ranked.rank,
+                bot=plan.name(number),
                 version=entrant.version,
                 rating=skill.rating,
                 mu=skill.mu,
                 sigma=skill.sigma,
-                boards=total.matches * plan.boards,
-                faults=total.faults,
-                forfeits=total.forfeits,
-                matches=total.matches,
-                provisional=ratings.is_provisional(total.matches),
+                payoff=ranked.payoff,
+                payoff_low=ranked.payoff_low,
+                payoff_high=ranked.payoff_high,
+                rank_low=ranked.rank_low,
+                rank_high=ranked.rank_high,
+                boards=totals.matches * plan.boards,
+                faults=totals.faults,
+                forfeits=totals.forfeits,
+                no_interval=ranked.no_interval,
+                matches=totals.matches,
+                provisional=ratings.is_provisional(totals.matches),
                 current=number in current,
                 author=author.name if author else None,
                 id=author.id if author else None,
             )
         )
-    pair = found.disagreement
-    return Leaderboard(tuple(rows), rank_by, pair and (plan.name(pair[0]), plan.name(pair[1])))
-
-
-def _with_names(row: Any, **names: str) -> dict[str, Any]:
-    """The fields of `row`, with names in place of entrants' numbers."""
-    return asdict(row) | names
+    disagreement = None
+    if field.disagreement:
+        rated_higher, earns_more = field.disagreement
+        disagreement = plan.name(rated_higher), plan.name(earns_more)
+    return Leaderboard(tuple(rows), rank_by, disagreement)
 
 
 def gauntlet_result(verdicts: Verdicts) -> GauntletResult:
-    stored, plan, terms = verdicts.stored, verdicts.plan, verdicts.terms
+    """What a gauntlet has shown so far, with its candidates best first."""
+    stored = verdicts.stored
+    plan = verdicts.plan
+    terms = verdicts.terms
     authors = Authors(stored.database).by_bot()
-    leads = {(it.bot, it.opponent): it.difference for it in verdicts.meetings()}
+    leads = {(meeting.bot, meeting.opponent): meeting.difference for meeting in verdicts.meetings()}
     rivals = [plan.name(rival) for rival in plan.rivals]
     rows = []
     for number in sorted(set(range(terms.candidates)) - stored.entrants.disqualified()):
-        entrant, showing = plan.entrants[number], verdicts.showings[number]
+        entrant = plan.entrants[number]
+        record = verdicts.showings[number]
+        gap = verdicts.gap(number)
         author = authors.get(entrant.name) if entrant.version else None
-        rows.append(
-            Candidate(
-                bot=entrant.name,
-                params=entrant.params,
-                author=author.name if author else None,
-                id=author.id if author else None,
-                payoff=showing.total / showing.boards if showing.boards else None,
-                **verdicts.gap(number)._asdict(),
-                boards=showing.boards,
-                forfeits=int(showing.forfeit is not None),
-                version=entrant.version,
-                against={rival: leads.get((plan.name(number), rival)) for rival in rivals},
-                forfeit=showing.forfeit,
-                repeats=verdicts.repeats(number),
-            )
+        row = Candidate(
+            bot=entrant.name,
+            params=entrant.params,
+            author=author.name if author else None,
+            id=author.id if author else None,
+            payoff=record.total / record.boards if record.boards else None,
+            difference=gap.difference,
+            low=gap.low,
+            high=gap.high,
+            verdict=gap.verdict,
+            boards=record.boards,
+            forfeits=0 if record.forfeit is None else 1,
+            version=entrant.version,
+            against={rival: leads.get((plan.name(number), rival)) for rival in rivals},
+            forfeit=record.forfeit,
+            repeats=verdicts.repeats(number),
         )
+        rows.append(_without_figures(row) if row.forfeits else row)
 
-    # A bot chooses when to forfeit, so its figures up to then could flatter it.
-    unknown: dict[str, Any] = dict.fromkeys(("payoff", "difference", "low", "high"))
-    unknown["against"] = dict.fromkeys(rivals)
-    rows = [replace(row, **unknown) if row.forfeits else row for row in rows]
-
-    def worth(row: Candidate) -> tuple[bool, bool, float]:
-        still_in = terms.baseline or row.verdict != "worse"
-        return not row.forfeits, still_in, -inf if row.difference is None else row.difference
+    def merit(row: Candidate) -> tuple[bool, bool, float]:
+        """Orders by difference, but those that forfeited, or that `--best` dropped, come last."""
+        dropped = not terms.baseline and row.verdict == "worse"
+        return not row.forfeits, not dropped, -inf if row.difference is None else row.difference
 
     return GauntletResult(
-        candidates=tuple(sorted(rows, key=worth, reverse=True)),
+        candidates=tuple(sorted(rows, key=merit, reverse=True)),
         ending=verdicts.ending(),
         baseline=plan.name(terms.candidates) if terms.baseline else None,
         baseline_forfeit=verdicts.baseline.forfeit if verdicts.baseline else None,
@@ -98,3 +110,9 @@ def gauntlet_result(verdicts: Verdicts) -> GauntletResult:
         void=verdicts.void,
         tournament=stored.number,
     )
+
+
+def _without_figures(row: Candidate) -> Candidate:
+    """The row of a bot that forfeited. It chose when, so its figures could flatter it."""
+    against = dict.fromkeys(row.against)
+    return replace(row, payoff=None, difference=None, low=None, high=None, against=against)

@@ -1,71 +1,112 @@
-"""How much of the differences between tables a bot's matches have yet to average out."""
+"""How far a round robin's schedule has evened out the tables that each entrant sat at.
+
+What the model misses at a table is of two kinds. A "pair effect" is what one bot makes off another
+beyond their strengths. It averages out once the bot has met each opponent equally often, which a
+single round nearly achieves. A "table effect" is all the rest, and averages out only as the bot
+sits at every possible table.
+"""
 
 from math import comb
 
 import numpy as np
 
 from arena.ratings.arrays import Bools, Floats, Ints, add_up
-from arena.ratings.payoff.seats import Seats
+from arena.ratings.payoff.sorted_scores import SortedScores
+
+_TINY = 1e-12
+"""Keeps a divisor above zero."""
+_DIGITS = 9
+"""The result is rounded, so that a complete round gives exactly 0."""
 
 
-def imbalance(seats: Seats, residuals: Floats, table_share: float) -> Floats:
-    """By bot: 1 as if its tables were drawn at random, down to 0 once it has sat at them all.
+def imbalance(scores: SortedScores, residuals: Floats, share_from_tables: float) -> Floats:
+    """By entrant: 1 as if its tables were drawn at random, down to 0 once it has sat at them all.
 
-    `table_share` is the part of the residuals' variance that is not the luck of the boards.
+    `share_from_tables` is the part of the residuals' variance that is not the luck of the boards.
     """
-    bots, size = seats.bots, seats.size
-    if size == bots or size == 1:
+    bots, size = scores.bots, scores.entrants_per_table
+    if size in (1, bots):  # Each entrant has only one possible table.
         return np.zeros(bots)
-    who = np.maximum(seats.who, 0)
-    weights = seats.counted * seats.weight[:, None]
-    weights /= np.maximum(add_up(who, weights, bots), 1e-12)[who]
-    at_random = np.maximum(add_up(who, weights**2, bots), 1e-12)
+    # A house bot has no weight, so it does no harm to count it as entrant 0.
+    entrants = np.maximum(scores.tables, 0)
+    # [matches, positions]: the match's share of that entrant's record.
+    match_shares = scores.finished * scores.weights[:, None]
+    match_shares /= np.maximum(add_up(entrants, match_shares, bots), _TINY)[entrants]
+    # The variance of a weighted mean of independent errors, each of variance 1.
+    at_random = np.maximum(add_up(entrants, match_shares**2, bots), _TINY)
 
-    tables = np.empty((seats.table.max() + 1, who.shape[1]), dtype=np.int64)
-    tables[seats.table] = who
-    places = seats.table[:, None] * who.shape[1] + np.arange(who.shape[1])
-    shares = add_up(places, weights, *tables.shape)
-    of_tables = (add_up(tables, shares**2, bots) - 1 / comb(bots - 1, size - 1)) / at_random
+    # From here on, arrays are [distinct tables, positions].
+    tables = np.empty((scores.table_numbers.max() + 1, scores.positions), dtype=np.int64)
+    tables[scores.table_numbers] = entrants
+    cells = scores.table_numbers[:, None] * scores.positions + np.arange(scores.positions)
+    shares = add_up(cells, match_shares, *tables.shape)
+    sums = add_up(cells, match_shares * residuals, *tables.shape)
+    mean_residuals = sums / np.maximum(shares, _TINY)
 
-    # A round has each pair meet about equally often, long before every table has been played.
-    chance = (size - 1) / (bots - 1)
-    spread = (size - 1) * (1 - chance)
-    excess = _by_opponent(tables, shares, bots) - chance * (1 - np.eye(bots))
-    of_pairs = (excess**2).sum(axis=1) / (at_random * spread)
-    means = add_up(places, weights * residuals, *tables.shape) / np.maximum(shares, 1e-12)
-    between = table_share * float((residuals[seats.counted] ** 2).mean())
-    pair_share = _pair_share(tables, means, shares > 0, bots, between / spread)
-    left: Floats = pair_share * of_pairs + (1 - pair_share) * of_tables
-    return np.clip(left.round(9), 0, 1)
+    # What is left of each kind of effect is the squared distance between the shares so far and
+    # even shares, relative to what random tables would leave.
+    possible_tables = comb(bots - 1, size - 1)
+    table_effects_left = (add_up(tables, shares**2, bots) - 1 / possible_tables) / at_random
+
+    chance_to_meet = (size - 1) / (bots - 1)
+    # The variance between tables that pair effects of variance 1 would cause.
+    variance_from_pairs = (size - 1) * (1 - chance_to_meet)
+    uneven = _sum_by_opponent(tables, shares, bots) - chance_to_meet * (1 - np.eye(bots))
+    pair_effects_left = (uneven**2).sum(axis=1) / (at_random * variance_from_pairs)
+
+    between_tables = share_from_tables * float((residuals[scores.finished] ** 2).mean())
+    pair_share = _pair_share(
+        tables,
+        mean_residuals,
+        played=shares > 0,
+        bots=bots,
+        largest_variance=between_tables / variance_from_pairs,
+    )
+    left: Floats = pair_share * pair_effects_left + (1 - pair_share) * table_effects_left
+    return np.clip(left.round(_DIGITS), 0, 1)
 
 
-def _by_opponent(tables: Ints, values: Floats | Bools, bots: int) -> Floats:
-    """[bot, opponent]: the sum of the bot's values at the tables where the two met."""
+def _sum_by_opponent(tables: Ints, values: Floats | Bools, bots: int) -> Floats:
+    """[entrant, opponent]: the sum of the entrant's values at the tables where the two met."""
     sums = add_up(tables[:, :, None] * bots + tables[:, None, :], values[:, :, None], bots, bots)
     np.fill_diagonal(sums, 0)
     return sums
 
 
-def _pair_share(tables: Ints, residuals: Floats, played: Bools, bots: int, whole: float) -> float:
-    """The variance of what one bot makes off another beyond their strengths, as a share of `whole`.
+def _pair_share(
+    tables: Ints, residuals: Floats, played: Bools, bots: int, largest_variance: float
+) -> float:
+    """The share of the variance between tables that is due to pair effects.
 
-    Two of a bot's tables have residuals that agree by this much for each opponent in common,
-    so it is the slope of their product on that number (Haseman-Elston regression).
+    `largest_variance` is the variance that the pair effects would have if that share were 1.
+
+    Take any two of an entrant's tables, and multiply its residuals at them. On average, each
+    opponent that the tables have in common adds the variance of the pair effects to that product.
+    So the variance is the slope of the product on the number of common opponents. This is
+    Haseman-Elston regression.
     """
     size = tables.shape[1]
-    count = add_up(tables, played, bots)
-    couples = np.maximum(1, count * (count - 1))
-    met = _by_opponent(tables, played, bots)
-    common = (met * (met - 1)).sum(axis=1)
+    table_counts = add_up(tables, played, bots)
     squares = add_up(tables, residuals**2, bots)
+    met = _sum_by_opponent(tables, played, bots)
+
+    # By entrant: sums over each two of its tables. They use the identity that the sum of a * b,
+    # over all a and b that differ, is the square of the sum minus the sum of the squares.
+    couples = np.maximum(1, table_counts * (table_counts - 1))
+    common = (met * (met - 1)).sum(axis=1)
     products = add_up(tables, residuals, bots) ** 2 - squares
-    weighted = (_by_opponent(tables, residuals, bots) ** 2).sum(axis=1) - (size - 1) * squares
-    # The number in common is near hypergeometric, which gives its variance from its mean.
-    scatter = common * (bots - size) ** 2 / ((bots - 1) * (bots - 2))
-    if whole <= 0 or not scatter.any():
+    by_opponent = _sum_by_opponent(tables, residuals, bots)
+    products_times_common = (by_opponent**2).sum(axis=1) - (size - 1) * squares
+
+    # A slope is a covariance over a variance. The number in common is nearly hypergeometric, so
+    # its variance follows from its mean.
+    covariance = (products_times_common - products * common / couples).sum()
+    variance_of_common = common * (bots - size) ** 2 / ((bots - 1) * (bots - 2))
+    if largest_variance <= 0 or not variance_of_common.any():
         return 0
-    scale = whole * scatter.sum()
-    share = (weighted - products * common / couples).sum() / scale
-    doubt = 2 * (scatter * (squares / np.maximum(1, count) / scale) ** 2).sum()
-    # Too large a share makes the intervals too narrow, so a doubtful one is shrunk.
-    return float(np.clip(share, 0, 1) / (1 + doubt))
+    scale = largest_variance * variance_of_common.sum()
+    share = covariance / scale
+    # Too large a share makes the intervals too narrow, so it is shrunk by its own uncertainty.
+    mean_squares = squares / np.maximum(1, table_counts)
+    variance_of_share = 2 * (variance_of_common * (mean_squares / scale) ** 2).sum()
+    return float(np.clip(share, 0, 1) / (1 + variance_of_share))

@@ -1,114 +1,175 @@
-"""The opponents that payoffs are measured against, once the field has changed."""
+"""The opponents that payoffs are measured against."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from arena.model.entrants import HOUSE
 from arena.ratings.arrays import Bools, Floats, Ints
-from arena.ratings.payoff.seats import Seats
-from arena.ratings.payoff.sparse import Parameters, SparseStrengths
+from arena.ratings.payoff.equations import EMPTY_SEAT, ENTRANTS, HOUSE_BOT, PlayerValues
+from arena.ratings.payoff.fit import Fit
+from arena.ratings.payoff.forfeits import empty_seat_share
 from arena.ratings.skill.versions import Versions
 
-UNMOVED = 1e-4
-"""A figure that a model's `blind` change moves by less than this is determined."""
+_NO_MEMBER = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """Each version's average table: the members but its own bot, and house bots if too few."""
+    """Each entrant's average table. Every array is by entrant.
 
-    members: Bools
-    """By entrant."""
-    own: Ints
-    """By entrant: the member that is a version of the same bot, or -1."""
-    share: Floats
-    """By entrant: the share of its tables that each other member sits at."""
-    house: Ints
-    """By entrant: the house bots at its table."""
-    empty: Floats
-    """By entrant: how much of its place as a member goes to the forfeited seat."""
+    An entrant's rivals are all the members of the field but the one, if any, that is itself or
+    another version of its bot. Each rival sits at an equal share of its tables.
+    """
 
-    def over_opponents(self, values: Floats) -> Floats:
-        """By entrant: the sum of its opponents' values, at its average table."""
-        everyone = values[..., self.members].sum(axis=-1, keepdims=True)
-        total: Floats = self.share * (everyone - values[..., self.own] * (self.own >= 0))
+    is_member: Bools
+    own_member: Ints
+    """The member that is a version of the same bot, or _NO_MEMBER."""
+    rival_share: Floats
+    """The share of the entrant's tables that each of its rivals sits at."""
+    house_bots: Ints
+    """How many house bots its tables have."""
+    empty_share: Floats
+    """The share of its tables at which, as someone's rival, it counts as the empty seat."""
+
+    @property
+    def rival_counts(self) -> Ints:
+        return _count_rivals(self.is_member, self.own_member)
+
+    def sum_over_rivals(self, values: Floats) -> Floats:
+        """The sum of its rivals' values at each entrant's average table, along the last axis."""
+        of_members = values[..., self.is_member].sum(axis=-1, keepdims=True)
+        of_own = np.where(self.own_member == _NO_MEMBER, 0, values[..., self.own_member])
+        total: Floats = self.rival_share * (of_members - of_own)
         return total
 
-    def payoffs(self, parameters: Parameters) -> Floats:
-        """By entrant, above the model's level."""
-        strengths, effects = parameters
-        mixed = (1 - self.empty) * effects[..., :-2] + self.empty * effects[..., -2:-1]
-        return strengths[..., :-2] + self.over_opponents(mixed) + self.house * effects[..., -1:]
+    def payoffs(self, values: PlayerValues) -> Floats:
+        """What each entrant scores at its average table, above the model's level.
 
-    def determines(self, model: SparseStrengths) -> Bools:
-        """By entrant: the matches link it to all of this field."""
-        return abs(self.payoffs(model.blind)) < UNMOVED
-
-    def distances(self, met: csr_array) -> Floats:
-        """By entrant: how far its opponents so far are from this field, as a sum of squares.
-
-        `met` is [entrants, players]: the share of the entrant's matches that the player sat at.
+        This is linear in `values`. So, given changes to them, it returns the changes in payoff.
         """
-        met = met[:, :-2]
-        rivals = self.members.sum() - (self.own >= 0)
-        overlap = self.share * (met @ self.members.astype(float))
-        distances: Floats = met.power(2).sum(axis=1) - 2 * overlap + rivals * self.share**2
-        return distances
+        strengths, effects = values
+        when_playing = (1 - self.empty_share) * effects[..., ENTRANTS]
+        when_empty = self.empty_share * effects[..., EMPTY_SEAT, None]
+        from_rivals = self.sum_over_rivals(when_playing + when_empty)
+        from_house = self.house_bots * effects[..., HOUSE_BOT, None]
+        return strengths[..., ENTRANTS] + from_rivals + from_house
+
+    def is_determined(self, fit: Fit) -> Bools:
+        """True for each entrant that the matches link to the whole of this field."""
+        return fit.is_determined(self.payoffs(fit.invisible))
 
 
-def choose_field(
-    seats: Seats,
-    model: SparseStrengths,
-    versions: Versions,
-    unranked: Collection[int],
-    empty: Floats,
-) -> Field:
+def whole_field(fit: Fit) -> Field:
+    """The field of a round robin: every entrant that has played."""
+    scores = fit.scores
+    has_played = scores.match_counts > 0
+    own_member = np.where(has_played, np.arange(scores.bots), _NO_MEMBER)
+    rivals = _count_rivals(has_played, own_member)
+    return Field(
+        is_member=has_played,
+        own_member=own_member,
+        rival_share=(scores.entrants_per_table - 1) / np.maximum(1, rivals),
+        house_bots=np.full(scores.bots, scores.positions - scores.entrants_per_table),
+        empty_share=empty_seat_share(fit),
+    )
+
+
+def current_field(fit: Fit, versions: Versions | None, unranked: Collection[int]) -> Field:
     """The current versions, or the nearest field to them that the matches so far can measure.
 
-    Otherwise every figure would vanish each time that a version arrived.
+    If it were always the current versions, every payoff would vanish whenever a new one arrived.
+    Without `versions`, every entrant is current. Unranked ones are left out in either case.
     """
+    entrants = range(fit.scores.bots)
+    versions = versions or Versions(predecessors=[None] * len(entrants), current=entrants)
     current = sorted(set(versions.current) - set(unranked))
-    lines = np.arange(seats.bots)
-    for entrant, earlier in enumerate(versions.predecessors):
-        if earlier is not None:
-            lines[entrant] = lines[earlier]
+    # By entrant: the first version of its bot, which serves as a number for the bot.
+    first_versions = np.array(entrants)
+    for entrant, predecessor in enumerate(versions.predecessors):
+        if predecessor is not None:
+            first_versions[entrant] = first_versions[predecessor]
+
+    empty_share = empty_seat_share(fit)
     fields = [
-        _field(seats, lines, members, empty, house)
-        for members in _candidates(seats, model, lines, current, empty)
-        for house in (True, False)
+        _field_of(members, first_versions, empty_share, fit.scores.positions, with_house_bots)
+        for members in _possible_members(fit, current, first_versions, empty_share)
+        for with_house_bots in (True, False)
     ]
-    return max(fields, key=lambda field: field.determines(model)[current].sum())
+    # Of those that give the most current versions a payoff, `max` returns the first.
+    return max(fields, key=lambda field: field.is_determined(fit)[current].sum())
 
 
-def _candidates(
-    seats: Seats, model: SparseStrengths, lines: Ints, current: list[int], empty: Floats
+def _possible_members(
+    fit: Fit, current: list[int], first_versions: Ints, empty_share: Floats
 ) -> Iterator[list[int]]:
-    """Sets of members, best first. An earlier version stands in for one that is not linked yet."""
-    played = seats.by_bot(np.ones(1)) > 0
-    # Players that matches link move together under the blind change.
-    blind = np.where(empty == 1, model.blind.effects[-2], model.blind.effects[:-2])
-    together = abs(blind[current, None] - blind) < UNMOVED
-    usable = [played]
+    """Lists of entrants that could serve as the field, the nearest to the current one first."""
+    has_played = fit.scores.match_counts > 0
+    yield _with_stand_ins(current, first_versions, usable=has_played)
     if current:
-        usable.append(played & together[together[:, current].sum(axis=1).argmax()])
-    for entrants in usable:
-        latest = {lines[entrant]: entrant for entrant in np.flatnonzero(entrants).tolist()}
-        yield [
-            now if entrants[now] else latest[lines[now]] for now in current if lines[now] in latest
-        ]
-    # In a game that is not constant-sum, one table says nothing of any other.
-    yield [entrant for entrant in seats.who[-1].tolist() if entrant >= 0]
+        linked = _largest_linked_group(fit, current, empty_share)
+        yield _with_stand_ins(current, first_versions, usable=has_played & linked)
+    # The latest table alone. Unless the game is constant-sum, one table says nothing of another.
+    yield [entrant for entrant in fit.scores.tables[-1].tolist() if entrant != HOUSE]
 
 
-def _field(seats: Seats, lines: Ints, members: list[int], empty: Floats, house: bool) -> Field:
-    """Without `house`, too few members fill the table themselves, each more than once."""
-    of_line = np.full(seats.bots, -1)
-    of_line[lines[members]] = members
-    own = of_line[lines]
-    rivals = len(members) - (own >= 0)
-    places = seats.who.shape[1] - 1
-    filled = np.minimum(rivals, places) if house else places * (rivals > 0)
-    chosen = np.isin(np.arange(seats.bots), members)
-    return Field(chosen, own, filled / np.maximum(1, rivals), places - filled, empty)
+def _with_stand_ins(current: list[int], first_versions: Ints, usable: Bools) -> list[int]:
+    """The current versions, with its bot's latest usable version for any that is not usable.
+
+    A bot with no usable version is left out.
+    """
+    latest = {first_versions[entrant]: entrant for entrant in np.flatnonzero(usable).tolist()}
+    members = []
+    for entrant in current:
+        if usable[entrant]:
+            members.append(entrant)
+        elif first_versions[entrant] in latest:
+            members.append(latest[first_versions[entrant]])
+    return members
+
+
+def _largest_linked_group(fit: Fit, current: list[int], empty_share: Floats) -> Bools:
+    """By entrant: True if it is in the linked group that has the most current versions.
+
+    Two entrants are linked if the matches determine the difference between their effects.
+    """
+    effects = fit.invisible.effects
+    moves = np.where(empty_share == 1, effects[:, EMPTY_SEAT, None], effects[:, ENTRANTS])
+    linked = fit.is_determined(moves[:, current, None] - moves[:, None, :])  # [current, entrants]
+    group: Bools = linked[linked[:, current].sum(axis=1).argmax()]
+    return group
+
+
+def _field_of(
+    members: list[int],
+    first_versions: Ints,
+    empty_share: Floats,
+    positions: int,
+    with_house_bots: bool,
+) -> Field:
+    """The field with those members.
+
+    If they are too few for a table, it is filled with house bots, or else by seating each member
+    more than once.
+    """
+    entrants = len(first_versions)
+    member_by_bot = np.full(entrants, _NO_MEMBER)
+    member_by_bot[first_versions[members]] = members
+    own_member = member_by_bot[first_versions]
+    is_member = np.isin(np.arange(entrants), members)
+    rivals = _count_rivals(is_member, own_member)
+    opponents = positions - 1
+    seated = np.minimum(rivals, opponents) if with_house_bots else np.where(rivals, opponents, 0)
+    return Field(
+        is_member=is_member,
+        own_member=own_member,
+        rival_share=seated / np.maximum(1, rivals),
+        house_bots=opponents - seated,
+        empty_share=empty_share,
+    )
+
+
+def _count_rivals(is_member: Bools, own_member: Ints) -> Ints:
+    members = int(is_member.sum())
+    return np.where(own_member == _NO_MEMBER, members, members - 1)

@@ -1,47 +1,54 @@
-"""How forfeits count in the money, so that a bot gains nothing by quitting when it is losing."""
+"""How forfeits count in the payoffs, so that a bot gains nothing by quitting when it is losing."""
 
 import numpy as np
 
-from arena.ratings.arrays import Floats
-from arena.ratings.payoff.seats import Seats
+from arena.ratings.arrays import Bools, Floats
+from arena.ratings.payoff.fit import Fit
+from arena.ratings.payoff.sorted_scores import SortedScores
 
-ABSENT_BEYOND = 0.75
-"""A bot that forfeits more of its matches than this is in the field only as an empty seat."""
+_ABSENT_BEYOND = 0.75
 
 
-def forfeit_losses(seats: Seats, payoff: Floats) -> tuple[Floats, Floats]:
-    """What counting its forfeited boards takes off each payoff, and the variance that it adds.
+def is_absent(scores: SortedScores) -> Bools:
+    """By entrant: True if it forfeits so often that the others' field has only its empty seat."""
+    return scores.forfeit_share > _ABSENT_BEYOND
 
-    Leaving them out would reward a bot that quits when it is losing. Each counts as the lowest
+
+def forfeit_losses(scores: SortedScores, payoffs: Floats) -> tuple[Floats, Floats]:
+    """By entrant: what its forfeited boards take off its payoff, and the variance that they add.
+
+    Leaving them out would reward a bot that quits when it is losing. So each counts as the lowest
     score at its table, or as the bot's own worst board if that is lower.
     """
-    if not seats.forfeited.any():
-        return np.zeros(seats.bots), np.zeros(seats.bots)
-    worst = np.append(payoff, 0)  # HOUSE indexes the last.
-    np.minimum.at(worst, seats.who, seats.scores.min(axis=1))
-    counted = np.minimum(seats.scores.min(axis=2, keepdims=True), worst[seats.who][:, None])
-    loss = (payoff[seats.who] - counted.mean(axis=1)) * seats.forfeited
-    matches = np.maximum(1, seats.by_bot(np.ones(1)))
-    mean = seats.by_bot(loss) / matches
-    variance = np.maximum(0, seats.by_bot(loss**2) / matches - mean**2)
+    if not scores.forfeited.any():
+        return np.zeros(scores.bots), np.zeros(scores.bots)
+    worst_board = np.append(payoffs, 0)  # HOUSE is -1, so it indexes the extra entry.
+    np.minimum.at(worst_board, scores.tables, scores.by_board.min(axis=1))
+    lowest_at_table = scores.by_board.min(axis=2, keepdims=True)
+    counted_as = np.minimum(lowest_at_table, worst_board[scores.tables][:, None])
+    losses = (payoffs[scores.tables] - counted_as.mean(axis=1)) * scores.forfeited
+
+    matches = np.maximum(1, scores.match_counts)
+    mean = scores.sum_by_entrant(losses) / matches
+    variance = np.maximum(0, scores.sum_by_entrant(losses**2) / matches - mean**2)
     return mean, variance / np.maximum(1, matches - 1)
 
 
-def empty_share(seats: Seats, gains: Floats) -> Floats:
-    """By bot: how much of its place in the others' field goes to the empty seat.
+def empty_seat_share(fit: Fit) -> Floats:
+    """By entrant: the share of its tables at which the others' field has it as the empty seat.
 
-    `gains` is what an opponent scores more against the empty seat than against that bot. A bot
-    that quits when losing would take the others' best matches out of their figures. So where
-    they gain, the field has the empty seat as often as the bot forfeited.
+    A bot that quits when it is losing would take the others' best matches out of their figures.
+    So if they gain from its empty seat, their field has that seat as often as the bot forfeited.
     """
-    share = seats.forfeit_share
-    return np.where(share > ABSENT_BEYOND, 1, share * (gains > 0))
+    share = np.where(fit.gains_from_forfeit() > 0, fit.scores.forfeit_share, 0)
+    return np.where(is_absent(fit.scores), 1, share)
 
 
-def owed(seats: Seats, losses: Floats, gains: Floats) -> Floats:
-    """By bot, in a constant-sum game: the part of its loss that is due to each of its opponents.
+def owed_to_each_opponent(fit: Fit, losses: Floats) -> Floats:
+    """By entrant, in a constant-sum game: what each of its opponents gains by its `losses`.
 
-    That is an equal part, less what the empty seat has already given them.
+    That is an equal part of them, less what its empty seat has already given the opponent.
     """
-    due = losses / max(1, seats.who.shape[1] - 1) - empty_share(seats, gains) * gains
-    return np.where(seats.forfeit_share > ABSENT_BEYOND, 0, np.maximum(0, due))
+    equal_part = losses / max(1, fit.scores.positions - 1)
+    already_given = empty_seat_share(fit) * fit.gains_from_forfeit()
+    return np.where(is_absent(fit.scores), 0, np.maximum(0, equal_part - already_given))

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from arena.model.entrants import HOUSE
 from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays, add_up
-from arena.ratings.payoff.money import BOARDS_TO_TRUST_NO_VARIANCE
+from arena.ratings.payoff.uncertainty import BOARDS_TO_TRUST_NO_VARIANCE, LEAST_BOARDS
 from arena.ratings.sequential import ALPHA
 from arena.ratings.skill.updates import TIE
 
@@ -34,98 +34,146 @@ class HeadToHead:
 
 
 def versus(arrays: ScoreArrays, current: Collection[int] | None = None) -> list[HeadToHead]:
-    """A HeadToHead for each ordered pair that has met. A forfeit loses the board; two tie it.
+    """A HeadToHead for each ordered pair that has met, or only for the pairs among `current`.
 
-    With `current`, only the pairs of those entrants.
+    A bot that forfeits loses all the match's boards. If both forfeit, they tie.
     """
     if current is not None:
         arrays = arrays.disqualify(set(range(arrays.bots)) - set(current))
     if not arrays.scores.size:
         return []
-    boards = arrays.scores.shape[1]
-    meetings = _Meetings(arrays)
-    quits, mirror = meetings.quits, meetings.mirror
-    finished = ~quits & ~meetings.other_quits
-    shared = meetings.total(np.ones(1)) * boards
-    wins = meetings.total(np.where(finished, meetings.ahead, ~quits * boards))
-    forfeits = meetings.total(quits)
+    encounters = _Encounters(arrays)
+    reverse = encounters.reverse
+    boards = encounters.sum_by_pair(np.ones(1)) * encounters.boards
+    wins = encounters.sum_by_pair(encounters.boards_won)
+    losses = wins[reverse]
+    forfeits = encounters.sum_by_pair(encounters.bot_forfeited)
+    lead, reach_up = _leads(encounters, forfeits)
 
-    counted = ~(quits & meetings.other_quits)
-    lead, radius = meetings.interval(counted)
-    _, plain_radius = meetings.interval(finished)
-    # Forfeits add to the spread, which must not raise the top of the quitter's interval.
-    plain_radius *= meetings.total(finished) / np.maximum(1, meetings.total(counted))
-    up = np.where(forfeits > forfeits[mirror], np.fmin(radius, plain_radius), radius)
-    up[np.isnan(plain_radius)] = np.nan
-    lead[meetings.total(finished) == 0] = np.nan
-
-    counts = [*divmod(meetings.pairs, arrays.bots), shared, wins]
-    counts += [shared - wins - wins[mirror], wins[mirror]]
-    figures = np.column_stack([lead, lead - up[mirror], lead + up])
-    return [
-        HeadToHead(*record, *known, forfeited)  # type: ignore[call-arg]
-        for record, known, forfeited in zip(
-            np.column_stack(counts).astype(int).tolist(),
-            np.where(np.isnan(figures), np.array(None), figures).tolist(),
-            forfeits.astype(int).tolist(),
-            strict=True,
-        )
+    # In the order of HeadToHead's fields.
+    columns = [
+        encounters.bots.tolist(),
+        encounters.opponents.tolist(),
+        _as_counts(boards),
+        _as_counts(wins),
+        _as_counts(boards - wins - losses),
+        _as_counts(losses),
+        _none_for_nan(lead),
+        _none_for_nan(lead - reach_up[reverse]),
+        _none_for_nan(lead + reach_up),
+        _as_counts(forfeits),
     ]
+    return [HeadToHead(*row) for row in zip(*columns, strict=True)]
 
 
-class _Meetings:
-    """Arrays with an entry for each match and ordered pair of entrants in it."""
+def _as_counts(values: Floats) -> list[int]:
+    counts: list[int] = values.astype(int).tolist()
+    return counts
+
+
+def _none_for_nan(values: Floats) -> list[float | None]:
+    figures: list[float | None] = np.where(np.isnan(values), np.array(None), values).tolist()
+    return figures
+
+
+def _leads(encounters: "_Encounters", forfeits: Floats) -> tuple[Floats, Floats]:
+    """By pair: the mean lead, and how far its interval reaches above it. NaN means unknown.
+
+    The interval reaches as far below as that of the reversed pair reaches above.
+    """
+    both_finished = ~encounters.bot_forfeited & ~encounters.opponent_forfeited
+    either_finished = ~encounters.bot_forfeited | ~encounters.opponent_forfeited
+    finished_matches = encounters.sum_by_pair(both_finished)
+    lead, radius = encounters.mean_and_radius(either_finished)
+    lead[finished_matches == 0] = np.nan
+
+    # Forfeits add to the spread, which must not raise the top of the quitter's interval. So its
+    # top allows only for the luck of the finished matches, in proportion to their share.
+    _, luck_radius = encounters.mean_and_radius(both_finished)
+    luck_radius *= finished_matches / np.maximum(1, encounters.sum_by_pair(either_finished))
+    forfeited_more = forfeits > forfeits[encounters.reverse]
+    reach_up = np.where(forfeited_more, np.fmin(radius, luck_radius), radius)
+    reach_up[np.isnan(luck_radius)] = np.nan
+    return lead, reach_up
+
+
+class _Encounters:
+    """Arrays with an entry for each encounter: a match, and an ordered pair of entrants in it.
+
+    Arrays "by pair" have an entry for each ordered pair that has met.
+    """
 
     def __init__(self, arrays: ScoreArrays) -> None:
         tables = arrays.ranked_tables().astype(np.int64)
-        seats = np.array(list(permutations(range(tables.shape[1]), 2)), int).reshape(-1, 2)
-        match, couple = np.nonzero((tables != HOUSE)[:, seats].all(axis=2))
-        mine, theirs = seats[couple].T
-        keys = tables[match, mine] * arrays.bots + tables[match, theirs]
-        pairs, self._pair = np.unique(keys, return_inverse=True)
-        self.pairs: Ints = pairs
-        """Each pair that has met, as bot * bots + opponent."""
-        bot, opponent = divmod(pairs, arrays.bots)
-        self.mirror: Ints = np.searchsorted(pairs, opponent * arrays.bots + bot)
-        """By pair: where the same two are the other way round."""
-        self.quits: Bools = arrays.forfeited[match, mine]
-        self.other_quits: Bools = arrays.forfeited[match, theirs]
+        position_pairs = np.array(list(permutations(range(tables.shape[1]), 2)), int).reshape(-1, 2)
+        both_ranked = (tables != HOUSE)[:, position_pairs].all(axis=2)
+        match, position_pair = np.nonzero(both_ranked)
+        own_position, other_position = position_pairs[position_pair].T
 
-        ours, others = arrays.scores[match, :, mine], arrays.scores[match, :, theirs]
-        leads = (ours - others).astype(np.float64)
-        tolerance = TIE * np.maximum(1, np.maximum(abs(ours), abs(others)))
-        self.ahead: Ints = (leads > tolerance).sum(axis=1)
+        keys = tables[match, own_position] * arrays.bots + tables[match, other_position]
+        pair_keys, self._pair_indexes = np.unique(keys, return_inverse=True)
+        self.bots: Ints = pair_keys // arrays.bots
+        """By pair: its first entrant."""
+        self.opponents: Ints = pair_keys % arrays.bots
+        """By pair: its second entrant."""
+        self.reverse: Ints = np.searchsorted(pair_keys, self.opponents * arrays.bots + self.bots)
+        """By pair: the index of the same two the other way round."""
+
+        self.boards: int = arrays.scores.shape[1]
+        """In each match."""
+        self.bot_forfeited: Bools = arrays.forfeited[match, own_position]
+        self.opponent_forfeited: Bools = arrays.forfeited[match, other_position]
+        own_scores = arrays.scores[match, :, own_position]
+        other_scores = arrays.scores[match, :, other_position]
+        leads = (own_scores - other_scores).astype(np.float64)
+
+        tolerance = TIE * np.maximum(1, np.maximum(abs(own_scores), abs(other_scores)))
+        self.boards_won = (leads > tolerance).sum(axis=1)
+        self.boards_won[self.opponent_forfeited] = self.boards
+        self.boards_won[self.bot_forfeited] = 0
+
         # On a forfeited board the quitter has the table's lowest score, or its worst lead over
         # this opponent if that is lower. Leaving the board out would reward it.
-        worst = np.zeros(len(pairs))
-        np.minimum.at(worst, self._pair, leads.min(axis=1))
+        worst_lead = np.zeros(len(pair_keys))
+        np.minimum.at(worst_lead, self._pair_indexes, leads.min(axis=1))
+        best_lead = -worst_lead[self.reverse]
         lowest = arrays.scores.min(axis=2)
-        lost, won = self.quits, self.other_quits
-        leads[lost] = np.minimum(lowest[match[lost]] - others[lost], worst[self._pair[lost], None])
-        leads[won] = np.maximum(
-            ours[won] - lowest[match[won]], -worst[self.mirror[self._pair[won]], None]
+        lost = self.bot_forfeited
+        leads[lost] = np.minimum(
+            lowest[match[lost]] - other_scores[lost], worst_lead[self._pair_indexes[lost], None]
         )
-        self._boards = leads.shape[1]
-        self._means: Floats = leads.mean(axis=1)
-        self._squares: Floats = leads.var(axis=1) * self._boards
+        won = self.opponent_forfeited
+        leads[won] = np.maximum(
+            own_scores[won] - lowest[match[won]], best_lead[self._pair_indexes[won], None]
+        )
+        self._mean_leads: Floats = leads.mean(axis=1)
+        self._squares_within: Floats = leads.var(axis=1) * self.boards
 
-    def total(self, values: Floats | Bools) -> Floats:
-        """By pair."""
-        return add_up(self._pair, values, len(self.pairs))
+    def sum_by_pair(self, values: Floats | Bools) -> Floats:
+        """Each pair's sum of `values`, which are by encounter."""
+        return add_up(self._pair_indexes, values, len(self.bots))
 
-    def interval(self, counted: Bools) -> tuple[Floats, Floats]:
-        """By pair: the mean lead in those matches, and its 95% radius, or NaN if there is none."""
-        matches = self.total(counted)
-        boards = matches * self._boards
-        mean = self.total(self._means * counted) / np.maximum(1, matches)
-        between = self.total((self._means - mean[self._pair]) ** 2 * counted) * self._boards
-        by_board = (between + self.total(self._squares * counted)) / np.maximum(1, boards - 1)
-        # The boards of a match are alike if the others at the table matter to the lead.
-        variance = np.maximum(by_board, between / np.maximum(1, matches - 1))
+    def mean_and_radius(self, counted: Bools) -> tuple[Floats, Floats]:
+        """By pair: the mean lead in those encounters, and its 95% radius or else NaN."""
+        matches = self.sum_by_pair(counted)
+        boards = matches * self.boards
+        mean = self.sum_by_pair(self._mean_leads * counted) / np.maximum(1, matches)
+        deviations = self._mean_leads - mean[self._pair_indexes]
+        squares_between = self.sum_by_pair(deviations**2 * counted) * self.boards
+        squares_within = self.sum_by_pair(self._squares_within * counted)
+
+        # Two estimates of a board's variance. The one by match is larger if the boards of a match
+        # are alike, as they are when the others at the table matter to the lead.
+        board_freedom = np.maximum(1, boards - 1)
+        match_freedom = np.maximum(1, matches - 1)
+        by_board = (squares_between + squares_within) / board_freedom
+        by_match = squares_between / match_freedom
+        variance = np.maximum(by_board, by_match)
         varies = variance > (TIE * np.maximum(1, abs(mean))) ** 2
-        share = np.divide(by_board, variance, out=np.ones(len(mean)), where=varies)
+
         # Satterthwaite's degrees of freedom, for the boards' share and the matches' excess.
-        freedom = 1 / (share / np.maximum(1, boards - 1) + (1 - share) / np.maximum(1, matches - 1))
+        share = np.divide(by_board, variance, out=np.ones(len(mean)), where=varies)
+        freedom = 1 / (share / board_freedom + (1 - share) / match_freedom)
         radius = stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance / np.maximum(1, boards))
-        enough = boards >= np.where(varies, 3, BOARDS_TO_TRUST_NO_VARIANCE)
+        enough = boards >= np.where(varies, LEAST_BOARDS, BOARDS_TO_TRUST_NO_VARIANCE)
         return mean, np.where(enough, radius, np.nan)
