@@ -12,15 +12,22 @@ from arena.model.entrants import HOUSE
 from arena.ratings.arrays import ScoreArrays
 from arena.ratings.sequential import PairedTest
 from arena.ratings.skill.updates import PRIOR, Skill, rate_match
+from arena.ratings.standings import rank_entrants
 from arena.referee.in_process import play_local
 from arena.scheduling.gauntlet import scale
 from arena.scheduling.schedule import Schedule
 from sample_bots.steady import Steady
 
+_SCHEDULES = 20
+"""Trials share this many schedules, which are slow to make. Each shuffles the bots in its own."""
+
 
 @dataclass(frozen=True)
-class Field:
-    """Each float but `forfeits` is a standard deviation, on Racehorse's scale per hand."""
+class SimulatedField:
+    """What made-up bots and their game are like.
+
+    Each float but `forfeits` is a standard deviation, on Racehorse's scale per hand.
+    """
 
     bots: int
     seats: int = 5
@@ -54,24 +61,31 @@ def _seatings(seats, boards):
 
 def simulate(field, matches, rng, strengths=None):
     """A ScoreArrays played on the real schedule, and each bot's true payoff over all tables."""
-    bots, seats = field.bots, field.seats
+    bots = field.bots
+    seats = field.seats
     # Arrays by bot have one more entry, the last, which HOUSE indexes.
-    tables = _tables(bots, seats, matches, int(rng.integers(20)))
+    tables = _tables(bots, seats, matches, seed=int(rng.integers(_SCHEDULES)))
     tables = np.append(rng.permutation(bots), HOUSE)[tables]
-    own = rng.normal(0, field.strength, bots + 1) if strengths is None else np.append(strengths, 0)
+    if strengths is None:
+        strengths = rng.normal(0, field.strength, bots + 1)
+    else:
+        strengths = np.append(strengths, 0)
+    # [bot, opponent]: what the bot makes off that opponent.
     gains = rng.normal(0, field.pair, (bots + 1, bots + 1))
     if field.zero_sum:
-        gains = (gains - gains.T) / np.sqrt(2) + (own[:, None] - own) / seats
+        gains = (gains - gains.T) / np.sqrt(2) + (strengths[:, None] - strengths) / seats
     else:
-        gains += own[:, None] / (seats - 1) + rng.normal(0, field.strength / 2, bots + 1)
+        gains += strengths[:, None] / (seats - 1) + rng.normal(0, field.strength / 2, bots + 1)
     np.fill_diagonal(gains, 0)
-    size = min(bots, seats)
-    truth = gains[:-1, :-1].sum(axis=1) * (size - 1) / (bots - 1) + gains[:-1, -1] * (seats - size)
+    entrants_per_table = min(bots, seats)
+    from_entrants = gains[:-1, :-1].sum(axis=1) * (entrants_per_table - 1) / (bots - 1)
+    truth = from_entrants + gains[:-1, HOUSE] * (seats - entrants_per_table)
     means = gains[tables[:, :, None], tables[:, None, :]].sum(axis=2)
 
     if field.table:
         effects, shift = _table_effects(field, tables, rng)
-        means, truth = means + effects, truth + shift
+        means = means + effects
+        truth = truth + shift
     luck = field.luck * rng.uniform(0.6, 1.4, bots + 1)[tables]
     noise = rng.standard_normal((matches, field.boards, seats)) * luck[:, None]
     if field.neighbour:
@@ -79,7 +93,8 @@ def simulate(field, matches, rng, strengths=None):
     scores = means[:, None] + (_centred(noise) if field.zero_sum else noise)
 
     forfeited = (tables == 0) & (rng.random((matches, 1)) < field.forfeits)
-    scores += (forfeited.any(axis=1, keepdims=True) - seats * forfeited)[:, None]
+    handed_over = np.where(forfeited, 1 - seats, 1)
+    scores += np.where(forfeited.any(axis=1, keepdims=True), handed_over, 0)[:, None]
     return ScoreArrays(bots, tables, forfeited, scores), truth
 
 
@@ -96,11 +111,12 @@ def _table_effects(field, tables, rng):
     possible = comb(field.bots - 1, field.seats - 1)
     unplayed = possible - np.bincount(distinct.ravel(), minlength=field.bots)
     sums += rng.normal(0, field.table * np.sqrt(unplayed * (1 - 1 / field.seats)))
-    return np.take_along_axis(effects[index.ravel()], np.argsort(order, axis=1), 1), sums / possible
+    by_position = np.take_along_axis(effects[index.ravel()], np.argsort(order, axis=1), axis=1)
+    return by_position, sums / possible
 
 
 def _neighbour_effects(field, tables, rng):
-    """They average to nothing over all seatings."""
+    """What each position gains on each board from the bot on its right. It averages to nothing."""
     worth = rng.normal(0, field.neighbour, field.bots + 1)[tables]
     orders = rng.choice(_seatings(field.seats, field.boards), len(tables))
     right = np.take_along_axis(np.roll(orders, 1, axis=2), np.argsort(orders, axis=2), 2)
@@ -108,8 +124,13 @@ def _neighbour_effects(field, tables, rng):
     return worth[np.arange(len(tables))[:, None, None], right] - usual[:, None]
 
 
-def first(arrays, matches):
+def first_matches(arrays, matches):
     return arrays.select(slice(matches))
+
+
+def ranked_rows(*arguments, **options):
+    """The rows that `rank_entrants` gives, best first."""
+    return rank_entrants(*arguments, **options).rows
 
 
 def fold(arrays):
@@ -121,7 +142,7 @@ def fold(arrays):
     return skills
 
 
-def by_mean(arrays):
+def skills_by_mean(arrays):
     """Ratings in the order of the raw mean scores: as noisy as `fold`, and far cheaper."""
     means = arrays.scores.mean(axis=1)
     seated = [means[arrays.tables == bot] for bot in range(arrays.bots)]
@@ -129,7 +150,10 @@ def by_mean(arrays):
 
 
 def duel(a, b, margin, growth=1):
-    """Look after each pair of matches, as `arena duel` does. Scores are [matches, most boards]."""
+    """The PairedTest at its first verdict, looking after each match as `arena duel` does.
+
+    The scores are [matches, the most boards]. Matches grow to that length, `growth`-fold.
+    """
     test = PairedTest(margin)
     for number, (ours, theirs) in enumerate(zip(a, b, strict=True)):
         boards = len(ours) // growth * scale(number, growth)
@@ -140,6 +164,7 @@ def duel(a, b, margin, growth=1):
 
 
 def steady(daring):
+    """The sample bot `steady`, as a class with that parameter."""
     return type("Steady", (Steady,), {"daring": daring})
 
 

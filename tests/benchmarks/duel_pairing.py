@@ -31,15 +31,17 @@ def play_pool(field):
 
 
 def paired(pool, rng):
+    """Scores as the duel has them: both rivals play the same boards, in every rotation."""
     return pool.mean(axis=2)[:, rng.integers(POOL, size=(MATCHES, BOARDS))]
 
 
 def own_boards(pool, rng):
+    """Scores without the pairing: each rival has boards of its own."""
     return np.array([rng.choice(scores.mean(axis=1), (MATCHES, BOARDS)) for scores in pool])
 
 
 def own_games(pool, rng):
-    """No rotation either: five unrelated games stand for a board."""
+    """Scores without the rotation either: five unrelated games stand for a board."""
     games = [rng.choice(scores.ravel(), (MATCHES, BOARDS, SEATS)) for scores in pool]
     return np.mean(games, axis=3)
 
@@ -57,7 +59,7 @@ def main(trials):
             hands[method] = 2 * HANDS_IN_A_BOARD * boards
             spread = np.subtract(*draw(pool, rng)).std()
             rows.append([name, method, spread, hands[method], hands["the duel"] / hands[method]])
-    headers = ["Field", "Comparison", "Deviation of a board", "Hands", "The duel's share"]
+    headers = ["SimulatedField", "Comparison", "Deviation of a board", "Hands", "The duel's share"]
     print(tabulate(rows, headers, "github", floatfmt=("", "", ".2f", ",.0f", ".2f")))
 
 

@@ -18,15 +18,17 @@ def main(trials):
             print(
                 f"  --best of {size}, one just over the margin ahead: {wrong:.1%} of {runs} wrong"
             )
-        runs = [best(rng.normal(0, 0.3, 20), rng, growth=growth) for _ in range(trials // 5)]
-        _, played, equal_shares = np.sum(runs, axis=0)
+        races = [best(rng.normal(0, 0.3, 20), rng, growth=growth) for _ in range(trials // 5)]
+        _, played, equal_shares = np.sum(races, axis=0)
         print(f"  --best of 20, spread by 0.3: {played / equal_shares:.2f} of equal shares' boards")
         verdicts = [grade([0], rng, growth=growth)[0] for _ in range(trials)]
         print(f"  the baseline's equal is called better: {verdicts.count(['better']) / trials:.1%}")
         for spread in (0.3, 0.15):
             classes = rng.normal(0, spread, (trials // 5, 30))
-            played, in_duels = np.sum([grade(it, rng, growth=growth)[1:] for it in classes], axis=0)
-            print(f"  30 bots, spread by {spread}: {played / in_duels:.3f} of 30 duels' boards")
+            gradings = [grade(strengths, rng, growth=growth) for strengths in classes]
+            _, played, in_duels = zip(*gradings, strict=True)
+            share = sum(played) / sum(in_duels)
+            print(f"  30 bots, spread by {spread}: {share:.3f} of 30 duels' boards")
 
 
 if __name__ == "__main__":

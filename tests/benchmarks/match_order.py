@@ -6,14 +6,14 @@ import numpy as np
 from tabulate import tabulate
 
 from arena.ratings.skill.revisit import revisit
-from tests.simulation import Field, fold, simulate
+from tests.simulation import SimulatedField, fold, simulate
 
 CASES = [
-    ("5 at two seats, no luck", Field(5, 2, luck=0), 10),
-    ("10 at two seats, no luck", Field(10, 2, luck=0), 900),
-    ("30, no luck", Field(30, luck=0), 57),
-    ("30", Field(30), 57),
-    ("30", Field(30), 400),
+    ("5 at two seats, no luck", SimulatedField(5, seats=2, luck=0), 10),
+    ("10 at two seats, no luck", SimulatedField(10, seats=2, luck=0), 900),
+    ("30, no luck", SimulatedField(30, luck=0), 57),
+    ("30", SimulatedField(30), 57),
+    ("30", SimulatedField(30), 400),
 ]
 
 

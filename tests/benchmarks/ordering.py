@@ -1,4 +1,8 @@
-"""Pairs in the wrong order after 10,000 hands: rotated boards against ordinary rated games."""
+"""Pairs in the wrong order after 10,000 hands: rotated boards against ordinary rated games.
+
+The ratings are those of one pass, as the leaderboard has them during a run. The revisit at the end
+of a run is left out.
+"""
 
 import sys
 from itertools import combinations
@@ -9,9 +13,8 @@ from tabulate import tabulate
 
 from arena.games import Chance
 from arena.ratings.arrays import ScoreArrays
-from arena.ratings.standings import standings
 from arena.scheduling.schedule import Schedule
-from tests.simulation import fold, play_board, steady
+from tests.simulation import fold, play_board, ranked_rows, steady
 
 FIELDS = {
     "Even steps of daring": [0.2 * step for step in range(10)],
@@ -67,36 +70,40 @@ def ordinary_ratings(pool, hands, rng):
 
 
 def wrong_pairs(figures, truth):
-    return (
-        int((np.subtract.outer(figures, figures) * np.subtract.outer(truth, truth) < 0).sum()) / 2
-    )
+    """How many pairs of bots the figures put the other way round from the truth."""
+    reversed_pairs = np.subtract.outer(figures, figures) * np.subtract.outer(truth, truth) < 0
+    return int(np.triu(reversed_pairs).sum())
 
 
 def compare(pool, trials, hands=10_000):
     truth = true_payoffs(pool)
     print("True payoffs:", truth.round(3))
     rotated = pool.mean(axis=3).var(axis=2, ddof=1).mean()
-    print(
-        f"Rotation cuts the variance {pool.var(axis=2, ddof=1).mean() / SEATS / rotated:.1f} times"
-    )
+    unrotated = pool.var(axis=2, ddof=1).mean() / SEATS
+    print(f"Rotation cuts the variance {unrotated / rotated:.1f} times")
     rng = np.random.default_rng(4)
     wrong, covered = [], []
     for _ in range(trials):
         arrays = tournament(pool, hands, rng)
         skills = fold(arrays)
-        rows = sorted(standings(arrays, skills), key=lambda row: row.bot)
+        rows = sorted(ranked_rows(arrays, skills), key=lambda row: row.entrant)
         orders = (
             ordinary_ratings(pool, hands, rng),
             [skill.rating for skill in skills],
             [row.payoff for row in rows],
         )
         wrong.append([wrong_pairs(figures, truth) for figures in orders])
-        covered += [row.payoff_low <= truth[row.bot] <= row.payoff_high for row in rows]
-    means, errors = np.mean(wrong, axis=0), np.std(wrong, axis=0) / np.sqrt(trials)
-    names = ["Default TrueSkill, ordinary games", "Boards, by rating", "Boards, by payoff"]
+        covered += [row.payoff_low <= truth[row.entrant] <= row.payoff_high for row in rows]
+    means = np.mean(wrong, axis=0)
+    errors = np.std(wrong, axis=0) / np.sqrt(trials)
+    names = [
+        "Default TrueSkill, ordinary games",
+        "Boards, by rating after one pass",
+        "Boards, by payoff",
+    ]
     rows = zip(names, means, errors, means / means[0], strict=True)
     print(tabulate(rows, ["Order", "Wrong of 45", "Standard error", "Ratio"], "github", ".2f"))
-    print(f"Money intervals covered the truth: {np.mean(covered):.1%}")
+    print(f"Payoff intervals covered the truth: {np.mean(covered):.1%}")
 
 
 def main(trials):

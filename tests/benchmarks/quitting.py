@@ -8,13 +8,13 @@ import numpy as np
 from tabulate import tabulate
 
 from tests.ratings.trials import MIXED, QUITTERS, quitting_gains
-from tests.simulation import Field
+from tests.simulation import SimulatedField
 
 CASES = [
-    (Field(2, 2), 40),
-    (Field(5), 10),
-    (Field(10, **MIXED), 100),
-    (Field(6, 2, zero_sum=False), 90),
+    (SimulatedField(2, seats=2), 40),
+    (SimulatedField(5), 10),
+    (SimulatedField(10, **MIXED), 100),
+    (SimulatedField(6, seats=2, zero_sum=False), 90),
 ]
 DEFAULTS = (-0.5, 0, 0.5)
 """How much more than the quitter the default actions score."""
@@ -24,13 +24,12 @@ def main(trials):
     rng = np.random.default_rng(6)
     table = defaultdict(list)
     for default in DEFAULTS:
-        found = defaultdict(list)
+        gains_by_figure = defaultdict(list)
         for (field, matches), quitter in product(CASES, QUITTERS.values()):
-            for figure, gains in quitting_gains(
-                field, matches, quitter, default, trials, rng
-            ).items():
-                found[figure].append(gains[~np.isnan(gains)])
-        for figure, cases in found.items():
+            by_figure = quitting_gains(field, matches, quitter, default, trials, rng)
+            for figure, gains in by_figure.items():
+                gains_by_figure[figure].append(gains[~np.isnan(gains)])
+        for figure, cases in gains_by_figure.items():
             table[figure] += [
                 max(gains.mean() for gains in cases),
                 100 * np.mean(np.concatenate(cases) > 1e-9),

@@ -5,16 +5,16 @@ import sys
 import numpy as np
 from tabulate import tabulate
 
-from tests.ratings.trials import MARGIN, MATCHES_TO_SETTLE, runs
-from tests.simulation import Field
+from tests.ratings.trials import MARGIN, MATCHES_TO_SETTLE, settling_runs
+from tests.simulation import SimulatedField
 
 CASES = [
-    ("2, equal", Field(2), 0),
-    ("2, the margin apart", Field(2), MARGIN),
-    ("5, equal", Field(5, neighbour=0.1), 0),
-    ("5, each the margin apart", Field(5, neighbour=0.1), MARGIN),
-    ("5, each 0.3 apart", Field(5, neighbour=0.1), 0.3),
-    ("10, each the margin apart", Field(10, neighbour=0.1), MARGIN),
+    ("2, equal", SimulatedField(2), 0),
+    ("2, the margin apart", SimulatedField(2), MARGIN),
+    ("5, equal", SimulatedField(5, neighbour=0.1), 0),
+    ("5, each the margin apart", SimulatedField(5, neighbour=0.1), MARGIN),
+    ("5, each 0.3 apart", SimulatedField(5, neighbour=0.1), 0.3),
+    ("10, each the margin apart", SimulatedField(10, neighbour=0.1), MARGIN),
 ]
 
 
@@ -22,7 +22,7 @@ def main(trials):
     rng = np.random.default_rng(3)
     rows = []
     for name, field, step in CASES:
-        done, wrong, matches = runs(field, step, trials, rng)
+        done, wrong, matches = settling_runs(field, step, trials, rng)
         rows.append([name, 100 * done, 100 * wrong, matches])
     headers = [
         "Bots",

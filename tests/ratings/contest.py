@@ -14,20 +14,30 @@ from arena.ratings.skill.versions import (
     rate_rolling_match,
     shown_skills,
 )
-from arena.ratings.standings import standings
 from arena.scheduling.chooser import Chooser
+from tests.simulation import ranked_rows
 
 
-class Contest:
-    """Authors who submit versions of known strength. `field` is a `simulation.Field`."""
+class SimulatedContest:
+    """Authors who submit versions of known strength. `field` is a `simulation.SimulatedField`."""
 
     def __init__(self, field, rng, strengths=None):
-        self.field, self.rng = field, rng
-        self.strengths, self.predecessors, self.current = [], [], [None] * field.bots
-        self._luck, self._effects, self._pairs = [], [], {}
-        self._tables, self._scores, self._forfeited = [], [], []
-        self.crashing = set()
-        self._skills, self._rated = [], 0
+        self.field = field
+        self.rng = rng
+        self.current = [None] * field.bots  # By author.
+        self.crashing = set()  # Versions that forfeit every match.
+        # By version.
+        self.strengths = []
+        self.predecessors = []
+        self._luck = []
+        self._effects = []
+        self._skills = []
+        # By match.
+        self._tables = []
+        self._scores = []
+        self._forfeited = []
+        self._pair_effects = {}
+        self._rated_matches = 0
         if strengths is None:
             strengths = rng.normal(0, field.strength, field.bots)
         for author, strength in enumerate(strengths):
@@ -35,6 +45,7 @@ class Contest:
         self._chooser = Chooser(field.seats, Chance(int(rng.integers(2**53))), self.current)
 
     def submit(self, author, strength):
+        """Replace the author's version. Returns the new one's number."""
         self.predecessors.append(self.current[author])
         self.current[author] = len(self.strengths)
         self.strengths.append(strength)
@@ -45,9 +56,10 @@ class Contest:
     def strength(self, author):
         return self.strengths[self.current[author]]
 
-    def place(self, author, strength):
+    def submit_and_play(self, author, strength):
         """Submit, and play until that version is no longer provisional. Returns the matches."""
-        version, before = self.submit(author, strength), len(self._tables)
+        version = self.submit(author, strength)
+        before = len(self._tables)
         while sum(version in table for table in self._tables[before:]) < PROVISIONAL_UNDER:
             self.play(1)
         return len(self._tables) - before
@@ -68,7 +80,10 @@ class Contest:
             luck = [field.luck if bot == HOUSE else self._luck[bot] for bot in table]
             noise = self.rng.normal(0, luck, (field.boards, field.seats))
             noise += self.rng.normal(0, field.table, field.seats)
-            self._scores.append(means + noise - field.zero_sum * noise.mean(axis=1, keepdims=True))
+            scores = means + noise
+            if field.zero_sum:
+                scores -= noise.mean(axis=1, keepdims=True)
+            self._scores.append(scores)
             self._tables.append(table)
             self._forfeited.append([bot in self.crashing for bot in table])
 
@@ -76,21 +91,25 @@ class Contest:
         """What the bot makes off one opponent."""
         if bot == other:
             return 0
-        field, key = self.field, (min(bot, other), max(bot, other))
-        if key not in self._pairs:
-            self._pairs[key] = self.rng.normal(0, field.pair, 2)
-        mine, theirs = (0 if each == HOUSE else self.strengths[each] for each in (bot, other))
+        field = self.field
+        key = min(bot, other), max(bot, other)
+        if key not in self._pair_effects:
+            self._pair_effects[key] = self.rng.normal(0, field.pair, 2)
+        of_later, of_earlier = self._pair_effects[key]
+        mine = 0 if bot == HOUSE else self.strengths[bot]
+        theirs = 0 if other == HOUSE else self.strengths[other]
         if field.zero_sum:
-            return (mine - theirs) / field.seats + self._pairs[key][0] * np.sign(other - bot)
+            return (mine - theirs) / field.seats + of_later * np.sign(other - bot)
         effect = 0 if other == HOUSE else self._effects[other]
-        return mine / (field.seats - 1) + effect + self._pairs[key][int(bot < other)]
+        return mine / (field.seats - 1) + effect + (of_earlier if bot < other else of_later)
 
     def truth(self, version):
         """Its payoff against the other authors' current versions."""
-        first = version
-        while self.predecessors[first] is not None:
-            first = self.predecessors[first]
-        rivals = [bot for author, bot in enumerate(self.current) if author != first]
+        first_version = version
+        while self.predecessors[first_version] is not None:
+            first_version = self.predecessors[first_version]
+        # An author's first version has the author's own number.
+        rivals = [bot for author, bot in enumerate(self.current) if author != first_version]
         seated = min(len(rivals), self.field.seats - 1)
         gains = sum(self._gain(version, rival) for rival in rivals) * seated / max(1, len(rivals))
         return gains + (self.field.seats - 1 - seated) * self._gain(version, HOUSE)
@@ -109,10 +128,11 @@ class Contest:
         )
 
     def skills(self, ended=True):
-        """As shown, while the run goes on or once it has ended."""
-        arrays, skills = self.arrays(), self._skills
+        """The skills as the leaderboard shows them, while the run goes on or once it has ended."""
+        arrays = self.arrays()
+        skills = self._skills
         skills += [PRIOR] * (arrays.bots - len(skills))
-        for match in range(self._rated, len(self._tables)):
+        for match in range(self._rated_matches, len(self._tables)):
             line = self._tables[match], self._forfeited[match], self._scores[match].tolist()
             for bot, skill in rate_rolling_match(skills, self.predecessors, *line).items():
                 skills[bot] = skill
@@ -120,7 +140,7 @@ class Contest:
                 skills[:] = revisit_rolling(
                     arrays.select(slice(match + 1)), skills, self.predecessors
                 )
-        self._rated = len(self._tables)
+        self._rated_matches = len(self._tables)
         if ended:
             skills[:] = revisit_rolling(arrays, skills, self.predecessors)
         return shown_skills(skills, self.predecessors, arrays.match_counts().tolist())
@@ -133,25 +153,32 @@ class Contest:
     def true_rank(self, author):
         return 1 + sum(self.strengths[bot] > self.strength(author) for bot in self.current)
 
-    def money(self, all_versions=False):
+    def rows_by_payoff(self, all_versions=False):
         """The rows by payoff, which need no ratings."""
         skills = [PRIOR] * len(self.strengths)
-        return standings(self.arrays(), skills, "payoff", self.versions, all_versions)
+        return ranked_rows(self.arrays(), skills, "payoff", self.versions, all_versions)
 
 
-def money_covered(field, submissions, trials, rng):
-    """The shares of intervals that hold the truth: veterans', other current ones', old ones'."""
+def payoffs_covered(field, submissions, trials, rng):
+    """The shares of intervals that hold the truth: veterans', other current ones', old ones'.
+
+    The first quarter of the authors are veterans, who never submit again.
+    """
     covered = {"veterans": [], "current": [], "replaced": []}
     for _ in range(trials):
-        contest = Contest(field, rng)
+        contest = SimulatedContest(field, rng)
         contest.play(10 * field.bots // min(field.bots, field.seats))
         for _ in range(4):
             contest.improve(submissions // 4, range(field.bots // 4, field.bots))
-            for row in contest.money(all_versions=True):
-                kind = "current" if row.bot in contest.current else "replaced"
-                kind = "veterans" if row.bot < field.bots // 4 else kind
+            for row in contest.rows_by_payoff(all_versions=True):
+                if row.entrant < field.bots // 4:
+                    kind = "veterans"
+                elif row.entrant in contest.current:
+                    kind = "current"
+                else:
+                    kind = "replaced"
                 if row.payoff_low is not None:
                     covered[kind].append(
-                        row.payoff_low <= contest.truth(row.bot) <= row.payoff_high
+                        row.payoff_low <= contest.truth(row.entrant) <= row.payoff_high
                     )
     return {kind: float(np.mean(hits)) for kind, hits in covered.items() if hits}

@@ -1,4 +1,4 @@
-"""The money where the field has changed: by new versions, or by disqualification."""
+"""The payoffs where the field has changed: by new versions, or by disqualification."""
 
 from dataclasses import astuple, replace
 from math import isfinite
@@ -8,109 +8,131 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arena.model.entrants import HOUSE
 from arena.ratings.arrays import ScoreArrays
 from arena.ratings.payoff.versus import versus
 from arena.ratings.skill.revisit import revisit
 from arena.ratings.skill.updates import PRIOR
 from arena.ratings.skill.versions import Versions
-from arena.ratings.standings import settled, standings
-from tests.ratings.contest import Contest, money_covered
+from arena.ratings.standings import settled
+from tests.ratings.contest import SimulatedContest, payoffs_covered
 from tests.ratings.trials import QUITTERS, quitting
-from tests.simulation import Field, by_mean, simulate
+from tests.simulation import SimulatedField, ranked_rows, simulate, skills_by_mean
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(1)
-
-
 def payoffs(rows):
-    return {row.bot: row.payoff for row in rows}
+    return {row.entrant: row.payoff for row in rows}
 
 
 @pytest.mark.parametrize(
     "field",
-    [Field(1), Field(3), Field(5), Field(9), Field(2, 2), Field(6, 2), Field(9, zero_sum=False)],
+    [
+        SimulatedField(1),
+        SimulatedField(3),
+        SimulatedField(5),
+        SimulatedField(9),
+        SimulatedField(2, seats=2),
+        SimulatedField(6, seats=2),
+        SimulatedField(9, zero_sum=False),
+    ],
 )
 def test_without_luck_every_version_has_its_true_payoff_against_the_current_field(rng, field):
-    contest = Contest(replace(field, luck=0), rng)
+    contest = SimulatedContest(replace(field, luck=0), rng)
     contest.play(20)
     contest.improve(8, range(field.bots))
     truth = {version: contest.truth(version) for version in range(field.bots + 8)}
-    assert payoffs(contest.money(all_versions=True)) == pytest.approx(truth, abs=1e-6)
-    assert payoffs(contest.money()) == pytest.approx(
-        {v: truth[v] for v in contest.current}, abs=1e-6
+    assert payoffs(contest.rows_by_payoff(all_versions=True)) == pytest.approx(truth, abs=1e-6)
+    assert payoffs(contest.rows_by_payoff()) == pytest.approx(
+        {version: truth[version] for version in contest.current}, abs=1e-6
     )
 
 
 def test_two_bots_in_a_game_that_is_not_constant_sum_have_their_payoffs(rng):
-    contest = Contest(Field(2, 2, luck=0, zero_sum=False), rng)
+    contest = SimulatedContest(SimulatedField(2, seats=2, luck=0, zero_sum=False), rng)
     contest.play(5)
-    contest.place(0, 1)
-    assert payoffs(contest.money()) == pytest.approx({v: contest.truth(v) for v in (1, 2)})
+    contest.submit_and_play(0, 1)
+    truth = {version: contest.truth(version) for version in (1, 2)}
+    assert payoffs(contest.rows_by_payoff()) == pytest.approx(truth)
 
 
 @pytest.mark.parametrize("zero_sum", [True, False])
 @pytest.mark.parametrize("matches", [0, 1, 2])
 def test_arrivals_that_have_hardly_played_take_nobodys_figures_away(rng, zero_sum, matches):
-    contest = Contest(Field(12, zero_sum=zero_sum), rng)
+    contest = SimulatedContest(SimulatedField(12, zero_sum=zero_sum), rng)
     contest.play(40)
     for author in range(5):
         contest.submit(author, 0)
     contest.play(matches)
-    for row in contest.money():
-        assert (row.payoff_low is None) == (row.bot >= 12)
-        assert matches or row.bot < 12 or row.no_interval == "no matches"
+    for row in contest.rows_by_payoff():
+        assert (row.payoff_low is None) == (row.entrant >= 12)
+        assert matches or row.entrant < 12 or row.no_interval == "no matches"
 
 
 def test_before_any_match_and_with_nobody_current_there_are_no_figures(rng):
-    contest = Contest(Field(3), rng)
-    assert payoffs(contest.money()) == {0: None, 1: None, 2: None}
+    contest = SimulatedContest(SimulatedField(3), rng)
+    assert payoffs(contest.rows_by_payoff()) == {0: None, 1: None, 2: None}
     contest.play(3)
     nobody = contest.arrays(), [PRIOR] * 3, "rating", Versions([None] * 3, [])
-    assert standings(*nobody) == []
-    assert len(standings(*nobody, all_versions=True)) == 3
+    assert ranked_rows(*nobody) == []
+    assert len(ranked_rows(*nobody, all_versions=True)) == 3
 
 
-@pytest.mark.parametrize("field", [Field(12, pair=0.03, table=0.05), Field(8, 2, zero_sum=False)])
+@pytest.mark.parametrize(
+    "field", [SimulatedField(12, pair=0.03, table=0.05), SimulatedField(8, seats=2, zero_sum=False)]
+)
 def test_intervals_cover_the_truth_as_the_field_changes(rng, field):
-    covered = money_covered(field, 20, 12, rng)
+    covered = payoffs_covered(field, 20, 12, rng)
     assert 0.93 <= covered["current"] <= 0.98
     assert 0.93 <= covered["replaced"] <= 0.98
 
 
 def test_versus_and_settled_keep_to_the_current_versions(rng):
-    contest = Contest(Field(3, luck=0.05), rng, [0, 1, 1])
+    contest = SimulatedContest(SimulatedField(3, luck=0.05), rng, [0, 1, 1])
     contest.play(5)
-    contest.place(2, 2)
+    contest.submit_and_play(2, 2)
     contest.play(10)
     arrays = contest.arrays()
     assert versus(arrays, contest.current) == [
         row for row in versus(arrays) if 2 not in (row.bot, row.opponent)
     ]
-    assert settled(arrays, by_mean(arrays), 0.01, "payoff", contest.versions)
-    assert not settled(arrays, by_mean(arrays), 0.01, "payoff", Versions([None] * 4, range(4)))
+    assert settled(arrays, skills_by_mean(arrays), 0.01, "payoff", contest.versions)
+    assert not settled(
+        arrays, skills_by_mean(arrays), 0.01, "payoff", Versions([None] * 4, range(4))
+    )
 
 
 @pytest.mark.parametrize("zero_sum", [True, False])
 def test_forfeits_count_as_in_any_tournament(rng, zero_sum):
-    arrays, _ = simulate(Field(10, zero_sum=zero_sum), 60, rng)
+    arrays, _ = simulate(SimulatedField(10, zero_sum=zero_sum), 60, rng)
     arrays = quitting(arrays, QUITTERS["on a bad deal"], 0.2, rng)
-    rolling = standings(arrays, [PRIOR] * 10, "rating", Versions([None] * 10, range(10)))
-    assert payoffs(rolling) == pytest.approx(payoffs(standings(arrays, [PRIOR] * 10)), abs=1e-6)
+    rolling = ranked_rows(arrays, [PRIOR] * 10, "rating", Versions([None] * 10, range(10)))
+    assert payoffs(rolling) == pytest.approx(payoffs(ranked_rows(arrays, [PRIOR] * 10)), abs=1e-6)
+
+
+def test_a_missing_interval_is_put_down_to_forfeits_only_if_they_caused_it(rng):
+    contest = SimulatedContest(SimulatedField(4, seats=2), rng)
+    contest.play(24)
+    quitter = contest.submit(0, 0)
+    contest.play(1)
+    contest.crashing.add(quitter)
+    contest.play(9)
+    newcomer = contest.submit(1, 0)
+    contest.play(1)
+    reasons = {row.entrant: row.no_interval for row in contest.rows_by_payoff()}
+    assert reasons == {2: None, 3: None, quitter: "forfeits", newcomer: "too few matches"}
 
 
 @pytest.mark.parametrize(("bots", "seats"), [(8, 5), (5, 2)])
 def test_a_disqualified_bot_counts_as_if_it_had_never_entered(rng, bots, seats):
     """Those who met it more often are not the worse for it, even in an unfinished round."""
     strengths = np.append([9, -7], rng.normal(0, 1, bots - 2))
-    arrays, _ = simulate(Field(bots, seats, luck=0), 13, rng, strengths)
+    arrays, _ = simulate(SimulatedField(bots, seats, luck=0), 13, rng, strengths)
     arrays = arrays.disqualify([0, 1])
-    _, truth = simulate(Field(bots - 2, seats, luck=0), 1, rng, strengths[2:])
+    _, truth = simulate(SimulatedField(bots - 2, seats, luck=0), 1, rng, strengths[2:])
     skills = revisit(arrays, [PRIOR] * bots)
-    rows = standings(arrays, skills)
+    rows = ranked_rows(arrays, skills)
     assert payoffs(rows) == pytest.approx(dict(enumerate(truth, 2)), abs=1e-6)
     assert [row.rank for row in rows] == list(range(1, bots - 1))
     assert skills[:2] == [PRIOR] * 2
@@ -120,9 +142,9 @@ def test_a_disqualified_bot_counts_as_if_it_had_never_entered(rng, bots, seats):
 
 @pytest.mark.parametrize("zero_sum", [True, False])
 def test_at_the_only_table_a_disqualification_leaves_the_others_in_order(rng, zero_sum):
-    arrays, truth = simulate(Field(5, luck=0, zero_sum=zero_sum), 4, rng)
-    rows = standings(arrays.disqualify([4]), [PRIOR] * 5, "payoff")
-    assert [row.bot for row in rows] == np.argsort(-truth[:4]).tolist()
+    arrays, truth = simulate(SimulatedField(5, luck=0, zero_sum=zero_sum), 4, rng)
+    rows = ranked_rows(arrays.disqualify([4]), [PRIOR] * 5, "payoff")
+    assert [row.entrant for row in rows] == np.argsort(-truth[:4]).tolist()
     assert None not in payoffs(rows).values()
 
 
@@ -136,15 +158,17 @@ def test_at_the_only_table_a_disqualification_leaves_the_others_in_order(rng, ze
 )
 def test_every_figure_is_finite_and_in_order(bots, seats, matches, luck, zero_sum, forfeits):
     rng = np.random.default_rng([bots, matches])
-    seated = [rng.permutation([*range(bots), *[-1] * (seats - 1)])[:seats] for _ in range(matches)]
+    players = list(range(bots)) + [HOUSE] * (seats - 1)
+    seated = [rng.permutation(players)[:seats] for _ in range(matches)]
     tables = np.array(seated, int).reshape(-1, seats)
     scores = rng.normal(0, luck, (matches, 2, seats))
-    scores -= zero_sum * scores.mean(axis=2, keepdims=True)
+    if zero_sum:
+        scores -= scores.mean(axis=2, keepdims=True)
     arrays = ScoreArrays(bots, tables, rng.random(tables.shape) < forfeits, scores)
     predecessors = [bot - 3 if bot >= 3 else None for bot in range(bots)]
     versions = Versions(predecessors, range(max(0, bots - 3), bots))
-    rows = standings(arrays, [PRIOR] * bots, "payoff", versions, all_versions=True)
-    assert sorted(row.bot for row in rows) == list(range(bots))
+    rows = ranked_rows(arrays, [PRIOR] * bots, "payoff", versions, all_versions=True)
+    assert sorted(row.entrant for row in rows) == list(range(bots))
     for row in rows:
         assert all(figure is None or isfinite(figure) for figure in astuple(row)[:-1])
         assert (row.payoff_low is None) == bool(row.no_interval)

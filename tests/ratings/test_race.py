@@ -1,15 +1,9 @@
 """A gauntlet's verdicts."""
 
 import numpy as np
-import pytest
 
 from arena.ratings.race import BestRace
 from tests.races import MARGIN, best, grade
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(1)
 
 
 def test_the_best_is_seldom_missed_by_more_than_the_margin(rng):
@@ -26,13 +20,13 @@ def test_equal_candidates_end_within_the_margin():
     race = BestRace(3, MARGIN)
     while not race.is_decided():
         race.add(dict.fromkeys(range(3), (0.1, -0.1)))
-    assert [race.gap(c).verdict for c in range(3)] == ["best", "equal", "equal"]
+    assert [race.gap(candidate).verdict for candidate in range(3)] == ["best", "equal", "equal"]
 
 
 def test_a_gap_is_from_the_leader_whichever_comes_first():
     race = BestRace(3, MARGIN, dropping=False)
     race.add({0: [0.0] * 100, 1: [2.0] * 100, 2: [1.0] * 100})
-    assert [race.gap(c).difference for c in range(3)] == [-2, 0, -1]
+    assert [race.gap(candidate).difference for candidate in range(3)] == [-2, 0, -1]
     assert race.gap(0).low < -2 < race.gap(0).high < 0
     assert race.running == {0, 1, 2} and not race.is_decided()
 

@@ -32,7 +32,7 @@ def test_house_bots_are_not_ranked():
     assert rate_match([PRIOR] * 2, [HOUSE, 0, HOUSE, 1], NOBODY[:4], [[5, 1, 0, -1]]) == alone
 
 
-def test_forfeiters_rank_last_and_tied_whatever_their_money():
+def test_forfeiters_rank_last_and_tied_whatever_their_scores():
     rated = rate_match([PRIOR] * 4, range(4), [True, False, True, False], [[9, -1, 3, -2]])
     assert rated == rate_match([PRIOR] * 4, range(4), NOBODY[:4], [[0, 2, 0, 1]])
 
@@ -96,7 +96,10 @@ def test_an_extreme_tie_draws_the_two_together(skills, board):
 
 
 def test_the_import_is_light_and_silent(tmp_path):
-    code = "import sys, arena.ratings.skill; assert not {'numpy', 'scipy'} & set(sys.modules)"
+    code = """
+import sys, arena.ratings.skill.updates, arena.ratings.skill.versions
+assert not {'numpy', 'scipy'} & set(sys.modules)
+"""
     fresh = ["-W", "error", "-X", f"pycache_prefix={tmp_path}"]
     done = subprocess.run([sys.executable, *fresh, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

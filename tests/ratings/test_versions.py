@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.model.entrants import HOUSE
-from arena.ratings.skill import revisit as module
+from arena.ratings.skill import revisit as revisit_module
 from arena.ratings.skill.revisit import revisit, revisit_rolling
 from arena.ratings.skill.updates import PRIOR, Skill, rate_board, rate_match
 from arena.ratings.skill.versions import (
@@ -14,15 +14,10 @@ from arena.ratings.skill.versions import (
     rate_rolling_match,
     shown_skills,
 )
-from tests.ratings.contest import Contest
-from tests.simulation import Field, fold, simulate
+from tests.ratings.contest import SimulatedContest
+from tests.simulation import SimulatedField, fold, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(1)
 
 
 def latest(*skills):
@@ -40,8 +35,8 @@ def test_a_version_starts_from_the_last_one_rated(before, start):
 
 def test_playing_more_does_not_by_itself_raise_a_rating():
     skills = [Skill(30, 0.05), Skill(30, 0.8), Skill(30, 4), Skill(30, 4)]
-    *placed, new = shown_skills(skills, [None] * 4, [2000, 10, 10, 9])
-    assert {skill.rating for skill in placed} == {27}
+    *established, new = shown_skills(skills, [None] * 4, [2000, 10, 10, 9])
+    assert {skill.rating for skill in established} == {27}
     assert new.rating == 18
 
 
@@ -71,38 +66,40 @@ def test_trying_again_for_luck_gains_a_small_part_of_it(rng):
 
 
 @pytest.mark.parametrize("author", [0, 2, 5])
-def test_in_a_strict_order_a_copy_takes_its_predecessors_place(rng, author):
-    contest = Contest(Field(6, 2, luck=0), rng, np.arange(6))
+def test_in_a_strict_order_a_copy_takes_its_predecessors_rank(rng, author):
+    contest = SimulatedContest(SimulatedField(6, seats=2, luck=0), rng, np.arange(6))
     contest.play(150)
-    contest.place(author, author)
+    contest.submit_and_play(author, author)
     assert contest.rank(author, ended=False) == contest.rank(author) == 6 - author
 
 
 def test_a_version_that_always_crashed_does_not_hold_back_the_next(rng):
-    contest = Contest(Field(4, 2, luck=0.1), rng, [0, 1, 2, 3])
+    contest = SimulatedContest(SimulatedField(4, seats=2, luck=0.1), rng, [0, 1, 2, 3])
     contest.play(20)
     contest.crashing.add(len(contest.strengths))
-    contest.place(3, 3)
+    contest.submit_and_play(3, 3)
     assert contest.rank(3) == 4
-    contest.place(3, 3)
+    contest.submit_and_play(3, 3)
     assert contest.rank(3, ended=False) == contest.rank(3) == 1
 
 
 def test_a_field_that_has_not_changed_is_rated_as_in_any_tournament(rng):
-    arrays, _ = simulate(Field(4, 2), 30, rng)
+    arrays, _ = simulate(SimulatedField(4, seats=2), 30, rng)
     rolling = revisit_rolling(arrays, fold(arrays), [None] * 4)
     for ours, theirs in zip(rolling, revisit(arrays, fold(arrays)), strict=True):
         assert ours.rating == pytest.approx(theirs.rating, abs=0.02)
 
 
 def test_a_revisit_rates_only_the_boards_of_recent_versions(rng, monkeypatch):
-    contest = Contest(Field(3, 2, boards=1), rng)
+    contest = SimulatedContest(SimulatedField(3, seats=2, boards=1), rng)
     contest.play(2 * WINDOW)
     calls = []
-    monkeypatch.setattr(module, "rate_board", lambda *it: calls.append(it) or rate_board(*it))
+    monkeypatch.setattr(
+        revisit_module, "rate_board", lambda *board: calls.append(board) or rate_board(*board)
+    )
     skills = [Skill(mu, 0.2) for mu in (24, 25, 26)]
     assert (revisit_rolling(contest.arrays(), skills, [None] * 3), calls) == (skills, [])
-    contest.place(0, 5)
+    contest.submit_and_play(0, 5)
     *old, new = revisit_rolling(contest.arrays(), [*skills, Skill(25, 2)], contest.predecessors)
     assert old == skills
     assert new.mu > 30

@@ -7,7 +7,7 @@ from arena.model.entrants import HOUSE
 from arena.ratings.arrays import ScoreArrays
 from arena.ratings.payoff.versus import HeadToHead, versus
 from tests.ratings.trials import leads_covered
-from tests.simulation import Field, simulate
+from tests.simulation import SimulatedField, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -46,7 +46,10 @@ def test_in_one_match_the_interval_is_students_over_the_boards():
 
 def test_a_lead_that_never_varies_has_no_interval_until_twenty_boards():
     rng = np.random.default_rng(1)
-    few, many = (versus(simulate(Field(2, luck=0), n, rng, [1, 0])[0])[0] for n in (3, 4))
+    fifteen_boards, _ = simulate(SimulatedField(2, luck=0), 3, rng, strengths=[1, 0])
+    twenty_boards, _ = simulate(SimulatedField(2, luck=0), 4, rng, strengths=[1, 0])
+    few = versus(fifteen_boards)[0]
+    many = versus(twenty_boards)[0]
     assert few.low is few.high is None
     assert (many.low, many.high) == pytest.approx((1, 1))
 
@@ -58,6 +61,8 @@ def test_a_bot_alone_with_house_bots_has_met_nobody():
     )
 
 
-@pytest.mark.parametrize(("field", "matches", "trials"), [(Field(5), 10, 150), (Field(30), 57, 10)])
+@pytest.mark.parametrize(
+    ("field", "matches", "trials"), [(SimulatedField(5), 10, 150), (SimulatedField(30), 57, 10)]
+)
 def test_intervals_cover_the_true_lead(field, matches, trials):
     assert 0.93 <= leads_covered(field, matches, trials, np.random.default_rng(1)) <= 0.98

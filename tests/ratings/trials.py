@@ -1,6 +1,6 @@
 """Repeated trials of the statistics. The tests run a few, and the benchmarks many."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,26 +8,27 @@ import numpy as np
 
 from arena.ratings.payoff.versus import versus
 from arena.ratings.skill.updates import Skill
-from arena.ratings.standings import settled, standings
-from tests.simulation import by_mean, duel, first, simulate
+from arena.ratings.standings import settled
+from tests.simulation import duel, first_matches, ranked_rows, simulate, skills_by_mean
 
 MIXED = {"pair": 0.03, "table": 0.05, "neighbour": 0.1}
+"""A little of each effect that the model of the payoffs leaves out."""
 MARGIN = 0.05
 MATCHES_TO_SETTLE = 4000
 DUEL_BOARDS = 5
 DUEL_MATCHES = 2000
 
 
-def rates(field, matches, trials, rng):
+def coverage_rates(field, matches, trials, rng):
     """The shares of intervals and of rank ranges that are right, and of bots that have them."""
-    money, ranks = [], []
+    payoffs, ranks = [], []
     for _ in range(trials):
         arrays, truth = simulate(field, matches, rng)
-        for row in standings(arrays, _by_money(arrays)):
+        for row in ranked_rows(arrays, _skills_by_payoff(arrays)):
             if row.payoff_low is not None:
-                money.append(row.payoff_low <= truth[row.bot] <= row.payoff_high)
-                ranks.append(row.rank_low <= 1 + sum(truth > truth[row.bot]) <= row.rank_high)
-    return np.mean(money), np.mean(ranks), len(money) / (trials * field.bots)
+                payoffs.append(row.payoff_low <= truth[row.entrant] <= row.payoff_high)
+                ranks.append(row.rank_low <= 1 + sum(truth > truth[row.entrant]) <= row.rank_high)
+    return np.mean(payoffs), np.mean(ranks), len(payoffs) / (trials * field.bots)
 
 
 def copies_separated(field, matches, trials, rng):
@@ -37,14 +38,16 @@ def copies_separated(field, matches, trials, rng):
         # The rest are far off, so that only the copies' own comparison can join their ranges.
         strengths = np.append([0, 0], 3.0 * np.arange(1, field.bots - 1))
         arrays, _ = simulate(field, matches, rng, strengths)
-        upper, lower = (row for row in standings(arrays, _by_money(arrays)) if row.bot < 2)
+        upper, lower = (
+            row for row in ranked_rows(arrays, _skills_by_payoff(arrays)) if row.entrant < 2
+        )
         separated += upper.rank_high < lower.rank_low
     return separated / trials
 
 
-def _by_money(arrays):
-    """Ratings in the money's own order: any other could only widen the rank ranges."""
-    rows = standings(arrays, [Skill(0, 0)] * arrays.bots)
+def _skills_by_payoff(arrays):
+    """Skills in the order of the payoffs: any other could only widen the rank ranges."""
+    rows = ranked_rows(arrays, [Skill(0, 0)] * arrays.bots)
     return [Skill(row.payoff or 0, 0) for row in rows]
 
 
@@ -60,25 +63,29 @@ def leads_covered(field, matches, trials, rng):
     return np.mean(covered)
 
 
-def stop(arrays):
-    """The first prefix that is settled, looking after every match at first and then every 10%."""
+def first_settled(arrays):
+    """The matches up to the first look that finds them settled, or None if none does.
+
+    It looks after every match at first, and later whenever they have grown by a tenth.
+    """
     matches = 1
     while matches <= len(arrays.tables):
-        prefix = first(arrays, matches)
-        if settled(prefix, by_mean(prefix), MARGIN):
+        prefix = first_matches(arrays, matches)
+        if settled(prefix, skills_by_mean(prefix), MARGIN):
             return prefix
         matches += max(1, matches // 10)
     return None
 
 
 def misleads(arrays, truth):
-    """Is either thing that the stop may be read as saying of two neighbours false?
+    """True if the settled table says something false of two neighbours.
 
     A gap seen to be over half the margin can only have been settled as separated, and one under
     half only as within the margin.
     """
-    for upper, lower in pairwise(standings(arrays, by_mean(arrays))):
-        seen, true = upper.payoff - lower.payoff, truth[upper.bot] - truth[lower.bot]
+    for upper, lower in pairwise(ranked_rows(arrays, skills_by_mean(arrays))):
+        seen = upper.payoff - lower.payoff
+        true = truth[upper.entrant] - truth[lower.entrant]
         wrong_way = seen * true < 1e-12
         too_far = abs(true) > MARGIN - 1e-12
         if wrong_way if abs(seen) > MARGIN / 2 else too_far:
@@ -86,20 +93,31 @@ def misleads(arrays, truth):
     return False
 
 
-def runs(field, step, trials, rng):
-    """The shares of runs that settled and that misled, and their mean length."""
-    lengths, wrong = [], 0
-    # With house bots the two are always at one table, so their gap is that of their strengths.
-    spacing = step * (1 if field.bots <= field.seats else (1 - 1 / field.bots) / 0.8)
+def settling_runs(field, step, trials, rng):
+    """The shares of runs that settled and that misled, and their mean length.
+
+    The bots' true payoffs are `step` apart.
+    """
+    lengths = []
+    wrong = 0
+    # Where all sit at one table, the gaps in payoff are those in strength. Otherwise each bot's
+    # field is weaker for being without it, which this allows for.
+    spacing = step
+    if field.bots > field.seats:
+        spacing *= (1 - 1 / field.bots) / (1 - 1 / field.seats)
     for _ in range(trials):
         arrays, truth = simulate(field, MATCHES_TO_SETTLE, rng, spacing * np.arange(field.bots))
-        if prefix := stop(arrays):
+        if prefix := first_settled(arrays):
             lengths.append(len(prefix.tables))
             wrong += misleads(prefix, truth)
     return len(lengths) / trials, wrong / trials, np.mean(lengths)
 
 
+# Each of these draws A's score minus B's, as [matches, boards], with a mean of `gap`.
+
+
 def smooth(spread):
+    """Normal, with that standard deviation."""
     return lambda rng, gap, shape: rng.normal(gap, spread, shape)
 
 
@@ -138,75 +156,104 @@ DIFFERENCES = {
 
 
 def duels(differences, gap, trials, rng, margin=MARGIN, matches=DUEL_MATCHES, growth=1):
-    """The share of each verdict, and the mean number of boards."""
-    verdicts, boards = Counter(), 0
+    """The share of each verdict in made-up duels, and their mean number of boards."""
+    tests = []
     for _ in range(trials):
         b = rng.normal(0, 0.3, (matches // growth, DUEL_BOARDS * growth))
-        test = duel(b + differences(rng, gap, b.shape), b, margin, growth)
-        verdicts[test.verdict] += 1
-        boards += test.boards
-    return Counter({verdict: n / trials for verdict, n in verdicts.items()}), boards / trials
+        tests.append(duel(b + differences(rng, gap, b.shape), b, margin, growth))
+    return _summary(tests)
 
 
 def head_to_head(draws, gap, trials, rng, matches=DUEL_MATCHES, growth=1):
-    """As `duels`, but A plays B twice a board, for 1, 0 or -1. `draws` is their share."""
-    verdicts, boards = Counter(), 0
+    """As `duels`, but A plays B twice a board, for 1, 0 or -1. `draws` is the share of 0."""
     decisive = max(1 - draws, gap / 2)
     chances = [decisive / 2 + gap / 4, 1 - decisive, decisive / 2 - gap / 4]
+    tests = []
     for _ in range(trials):
-        a = rng.choice([1, 0, -1], (matches // growth, DUEL_BOARDS * growth, 2), p=chances).mean(
-            axis=2
-        )
-        test = duel(a, -a, MARGIN, growth)
-        verdicts[test.verdict] += 1
-        boards += test.boards
-    return Counter({verdict: n / trials for verdict, n in verdicts.items()}), boards / trials
+        games = rng.choice([1, 0, -1], (matches // growth, DUEL_BOARDS * growth, 2), p=chances)
+        a = games.mean(axis=2)
+        tests.append(duel(a, -a, MARGIN, growth))
+    return _summary(tests)
+
+
+def _summary(tests):
+    verdicts = Counter(test.verdict for test in tests)
+    shares = Counter({verdict: count / len(tests) for verdict, count in verdicts.items()})
+    return shares, sum(test.boards for test in tests) / len(tests)
+
+
+# A quitter is given its luck as [matches, boards], in standard deviations. It returns the boards
+# at which it decides to quit, and after how many more boards default actions take over.
+
+
+def _at_once(luck, rng):
+    matches = rng.random((len(luck), 1)) < 0.3
+    return np.broadcast_to(matches, luck.shape), 0
+
+
+def _below(threshold, delay):
+    return lambda luck, rng: (luck < threshold, delay)
+
+
+def _as_a_bad_match_ends(luck, rng):
+    matches = luck.mean(axis=1, keepdims=True) < 0
+    return np.broadcast_to(matches, luck.shape), luck.shape[1]
 
 
 QUITTERS = {
-    # From bot 0's luck by match and board: where it quits, and how many boards later that shows.
-    "at once": lambda luck, rng: (np.repeat(rng.random((len(luck), 1)) < 0.3, 5, axis=1), 0),
-    "after a bad board": lambda luck, rng: (luck < -1.3, 1),
-    "after a very bad board": lambda luck, rng: (luck < -2.2, 1),
-    "on a bad deal": lambda luck, rng: (luck < -1.3, 0),
-    "as a bad match ends": lambda luck, rng: (np.repeat(luck.mean(axis=1)[:, None] < 0, 5, 1), 5),
+    "at once": _at_once,
+    "after a bad board": _below(-1.3, delay=1),
+    "after a very bad board": _below(-2.2, delay=1),
+    "on a bad deal": _below(-1.3, delay=0),
+    "as a bad match ends": _as_a_bad_match_ends,
 }
 
 
 def quitting(arrays, quitter, default, rng):
     """The same matches, had bot 0 quit. Default actions score `default` more than it would."""
-    match, seat = np.nonzero(arrays.tables == 0)
-    own = arrays.scores[match, :, seat]
+    match, position = np.nonzero(arrays.tables == 0)
+    own = arrays.scores[match, :, position]
+    boards = own.shape[1]
     quits, delay = quitter((own - own.mean()) / own.std(), rng)
-    gone = np.arange(own.shape[1]) >= np.where(quits.any(1), quits.argmax(1) + delay, 99)[:, None]
-    scores, forfeited = arrays.scores.copy(), arrays.forfeited.copy()
-    seats = scores.shape[2]
-    scores[match] -= (gone * default / (seats - 1))[:, :, None]
-    scores[match, :, seat] = own + gone * default
-    forfeited[match, seat] = quits.any(axis=1)
+    first_board_missed = np.where(quits.any(axis=1), quits.argmax(axis=1) + delay, boards)
+    change = np.where(np.arange(boards) >= first_board_missed[:, None], default, 0)
+    scores = arrays.scores.copy()
+    scores[match] -= (change / (arrays.seats - 1))[:, :, None]
+    scores[match, :, position] = own + change
+    forfeited = arrays.forfeited.copy()
+    forfeited[match, position] = quits.any(axis=1)
     return replace(arrays, scores=scores, forfeited=forfeited)
 
 
 def quitting_gains(field, matches, quitter, default, trials, rng):
     """By figure and trial: how much better bot 0 looks for quitting, or the others worse."""
-
-    def figures(arrays):
-        mine, *others = sorted(standings(arrays, by_mean(arrays), "payoff"), key=lambda r: r.bot)
-        lead = versus(arrays)[0]
-        return np.array(
-            [
-                *(mine.payoff, mine.payoff_low, mine.payoff_high),
-                *(lead.difference, lead.low, lead.high),
-                *(mine.rank, mine.rank_low, mine.rank_high),
-                np.mean([np.nan if row.payoff is None else row.payoff for row in others]),
-            ],
-            float,
-        ) * np.repeat([1, -1], [6, 4])
-
-    gains = []
+    gains = defaultdict(list)
     for _ in range(trials):
         arrays, _ = simulate(field, matches, rng)
-        gains.append(figures(quitting(arrays, quitter, default, rng)) - figures(arrays))
-    names = ["payoff", "payoff_low", "payoff_high", "lead", "lead's low", "lead's high"]
-    names += ["rank", "rank_low", "rank_high", "the others' payoff"]
-    return dict(zip(names, np.transpose(gains), strict=True))
+        playing_on = _merits(arrays)
+        for figure, merit in _merits(quitting(arrays, quitter, default, rng)).items():
+            gains[figure].append(merit - playing_on[figure])
+    return {figure: np.array(by_trial) for figure, by_trial in gains.items()}
+
+
+def _merits(arrays):
+    """Bot 0's figures, each signed so that more is better for it, and NaN if it is missing."""
+    rows = ranked_rows(arrays, skills_by_mean(arrays), "payoff")
+    mine, *others = sorted(rows, key=lambda row: row.entrant)
+    lead = versus(arrays)[0]
+
+    def number(figure):
+        return np.nan if figure is None else figure
+
+    return {
+        "payoff": number(mine.payoff),
+        "payoff_low": number(mine.payoff_low),
+        "payoff_high": number(mine.payoff_high),
+        "lead": number(lead.difference),
+        "lead's low": number(lead.low),
+        "lead's high": number(lead.high),
+        "rank": -mine.rank,
+        "rank_low": -number(mine.rank_low),
+        "rank_high": -number(mine.rank_high),
+        "the others' payoff": -np.mean([number(row.payoff) for row in others]),
+    }

@@ -1,0 +1,9 @@
+"""What the tests of the statistics share."""
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
