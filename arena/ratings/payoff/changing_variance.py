@@ -16,6 +16,8 @@ from arena.ratings.payoff.sparse_solver import SparseSolver
 _GROUPS = 256
 """The matches are dealt into this many groups, and each group costs one solution of the
 equations. More would make the intervals' widths a little more exact."""
+_GROUPS_AT_ONCE = 64
+"""Solving for a few at a time is faster, since the arrays then fit in the CPU's cache."""
 
 
 class ChangingFieldUncertainty:
@@ -52,8 +54,11 @@ class ChangingFieldUncertainty:
         errors = self._fit.residuals / np.sqrt(self._kept) * signs[:, None]
         cells = equations.unknowns * groups + np.arange(matches)[:, None] % groups
         right_hand_sides = add_up(cells, equations.by_term(errors), equations.size, groups)
-        changes = equations.by_player(self._solver.solve(right_hand_sides).T)
-        return self._field.payoffs(changes).T[self._entrants]
+        moves = []
+        for start in range(0, groups, _GROUPS_AT_ONCE):
+            changes = self._solver.solve(right_hand_sides[:, start : start + _GROUPS_AT_ONCE])
+            moves.append(self._field.payoffs(equations.by_player(changes.T)).T[self._entrants])
+        return np.hstack(moves)
 
     @cached_property
     def _allowance(self) -> Floats:
