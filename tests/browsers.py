@@ -18,6 +18,7 @@ _LOCAL = ("file:", "data:", "http://127.0.0.1:", "http://localhost:")
 
 
 def _program(*names):
+    """The path of the first of these that is installed. Skips the test if none is."""
     for name in names:
         if path := shutil.which(name):
             return path
@@ -34,16 +35,22 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """Fails the test on a console message, a failed request, or a request to another host.
+    """A tab of Chromium.
 
+    It fails the test on a console message, a failed request, or a request to another host.
     A test that expects one, such as an HTTP error, checks `page.trouble` and clears it.
     """
-    page, trouble = browser.new_page(viewport=LAPTOP), []
-    page.trouble = trouble
+    page = browser.new_page(viewport=LAPTOP)
+    page.trouble = trouble = []
+
+    def check_is_local(request):
+        if not request.url.startswith(_LOCAL):
+            trouble.append(request.url)
+
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", trouble.append)
     page.on("requestfailed", lambda request: trouble.append(request.url))
-    page.on("request", lambda it: it.url.startswith(_LOCAL) or trouble.append(it.url))
+    page.on("request", check_is_local)
     yield page
     page.close()
     assert trouble == []
@@ -60,7 +67,8 @@ def fits(page):
 
 def in_view(page, selector):
     """Whether all that the selector finds, which must be something, shows without scrolling."""
-    size, boxes = page.viewport_size, [it.bounding_box() for it in page.locator(selector).all()]
+    size = page.viewport_size
+    boxes = [element.bounding_box() for element in page.locator(selector).all()]
     return bool(boxes) and all(
         0 <= box["x"] <= size["width"] - box["width"]
         and 0 <= box["y"] <= size["height"] - box["height"]
@@ -72,7 +80,9 @@ class Firefox:
     """One tab, driven by WebDriver BiDi, since Playwright cannot open a page in Debian's build."""
 
     def __init__(self, socket):
-        self.trouble, self._socket, self._sent = [], socket, 0
+        self.trouble = []
+        self._socket = socket
+        self._sent = 0
         self._call("session.new", capabilities={})
         self._call("session.subscribe", events=["log.entryAdded"])
         self._tab = self._call("browsingContext.create", type="tab")["context"]
@@ -92,7 +102,8 @@ class Firefox:
         self._call("browsingContext.setViewport", context=self._tab, viewport=size)
 
     def evaluate(self, expression):
-        expression, tab = f"JSON.stringify(({expression}) ?? null)", {"context": self._tab}
+        expression = f"JSON.stringify(({expression}) ?? null)"
+        tab = {"context": self._tab}
         outcome = self._call(
             "script.evaluate", expression=expression, target=tab, awaitPromise=False
         )
@@ -103,12 +114,12 @@ class Firefox:
         return self.evaluate(f"document.querySelector({json.dumps(selector)})?.textContent")
 
     def wait_for_selector(self, selector):
-        """And for the page's styles and pictures, which move things as they load."""
-        found = f"document.querySelector({json.dumps(selector)}) !== null"
+        """Wait for the element, and for the page's styles and pictures, which move things."""
+        is_present = f"document.querySelector({json.dumps(selector)}) !== null"
 
         def is_ready():
             with suppress(AssertionError):  # A page that is being left cannot answer.
-                return self.evaluate(f"document.readyState === 'complete' && {found}")
+                return self.evaluate(f"document.readyState === 'complete' && {is_present}")
 
         wait_for(is_ready)
 
@@ -132,7 +143,7 @@ class Firefox:
 
 @pytest.fixture
 def firefox(tmp_path_factory):
-    """Fails the test on a console message or a script's error. It is slow to start."""
+    """A tab of Firefox, which is slow to start. A console message or an error fails the test."""
     path = _program("firefox-esr", "firefox")
     client = pytest.importorskip("websockets.sync.client", reason="websockets is not installed")
     profile = tmp_path_factory.mktemp("firefox")
@@ -149,7 +160,7 @@ def firefox(tmp_path_factory):
         process_group=0,
     ) as process:
         try:
-            address = next(filter(None, (re.search(r"ws://\S+", it) for it in process.stderr)))
+            address = next(filter(None, (re.search(r"ws://\S+", line) for line in process.stderr)))
             with client.connect(f"{address[0]}/session", proxy=None, max_size=None) as socket:
                 tab = Firefox(socket)
                 yield tab

@@ -24,217 +24,318 @@ from arena.reports.tables import Layout
 from arena.scheduling.plan import show_params
 
 UNKNOWN = "?"
+_HASH_SHOWN = 8
+_LONGEST_REFUSAL = 120
+"""Both in characters, as a table shows them."""
 
 
 def signed(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{round(value, 2) + 0:+.2f}"
+    """A payoff with its sign and two decimals, such as "+1.50"."""
+    return UNKNOWN if value is None else f"{value:+z.2f}"  # `z` turns -0.00 into +0.00.
 
 
 def interval(low: float | None, high: float | None, why_none: str | None = None) -> str:
+    """An interval, such as "-0.20 to +1.50", or else the reason why there is none."""
     if low is None or high is None:
         return why_none or "too few boards"
     return f"{signed(low)} to {signed(high)}"
 
 
 def versioned(bot: str, version: int) -> str:
+    """The bot's name, followed from its second version on by "@" and the version."""
     return bot if version < 2 or bot.endswith(f"@{version}") else f"{bot}@{version}"
 
 
 def rank_range(row: Standing) -> str:
+    """The ranks that the bot could truly have, such as "2-4"."""
     if row.rank_low is None:
         return UNKNOWN
     return str(row.rank) if row.rank_low == row.rank_high else f"{row.rank_low}-{row.rank_high}"
 
 
 def figure(value: float | None) -> str:
+    """A number with its thousands marked, and with two decimals unless it is whole."""
     if value is None:
         return UNKNOWN
     return f"{value:,.0f}" if float(value).is_integer() else f"{value:,.2f}"
 
 
 def _listing(
-    kind: type[Any],
+    row_type: type[Any],
     rows: Sequence[Any],
     headers: Sequence[str],
     cells: Sequence[Sequence[object]],
     left: Sequence[int],
 ) -> Layout:
+    """A table with a line for each of `rows`, which are dataclasses of `row_type`."""
     return Layout(
-        [asdict(row) for row in rows], [f.name for f in fields(kind)], headers, cells, left
+        data=[asdict(row) for row in rows],
+        keys=[field.name for field in fields(row_type)],
+        headers=headers,
+        cells=cells,
+        left=left,
     )
 
 
-def _pairs(value: Any, cells: Mapping[str, object]) -> Layout:
+def _labelled_values(result: Any, cells: Mapping[str, object]) -> Layout:
+    """One dataclass as two columns, of labels and of values. The first pair is the heading."""
     first, *rest = cells.items()
-    return Layout(asdict(value), (), [str(cell) for cell in first], rest)
+    return Layout(data=asdict(result), keys=(), headers=[str(cell) for cell in first], cells=rest)
 
 
 def leaderboard(rows: Sequence[Standing], unit: str) -> Layout:
-    headers = ("Rank", "Could be", "Bot", "Rating", f"Per {unit}", "95% interval")
+    """The leaderboard. Its CSV has columns for the author only if some bot has one."""
+    headers = ["Rank", "Could be", "Bot", "Rating", f"Per {unit}", "95% interval"]
+    headers += ["Boards", "Faults", "Forfeits"]
     cells = [
         (
-            *(row.rank, rank_range(row), versioned(row.bot, row.version) + _mark(row)),
-            *(f"{row.rating:.2f}", signed(row.payoff)),
+            row.rank,
+            rank_range(row),
+            versioned(row.bot, row.version) + _mark(row),
+            f"{row.rating:.2f}",
+            signed(row.payoff),
             interval(row.payoff_low, row.payoff_high, row.no_interval),
-            *(row.boards, row.faults, row.forfeits),
+            row.boards,
+            row.faults,
+            row.forfeits,
         )
         for row in rows
     ]
-    layout = _listing(Standing, rows, (*headers, "Boards", "Faults", "Forfeits"), cells, (2,))
+    layout = _listing(Standing, rows, headers, cells, left=(2,))
     if any(row.author for row in rows):
         return layout
     return replace(layout, keys=[key for key in layout.keys if key not in ("author", "id")])
 
 
 def _mark(row: Standing) -> str:
-    return " (provisional)" if row.provisional and row.current else "" if row.current else " (old)"
+    if not row.current:
+        return " (old)"
+    return " (provisional)" if row.provisional else ""
 
 
 def versus(meetings: Sequence[Meeting], bots: Sequence[str], opponents: Sequence[str]) -> Layout:
-    """A grid. An asterisk marks a lead of which the row's bot, or the column's, forfeited some."""
-    forfeits = {frozenset((m.bot, m.opponent)) for m in meetings if m.forfeits}
-    leads = {
-        (m.bot, m.opponent): signed(m.difference)
-        + "*" * (frozenset((m.bot, m.opponent)) in forfeits)
-        + ("" if m.low is None or m.high is None else f" ±{(m.high - m.low) / 2:.2f}")
-        for m in meetings
+    """A grid of each bot's lead over each opponent.
+
+    An asterisk marks a lead that includes boards which either of the two forfeited.
+    """
+    pairs_with_forfeits = {
+        frozenset((meeting.bot, meeting.opponent)) for meeting in meetings if meeting.forfeits
     }
-    cells = [(bot, *(leads.get((bot, other), "") for other in opponents)) for bot in bots]
-    return _listing(Meeting, meetings, ("", *opponents), cells, (0,))
+    leads = {}
+    for meeting in meetings:
+        lead = signed(meeting.difference)
+        if frozenset((meeting.bot, meeting.opponent)) in pairs_with_forfeits:
+            lead += "*"
+        if meeting.low is not None and meeting.high is not None:
+            lead += f" ±{(meeting.high - meeting.low) / 2:.2f}"
+        leads[meeting.bot, meeting.opponent] = lead
+    cells = [(bot, *(leads.get((bot, opponent), "") for opponent in opponents)) for bot in bots]
+    return _listing(Meeting, meetings, ("", *opponents), cells, left=(0,))
 
 
 def bots(rows: Sequence[Submitted]) -> Layout:
+    headers = ("Bot", "Version", "State", "Hash", "Source", "Submitted")
     cells = [
         (
-            *(r.bot, r.version),
-            "disqualified" if r.disqualified else "active" if r.active else "retired",
-            *(r.hash[:8], f"{r.source} {show_params(r.params)}".rstrip(), r.submitted),
+            row.bot,
+            row.version,
+            _bot_state(row),
+            row.hash[:_HASH_SHOWN],
+            f"{row.source} {show_params(row.params)}".rstrip(),
+            row.submitted,
         )
-        for r in rows
+        for row in rows
     ]
-    headers = ("Bot", "Version", "State", "Hash", "Source", "Submitted")
-    return _listing(Submitted, rows, headers, cells, (0, 2, 3, 4, 5))
+    return _listing(Submitted, rows, headers, cells, left=(0, 2, 3, 4, 5))
+
+
+def _bot_state(row: Submitted) -> str:
+    if row.disqualified:
+        return "disqualified"
+    return "active" if row.active else "retired"
 
 
 def authors(rows: Sequence[Author]) -> Layout:
-    cells = [
-        (r.author or "", r.id or "", r.alias, r.bot or "no entry", r.version or "", _brief(r.error))
-        for r in rows
-    ]
     headers = ("Author", "Id", "Alias", "Bot", "Version", "Last refusal")
-    return _listing(Author, rows, headers, cells, (0, 1, 2, 3, 5))
+    cells = [
+        (
+            row.author or "",
+            row.id or "",
+            row.alias,
+            row.bot or "no entry",
+            row.version or "",
+            _brief(row.error),
+        )
+        for row in rows
+    ]
+    return _listing(Author, rows, headers, cells, left=(0, 1, 2, 3, 5))
 
 
 def submissions(rows: Sequence[Mapping[str, Any]]) -> Layout:
-    keys = ("author", "bot", "version", "new", "error")
+    """What became of each bot that was given to `submit`."""
     cells = [
-        (
-            *(r["author"] or "", r["bot"] or r["given"], r["version"] or ""),
-            f"refused: {_brief(r['error'])}" if r["error"] else "new" if r["new"] else "unchanged",
-        )
-        for r in rows
+        (row["author"] or "", row["bot"] or row["given"], row["version"] or "", _outcome(row))
+        for row in rows
     ]
-    return Layout(rows, keys, ("Author", "Bot", "Version", "Outcome"), cells, (0, 1, 3))
+    return Layout(
+        data=rows,
+        keys=("author", "bot", "version", "new", "error"),
+        headers=("Author", "Bot", "Version", "Outcome"),
+        cells=cells,
+        left=(0, 1, 3),
+    )
+
+
+def _outcome(submission: Mapping[str, Any]) -> str:
+    if submission["error"]:
+        return f"refused: {_brief(submission['error'])}"
+    return "new" if submission["new"] else "unchanged"
 
 
 def _brief(error: str | None) -> str:
-    return textwrap.shorten(error or "", 120, placeholder=" ...")
+    return textwrap.shorten(error or "", _LONGEST_REFUSAL, placeholder=" ...")
 
 
 def tournaments(rows: Sequence[Status]) -> Layout:
+    headers = ("Tournament", "Started", "Kind", "Game", "Bots", "Matches", "State", "Title")
     cells = [
         (
-            *(r.tournament, r.started, r.kind, r.game, r.bots),
-            *(f"{r.matches_done}/{r.matches_planned}", r.state, r.title),
+            row.tournament,
+            row.started,
+            row.kind,
+            row.game,
+            row.bots,
+            f"{row.matches_done}/{row.matches_planned}",
+            row.state,
+            row.title,
         )
-        for r in rows
+        for row in rows
     ]
-    headers = ("Tournament", "Started", "Kind", "Game", "Bots", "Matches", "State", "Title")
-    return _listing(Status, rows, headers, cells, (1, 2, 3, 6, 7))
+    return _listing(Status, rows, headers, cells, left=(1, 2, 3, 6, 7))
 
 
-def status(it: Status) -> Layout:
-    cells: dict[str, object] = {"Tournament": it.tournament}
-    cells |= {"Title": it.title} if it.title else {}
-    cells |= {"Kind": it.kind, "State": it.state}
-    cells |= {"Game": f"{it.game}, {it.players} players", "Bots": it.bots, "Started": it.started}
-    cells |= {"Matches done": it.matches_done, "Matches planned": it.matches_planned}
-    cells |= {"Void": it.matches_void, "With fewer than two working bots": it.matches_short_handed}
-    cells |= {"Games": it.games, "Distinct games": it.distinct_games}
-    return _pairs(it, cells)
+def status(row: Status) -> Layout:
+    cells: dict[str, object] = {"Tournament": row.tournament}
+    if row.title:
+        cells["Title"] = row.title
+    cells |= {
+        "Kind": row.kind,
+        "State": row.state,
+        "Game": f"{row.game}, {row.players} players",
+        "Bots": row.bots,
+        "Started": row.started,
+        "Matches done": row.matches_done,
+        "Matches planned": row.matches_planned,
+        "Void": row.matches_void,
+        "With fewer than two working bots": row.matches_short_handed,
+        "Games": row.games,
+        "Distinct games": row.distinct_games,
+    }
+    return _labelled_values(row, cells)
 
 
 def log_text(legs: Sequence[Log]) -> str:
-    return "\n".join(f"--- match {it.match}, leg {it.leg} ---\n{it.output.rstrip()}" for it in legs)
+    """What a bot printed, under a heading for each leg."""
+    return "\n".join(
+        f"--- match {log.match}, leg {log.leg} ---\n{log.output.rstrip()}" for log in legs
+    )
 
 
 def faults(rows: Sequence[Fault], commands: Sequence[str]) -> Layout:
-    cells = [
-        (
-            *(r.id, r.bot, r.kind, r.match, r.leg, r.board, "yes" * r.forfeit),
-            *(gist(r.kind, r.detail), command),
-        )
-        for r, command in zip(rows, commands, strict=True)
-    ]
+    """The faults, each with the command that reproduces it."""
     headers = ("Fault", "Bot", "Kind", "Match", "Leg", "Board", "Forfeit", "Detail", "Reproduce it")
-    return _listing(Fault, rows, headers, cells, (0, 1, 2, 6, 7, 8))
-
-
-def stats(it: Stats) -> Layout:
-    cells: dict[str, object] = {
-        "Bot": it.bot if "@" in it.bot else f"{it.bot}@{it.version}",
-        "Matches": it.matches,
-    }
-    cells["Moves"] = figure(it.moves)
-    cells |= {f"Move time, {key} (ms)": figure(value) for key, value in it.move_ms.items()}
-    cells["Start time, a leg (ms)"] = figure(it.start_ms)
-    cells["Real time, a match (ms)"] = figure(it.elapsed_ms)
-    cells |= {"Faults": sum(it.faults.values()), "Forfeits": it.forfeits}
-    cells |= {f"Faults, {kind}": number for kind, number in it.faults.items()}
-    cells |= {label[:1].upper() + label[1:]: figure(value) for label, value in it.figures.items()}
-    return _pairs(it, cells)
-
-
-def duel(it: Duel) -> Layout:
-    cells: dict[str, object] = {"Verdict": it.verdict}
-    cells[f"A minus B, per {it.unit}"] = signed(it.difference)
-    cells["Interval"] = interval(it.low, it.high, "games repeat" if it.repeats else None)
-    cells |= {"Against": ", ".join(it.field) or "each other", "Boards": it.boards}
-    cells |= {"Void matches": it.void} if it.void else {}
-    return _pairs(it, cells)
-
-
-def gauntlet(it: GauntletResult) -> Layout:
-    rivals = it.field if len(it.field) > 1 else ()
     cells = [
         (
-            f"{versioned(row.bot, row.version)} {show_params(row.params)}".rstrip(),
-            *(row.verdict, signed(row.payoff), signed(row.difference), _gap(row, place, it)),
-            *(row.boards, row.forfeits, *(signed(row.against[rival]) for rival in rivals)),
+            fault.id,
+            fault.bot,
+            fault.kind,
+            fault.match,
+            fault.leg,
+            fault.board,
+            "yes" if fault.forfeit else "",
+            gist(fault.kind, fault.detail),
+            command,
         )
-        for place, row in enumerate(it.candidates)
+        for fault, command in zip(rows, commands, strict=True)
     ]
-    headers = (
-        *("Bot", "Verdict", f"Per {it.unit}", "Minus baseline" if it.baseline else "Minus leader"),
-        *("Interval", "Boards", "Forfeits", *(f"Over {rival}" for rival in rivals)),
-    )
-    return _listing(Candidate, it.candidates, headers, cells, (0, 1))
+    return _listing(Fault, rows, headers, cells, left=(0, 1, 2, 6, 7, 8))
 
 
-def _gap(row: Candidate, place: int, it: GauntletResult) -> str:
-    if place == 0 and not it.baseline:
-        return ""
-    return interval(row.low, row.high, "forfeits" * row.forfeits or "games repeat" * row.repeats)
+def stats(row: Stats) -> Layout:
+    cells: dict[str, object] = {
+        "Bot": row.bot if "@" in row.bot else f"{row.bot}@{row.version}",
+        "Matches": row.matches,
+        "Moves": figure(row.moves),
+    }
+    for quantile, milliseconds in row.move_ms.items():
+        cells[f"Move time, {quantile} (ms)"] = figure(milliseconds)
+    cells["Start time, a leg (ms)"] = figure(row.start_ms)
+    cells["Real time, a match (ms)"] = figure(row.elapsed_ms)
+    cells["Faults"] = sum(row.faults.values())
+    cells["Forfeits"] = row.forfeits
+    for kind, number in row.faults.items():
+        cells[f"Faults, {kind}"] = number
+    for label, value in row.figures.items():
+        cells[label[:1].upper() + label[1:]] = figure(value)
+    return _labelled_values(row, cells)
+
+
+def duel(result: Duel) -> Layout:
+    cells: dict[str, object] = {
+        "Verdict": result.verdict,
+        f"A minus B, per {result.unit}": signed(result.difference),
+        "Interval": interval(result.low, result.high, "games repeat" if result.repeats else None),
+        "Against": ", ".join(result.field) or "each other",
+        "Boards": result.boards,
+    }
+    if result.void:
+        cells["Void matches"] = result.void
+    return _labelled_values(result, cells)
+
+
+def gauntlet(result: GauntletResult) -> Layout:
+    """The candidates, best first. A field of several rivals adds a column for each."""
+    rivals = result.field if len(result.field) > 1 else ()
+    headers = ["Bot", "Verdict", f"Per {result.unit}"]
+    headers.append("Minus baseline" if result.baseline else "Minus leader")
+    headers += ["Interval", "Boards", "Forfeits"]
+    headers += [f"Over {rival}" for rival in rivals]
+    cells = []
+    for rank, row in enumerate(result.candidates, 1):
+        # Without a baseline all are compared with the leader, so the leader has no interval.
+        is_yardstick = rank == 1 and not result.baseline
+        cells.append(
+            (
+                f"{versioned(row.bot, row.version)} {show_params(row.params)}".rstrip(),
+                row.verdict,
+                signed(row.payoff),
+                signed(row.difference),
+                "" if is_yardstick else interval(row.low, row.high, _why_no_interval(row)),
+                row.boards,
+                row.forfeits,
+                *(signed(row.against[rival]) for rival in rivals),
+            )
+        )
+    return _listing(Candidate, result.candidates, headers, cells, left=(0, 1))
+
+
+def _why_no_interval(row: Candidate) -> str | None:
+    if row.forfeits:
+        return "forfeits"
+    return "games repeat" if row.repeats else None
 
 
 def games(rows: Sequence[GameInfo]) -> Layout:
+    """A line for each game, and below it a line for each of its rules."""
+    headers = ("Game", "Players", "Rule", "Default, others", "")
     cells: list[Sequence[object]] = []
     for row in rows:
-        players = "-".join(map(str, sorted({row.min_players, row.max_players})))
+        players = str(row.min_players)
+        if row.max_players != row.min_players:
+            players += f"-{row.max_players}"
         cells.append((row.game, players, "", "", row.summary))
         for option in row.options:
             others = [choice for choice in option["choices"] if choice != option["default"]]
             values = ", ".join(map(str, (option["default"], *others)))
             cells.append(("", "", option["name"], values, option["help"]))
-    headers = ("Game", "Players", "Rule", "Default, others", "")
-    return _listing(GameInfo, rows, headers, cells, range(len(headers)))
+    return _listing(GameInfo, rows, headers, cells, left=range(len(headers)))

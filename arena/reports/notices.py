@@ -1,5 +1,7 @@
 """The sentences that go with a table, to say what its figures do not."""
 
+from dataclasses import dataclass
+
 from arena.model.rows import Duel, GauntletResult, Leaderboard, Status
 from arena.text import count
 from arena.units import show_size
@@ -15,39 +17,74 @@ _ENDINGS = {
 }
 
 
-def about_games(it: Status) -> list[str]:
-    if not it.repeats:
+@dataclass(frozen=True)
+class Notice:
+    """Something to know about a table. As text, it is the fact and then the advice."""
+
+    fact: str
+    advice: str
+    """What the organiser can do about it, at the command line."""
+
+    def __str__(self) -> str:
+        return f"{self.fact} {self.advice}"
+
+
+def of_leaderboard(status: Status, leaderboard: Leaderboard) -> list[Notice]:
+    """Every notice that goes with a leaderboard."""
+    return _repeated_games(status) + _disputed_order(leaderboard)
+
+
+def about_games(status: Status) -> list[str]:
+    """A line that warns of repeated games, if too many repeat."""
+    return [str(notice) for notice in _repeated_games(status)]
+
+
+def about_order(leaderboard: Leaderboard) -> list[str]:
+    """A line that names two bots whose ratings and payoffs disagree, if any do."""
+    return [str(notice) for notice in _disputed_order(leaderboard)]
+
+
+def _repeated_games(status: Status) -> list[Notice]:
+    if not status.repeats:
         return []
-    return [
-        f"Only {it.distinct_games:,} of the {count(it.games, 'game')} are distinct. The rest repeat"
-        f" them, so the figures look surer than they are. {_REMEDY}"
-    ]
+    fact = (
+        f"Only {status.distinct_games:,} of the {count(status.games, 'game')} are distinct."
+        " The rest repeat them, so the figures look surer than they are."
+    )
+    return [Notice(fact, advice=_REMEDY)]
 
 
-def about_order(it: Leaderboard) -> list[str]:
-    if it.disagreement is None:
+def _disputed_order(leaderboard: Leaderboard) -> list[Notice]:
+    if leaderboard.disagreement is None:
         return []
-    rated, earning = it.disagreement
-    other = "payoff" if it.rank_by == "rating" else "rating"
-    return [
-        f"The orders disagree: {rated} has the higher rating, but {earning} the higher payoff."
-        f" See --rank-by {other}."
-    ]
+    higher_rated, higher_paid = leaderboard.disagreement
+    fact = (
+        f"The orders disagree: {higher_rated} has the higher rating,"
+        f" but {higher_paid} the higher payoff."
+    )
+    other_order = "payoff" if leaderboard.rank_by == "rating" else "rating"
+    return [Notice(fact, advice=f"See --rank-by {other_order}.")]
 
 
-def about_duel(it: Duel) -> list[str]:
-    return ([it.forfeit] if it.forfeit else []) + _about_boards(it.repeats, it.void)
+def about_duel(duel: Duel) -> list[str]:
+    """The lines below a duel's table: a forfeit, repeated games and void matches."""
+    lines = [duel.forfeit] if duel.forfeit else []
+    return lines + _about_boards(duel.repeats, duel.void)
 
 
-def about_gauntlet(it: GauntletResult) -> list[str]:
-    against = ", ".join(it.field) or f"{it.baseline} itself"
-    lines = [f"They played {against}." + f" The baseline is {it.baseline}." * bool(it.baseline)]
-    lines += [f"{row.bot} {row.forfeit}" for row in it.candidates if row.forfeit]
-    if it.baseline_forfeit:
-        lines.append(f"The baseline {it.baseline_forfeit}")
-    lines.append(_ENDINGS[it.ending].format(margin=it.margin))
-    lines += _about_boards(any(row.repeats for row in it.candidates), it.void)
-    return [line for line in lines if line]
+def about_gauntlet(result: GauntletResult) -> list[str]:
+    """The lines below a gauntlet's table: whom they played, who forfeited, and why it ended."""
+    against = ", ".join(result.field) or f"{result.baseline} itself"
+    opponents = f"They played {against}."
+    if result.baseline:
+        opponents += f" The baseline is {result.baseline}."
+    lines = [opponents]
+    lines += [f"{row.bot} {row.forfeit}" for row in result.candidates if row.forfeit]
+    if result.baseline_forfeit:
+        lines.append(f"The baseline {result.baseline_forfeit}")
+    if ending := _ENDINGS[result.ending]:
+        lines.append(ending.format(margin=result.margin))
+    return lines + _about_boards(any(row.repeats for row in result.candidates), result.void)
 
 
 def _about_boards(repeats: bool, void: int) -> list[str]:

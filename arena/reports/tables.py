@@ -28,11 +28,11 @@ class Layout:
 
     data: Sequence[Mapping[str, Any]] | Mapping[str, Any]
     keys: Sequence[str]
-    """The columns of its CSV. None are given where `data` is one map."""
+    """The columns of its CSV. Empty if `data` is one map, whose own keys are used."""
     headers: Sequence[str]
     cells: Sequence[Sequence[object]]
     left: Sequence[int] = (0,)
-    """The columns that hold words. The others hold numbers."""
+    """The indexes of the columns that hold words, and so align left. The others hold numbers."""
 
 
 def render(table: Layout, form: Format) -> str:
@@ -41,7 +41,7 @@ def render(table: Layout, form: Format) -> str:
     if form is Format.CSV:
         return _csv(table)
     escape = _markdown if form is Format.MARKDOWN else _one_line
-    aligned = ["left" if n in table.left else "right" for n in range(len(table.headers))]
+    aligned = ["left" if column in table.left else "right" for column in range(len(table.headers))]
     return tabulate(
         [[escape(str(cell)) for cell in row] for row in table.cells],
         [escape(header) for header in table.headers],
@@ -56,6 +56,7 @@ def _one_line(text: str) -> str:
 
 
 def _markdown(text: str) -> str:
+    """The text on one line, escaped so that it is no markup. A _ inside a word needs no escape."""
     text = re.sub(r"([\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", _one_line(text))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -68,12 +69,14 @@ def _csv(table: Layout) -> str:
 
 
 def write_csv(out: TextIO, keys: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Write a header and the rows, one at a time, in a form that is safe in a spreadsheet."""
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(_inert, keys))
     writer.writerows([_inert(row[key]) for key in keys] for row in rows)
 
 
 def _flat(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The map with each inner map's items raised to the top, under keys such as "move_ms.max"."""
     flat = {}
     for key, value in data.items():
         if isinstance(value, Mapping):
@@ -84,7 +87,10 @@ def _flat(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _inert(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    """A value as a cell of CSV.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
     if isinstance(value, list | tuple | dict):
         value = json.dumps(value)
     if not isinstance(value, str):

@@ -15,6 +15,7 @@ from arena.server import uploads
 from arena.server.server_paths import hide_paths
 from arena.server.site import FAULTS_A_PAGE, Site
 from arena.store.authors import Authors
+from arena.store.database import Database
 from arena.store.links import Links
 from arena.store.roster import Roster, Version
 from arena.store.tournament import StoredTournament
@@ -24,7 +25,7 @@ _UPLOADS_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Summary:
+class AccountSummary:
     """An author's bot and uploads, as they are now."""
 
     public_name: str
@@ -35,19 +36,20 @@ class Summary:
     uploads: list[Upload]
     """Newest first."""
     ahead: dict[int, int]
-    """By each waiting upload's number: how many are before it in the queue."""
+    """For each waiting upload, by its number: how many are before it in the queue."""
     disk_used: int
     obstacle: str | None
     """Why they cannot upload just now."""
 
 
 def find_link(site: Site, secret: str) -> int | None:
+    """The number of the personal link with that secret, or None if no working link has it."""
     with site.quick_read() as database:
         return Links(database).find(secret)
 
 
 def open_account(site: Site, link: int) -> "Account | None":
-    """None if the link has been revoked or replaced."""
+    """The account that a link signs in to, or None if the link has been revoked or replaced."""
     with site.quick_read() as database:
         number = Links(database).author_of(link)
         if number is None:
@@ -58,31 +60,36 @@ def open_account(site: Site, link: int) -> "Account | None":
 
 @dataclass(frozen=True)
 class Account:
-    """Its methods raise InputError for what is not this author's, as for what does not exist."""
+    """One author's view of their own bot, uploads, logs and faults.
+
+    Its methods raise the same InputError for what is another's as for what does not exist.
+    """
 
     site: Site
     number: int
     name: str
     bot: str
 
-    def summary(self) -> Summary:
-        contest = self.site.contest
+    def summary(self) -> AccountSummary:
         with self._open() as (stored, bot):
-            database, obstacle = stored.database, None
-            try:
-                uploads.check_allowed(contest, database, self.number)
-            except uploads.NotQueuedError as error:
-                obstacle = str(error)
-            field = [stored.plan.entrants[n] for n in stored.entrants.current()]
-            return Summary(
-                public_names(database)[bot] if self.site.anonymous else bot,
-                Roster(database).versions(bot),
-                next((it.version for it in field if it.name == bot and len(field) > 1), None),
-                Uploads(database).newest(self.number, _UPLOADS_SHOWN),
-                {it.number: place for place, it in enumerate(Uploads(database).waiting())},
-                Uploads(database).disk_used(self.number),
-                obstacle,
+            database = stored.database
+            queue = Uploads(database)
+            return AccountSummary(
+                public_name=public_names(database)[bot] if self.site.anonymous else bot,
+                versions=Roster(database).versions(bot),
+                playing=_version_in_play(stored, bot),
+                uploads=queue.newest(self.number, _UPLOADS_SHOWN),
+                ahead={upload.number: index for index, upload in enumerate(queue.waiting())},
+                disk_used=queue.disk_used(self.number),
+                obstacle=self._obstacle(database),
             )
+
+    def _obstacle(self, database: Database) -> str | None:
+        try:
+            uploads.check_allowed(self.site.contest, database, self.number)
+        except uploads.NotQueuedError as error:
+            return str(error)
+        return None
 
     def upload(self, number: int) -> Upload:
         with self.site.quick_read() as database:
@@ -99,28 +106,32 @@ class Account:
         return versions[number - 1]
 
     def code(self, version: int) -> bytes:
-        """As a zip."""
+        """That version's files, as a zip."""
         return zipped(self.site.contest.folder.copies.contents(self.version(version).digest))
 
     def log(self, version: int) -> str:
-        self.version(version)
+        """What that version printed, leg by leg."""
+        self.version(version)  # Raises if there is no such version.
         with self._open() as (stored, bot):
-            legs = [leg for n in _entrants(stored, bot, version) for leg in log_rows(stored, n)]
-        return (
-            self._without_paths(layouts.log_text(legs) or "It has no output that is kept.") + "\n"
-        )
+            entrants = _entrants(stored, bot, version)
+            legs = [leg for entrant in entrants for leg in log_rows(stored, entrant)]
+        text = layouts.log_text(legs) or "It has no output that is kept."
+        return self._without_paths(text) + "\n"
 
     def faults(self, version: int) -> list[Fault]:
-        """The newest, first."""
+        """That version's latest faults, newest first, with their details."""
         with self._open() as (stored, bot):
             faults = [
                 fault
                 for entrant in _entrants(stored, bot, version)
                 for fault, _ in stored.faults.read(stored.plan, entrant)[-FAULTS_A_PAGE:]
             ]
-        return [replace(it, detail=self._without_paths(it.detail)) for it in reversed(faults)]
+        return [
+            replace(fault, detail=self._without_paths(fault.detail)) for fault in reversed(faults)
+        ]
 
     def fault_file(self, match: int, number: int) -> str:
+        """The text of the file that reproduces the fault `match`.`number`."""
         with self._open() as (stored, bot):
             for entrant in _entrants(stored, bot):
                 for fault, record in stored.faults.read(stored.plan, entrant, match - 1):
@@ -131,7 +142,10 @@ class Account:
 
     @contextmanager
     def _open(self) -> Iterator[tuple[StoredTournament, str]]:
-        """With the bot's name in that same view, since names can be changed, and swapped."""
+        """Open the tournament for reading, and give the bot's name at that same moment.
+
+        `self.bot` may be out of date: since it was read, that name may have gone to another's bot.
+        """
         contest = self.site.contest
         with contest.folder.database() as database, database.transaction(write=False):
             bot = Authors(database).get(self.number).bot
@@ -142,5 +156,17 @@ class Account:
 
 
 def _entrants(stored: StoredTournament, bot: str, version: int | None = None) -> list[int]:
-    entrants = enumerate(stored.plan.entrants)
-    return [n for n, it in entrants if it.name == bot and version in (None, it.version)]
+    """The numbers of the bot's entrants: of one version, or of all."""
+    return [
+        number
+        for number, entrant in enumerate(stored.plan.entrants)
+        if entrant.name == bot and version in (None, entrant.version)
+    ]
+
+
+def _version_in_play(stored: StoredTournament, bot: str) -> int | None:
+    """The bot's version that is in the field. None if it has none, or has nobody to play."""
+    field = [stored.plan.entrants[number] for number in stored.entrants.current()]
+    if len(field) < 2:
+        return None
+    return next((entrant.version for entrant in field if entrant.name == bot), None)

@@ -21,11 +21,14 @@ from arena.text import printable
 
 _log = logging.getLogger(__name__)
 _SMALLEST_FILE = 512
-"""What a file counts as at least, so that thousands of empty ones are not free."""
+"""In bytes. A file counts as at least this, so that thousands of empty ones are not free."""
 
 
 def take_in(contest: Contest, number: int) -> None:
-    """It may be killed at any point and called again: the upload is settled once."""
+    """Try the upload of that number, and accept or refuse it.
+
+    It may be killed at any point and called again: the upload is still settled only once.
+    """
     with contest.folder.database() as database:
         Uploads(database).begin_trial(number)
         if not (upload := _if_waiting(database, number)):
@@ -36,7 +39,8 @@ def take_in(contest: Contest, number: int) -> None:
             setup.game = plan.game
             try:
                 bot = _unpack(contest, database, setup, upload)
-                _disk_needed(contest, database, setup, upload, bot)
+                # Before a trial is spent on it. `_accept` checks again, with the build.
+                _check_disk(contest, database, setup, upload, bot)
                 if problem := try_bots(setup, [bot])[0].problem:
                     raise BotError(problem)
                 _accept(contest, database, setup, upload, bot)
@@ -45,12 +49,14 @@ def take_in(contest: Contest, number: int) -> None:
 
 
 def refuse(contest: Contest, number: int, reason: str) -> None:
+    """Record why an upload is refused, and delete its file, unless it is already settled."""
     with contest.folder.database() as database, database.transaction():
         if not (upload := _if_waiting(database, number)):
             return
         bot = Authors(database).get(upload.author).bot
-        for last in Roster(database).versions(bot)[-1:]:
-            reason += f"\nThe last good version, {bot}@{last.version}, stays." * last.active
+        versions = Roster(database).versions(bot)
+        if versions and versions[-1].active:
+            reason += f"\nThe last good version, {bot}@{versions[-1].version}, stays."
         reason = hide_paths(printable(reason), contest.folder.path)
         Uploads(database).refuse(number, reason)
         Authors(database).set_error(bot, reason)
@@ -64,7 +70,10 @@ def _if_waiting(database: Database, number: int) -> Upload | None:
 
 
 def _unpack(contest: Contest, database: Database, setup: Setup, upload: Upload) -> ResolvedBot:
-    """Into this process's own folder, where it is built too, so that no build waits for another."""
+    """Unpack the upload, or find the earlier version that it goes back to.
+
+    It is unpacked and built in this process's own folder, so that no build waits for another.
+    """
     name = Authors(database).get(upload.author).bot
     if upload.back_to is not None:
         return of_version(Roster(database).versions(name)[upload.back_to - 1])
@@ -76,32 +85,39 @@ def _unpack(contest: Contest, database: Database, setup: Setup, upload: Upload) 
     return replace(bot, name=name)  # Whatever its bot.toml says.
 
 
-def _disk_needed(
+def _check_disk(
     contest: Contest, database: Database, setup: Setup, upload: Upload, bot: ResolvedBot
 ) -> int:
-    """With its build, once it has one. Raises NotQueuedError if the author has no room for it."""
+    """Return the bytes that the bot adds to its author's disk, with its build if it has one yet.
+
+    Raises NotQueuedError if the author has no room for them.
+    """
     versions = Roster(database).versions(Authors(database).get(upload.author).bot)
-    if any(it.digest == bot.digest for it in versions):
+    if any(version.digest == bot.digest for version in versions):
         return 0
     paths = _paths(setup.scratch.source(bot.digest), setup.scratch.built(bot.digest))
     size = sum(
-        _SMALLEST_FILE if it.is_dir() else max(it.stat().st_size, _SMALLEST_FILE) for it in paths
+        _SMALLEST_FILE if path.is_dir() else max(path.stat().st_size, _SMALLEST_FILE)
+        for path in paths
     )
     uploads.check_disk(contest, Uploads(database).disk_used(upload.author, upload.number), size)
     return size
 
 
 def _paths(*folders: Path) -> list[Path]:
+    """Every file and folder within these folders, without symbolic links."""
     return [path for folder in folders for path in folder.rglob("*") if not path.is_symlink()]
 
 
 def _accept(
     contest: Contest, database: Database, setup: Setup, upload: Upload, bot: ResolvedBot
 ) -> None:
-    size = _disk_needed(contest, database, setup, upload, bot)
+    """Keep the bot's copy and enter it in the league, unless the upload is already settled."""
+    size = _check_disk(contest, database, setup, upload, bot)
     setup.keep(bot.digest)
     kept = contest.folder.copies.source(bot.digest)
-    for path in (*_paths(kept), kept, kept.parent):  # The uploaded file is about to go.
+    # The uploaded file is about to be deleted, so the copy must first be safely on disk.
+    for path in (*_paths(kept), kept, kept.parent):
         uploads.flush(path)
     with database.transaction():
         if not _if_waiting(database, upload.number):

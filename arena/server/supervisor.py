@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
+from typing import NamedTuple
 
 from arena.api import tournaments
 from arena.api.setup import open_setup
@@ -19,19 +20,36 @@ from arena.store.uploads import Upload, Uploads
 from arena.units import show_duration
 
 _log = logging.getLogger(__name__)
+
+# All times are in seconds.
 _TICK = 0.1
+_PAUSE_AFTER_ERROR = 5.0
+_FIRST_PAUSE = 1.0
+"""Before a runner that died is started again. It doubles at each death, up to the longest."""
 _LONGEST_PAUSE = 60.0
 _STEADY = 30.0
-"""Seconds. A runner that has lasted this long is started again without a long pause."""
-_AT_ONCE, _SLOW, _MOST_AT_ONCE = 2, 10.0, 8
-"""Two uploads are tried at once. One that takes over ten seconds makes room for another."""
-_TRIES_IF_FAILING, _TRIES_IF_KILLED = 3, 10
+"""If a runner lasted this long before it died, the pause goes back to the first."""
+_AT_ONCE = 2
+"""How many uploads are tried at once, not counting slow ones."""
+_SLOW = 10.0
+"""A trial that has taken this long makes room for another."""
+_MOST_AT_ONCE = 8
+"""How many uploads are tried at once, slow ones included."""
+_TRIES_IF_KILLED = 10
+_TRIES_IF_FAILING = 3
 _PAUSE_IF_FAILING = 10.0
-"""Seconds, in which the cause, such as a full disk, may pass."""
+"""Before a trial that failed is run again, so that the cause, such as a full disk, may pass."""
+
+
+class _Retry(NamedTuple):
+    """When an upload whose trial's process died may be tried again."""
+
+    deaths: int = 0
+    due: float = 0.0
 
 
 def play(contest: Contest) -> None:
-    """The runner: it plays the rolling tournament until it is stopped."""
+    """Play the rolling tournament until stopped. This is what the runner's process does."""
     run = tournaments.RunRequest(Length(deadline=inf), contest.cluster, lambda _: None)
     with (
         contest.folder.tournament(contest.tournament) as stored,
@@ -41,22 +59,24 @@ def play(contest: Contest) -> None:
 
 
 class Supervisor:
-    """Starts those processes, and starts them again when they die."""
+    """Starts the runner and the trials, and starts them again when they die."""
 
     def __init__(self, contest: Contest) -> None:
         self.stopped_at: float | None = None
-        """When play stopped, until the runner is playing again."""
+        """When the runner died. None while it is playing."""
         self._contest = contest
         self._runner: Child | None = None
-        self._runner_due, self._pause = 0.0, 1.0
+        self._runner_due = 0.0
+        self._pause = _FIRST_PAUSE
         self._trials: dict[int, tuple[Upload, Child]] = {}
-        """By author, so that each one's uploads are settled in order."""
-        self._deaths: dict[int, tuple[int, float]] = {}
-        """By upload: how many of its trials have died, and when the next may start."""
+        """By author. Each has one trial at a time, so that their uploads are settled in order."""
+        self._retries: dict[int, _Retry] = {}
+        """By the upload's number."""
         self._ending = threading.Event()
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Supervise in a thread while the block runs, and then end every process."""
         uploads.remove_strays(self._contest)
         thread = threading.Thread(target=self._watch, daemon=True)
         thread.start()
@@ -66,7 +86,8 @@ class Supervisor:
             self._ending.set()
             thread.join()
             children = [child for _, child in self._trials.values()]
-            children += [self._runner] if self._runner else []
+            if self._runner:
+                children.append(self._runner)
             for child in children:
                 child.dismiss()
             for child in children:
@@ -83,33 +104,40 @@ class Supervisor:
                         self._start_trials(database)
             except Exception as error:  # Such as a full disk, which may pass.
                 _log.warning("%s", hide_paths(str(error), self._contest.folder.path))
-                self._ending.wait(5)
+                self._ending.wait(_PAUSE_AFTER_ERROR)
 
     def _keep_playing(self) -> None:
-        now, contest = time.monotonic(), self._contest
+        """Start the runner if it is due, and notice when it dies or is playing again."""
+        now = time.monotonic()
+        contest = self._contest
         if self._runner is None:
             if now >= self._runner_due:
                 self._runner = Child(play, contest)
         elif self._runner.exit_code() is not None:
             if now - self._runner.started > _STEADY:
-                self._pause = 1.0
+                self._pause = _FIRST_PAUSE
             self.stopped_at = self.stopped_at or time.time()
             _log.warning("Play has stopped. It starts again in %s.", show_duration(self._pause))
-            self._runner, self._runner_due = None, now + self._pause
+            self._runner = None
+            self._runner_due = now + self._pause
             self._pause = min(2 * self._pause, _LONGEST_PAUSE)
         elif self.stopped_at and contest.folder.lock.is_running(contest.tournament):
             self.stopped_at = None
 
     def _collect_trials(self) -> None:
+        """Forget the trials that have ended. If one died, plan another or refuse its upload."""
         for upload, child in list(self._trials.values()):
             if (code := child.exit_code()) is None:
                 continue
             del self._trials[upload.author]
-            deaths = self._deaths.pop(upload.number, (0, 0))[0] + 1
-            if code and deaths < (_TRIES_IF_KILLED if code < 0 else _TRIES_IF_FAILING):
-                pause = 0 if code < 0 else _PAUSE_IF_FAILING * deaths
-                self._deaths[upload.number] = deaths, time.monotonic() + pause
-            elif code:
+            deaths = self._retries.pop(upload.number, _Retry()).deaths + 1
+            if code == 0:
+                continue
+            was_killed = code < 0
+            if deaths < (_TRIES_IF_KILLED if was_killed else _TRIES_IF_FAILING):
+                pause = 0 if was_killed else _PAUSE_IF_FAILING * deaths
+                self._retries[upload.number] = _Retry(deaths, due=time.monotonic() + pause)
+            else:
                 reason = (
                     f"The server failed {deaths} times while trying it, which may not be the bot's"
                     " fault. Send it again, and tell the organiser if this repeats."
@@ -117,12 +145,16 @@ class Supervisor:
                 intake.refuse(self._contest, upload.number, reason)
 
     def _start_trials(self, database: Database) -> None:
-        now, busy = time.monotonic(), set(self._trials)
+        """Start trials of waiting uploads, oldest first, while there is room."""
+        now = time.monotonic()
+        busy_authors = set(self._trials)
         for upload in Uploads(database).waiting():
             ages = [now - child.started for _, child in self._trials.values()]
-            if len(ages) >= _MOST_AT_ONCE or sum(age < _SLOW for age in ages) >= _AT_ONCE:
+            not_yet_slow = [age for age in ages if age < _SLOW]
+            if len(ages) >= _MOST_AT_ONCE or len(not_yet_slow) >= _AT_ONCE:
                 return
-            if upload.author not in busy and now >= self._deaths.get(upload.number, (0, 0))[1]:
+            is_due = now >= self._retries.get(upload.number, _Retry()).due
+            if is_due and upload.author not in busy_authors:
                 child = Child(intake.take_in, self._contest, upload.number)
                 self._trials[upload.author] = upload, child
-            busy.add(upload.author)
+            busy_authors.add(upload.author)

@@ -11,7 +11,8 @@ from typing import IO
 
 from arena.errors import ArenaError
 from arena.reports.notices import upload_too_large
-from arena.server.contest import Contest, show_moment
+from arena.server.closing_time import show_moment
+from arena.server.contest import Contest
 from arena.store.authors import Authors
 from arena.store.database import Database
 from arena.store.roster import Roster
@@ -19,11 +20,14 @@ from arena.store.uploads import Upload, Uploads
 from arena.text import count, tidy_text
 from arena.units import show_size
 
+_MINUTE = 60
 _DAY = 86400
 _LONGEST_FILENAME = 120  # In bytes.
 
 
 class Reason(Enum):
+    """Why an upload is not queued. The site answers each with an HTTP status of its own."""
+
     UNUSABLE = auto()
     NOT_ALLOWED = auto()
     TOO_LARGE = auto()
@@ -43,12 +47,12 @@ def too_large(limit: int) -> NotQueuedError:
 
 
 def folder_of(contest: Contest) -> Path:
-    """Where uploads wait."""
+    """The folder where uploaded files wait for their trials."""
     return contest.folder.data / "uploads"
 
 
 def add_file(contest: Contest, author: int, filename: str, stream: IO[bytes]) -> Upload:
-    """When this returns, the upload is safely on disk."""
+    """Save an uploaded file and queue it. When this returns, it is safely on disk."""
     filename = _plain_filename(filename)
     with contest.folder.database() as database:
         check_allowed(contest, database, author)
@@ -62,7 +66,9 @@ def add_file(contest: Contest, author: int, filename: str, stream: IO[bytes]) ->
             with database.transaction():
                 check_allowed(contest, database, author)  # Again, for two that come at once.
                 check_disk(contest, Uploads(database).disk_used(author), size)
-                return Uploads(database).add(author, filename, file.name, None, size)
+                return Uploads(database).add(
+                    author, filename, file=file.name, back_to=None, size=size
+                )
         except BaseException:
             file.unlink(missing_ok=True)
             raise
@@ -72,20 +78,24 @@ def add_going_back(contest: Contest, author: int, version: int) -> Upload:
     """Queue an earlier version, to be tried and entered again as the newest."""
     with contest.folder.database() as database, database.transaction():
         check_allowed(contest, database, author)
-        if not 0 < version < len(Roster(database).versions(Authors(database).get(author).bot)):
+        versions = Roster(database).versions(Authors(database).get(author).bot)
+        if not 0 < version < len(versions):
             raise NotQueuedError(Reason.UNUSABLE, f"Version {version} is not an earlier one.")
-        return Uploads(database).add(author, f"version {version}", None, version, 0)
+        return Uploads(database).add(
+            author, f"version {version}", file=None, back_to=version, size=0
+        )
 
 
 def check_allowed(contest: Contest, database: Database, author: int) -> None:
     """Raise NotQueuedError if the author may not upload anything now."""
-    settings, uploads = contest.settings, Uploads(database)
+    settings = contest.settings
+    uploads = Uploads(database)
     if contest.closes and contest.closed:
         raise NotQueuedError(
             Reason.NOT_ALLOWED, f"Uploads closed on {show_moment(contest.closes)}."
         )
     check_in_league(database, Authors(database).get(author).bot)
-    waiting = sum(it.author == author for it in uploads.waiting())
+    waiting = sum(upload.author == author for upload in uploads.waiting())
     if waiting >= settings.uploads_waiting:
         raise NotQueuedError(
             Reason.TOO_SOON,
@@ -94,7 +104,8 @@ def check_allowed(contest: Contest, database: Database, author: int) -> None:
         )
     times = uploads.times_since(author, time.time() - _DAY)
     if len(times) >= settings.uploads_per_day:
-        next_at = show_moment(times[-settings.uploads_per_day] + _DAY + 60)
+        # The time is shown without its seconds, so a minute is added to be on the safe side.
+        next_at = show_moment(times[-settings.uploads_per_day] + _DAY + _MINUTE)
         raise NotQueuedError(
             Reason.TOO_SOON,
             f"The limit is {count(settings.uploads_per_day, 'upload')} a day."
@@ -103,16 +114,20 @@ def check_allowed(contest: Contest, database: Database, author: int) -> None:
 
 
 def check_in_league(database: Database, bot: str) -> None:
-    """An upload would undo the organiser's decision, since entering a bot ends its retirement."""
-    for newest in Roster(database).versions(bot)[-1:]:
-        if not newest.active:
-            done = "disqualified" if newest.disqualified else "retired"
-            raise NotQueuedError(
-                Reason.NOT_ALLOWED, f"The organiser has {done} your bot. Only they can undo that."
-            )
+    """Raise NotQueuedError if the organiser has retired or disqualified the bot.
+
+    Entering a bot ends its retirement, so an upload would undo the organiser's decision.
+    """
+    versions = Roster(database).versions(bot)
+    if versions and not versions[-1].active:
+        done = "disqualified" if versions[-1].disqualified else "retired"
+        raise NotQueuedError(
+            Reason.NOT_ALLOWED, f"The organiser has {done} your bot. Only they can undo that."
+        )
 
 
 def check_disk(contest: Contest, used: int, size: int) -> None:
+    """Raise NotQueuedError if an author who has `used` bytes has no room for `size` more."""
     if used + size > (most := contest.settings.author_disk):
         raise NotQueuedError(
             Reason.TOO_LARGE,
@@ -127,7 +142,7 @@ def remove_strays(contest: Contest) -> None:
     folder_of(contest).mkdir(exist_ok=True)
     flush(contest.folder.data)
     with contest.folder.database() as database:
-        wanted = {it.file for it in Uploads(database).waiting()}
+        wanted = {upload.file for upload in Uploads(database).waiting()}
     for file in folder_of(contest).iterdir():
         if file.name not in wanted:
             file.unlink(missing_ok=True)
@@ -143,6 +158,7 @@ def flush(path: Path) -> None:
 
 
 def _save(stream: IO[bytes], file: Path) -> int:
+    """Write the stream to a new file, safely on disk, and return its size."""
     with file.open("xb") as out:
         shutil.copyfileobj(stream, out)
     flush(file)
@@ -151,7 +167,7 @@ def _save(stream: IO[bytes], file: Path) -> int:
 
 
 def _plain_filename(given: str) -> str:
-    """Without folders, and short. Its end is kept, since the extension says what it is."""
+    """The file's name without its folders. A long one loses its start, and keeps its extension."""
     name = tidy_text(re.split(r"[/\\]", given)[-1]).replace("\\", "_")
     if not name.strip("."):
         raise NotQueuedError(Reason.UNUSABLE, "Choose a file: a script, or a zip or tar archive.")

@@ -15,10 +15,11 @@ from arena.server.uploads import NotQueuedError, Reason, too_large
 from arena.units import KB
 from arena.web import author, public, sign_in
 from arena.web.context import Served, render, served
+from arena.web.page_cache import PageCache
 
 _log = logging.getLogger(__name__)
 FORM_ALLOWANCE = 64 * KB
-"""What a form may hold beside its file."""
+"""How many bytes a form may hold beside its file."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none';"
     " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -34,15 +35,19 @@ _STATUSES = {
 
 
 class _Number(IntegerConverter):
-    regex = "[0-9]{1,15}"  # SQLite holds no larger one.
+    """A number in a route's path, short enough that SQLite can hold it."""
+
+    regex = "[0-9]{1,15}"
 
 
-def make_app(it: Served) -> Flask:
-    app, contest = Flask(__name__), it.site.contest
-    app.extensions.update(arena=it, page_cache=public.PageCache())
+def make_app(serving: Served) -> Flask:
+    app = Flask(__name__)
+    contest = serving.site.contest
+    app.extensions.update(arena=serving, page_cache=PageCache())
     app.config["MAX_CONTENT_LENGTH"] = contest.settings.upload_size + FORM_ALLOWANCE
     app.url_map.converters["number"] = _Number
-    app.url_map.merge_slashes = False  # Its redirect would name the host behind a proxy.
+    # Merging slashes redirects to a whole URL, which behind a proxy would name the wrong host.
+    app.url_map.merge_slashes = False
     sign_in.set_up(app, contest.key, contest.settings.sign_ins_per_minute)
     assets = Blueprint("assets", __name__, static_folder=str(ASSETS), static_url_path="/assets")
     for routes in (assets, public.routes, author.routes):
@@ -59,6 +64,7 @@ def _add_headers(response: Response) -> Response:
 
 
 def _explain(error: Exception) -> Response:
+    """Turn any error into an answer that shows no path and no traceback."""
     contest = served().site.contest
     if isinstance(error, RequestEntityTooLarge):
         error = too_large(contest.settings.upload_size)
@@ -66,7 +72,9 @@ def _explain(error: Exception) -> Response:
         return _refusal(_STATUSES[error.reason], str(error), "The upload is refused")
     if isinstance(error, HTTPException):
         response = _refusal(error.code or 500, error.description or "")
-        response.headers.extend(it for it in error.get_headers() if it[0] != "Content-Type")
+        response.headers.extend(
+            (name, value) for name, value in error.get_headers() if name != "Content-Type"
+        )
         return response
     if isinstance(error, InputError):
         return _refusal(404, hide_paths(str(error), contest.folder.path))
@@ -78,6 +86,7 @@ def _explain(error: Exception) -> Response:
 
 
 def _refusal(status: int, text: str, heading: str = "") -> Response:
+    """An error as JSON for the API, and otherwise as a page."""
     if request.path.startswith("/api/"):
         response = jsonify(error=text)
     elif status == 401:

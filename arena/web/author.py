@@ -11,22 +11,20 @@ from flask.typing import ResponseReturnValue
 
 from arena.server import uploads
 from arena.store.uploads import Upload
-from arena.web.context import render, served
+from arena.web.context import render_with_state, served
 from arena.web.downloads import attachment
 from arena.web.sign_in import account, require_author
 
 routes = Blueprint("author", __name__)
 routes.before_request(require_author)
 _downloading: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+"""By author: held while one of their downloads is being made."""
 
 
 def _page(template: str, **values: Any) -> str:
-    standings = served().site.standings()
-    return render(
+    return render_with_state(
         template,
-        standings.names,
-        status=standings.status,
-        standings=standings,
+        served().site.state_of_play(),
         account=account(),
         token=session.get("token", ""),
         **values,
@@ -39,9 +37,10 @@ def _back_home() -> ResponseReturnValue:
 
 @routes.get("/me")
 def home() -> str:
-    it, site = account().summary(), served().site
-    rows = {row.version: row for row in site.all_versions().rows if row.bot == it.public_name}
-    return _page("author.html", it=it, rows=rows)
+    summary = account().summary()
+    every_version = served().site.all_versions().rows
+    rows = {row.version: row for row in every_version if row.bot == summary.public_name}
+    return _page("author.html", summary=summary, rows=rows)
 
 
 @routes.post("/me/uploads")
@@ -54,20 +53,23 @@ def upload() -> ResponseReturnValue:
 
 @routes.get("/me/versions/<number:version>")
 def version(version: int) -> str:
-    it = account().version(version)
-    return _page("version.html", version=it, faults=account().faults(version))
+    entered = account().version(version)
+    return _page("version.html", version=entered, faults=account().faults(version))
 
 
 @routes.post("/me/versions/<number:version>/go-back")
 def go_back(version: int) -> ResponseReturnValue:
-    account().version(version)
+    account().version(version)  # Raises if there is no such version.
     uploads.add_going_back(served().site.contest, account().number, version)
     return _back_home()
 
 
 @contextmanager
 def _one_download() -> Iterator[None]:
-    """A download can take seconds to make, and one author must not fill all the threads."""
+    """Let an author make only one download at a time.
+
+    One can take seconds to make, and a single author must not fill all the server's threads.
+    """
     lock = _downloading[account().number]
     if not lock.acquire(timeout=0.5):
         abort(429, "Your last download is still being made. Try again in a moment.")
@@ -109,9 +111,10 @@ def me_json() -> dict[str, Any]:
 
 @routes.post("/api/uploads")
 def upload_json() -> ResponseReturnValue:
-    """The request's body is the file."""
-    contest, filename = served().site.contest, request.args.get("filename", "")
-    return _as_json(uploads.add_file(contest, account().number, filename, request.stream)), 202
+    """Queue the file that is the request's body."""
+    filename = request.args.get("filename", "")
+    queued = uploads.add_file(served().site.contest, account().number, filename, request.stream)
+    return _as_json(queued), 202
 
 
 @routes.get("/api/uploads/<number:upload>")
@@ -119,6 +122,12 @@ def upload_state(upload: int) -> dict[str, Any]:
     return _as_json(account().upload(upload))
 
 
-def _as_json(it: Upload) -> dict[str, Any]:
-    outcome = {"bot": account().bot, "version": it.version, "new": it.new, "error": it.error}
-    return {"upload": it.number, "state": it.state.value, **outcome}
+def _as_json(upload: Upload) -> dict[str, Any]:
+    return {
+        "upload": upload.number,
+        "state": upload.state.value,
+        "bot": account().bot,
+        "version": upload.version,
+        "new": upload.new,
+        "error": upload.error,
+    }

@@ -8,8 +8,8 @@ from flask import current_app, url_for
 from jinja2 import PackageLoader
 
 from arena.reports.html import templating
-from arena.server.contest import show_moment
-from arena.server.site import Site
+from arena.server.closing_time import show_moment
+from arena.server.site import Site, StateOfPlay
 from arena.server.supervisor import Supervisor
 
 _TEMPLATES = templating.environment(PackageLoader("arena.web"))
@@ -30,11 +30,12 @@ class Served:
 
 
 def served() -> Served:
+    """What the application of the current request serves."""
     return cast(Served, current_app.extensions["arena"])
 
 
 @dataclass(frozen=True)
-class _Links:
+class _SiteLinks(templating.PageLinks):
     """The site's addresses, for the templates that it shares with the report."""
 
     bots: Collection[str]
@@ -43,7 +44,7 @@ class _Links:
         return url_for("assets.static", filename=path)
 
     def bot(self, name: str) -> str | None:
-        # In the query, since a name may be ".." or hold a slash.
+        # The name goes in the query and not in the path, since it may be ".." or hold a slash.
         return url_for("public.bot", name=name) if name in self.bots else None
 
     def replay(self, match: int, board: int) -> str | None:
@@ -51,11 +52,17 @@ class _Links:
 
 
 def render(template: str, bots: Collection[str] = (), **values: Any) -> str:
-    """`bots` are those that have a page."""
-    it = served()
+    """Render a page of the site. The names in `bots` become links to those bots' pages."""
+    serving = served()
+    values.setdefault("status", serving.site.overview.status)
     return _TEMPLATES.get_template(template).render(
-        links=_Links(bots),
-        contest=it.site.contest,
-        stopped_at=it.supervisor.stopped_at,
-        **{"status": it.site.overview.status, **values},
+        links=_SiteLinks(bots),
+        contest=serving.site.contest,
+        stopped_at=serving.supervisor.stopped_at,
+        **values,
     )
+
+
+def render_with_state(template: str, state: StateOfPlay, **values: Any) -> str:
+    """Render a page that shows the contest as it stands, with links to the ranked bots."""
+    return render(template, state.ranked_bots, status=state.status, state_of_play=state, **values)

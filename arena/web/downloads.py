@@ -4,7 +4,10 @@ from flask import Response
 
 
 def attachment(filename: str, content: str | bytes) -> Response:
-    """`filename` is the arena's own, in ASCII."""
+    """Answer with a text file, or with a zip if `content` is bytes.
+
+    `filename` must be in ASCII, and not come from a user.
+    """
     if isinstance(content, str):
         response = Response(content.encode(errors="backslashreplace"), mimetype="text/plain")
     else:

@@ -1,6 +1,7 @@
 """Runs the site on Waitress, with the processes that try uploads and play."""
 
 import logging
+import os
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -19,7 +20,8 @@ from arena.api.entering.invitations import DEFAULT_HOST, DEFAULT_PORT, read_url
 from arena.api.folder import LeagueFolder
 from arena.api.league import League
 from arena.errors import ArenaError, InputError
-from arena.server.contest import open_contest, show_moment
+from arena.server.closing_time import show_moment
+from arena.server.contest import open_contest
 from arena.server.site import Site
 from arena.server.supervisor import Supervisor
 from arena.server.uploads import too_large
@@ -28,8 +30,10 @@ from arena.web.app import make_app
 from arena.web.context import Served
 
 _log = logging.getLogger(__name__)
-_THREADS, _CONNECTIONS = 8, 400
+_THREADS = 8
+_CONNECTIONS = 400
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+"""The hosts that mean "listen on every address", each with the loopback address to show for it."""
 
 
 def serve(
@@ -55,10 +59,18 @@ def serve(
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         contest = stack.enter_context(
-            open_contest(LeagueFolder(league.folder), settings, closes, cluster, title, seed)
+            open_contest(
+                LeagueFolder(league.folder),
+                settings,
+                closes=closes,
+                cluster=cluster,
+                title=title,
+                seed=seed,
+            )
         )
         site = Site(contest, stack.enter_context(contest.folder.database()), anonymous)
-        address, supervisor = _address_of(listener), Supervisor(contest)
+        address = _address_of(listener)
+        supervisor = Supervisor(contest)
         contest.remember_url(url or address)
         app = make_app(Served(site, supervisor, url or address, private))
         stack.enter_context(supervisor.running())
@@ -77,13 +89,12 @@ def _listen(host: str, port: int) -> socket.socket:
         raise InputError(f"--port must be from 0 to 65535, not {port}.")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server(
-            (socket.getaddrinfo(host, port, family)[0][4][0], port), family=family
-        )
+        *_, socket_address = socket.getaddrinfo(host, port, family)[0]
+        return socket.create_server((socket_address[0], port), family=family)
     except (socket.gaierror, UnicodeError):
         raise InputError(f"--host: {host!r} is not an address of this machine.") from None
     except OSError as error:
-        reason = (error.strerror or "").partition(" (")[0]
+        reason = os.strerror(error.errno) if error.errno else error
         raise ArenaError(
             f"The server cannot listen on {host}, port {port}: {reason}."
             " Choose another --host or --port."
@@ -97,17 +108,24 @@ def _address_of(listener: socket.socket) -> str:
 
 
 def run_waitress(app: Flask, listener: socket.socket, url: str | None, upload_size: int) -> None:
-    class Refusal(ErrorTask):
+    """Answer requests on `listener` until KeyboardInterrupt."""
+
+    class ExplainedError(ErrorTask):
+        """Gives the arena's own words when Waitress refuses a body as too large."""
+
         def execute(self) -> None:
             if isinstance(error := getattr(self.request, "error", None), RequestEntityTooLarge):
                 error.body = str(too_large(upload_size))
             super().execute()
 
-    class Channel(HTTPChannel):
-        error_task_class = Refusal
+    class ExplainingChannel(HTTPChannel):
+        error_task_class = ExplainedError
 
     # Any burst of readers has Waitress warn that requests are queued.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    proxy_headers = {"x-forwarded-proto"}
+    if url:  # Without --url there is no proxy, so a client could claim to be at any address.
+        proxy_headers.add("x-forwarded-for")
     connections: dict[int, Any] = {}
     server: Any = create_server(
         app,
@@ -122,11 +140,11 @@ def run_waitress(app: Flask, listener: socket.socket, url: str | None, upload_si
         # Waitress cuts off a larger body unread. A smaller one gets a proper page from Flask.
         max_request_body_size=2 * upload_size + MB,
         url_prefix=urlsplit(url or "").path,
-        # A proxy on this machine says who its client is. Without --url there is no proxy to ask.
+        # Only a proxy on this machine is believed.
         trusted_proxy="::1" if listener.family == socket.AF_INET6 else "127.0.0.1",
-        trusted_proxy_headers={"x-forwarded-proto", *(["x-forwarded-for"] if url else [])},
+        trusted_proxy_headers=proxy_headers,
     )
-    server.channel_class = Channel
+    server.channel_class = ExplainingChannel
     try:
         server.run()  # It returns at KeyboardInterrupt.
     finally:

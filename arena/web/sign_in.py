@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from collections import deque
+from datetime import timedelta
 from hashlib import sha256
 from ipaddress import IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
@@ -19,7 +20,10 @@ from arena.web.context import render, served
 
 routes = Blueprint("sign_in", __name__)
 _MINUTE = 60
+_COOKIE_LIFETIME = timedelta(days=180)
 _MOST_ADDRESSES = 10_000
+_LONGEST_ADDRESS = 100
+"""In characters. A proxy may pass on any text as its client's address."""
 
 
 class FailedAttempts:
@@ -31,31 +35,39 @@ class FailedAttempts:
         self._lock = threading.Lock()
 
     def add(self, address: str, now: float) -> bool:
-        """Return whether the address is still within its limit."""
+        """Count a failure, and return whether the address is still within its limit."""
         with self._lock:
-            times = self._times.pop(key := _network_of(address), deque())
-            self._times[key] = times  # Last, so that the longest unseen is the first to go.
+            network = _network_of(address)
+            # Move it to the dict's end, so that the network unseen for longest is the first.
+            times = self._times.pop(network, deque())
+            self._times[network] = times
             if len(self._times) > _MOST_ADDRESSES:
                 del self._times[next(iter(self._times))]
             while times and times[0] <= now - _MINUTE:
                 times.popleft()
-            if within := len(times) < self._most:
-                times.append(now)
-            return within
+            if len(times) >= self._most:
+                return False
+            times.append(now)
+            return True
 
 
 def _network_of(address: str) -> str:
-    """One IPv6 machine has a whole /64 to choose its address from."""
+    """What failures are counted by: an IPv4 address, or the /64 network of an IPv6 address.
+
+    One IPv6 machine has a whole /64 to choose its address from.
+    """
     try:
         parsed = ip_address(address)
     except ValueError:
-        return address[:100]
+        return address[:_LONGEST_ADDRESS]
     if isinstance(parsed, IPv6Address):
         return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))
     return address
 
 
 class _Cookies(SecureCookieSessionInterface):
+    """Fits the cookie to the address that readers see, which may be a proxy's."""
+
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure or served().url.startswith("https:")
 
@@ -64,6 +76,7 @@ class _Cookies(SecureCookieSessionInterface):
 
 
 def set_up(app: Flask, key: str, sign_ins_per_minute: int) -> None:
+    """Give the application its cookies, its sign-in routes and its check of forms' origins."""
     app.session_interface = _Cookies()
     app.config.update(
         SECRET_KEY=key,
@@ -72,7 +85,7 @@ def set_up(app: Flask, key: str, sign_ins_per_minute: int) -> None:
         SESSION_COOKIE_HTTPONLY=True,
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=180 * 86400,
+        PERMANENT_SESSION_LIFETIME=_COOKIE_LIFETIME,
     )
     app.extensions["failed_attempts"] = FailedAttempts(sign_ins_per_minute)
     app.before_request(_refuse_other_sites)
@@ -84,7 +97,10 @@ def _is_a_change() -> bool:
 
 
 def _refuse_other_sites() -> None:
-    """This also covers signing in, when there is no token yet."""
+    """Refuse a form that a browser sent from another site.
+
+    Unlike the check of a form's token, this also guards signing in, when there is no token yet.
+    """
     if not _is_a_change():
         return
     if source := request.headers.get("Sec-Fetch-Site"):
@@ -98,9 +114,10 @@ def _refuse_other_sites() -> None:
 
 
 def _link_of(secret: str) -> int:
-    """A true link works even from an address that is over the limit.
+    """The number of the link with that secret. Raises an HTTP error if there is none.
 
-    A class often shares one address, and one student must not be able to lock out the rest.
+    A true link works even from an address that is over the limit. A class often shares one
+    address, and one student must not be able to lock out the rest.
     """
     if (link := find_link(served().site, secret)) is not None:
         return link
@@ -115,7 +132,10 @@ def _link_of(secret: str) -> int:
 
 
 def require_author() -> None:
-    """Before a private route. The link is looked up each time, so revoking it acts at once."""
+    """Refuse the request unless it is from an author, by their cookie or their link's secret.
+
+    The link is looked up at every request, so that revoking it acts at once.
+    """
     bearer = request.authorization
     secret = bearer.token if bearer and bearer.type == "bearer" else None
     link = _link_of(secret) if secret else session.get("link")
@@ -130,8 +150,8 @@ def require_author() -> None:
 
 def account() -> Account:
     """The author whom `require_author` let in."""
-    it: Account = g.account
-    return it
+    signed_in: Account = g.account
+    return signed_in
 
 
 @routes.get(SIGN_IN)
@@ -141,8 +161,11 @@ def form() -> str:
 
 @routes.post(SIGN_IN)
 def exchange() -> ResponseReturnValue:
-    link = _link_of(request.form.get("link", "").rpartition("#")[2].strip())
-    if session.get("link") != link:  # Forms in other tabs keep working if it is the same.
+    """Exchange a personal link, or its secret alone, for a cookie."""
+    _, _, secret = request.form.get("link", "").rpartition("#")
+    link = _link_of(secret.strip())
+    # The same link again keeps its token, so that forms in other tabs still work.
+    if session.get("link") != link:
         session.clear()
         session.update(link=link, token=secrets.token_hex(16))
     session.permanent = True

@@ -41,6 +41,7 @@ rng = random.Random(1)
 
 
 def drawn_match(spec):
+    """A result with random payoffs, times and faults, and no moves."""
     seats, hands = range(spec.game.players), spec.game.units
     games = []
     for leg in range(spec.legs):
@@ -53,7 +54,7 @@ def drawn_match(spec):
     if rng.random() < 0.3:
         kind = rng.choice(list(FaultKind))
         where = (rng.choice(seats), rng.choice(seats), rng.randrange(len(spec.boards)))
-        what = (kind, "A line of a traceback.\n" * 50, f"hand {rng.randint(1, hands)}")
+        what = (kind, "".join(["A line of a traceback.\n"] * 50), f"hand {rng.randint(1, hands)}")
         faults = (FaultRecord(*where, *what, not kind.is_strike, 1, timing=Timing(1.1, 1.0, 0.01)),)
     times = tuple(bucket_counts(rng.lognormvariate(-6, 1) for _ in range(10)) for _ in seats)
     tally = {"hands": hands, "bid": hands / 2, "made 2": hands / 8, "set 3": hands / 16}
@@ -61,15 +62,16 @@ def drawn_match(spec):
 
 
 def rolling_league(folder, bots, matches, versions, **settings):
-    """New versions arrive evenly, and each table is drawn from the current ones."""
-    folder, chosen = LeagueFolder(folder), Settings(**settings)
+    """Make a rolling league. New versions arrive evenly, and tables are of the current ones."""
+    folder = LeagueFolder(folder)
     folder.create()
-    owners, numbered = [*range(bots), *rng.choices(range(bots), k=versions - bots)], Counter()
+    owners = [*range(bots), *rng.choices(range(bots), k=versions - bots)]
+    numbered = Counter()
     entrants = []
     for owner in owners:
         numbered[owner] += 1
         entrants.append(Entrant(f"bot{owner:03}", numbered[owner], str(rng.random())))
-    plan = make_plan(RollingPlan, chosen, entrants)
+    plan = make_plan(RollingPlan, Settings(**settings), entrants)
     with folder.database() as database:
         stored = add_tournament(database, plan, Goal())
         for match in range(matches):
@@ -84,27 +86,33 @@ def rolling_league(folder, bots, matches, versions, **settings):
 
 
 def played_out(game, chance, played):
+    """The game with random legal moves, so that it can be replayed."""
     state, choices = deal(game, chance), []
     while not state.is_terminal():
         legal = state.legal_actions()
         choice = 0 if "pass" in legal and rng.random() < 0.8 else rng.randrange(len(legal))
-        choices += [choice] * (len(legal) > 1)
+        if len(legal) > 1:  # A forced move is not stored.
+            choices.append(choice)
         state.apply(legal[choice])
     return replace(played, payoffs=tuple(state.payoffs()), choices=tuple(choices))
 
 
 def play_wanted_boards(folder):
+    """Give real moves to the boards that the report will replay."""
     with LeagueFolder(folder).tournament(None) as stored:
         profiles = reporting.gather(League(folder).results().status(), stored).profiles
-        it, boards = stored.plan, defaultdict(set)
-        most = MOST_HANDS // (it.game.units * it.game.players)
+        plan = stored.plan
+        boards = defaultdict(set)
+        most = MOST_HANDS // (plan.game.units * plan.game.players)
         for match, board in reporting.wanted_boards(profiles)[:most]:
             boards[match - 1].add(board - 1)
-        game = it.game.load()
+        game = plan.game.load()
         for match, wanted in boards.items():
             games = [
-                played_out(game, it.chance(match, g.board), g) if g.board in wanted else g
-                for g in stored.games(match)
+                played_out(game, plan.chance(match, played.board), played)
+                if played.board in wanted
+                else played
+                for played in stored.games(match)
             ]
             stored.database.query(
                 "UPDATE games SET packed = ? WHERE match = ?", [pack_games(games), match]
@@ -123,9 +131,9 @@ def measure(folder):
     sizes = [path.stat().st_size for path in out.rglob("*") if path.is_file()]
     print(f"{status.bots} bots, {status.players} seats, {status.matches_done:,} matches,", end=" ")
     print(f"{faults:,} faults")
-    print(f"{sum(sizes) / 1e6:.1f} MB in {len(sizes)} files (target: under 20 MB)")
+    print(f"{sum(sizes) / 1e6:.1f} MB in {len(sizes)} files")
     print(f"{len(list(out.glob('replays/*')))} boards to replay")
-    print(f"{wall:.1f} s, with {cpu:.1f} s of CPU (target: under 30 s)")
+    print(f"{wall:.1f} s, with {cpu:.1f} s of CPU")
 
 
 def main():
@@ -134,16 +142,16 @@ def main():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--versions", type=int)
     parser.add_argument("--keep", type=Path, help="keep the league here, or use the one kept here")
-    it = parser.parse_args()
+    options = parser.parse_args()
     logging.disable(logging.WARNING)  # About the drawn faults, and games not yet played out.
     with tempfile.TemporaryDirectory() as scratch:
-        folder = it.keep or Path(scratch)
+        folder = options.keep or Path(scratch)
         if not LeagueFolder(folder).exists():
-            settings = {"players": it.players, "rules": {"hands": it.hands}}
-            if it.versions:
-                rolling_league(folder, it.bots, it.matches, it.versions, **settings)
+            settings = {"players": options.players, "rules": {"hands": options.hands}}
+            if options.versions:
+                rolling_league(folder, options.bots, options.matches, options.versions, **settings)
             else:
-                synthetic_league(folder, it.bots, it.matches, drawn_match, **settings)
+                synthetic_league(folder, options.bots, options.matches, drawn_match, **settings)
             play_wanted_boards(folder)
         measure(folder)
 

@@ -1,4 +1,9 @@
-"""50 readers and 30 uploads at once, during play, with the default clocks. Give other counts."""
+"""Measures the site with many readers and uploads at once, during play, with the default clocks.
+
+    python -m tests.benchmarks.server_crowd [READERS UPLOADS]
+
+The default is 50 readers and 30 uploads.
+"""
 
 import itertools
 import sys
@@ -14,11 +19,13 @@ from tests.processes import wait_for
 from tests.web.servers import SOUND, Server, Visitor
 
 PAGES = ("/", "/api/leaderboard", "/bot?name=steady", "/matches", "/matches/1/1", "/start")
-PAUSE, MOST_SECONDS = 0.1, 600
+PAUSE = 0.1
+MOST_SECONDS = 600
 
 
 def main(readers, uploads, folder):
-    league, done = League(folder), threading.Event()
+    league = League(folder)
+    done = threading.Event()
     league.submit("sample:steady", "sample:random", "sample:bold", check=False)
     server = Server(folder, "--boards", 2, "--rule", "hands=5")
 
@@ -33,16 +40,18 @@ def main(readers, uploads, folder):
 
     try:
         links = league.invite(*(f"author {n}" for n in range(uploads)))
-        authors = [Visitor(server, it.link) for it in links]
+        authors = [Visitor(server, invitation.link) for invitation in links]
         wait_for(lambda: authors[0].get("/matches/1/1").status == 200, 300)
         before, began = league.results().status().matches_done, time.monotonic()
         with ThreadPoolExecutor(readers + uploads) as threads:
             reading = [threads.submit(read, n) for n in range(readers)]
             try:
-                sent = list(threads.map(lambda it: it.send(f"{SOUND}# {id(it)}"), authors))
+                sent = list(
+                    threads.map(lambda author: author.send(f"{SOUND}# {id(author)}"), authors)
+                )
                 outcomes = [
-                    author.outcome(it, MOST_SECONDS)
-                    for author, it in zip(authors, sent, strict=True)
+                    author.outcome(upload, MOST_SECONDS)
+                    for author, upload in zip(authors, sent, strict=True)
                 ]
             finally:
                 done.set()
@@ -53,7 +62,7 @@ def main(readers, uploads, folder):
     times, results = sorted(took for _, took in answers), league.results()
     print("readers' statuses:", dict(Counter(status for status, _ in answers)))
     print(f"their times: median {times[len(times) // 2]:.3f} s, longest {times[-1]:.2f} s")
-    print(f"uploads: {dict(Counter(it['state'] for it in outcomes))} in {seconds:.0f} s")
+    print(f"uploads: {dict(Counter(outcome['state'] for outcome in outcomes))} in {seconds:.0f} s")
     print(f"{len(league.bots()) - 3} of {uploads} are in the league")
     played = results.status().matches_done - before
     print(f"{played} matches meanwhile, {len(results.faults())} faults")

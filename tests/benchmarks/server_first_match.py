@@ -1,4 +1,7 @@
-"""From an accepted upload to its first match starting, in matches' time. Give the uploads."""
+"""Measures the wait from an upload's acceptance to its first match, against a match's length.
+
+python -m tests.benchmarks.server_first_match [UPLOADS]
+"""
 
 import random
 import statistics
@@ -19,17 +22,19 @@ def main(uploads, folder):
     league, rng = League(folder), random.Random(1)
     for name in SAMPLES * 3:
         league.submit(f"sample:{name}", name=f"{name} {len(league.bots())}", check=False)
-    server, started, waits = Server(folder), {}, []
+    server = Server(folder)
+    started = {}  # When each match began.
+    waits = []
 
     def note_starts(stored):
-        """A pairing is stored just as it goes to a worker."""
+        """Note the time of each new pairing, which is stored just as it goes to a worker."""
         for match in range(len(started), stored.goal().planned):
             started[match] = time.time()
 
     def first_start(stored, version):
         note_starts(stored)
         stored.reload()
-        entrants = [(it.name, it.version) for it in stored.plan.entrants]
+        entrants = [(entrant.name, entrant.version) for entrant in stored.plan.entrants]
         for match, table in zip(started, stored.pairings(), strict=False):
             if ("Ada", version) in [entrants[n] for n in table if n >= 0]:
                 return started[match]
@@ -56,4 +61,4 @@ def main(uploads, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(int([*sys.argv, 10][1]), Path(scratch, "league"))
+        main(int(sys.argv[1]) if sys.argv[1:] else 10, Path(scratch, "league"))

@@ -1,6 +1,8 @@
-"""The leaderboard page against a fixed page of its size on the same server, during play.
+"""Measures the leaderboard page against a fixed page of its size on the same server, during play.
 
-Give the boards (100,000), and a folder to keep the league in.
+    python -m tests.benchmarks.server_page [BOARDS [FOLDER]]
+
+The default is 100,000 boards. With a folder, the league is kept there for the next time.
 """
 
 import http.client
@@ -19,8 +21,12 @@ from arena.model.match import MatchResult, Played
 from arena.ratings.skill.updates import Skill
 from tests.web.servers import SOUND, Server, Visitor
 
-BOTS, SEATS, BOARDS_A_MATCH = 300, 5, 5
-READERS, SECONDS, REPEATS = 4, 3, 5
+BOTS = 300
+SEATS = 5
+BOARDS_A_MATCH = 5
+READERS = 4
+SECONDS = 3
+REPEATS = 5
 
 
 def make_league(folder, boards):
@@ -45,7 +51,7 @@ def make_league(folder, boards):
 
 
 def serve_with_a_fixed_page():
-    """`arena`, with one more route."""
+    """Run the `arena` command, with one more route in its site."""
     from arena.cli import main
     from arena.web import server
 
@@ -103,5 +109,5 @@ if __name__ == "__main__":
     if "serve" in sys.argv:
         serve_with_a_fixed_page()
     with tempfile.TemporaryDirectory() as scratch:
-        boards = int([*sys.argv, 100_000][1])
+        boards = int(sys.argv[1]) if sys.argv[1:] else 100_000
         main(boards, Path(sys.argv[2] if sys.argv[2:] else scratch) / str(boards))

@@ -1,6 +1,8 @@
-"""Uploads, with the server, its runner and its trials killed at random. Give the minutes.
+"""Checks that no upload is lost while the server, its runner and its trials are killed at random.
 
-Nothing is killed in the first and the last fifth but trials, so that a leak has time to show.
+    python -m tests.benchmarks.server_soak [MINUTES]
+
+In the first and the last fifth only trials are killed, so that a leak has time to show.
 """
 
 import random
@@ -16,7 +18,9 @@ import psutil
 from arena import League
 from tests.web.servers import SOUND, Server, Visitor
 
-AUTHORS, SECONDS_A_KILL, PAUSE = 6, 10, 1.0
+AUTHORS = 6
+SECONDS_A_KILL = 10
+PAUSE = 1.0
 
 
 def megabytes(processes):
@@ -29,15 +33,18 @@ def megabytes(processes):
 def main(minutes, folder):
     league, rng = League(folder), random.Random(1)
     server = Server(folder, "--boards", 2, "--rule", "hands=5", "--uploads-per-day", 10**6)
-    acknowledged, kills, statuses, memory = [], Counter(), Counter(), []
+    acknowledged, memory = [], []
+    kills, statuses = Counter(), Counter()
     try:
         links = league.invite(*(f"author {n}" for n in range(AUTHORS)))
-        authors, began = [Visitor(server, it.link) for it in links], time.monotonic()
+        authors = [Visitor(server, invitation.link) for invitation in links]
+        began = time.monotonic()
         while (share := (time.monotonic() - began) / (60 * minutes)) < 1:
             author, is_sound = rng.choice(authors), rng.random() < 0.8
             sent = author.send(f"{SOUND if is_sound else '1 / 0'}\n# {len(acknowledged)}")
-            acknowledged += [(author, sent, is_sound)] * (sent.status == 202)
-            statuses.update(it.status for it in (sent, author.get("/"), author.get("/me")))
+            if sent.status == 202:
+                acknowledged.append((author, sent, is_sound))
+            statuses.update(answer.status for answer in (sent, author.get("/"), author.get("/me")))
             memory.append((share, megabytes([server.process]), megabytes(server.children("play"))))
             if rng.random() < PAUSE / SECONDS_A_KILL:
                 victim = (
@@ -54,8 +61,9 @@ def main(minutes, folder):
         outcomes = [(author.outcome(sent, 300), sound) for author, sent, sound in acknowledged]
     finally:
         server.stop()
-    wrong = [it for it, sound in outcomes if it["new"] != sound]
-    results, versions = league.results(), sum(it.version for it in league.bots())
+    wrong = [outcome for outcome, sound in outcomes if outcome["new"] != sound]
+    results = league.results()
+    versions = sum(bot.version for bot in league.bots())
     print(f"killed: {dict(kills)}; statuses: {dict(statuses)}")
     print(f"{len(outcomes)} uploads acknowledged, {len(wrong)} with the wrong outcome", *wrong[:3])
     print(f"{sum(sound for _, sound in outcomes)} were sound, and made {versions} versions")
@@ -64,10 +72,10 @@ def main(minutes, folder):
         f"{status.matches_done} matches, {status.matches_void} void, {len(results.faults())} faults"
     )
     for share in (0.1, 0.2, 0.9, 1.0):
-        _, site, runner = [it for it in memory if it[0] <= share][-1]
+        _, site, runner = [reading for reading in memory if reading[0] <= share][-1]
         print(f"at {share:.0%}: the site {site} MB, the runner {runner} MB")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(float([*sys.argv, 20][1]), Path(scratch, "league"))
+        main(float(sys.argv[1]) if sys.argv[1:] else 20, Path(scratch, "league"))

@@ -6,7 +6,10 @@ from arena.api.folder import LeagueFolder
 from arena.api.reading import report as reporting
 
 SEED = "the-secret-seed-5f1c"
-MARKUP, CLIMBER, LONG = "</script><b>=x", "../a", "_é马$\\frac{$" + "W" * 53
+# Awkward names for bots.
+MARKUP = "</script><b>=x"
+CLIMBER = "../a"
+LONG = "_é马$\\frac{$".ljust(64, "W")
 RAISER = """
 from protocol import Bot, run
 

@@ -45,7 +45,8 @@ NAMES = ("Zoe Zephyr", "Yann Yarrow", "Xia Xylem")
 
 def stand_in(spec):
     """Each bot plays its parameter `pick`. One that picks 0 forfeits, with a telling answer."""
-    picks, games = [params.get("pick", 1) for params in spec.params], []
+    picks = [params.get("pick", 1) for params in spec.params]
+    games = []
     for leg in range(spec.legs):
         for number, board in enumerate(spec.boards):
             state, positions = deal(spec.game.load(), board.chance), board.positions(leg)
@@ -53,7 +54,9 @@ def stand_in(spec):
                 state.apply(picks[position])
             games.append(Played(leg, number, positions, tuple(state.moves), tuple(state.moves)))
     fault = FaultRecord(0, 0, 0, FaultKind.ILLEGAL, "PRIVATE", "", True, 2, move=0, answer="'ZZ'")
-    faults = tuple(replace(fault, position=n) for n, pick in enumerate(picks) if pick == 0)
+    faults = tuple(
+        replace(fault, position=position) for position, pick in enumerate(picks) if pick == 0
+    )
     return MatchResult(tuple(games), faults, (), ({}, {}), ({}, {}))
 
 
@@ -94,7 +97,7 @@ def test_the_front_page_says_what_the_tables_say(contest, tmp_path, page):
     assert last.no_interval in texts(page, "#leaderboard tbody tr:last-child td")
     page.click(f"#leaderboard a:has-text('{last.bot}')")
     page.wait_for_load_state()
-    forfeits = [str(it.forfeits) for it in results.versus() if it.bot == last.bot]
+    forfeits = [str(meeting.forfeits) for meeting in results.versus() if meeting.bot == last.bot]
     assert texts(page, "#versus td:last-child") == forfeits != ["0", "0"]
 
 
@@ -117,20 +120,22 @@ def test_a_rolling_report_has_a_page_for_each_bot_with_its_versions(contest, tmp
     assert texts(page, "#leaderboard td:has(.mark)") == [f"{NAMES[0]}@2 provisional"]
     page.click("#leaderboard td:has(.mark) a")
     page.wait_for_load_state()
-    rows = {it.version: it for it in results.leaderboard(all_versions=True) if it.bot == NAMES[0]}
+    rows = {
+        row.version: row for row in results.leaderboard(all_versions=True) if row.bot == NAMES[0]
+    }
     assert texts(page, "#versions td.name") == ["2 current provisional", "1"]
     assert texts(page, "#versions td:nth-child(2)") == [f"{rows[n].rating:.2f}" for n in (2, 1)]
     assert page.evaluate("document.querySelector('#versions img').naturalWidth") > 0
     assert "None." in page.text_content("#faults"), "its faults were version 1's"
     assert fits(page)
-    [profile] = [it for it in gather(contest).profiles if it.standing.bot == NAMES[0]]
+    [profile] = [bot for bot in gather(contest).profiles if bot.standing.bot == NAMES[0]]
     assert {rating for _, rating in profile.ratings} == {row.rating for row in rows.values()}
 
 
 def test_a_forfeit_is_still_shown_once_its_fault_is_dropped(contest, monkeypatch):
     monkeypatch.setattr(RollingPlan, "faults_kept", 1)
     results = contest.run(rolling=True, matches=6)
-    first, *_, last = sorted({it.match for it in results.seats() if it.forfeited})
+    first, *_, last = sorted({seat.match for seat in results.seats() if seat.forfeited})
     with opened(contest) as stored:
         for match, flag in ((first, "forfeit_unplaced"), (last, "absent")):
             for leg in rotations(stored, match, 2):
@@ -165,7 +170,7 @@ def test_a_disqualified_bot_is_in_no_ranking_and_its_seat_links_nowhere(contest,
     contest.disqualify(NAMES[0])
     site = results.report(tmp_path / "out").parent
     assert not any(NAMES[0] in text for name, text in files(site).items() if "replays/" not in name)
-    match = next(it.match for it in results.seats() if it.bot == NAMES[0])
+    match = next(seat.match for seat in results.seats() if seat.bot == NAMES[0])
     visit(page, min(site.glob(f"replays/{match}-*")))
     assert NAMES[0] in texts(page, "#totals td.name")
     assert texts(page, "#totals a") in ([NAMES[1]], [NAMES[2]])

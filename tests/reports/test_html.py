@@ -67,8 +67,10 @@ def test_names_are_never_file_names_or_markup(site):
 def test_every_link_leads_to_a_file_of_the_report(site):
     written = files(site)
     for name, text in written.items():
+        if not name.endswith(".html"):
+            continue
         links = re.findall(r'(?:href|src|srcset)="(?!data:)([^"#]+)', text)
-        for link in links if name.endswith(".html") else ():
+        for link in links:
             target = ((site / name).parent / unescape(link)).resolve()
             assert target.relative_to(site.resolve()).as_posix() in written
 
@@ -91,7 +93,9 @@ def test_the_leaderboard_sorts(league, site, page):
 def test_the_heat_map_reads_out_a_cell(league, site, page):
     results = league.results()
     first, second = (row.bot for row in results.leaderboard()[:2])
-    [lead] = [it.difference for it in results.versus() if (it.bot, it.opponent) == (first, second)]
+    [lead] = [
+        row.difference for row in results.versus() if (row.bot, row.opponent) == (first, second)
+    ]
     visit(page, site / "index.html")
     image = page.locator("#versus img")
     left, top, width, height = map(float, image.get_attribute("data-box").split())
@@ -196,13 +200,13 @@ def test_replays_are_each_bots_extremes_within_the_bounds(tmp_path, monkeypatch)
                 totals[game.match, game.board] = totals.get((game.match, game.board), 0) + payoff
         assert totals[profile.best[0].board] == max(totals.values())
         assert totals[profile.worst[0].board] == min(totals.values())
-        assert {it.board for it in (*profile.best, *profile.worst)} <= set(report.replays)
+        assert {scored.board for scored in (*profile.best, *profile.worst)} <= set(report.replays)
 
-    firsts = {it.board for bot in report.profiles for it in (bot.best[0], bot.worst[0])}
+    firsts = {scored.board for bot in report.profiles for scored in (bot.best[0], bot.worst[0])}
     monkeypatch.setattr(reporting, "REPLAY_BOARDS", len(firsts))
     assert set(gather(league).replays) == firsts
     monkeypatch.setattr(reporting, "REPLAY_BYTES", 4000)
-    assert 0 < sum(len(it.packed) for it in gather(league).replays.values()) <= 4000
+    assert 0 < sum(len(replay.packed) for replay in gather(league).replays.values()) <= 4000
     monkeypatch.setattr(reporting, "REPLAY_SECONDS", -1)
     assert len(gather(league).replays) == 1
 

@@ -40,7 +40,8 @@ class Lookalike(Game):
 def cards(page, selector):
     return page.eval_on_selector_all(
         selector,
-        "all => all.map(it => [...it.querySelectorAll('.card')].map(c => c.dataset.card).sort())",
+        "boxes => boxes.map(box =>"
+        " [...box.querySelectorAll('.card')].map(card => card.dataset.card).sort())",
     )
 
 
@@ -53,13 +54,14 @@ def show(page, folder, rotation, viewer="racehorse", fragment=""):
     """A made-up game, on a page that uses the shared templates as the server does."""
     template = environment().from_string(
         '{% extends "page.html" %}{% from "replays.html" import replay, replay_head %}'
-        "{% block head %}{{ replay_head(it, links) }}{% endblock %}"
-        "{% block main %}{{ replay(it, links) }}{% endblock %}"
+        "{% block head %}{{ replay_head(board_replay, links) }}{% endblock %}"
+        "{% block main %}{{ replay(board_replay, links) }}{% endblock %}"
     )
     links = SimpleNamespace(asset=lambda path: (ASSETS / path).as_uri(), bot=lambda name: None)
-    it = BoardReplay(BoardId(1, 1), viewer, pack([rotation]), rotation.bots, [])
+    board_replay = BoardReplay(BoardId(1, 1), viewer, pack([rotation]), rotation.bots, [])
     (folder / "replays").mkdir()
-    (folder / "replays/1-1.html").write_text(template.render(it=it, links=links), "utf-8")
+    text = template.render(board_replay=board_replay, links=links)
+    (folder / "replays/1-1.html").write_text(text, "utf-8")
     visit(page, folder / "replays/1-1.html", fragment)
 
 
@@ -181,7 +183,7 @@ def test_firefox_follows_a_fault_and_takes_the_keys(league, site, firefox):
 def test_an_opening_and_a_set_smudge_are_told_as_such(tmp_path, page):
     """The hand is made up: the pitcher takes every point, and loses only the last trick."""
     held = ["AS KS QS JS 2S 2H", "3C 4C 5C 6C 7C 9H", "3D 4D 5D 6D 7D 3H"]
-    held = [it.split() for it in (*held, "8C 9C TC JC QC 4H", "8D 9D TD JD QD 5H")]
+    held = [line.split() for line in (*held, "8C 9C TC JC QC 4H", "8D 9D TD JD QD 5H")]
     hand = Hand(held, dealer=4)
     for action in ("smudge", *(card for trick in zip(*held, strict=True) for card in trick)):
         hand.apply(action)
@@ -201,7 +203,7 @@ def test_a_released_leagues_fault_opens_at_its_hand(tmp_path, page):
     with zipfile.ZipFile(Path(__file__).parents[1] / "store/format_1.zip") as archive:
         archive.extractall(tmp_path)
     results = League(tmp_path).results()
-    fault = [it for it in results.faults() if it.place][-1]
+    fault = [fault for fault in results.faults() if fault.place][-1]
     site = results.report(tmp_path / "out").parent
     visit(page, site / f"replays/{fault.match}-{fault.board}.html", f"#fault={fault.id}")
     assert f"in {fault.place}, at a move that was not recorded" in page.text_content("#story")

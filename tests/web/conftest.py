@@ -25,6 +25,7 @@ class Application:
         self.app = make_app(Served(site, Supervisor(self.contest), "http://localhost", private))
 
     def visitor(self, name=None):
+        """A client of the site. With a name, it is invited and signed in as that author."""
         client = self.app.test_client()
         if name:
             client.link = self.league.invite(name)[0].link
@@ -35,6 +36,7 @@ class Application:
 
 
 def applications(folder):
+    """Yield a function that starts the site in that league, and ends the one started before."""
     folder.mkdir(exist_ok=True)
     (folder / "arena.toml").write_text(SETTINGS)
     with ExitStack() as stack:

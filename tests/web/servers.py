@@ -45,14 +45,19 @@ def with_build(command):
 
 
 class Server:
+    """A running `arena serve`. What it logs goes to a file beside the league's folder."""
+
     def __init__(self, folder, *flags, environment=None, module="arena"):
         self.module = module
-        self.folder, self.flags, self.environment = folder, flags, environment
-        self.port, self._log = 0, folder.parent / f"{folder.name}.log"
+        self.folder = folder
+        self.flags = flags
+        self.environment = environment
+        self.port = 0
+        self._log = folder.parent / f"{folder.name}.log"
         self.start()
 
     def start(self):
-        """After the first time, on the same port."""
+        """Start the server on a free port, or after the first time on the port that it had."""
         command = [sys.executable, "-m", self.module, "-C", self.folder, "serve"]
         with self._log.open("a") as log:
             self.process = psutil.Popen(
@@ -69,16 +74,20 @@ class Server:
         self.url = line.split()[-1]
         self.port = int(self.url.rpartition(":")[2])
 
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
     def log(self):
         return self._log.read_text()
 
     def children(self, job):
         """Its live processes for "play" or for "take_in"."""
-        found = []
+        processes = []
         for child in self.process.children():
             with suppress(psutil.Error):
-                found += [child] * (child.cmdline()[-1:] == [job])
-        return found
+                if child.cmdline()[-1:] == [job]:
+                    processes.append(child)
+        return processes
 
     def stop(self):
         with suppress(psutil.NoSuchProcess):
@@ -97,7 +106,7 @@ class Answer(NamedTuple):
 
     @property
     def words(self):
-        """A page as it is read."""
+        """A page's text as a person reads it, without its markup."""
         return " ".join(html.unescape(re.sub(r"<[^>]*>", "", self.text)).split())
 
     def json(self):
@@ -105,17 +114,19 @@ class Answer(NamedTuple):
 
 
 class Visitor:
-    """It keeps its cookie, and follows no redirect."""
+    """A client, signed in if it is given a link. It keeps its cookie, and follows no redirect."""
 
     def __init__(self, server, link=None):
-        self.server, self.cookie, self.token, self.link = server, "", "", link
+        self.server = server
+        self.link = link
+        self.cookie = ""
+        self.token = ""
         if link:
             assert self.sign_in(link).status == 303
             self.token = re.search(r'name="token" value="(\w+)"', self.get("/me").text)[1]
 
     def ask(self, method, path, body=None, headers=None):
-        connection = http.client.HTTPConnection("127.0.0.1", self.server.port, timeout=120)
-        with closing(connection):
+        with closing(self.server.connect()) as connection:
             connection.request(method, path, body, {"Cookie": self.cookie, **(headers or {})})
             response = connection.getresponse()
             answer = Answer(response.status, response.headers, response.read())
@@ -134,7 +145,7 @@ class Visitor:
         return self.post("/join", headers, link=link.partition("#")[2])
 
     def send(self, content, filename="bot.py"):
-        """As `arena submit --server` does."""
+        """Upload a file, as `arena submit --server` does."""
         body = content.encode() if isinstance(content, str) else content
         bearer = {"Authorization": f"Bearer {self.link.partition('#')[2]}"}
         return self.ask("POST", f"/api/uploads?{urlencode({'filename': filename})}", body, bearer)
@@ -144,6 +155,8 @@ class Visitor:
         return self.get(f"/api/uploads/{sent.json()['upload']}").json()
 
     def outcome(self, sent, seconds=120):
+        """Wait until an upload is accepted or refused, and return its state."""
+
         def settled():
             state = self.state(sent)
             return state["state"] in ("accepted", "refused") and state

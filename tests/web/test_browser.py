@@ -22,7 +22,7 @@ def test_from_a_link_to_a_replay(arena, serve, page):  # noqa: F811
     assert texts(page, "h1") == [NAME]
 
     upload(page, "#" * 3000)
-    assert "2 KB at most" in page.locator("#file").evaluate("it => it.validationMessage")
+    assert "2 KB at most" in page.locator("#file").evaluate("input => input.validationMessage")
     upload(page, "raise ValueError('<u>no</u>')")
     page.wait_for_selector(".state.refused")
     assert "ValueError: <u>no</u>" in page.inner_text(".uploads pre")
@@ -35,7 +35,7 @@ def test_from_a_link_to_a_replay(arena, serve, page):  # noqa: F811
     page.click("th >> text=Bot")
     order, before = texts(page, "td.name bdi"), page.inner_text(".lede")
     page.wait_for_selector("tr.own")
-    page.wait_for_function("it => document.querySelector('.lede').innerText != it", arg=before)
+    page.wait_for_function("old => document.querySelector('.lede').innerText != old", arg=before)
     assert texts(page, "td.name bdi")[0] == order[0] == "random"
     assert fits(page)
 

@@ -26,12 +26,12 @@ def test_a_link_has_a_long_secret_that_is_not_stored(arena):
 def test_the_csv_suits_a_mail_merge(arena):
     arena.league.authors(arena.write("class.csv", "name,id,email\n=Ada,7,ada@example.org\nBo,8,\n"))
     rows = list(csv.DictReader(io.StringIO(arena.read("invite", "--format", "csv"))))
-    assert [(it["author"], it["email"]) for it in rows] == [
+    assert [(row["author"], row["email"]) for row in rows] == [
         ("'=Ada", "ada@example.org"),
         ("Bo", ""),
     ]
-    assert len({it["link"] for it in rows}) == 2
-    assert [it.author for it in arena.league.invite("8", "bo", "Bo")] == ["Bo"]
+    assert len({row["link"] for row in rows}) == 2
+    assert [invitation.author for invitation in arena.league.invite("8", "bo", "Bo")] == ["Bo"]
 
 
 def test_only_naming_an_author_replaces_their_link(application):
@@ -49,7 +49,7 @@ def test_revoking_signs_out_at_once_and_lasts(application):
     assert site.league.invite("Ada", revoke=True)[0].link is None
     assert ada.get("/me").status_code == ada.get("/api/me", headers=ada.bearer).status_code == 401
     assert bo.get("/me").status_code == 200
-    assert [it.author for it in site.league.invite()] == ["Bo"]
+    assert [invitation.author for invitation in site.league.invite()] == ["Bo"]
     assert works(site, site.league.invite("Ada")[0].link)
     assert ada.get("/me").status_code == 401
 
@@ -77,7 +77,7 @@ def test_guessing_is_slowed_but_locks_nobody_out(application):
     link, guesser = site.league.invite("Ada")[0].link, site.visitor()
     guesses = [guesser.post("/join", data={"link": link[:-1]}) for _ in range(3)]
     guesses.append(guesser.get("/api/me", headers={"Authorization": "Bearer 00"}))
-    assert [it.status_code for it in guesses] == [401, 401, 429, 429]
+    assert [guess.status_code for guess in guesses] == [401, 401, 429, 429]
     assert guesses[2].headers["Retry-After"] == "60"
     assert link.partition("#")[2][:-1] not in guesses[0].text
     assert works(site, link)
@@ -86,7 +86,7 @@ def test_guessing_is_slowed_but_locks_nobody_out(application):
 def test_failed_attempts_are_counted_by_network_for_a_minute():
     attempts = FailedAttempts(1)
     tries = [("2001:db8::1", 0), ("2001:db8::2", 59), ("192.0.2.1", 59), ("2001:db8::3", 61)]
-    assert [attempts.add(*it) for it in tries] == [True, False, True, True]
+    assert [attempts.add(address, now) for address, now in tries] == [True, False, True, True]
 
 
 def test_the_cookie_is_guarded_and_outlasts_a_restart(application):

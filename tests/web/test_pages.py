@@ -6,6 +6,7 @@ import re
 import sys
 import tomllib
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,7 @@ from arena import League
 from arena.api.reading.fault_file import FaultFile
 from arena.api.reading.results import Results
 from arena.ratings.skill.updates import Skill
-from arena.server import intake
-from arena.server import site as site_module
+from arena.server import figure_cache, intake, match_lists
 from arena.settings.settings import read_settings
 from tests.scripts import sdk_bot
 from tests.web.servers import SOUND
@@ -62,8 +62,8 @@ def crawl(client):
     while waiting:
         if (path := waiting.pop()) not in pages:
             pages[path] = page = client.get(path, buffered=True)
-            found = re.findall(r'(?:href|src)="(/[^"#]*)', page.text if _is_html(page) else "")
-            waiting += [it.replace("&amp;", "&") for it in found]
+            links = re.findall(r'(?:href|src)="(/[^"#]*)', page.text if _is_html(page) else "")
+            waiting += [link.replace("&amp;", "&") for link in links]
     return pages
 
 
@@ -74,8 +74,11 @@ def _is_html(page):
 def test_every_route_is_open_or_public_or_checks_its_owner(played):
     site = played()
     ada, other, nobody = site.visitor(ADA), site.visitor("Cy"), site.visitor()
-    private = [it for it in routes(site) if it[0].endpoint.partition(".")[0] != "public"]
-    private = [it for it in private if it[0].endpoint not in OPEN]
+    private = [
+        (rule, method, path)
+        for rule, method, path in routes(site)
+        if not rule.endpoint.startswith("public.") and rule.endpoint not in OPEN
+    ]
     assert len(private) >= 11
     for rule, method, path in private:
         assert nobody.open(path, method=method).status_code == 401, path
@@ -86,7 +89,8 @@ def test_every_route_is_open_or_public_or_checks_its_owner(played):
             assert other.open(path, method=method, data={"token": other.token}).status_code == 404
         elif method == "GET":
             assert "Ada" not in other.get(path).text
-    assert {it[1] for it in routes(site) if it[0].endpoint.startswith("public.")} == {"GET"}
+    methods = {method for rule, method, _ in routes(site) if rule.endpoint.startswith("public.")}
+    assert methods == {"GET"}
 
 
 def test_a_private_site_shows_a_stranger_nothing(played):
@@ -106,8 +110,9 @@ def test_no_form_can_be_forged(played):
         if method == "POST":
             for headers in ({"Origin": "https://example.org"}, {"Sec-Fetch-Site": "same-site"}):
                 assert ada.post(path, data=form, headers=headers).status_code == 403, path
-            for token in ("", other.token, "é") if rule.endpoint not in OPEN else ():
-                assert ada.post(path, data={"token": token}).status_code == 403, path
+            if rule.endpoint not in OPEN:
+                for token in ("", other.token, "é"):
+                    assert ada.post(path, data={"token": token}).status_code == 403, path
     assert ada.post("/me/sign-out", data=form, headers={"Origin": "http://localhost"}).location
     assert ada.get("/me").status_code == 401
 
@@ -130,13 +135,16 @@ def test_pages_hold_no_secret_path_or_markup(played):
             assert not re.search(r'<script(?![^>]*(src=|application/json))|style="', page.text)
     assert not [path for path, page in public.items() if PRIVATE.encode() in page.data]
     assert {path for path, page in own.items() if PRIVATE.encode() in page.data} >= {
-        *("/me/versions/1", "/me/versions/1/log", "/me/faults/1.1")
+        "/me/versions/1",
+        "/me/versions/1/log",
+        "/me/faults/1.1",
     }
 
 
 def test_an_anonymous_site_shows_only_aliases(played):
     site = played(anonymous=True)
-    pages, aliases = crawl(site.visitor()), {it.author: it.alias for it in site.league.authors()}
+    pages = crawl(site.visitor())
+    aliases = {row.author: row.alias for row in site.league.authors()}
     assert not [path for path, page in pages.items() if re.search(r"\b(Ada|Bo)\b", page.text)]
     assert {row["bot"] for row in pages["/api/leaderboard"].json} == {aliases[ADA], aliases["Bo"]}
     assert site.visitor().get("/bot?name=Bo").status_code == 404
@@ -146,11 +154,37 @@ def test_an_anonymous_site_shows_only_aliases(played):
 def test_the_rating_line_keeps_to_the_newest_version(played, monkeypatch):
     site = played()
     with site.contest.folder.tournament(1) as stored:
-        old, new = [n for n, it in enumerate(stored.plan.entrants) if it.name == ADA]
-    history = [(n, it, Skill(n + 3, 1)) for n, it in enumerate([old, new, old, new])]
+        old, new = [number for number, bot in enumerate(stored.plan.entrants) if bot.name == ADA]
+    history = [
+        (match, entrant, Skill(match + 3, 1)) for match, entrant in enumerate([old, new, old, new])
+    ]
     monkeypatch.setattr("arena.store.server.rating_history", lambda *_: history)
     page = site.visitor().get("/bot", query_string={"name": ADA}).text
     assert 'points="0.0,100.0 50.0,66.7 100.0,0.0"' in page and page.count("<line ") == 1
+
+
+def test_a_full_page_of_matches_links_to_the_earlier_ones(played, monkeypatch):
+    monkeypatch.setattr(match_lists, "MATCHES_A_PAGE", 1)
+    visitor = played().visitor()
+    for path in ("/matches", "/bot?name=Bo"):
+        newest = visitor.get(path).text
+        assert re.findall(r">Match (\d)<", newest) == ["2"]
+        link = re.search(r'href="([^"#]*)[^"]*">Earlier matches', newest)[1]
+        earlier = visitor.get(link.replace("&amp;", "&")).text
+        assert re.findall(r">Match (\d)<", earlier) == ["1"]
+        assert "Earlier matches" not in earlier
+
+
+def test_the_site_gives_a_notices_fact_without_the_organisers_advice(played, monkeypatch):
+    ranking = Results.ranking
+
+    def disputed(*arguments):
+        return replace(ranking(*arguments), disagreement=("Bo", "Dr. Cy"))
+
+    monkeypatch.setattr(Results, "ranking", disputed)
+    page = played().visitor().get("/").text
+    assert "Bo has the higher rating, but Dr. Cy the higher payoff.</p>" in page
+    assert "--rank-by" not in page
 
 
 def test_the_json_is_the_leaderboard_without_course_ids(played):
@@ -173,8 +207,16 @@ def test_an_author_downloads_their_code_and_fault_files(played, tmp_path):
 @pytest.mark.parametrize(
     "path",
     [
-        *("/matches/3", "/matches/0", "/matches/1/2", f"/matches/{10**30}", "/bot", "/api/x"),
-        *("/bot?name=Bo&version=9", "/bot?name=b.py", "/assets/../../x.py", "/me/versions/0"),
+        "/matches/3",
+        "/matches/0",
+        "/matches/1/2",
+        f"/matches/{10**30}",
+        "/bot",
+        "/api/x",
+        "/bot?name=Bo&version=9",
+        "/bot?name=b.py",
+        "/assets/../../x.py",
+        "/me/versions/0",
     ],
 )
 def test_what_does_not_exist_is_not_found(played, path):
@@ -200,7 +242,7 @@ def test_get_started_gives_the_contests_own_settings(application, tmp_path):
 def test_readers_share_one_leaderboard_but_the_organiser_is_seen_at_once(played, monkeypatch):
     made, ranking = [], Results.ranking
     monkeypatch.setattr(Results, "ranking", lambda *given: made.append(1) or ranking(*given))
-    monkeypatch.setattr(site_module, "_LEAST_AGE", 3600)
+    monkeypatch.setattr(figure_cache, "_LEAST_AGE", 3600)
     site = played()
     visitor = site.visitor()
     etag = visitor.get("/").headers["ETag"]

@@ -25,7 +25,7 @@ def has_ended(process):
 def test_an_upload_from_a_terminal_plays_and_nothing_is_lost_to_kills(arena, serve, tmp_path):
     arena.enter("sample:random")
     server = serve()
-    ada, bo = [Visitor(server, it.link) for it in arena.league.invite("Ada", "Bo")]
+    ada, bo = [Visitor(server, invitation.link) for invitation in arena.league.invite("Ada", "Bo")]
 
     (tmp_path / "mine/.git").mkdir(parents=True)
     (tmp_path / "mine/bot.py").write_text(SOUND)
@@ -51,7 +51,7 @@ def test_an_upload_from_a_terminal_plays_and_nothing_is_lost_to_kills(arena, ser
     assert [bo.outcome(sent)[key] for key in ("version", "new")] == [1, True]
     wait_for(lambda: ada.standings().get("Bo", {}).get("matches"))
     assert server.stop() == 0
-    assert [it.tournament for it in arena.league.tournaments()] == [1]
+    assert [status.tournament for status in arena.league.tournaments()] == [1]
     assert arena.league.results().faults() == []
     assert ada.link.partition("#")[2] not in server.log() and str(arena.folder) not in server.log()
 
@@ -66,7 +66,10 @@ def test_slow_builds_make_room_and_a_killed_trial_is_run_again(application, monk
         client.post(f"/api/uploads?filename=bot.{name}", data=content, headers=client.bearer)
 
     def states():
-        return [it.get(f"/api/uploads/{n}").json["state"] for n, it in enumerate(clients, 1)]
+        return [
+            client.get(f"/api/uploads/{number}").json["state"]
+            for number, client in enumerate(clients, 1)
+        ]
 
     with (watching := supervisor.Supervisor(site.contest)).running():
         wait_for(lambda: len(watching._trials) == 3)
@@ -97,7 +100,7 @@ def test_behind_a_proxy_with_a_sub_path(arena, serve):
     assert answer.headers["Location"] == "/arena/me"
     assert {"Secure", "Path=/arena"} <= set(answer.headers["Set-Cookie"].split("; "))
     guessers = [{"X-Forwarded-For": f"192.0.2.{n}"} for n in (1, 1, 2)]
-    assert [visitor.sign_in("#wrong", it).status for it in guessers] == [401, 429, 401]
+    assert [visitor.sign_in("#wrong", headers).status for headers in guessers] == [401, 429, 401]
     unread = visitor.ask("POST", "/arena/me/uploads", headers={"Content-Length": str(10**10)})
     assert unread.status == 413 and "may be 1 MB at most" in unread.text
 

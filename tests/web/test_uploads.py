@@ -11,7 +11,7 @@ import pytest
 from arena import InputError
 from arena.api.entering.trial import Checkup
 from arena.server import intake, uploads
-from arena.server.contest import read_closing_time, show_moment
+from arena.server.closing_time import read_closing_time, show_moment
 from arena.server.server_paths import hide_paths
 from tests.web.servers import SOUND, archive, with_build
 
@@ -57,7 +57,7 @@ def test_a_refusal_gives_the_real_reason_and_the_last_good_version_stays(applica
     assert site.league.authors()[0].error == error
     error = settle(site, ada, with_build("echo no such header; exit 1"), "bot.zip")["error"]
     assert "Its build" in error and "no such header" in error
-    assert [it.version for it in site.league.bots()] == [1]
+    assert [row.version for row in site.league.bots()] == [1]
     assert list(uploads.folder_of(site.contest).iterdir()) == []
 
 
@@ -73,11 +73,11 @@ def test_an_author_takes_no_other_name(application, in_trial):
     site.league.submit("sample:random", check=False)
     named = archive({"bot.py": SOUND, "bot.toml": 'name = "random"'})
     assert settle(site, site.visitor("Ada"), named, "../../random.zip")["bot"] == "Ada"
-    sources = {it.bot: it.source for it in site.league.bots()}
+    sources = {row.bot: row.source for row in site.league.bots()}
     assert sources == {"Ada": "upload:random.zip", "random": "sample:random"}
 
 
-@pytest.mark.parametrize("name", ["бот.py", "C:\\me\\a b.py", "x" * 300 + ".py", "a\0\n.py"])
+@pytest.mark.parametrize("name", ["бот.py", "C:\\me\\a b.py", ".py".rjust(303, "x"), "a\0\n.py"])
 def test_a_file_may_have_any_name(application, in_trial, name):
     site = application()
     assert settle(site, site.visitor("Ada"), SOUND, name)["state"] == "accepted"
@@ -108,9 +108,9 @@ def test_going_back_enters_the_earlier_code_again(application, in_trial):
     assert settle(site, ada)["new"] is False
     settle(site, ada, SOUND + "#")
     answers = [ada.post(f"/me/versions/{n}/go-back", data={"token": ada.token}) for n in (2, 3, 1)]
-    assert [it.status_code for it in answers] == [400, 404, 303]
+    assert [answer.status_code for answer in answers] == [400, 404, 303]
     intake.take_in(site.contest, 4)
-    assert [(it.version, it.hash) for it in site.league.bots()] == [(3, first)]
+    assert [(row.version, row.hash) for row in site.league.bots()] == [(3, first)]
 
 
 def test_the_organiser_has_the_last_word_even_during_a_trial(application, in_trial):
@@ -123,7 +123,7 @@ def test_the_organiser_has_the_last_word_even_during_a_trial(application, in_tri
     assert "has retired your bot" in settle(site, ada, SOUND + "##")["error"]
     assert send(ada).status_code == 403
     assert ada.post("/me/versions/1/go-back", data={"token": ada.token}).status_code == 403
-    assert [(it.bot, it.version, it.active) for it in site.league.bots()] == [
+    assert [(row.bot, row.version, row.active) for row in site.league.bots()] == [
         ("Countess", 2, False)
     ]
 
@@ -160,7 +160,9 @@ def test_one_waits_at_a_time_even_if_several_come_at_once(application):
     for client in clients:
         client.bearer = ada.bearer
     with ThreadPoolExecutor(6) as threads:
-        assert sorted(it.status_code for it in threads.map(send, clients)) == [202] + [429] * 5
+        assert (
+            sorted(answer.status_code for answer in threads.map(send, clients)) == [202] + [429] * 5
+        )
     assert len(list(uploads.folder_of(site.contest).iterdir())) == 1
     assert send(site.visitor("Bo")).status_code == 202
 
@@ -183,12 +185,12 @@ def test_after_closing_only_what_came_in_time_is_tried(application, in_trial):
     closed = "Uploads closed on Wed 1 Jan 2020, 12:00 UTC."
     assert refusal(send(site.visitor("Bo"))) == (403, closed)
     intake.take_in(site.contest, 1)
-    assert [it.bot for it in site.league.bots()] == ["Ada"]
+    assert [row.bot for row in site.league.bots()] == ["Ada"]
 
 
 def test_a_restart_does_not_move_a_time_of_day_to_the_next_day(application, monkeypatch):
     first = application(closes="23:59").contest.closes
-    monkeypatch.setattr("arena.server.contest.seconds_until", lambda *_: 2 * 86400)
+    monkeypatch.setattr("arena.server.closing_time.seconds_until", lambda *_: 2 * 86400)
     assert application(closes="23:59").contest.closes == first
 
 

@@ -14,31 +14,39 @@ from arena.tournament.all_kinds import kind_of
 from arena.units import milliseconds
 
 _QUANTILES = {"median": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
+_VERSIONS_NAMED = 5
+"""How many of a bot's versions an error message lists."""
 
 
 def find_entrant(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) -> int:
-    """The number of the entrant that is meant. Of a bot's versions, that is its newest."""
-    plan, text = stored.plan, tidy_text(str(bot))
+    """The number of the entrant that a user means by `bot`. A house bot's is negative.
+
+    A name without a version means the bot's newest version in the tournament.
+    """
+    plan = stored.plan
+    text = tidy_text(str(bot))
     labels = [plan.name(number) for number in range(len(plan.entrants))]
     if labels.count(text) == 1:
         return labels.index(text)
-    if text in (house := [plan.name(-n) for n in range(1, plan.game.players)]):
-        return -1 - house.index(text)
+    house_bots = {plan.name(number): number for number in range(1 - plan.game.players, 0)}
+    if text in house_bots:
+        return house_bots[text]
     names = [entrant.name for entrant in plan.entrants]
     try:
         name, version = find_name(folder, bot, names)
     except InputError:
         with suppress(InputError):
-            text = find_name(folder, bot, [it.name for it in folder.bots()])[0]
-        raise _elsewhere(folder, stored, text) or InputError(
+            text = find_name(folder, bot, [known.name for known in folder.bots()])[0]
+        raise _not_in_tournament(folder, stored, text) or InputError(
             f"There is no bot {text!r} here. {suggest(text, labels)}"
         ) from None
-    numbers = [number for number, it in enumerate(names) if it == name]
-    fitting = [n for n in numbers if version in (None, plan.entrants[n].version)]
+    numbers = [number for number, entrant in enumerate(plan.entrants) if entrant.name == name]
+    fitting = [number for number in numbers if version in (None, plan.entrants[number].version)]
     if not kind_of(stored).is_rated and len(fitting) > 1:
         raise InputError(f"{name} has several variants here. {suggest('', labels)}")
     if not fitting:
-        versions = ", ".join(f"{name}@{plan.entrants[n].version}" for n in numbers[-5:])
+        newest = numbers[-_VERSIONS_NAMED:]
+        versions = ", ".join(f"{name}@{plan.entrants[number].version}" for number in newest)
         raise InputError(
             f"Tournament {stored.number} has {versions}, not {bot}."
             " See `arena tournaments`, and choose another with --tournament."
@@ -46,8 +54,10 @@ def find_entrant(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) ->
     return max(fitting, key=lambda number: plan.entrants[number].version)
 
 
-def _elsewhere(folder: LeagueFolder, stored: StoredTournament, name: str) -> InputError | None:
-    """For a bot of the league that is not in this tournament."""
+def _not_in_tournament(
+    folder: LeagueFolder, stored: StoredTournament, name: str
+) -> InputError | None:
+    """The error for a bot of the league that is not in this tournament. None for any other name."""
     missing = f"{name} is not in tournament {stored.number}"
     if numbers := tournaments_of(stored.database, name):
         return InputError(f"{missing}. It played in another: add --tournament {numbers[-1]}")
@@ -57,6 +67,7 @@ def _elsewhere(folder: LeagueFolder, stored: StoredTournament, name: str) -> Inp
 
 
 def log_rows(stored: StoredTournament, number: int) -> list[Log]:
+    """What the entrant printed, leg by leg."""
     return [
         Log(match + 1, leg + 1, printable(output.decode(errors="replace")))
         for match, leg, output in stored.logs.read(number)
@@ -64,6 +75,7 @@ def log_rows(stored: StoredTournament, number: int) -> list[Log]:
 
 
 def stats_row(stored: StoredTournament, game: Game | None, number: int) -> Stats:
+    """The entrant's statistics. Without `game`, the game's own figures are left out."""
     totals = stored.entrants.totals_of(number)
     times, tally, fault_kinds, spent = stored.entrants.habits(number)
     elapsed = spent.starting + spent.moving

@@ -1,4 +1,4 @@
-"""All it takes to reproduce one fault, which is only what that bot was sent."""
+"""Writes and reads a fault file, with which an author can reproduce one fault of their bot."""
 
 import json
 from dataclasses import asdict, dataclass, fields
@@ -19,31 +19,44 @@ SUFFIX = ".fault"
 _FORMAT = 1
 _MAX_BYTES = 256 * MB
 _KEYS = {"start": (), "end": (), "act": ("view", "legal", "move_ms", "bank_ms")}
+"""The keys that each type of message must have, beside `type` and `id`."""
 
 
 @dataclass(frozen=True)
 class FaultFile:
+    """A fault, and the messages that led to it. It holds only what that bot was sent."""
+
     fault: Fault
     limits: Limits
     answer_bytes: int
     script: list[Question]
     """The messages of the leg, up to the one or the batch that it failed on."""
     failed_on: int
-    """That message's id."""
+    """The id of the message that it failed on."""
 
     @classmethod
     def of(cls, stored: StoredTournament, fault: Fault, record: FaultRecord) -> "FaultFile":
-        plan, match, game = stored.plan, fault.match - 1, load_game(stored)
+        """Work out, by playing the leg again, what the bot was sent up to a stored fault."""
+        plan = stored.plan
+        match = fault.match - 1
+        game = load_game(stored)
         check_version(stored, game)
         leg = [
             (plan.chance(match, played.board), played)
             for played in stored.games(match)
             if played.leg == record.leg
         ]
-        entrant = plan.entrant(stored.scorelines(match, 1)[0].table[record.position])
+        [line] = stored.scorelines(match, 1)
+        entrant = plan.entrant(line.table[record.position])
         limits = plan.limits_of(match)
         script = questions(game, leg, limits, record, entrant.params)
-        return cls(fault, limits, game.answer_bytes, script, record.message)
+        return cls(
+            fault=fault,
+            limits=limits,
+            answer_bytes=game.answer_bytes,
+            script=script,
+            failed_on=record.message,
+        )
 
     def text(self) -> str:
         content = {
@@ -58,6 +71,7 @@ class FaultFile:
 
     @classmethod
     def read(cls, path: Path) -> "FaultFile":
+        """Read a fault file. Raises InputError if it is missing, too large or damaged."""
         if not path.is_file():
             raise InputError(f"There is no file {path}.")
         if path.stat().st_size > _MAX_BYTES:
@@ -70,16 +84,19 @@ class FaultFile:
                 _check(message)
             if len({message["type"] == BATCH for message in content["messages"]}) > 1:
                 raise ValueError("a leg is batched or it is not")
-            known = content["fault"].keys() & {each.name for each in fields(Fault)}
+            known = content["fault"].keys() & {field.name for field in fields(Fault)}
             limits = {key: float(value) for key, value in content["limits"].items()}
             return cls(
-                Fault(**{key: content["fault"][key] for key in known}),
-                Limits(
-                    limits["move_time"], limits["bank"], limits["start_time"], int(limits["memory"])
+                fault=Fault(**{key: content["fault"][key] for key in known}),
+                limits=Limits(
+                    move_time=limits["move_time"],
+                    bank=limits["bank"],
+                    start_time=limits["start_time"],
+                    memory=int(limits["memory"]),
                 ),
-                int(content["answer_bytes"]),
-                [Question.of(message) for message in content["messages"]],
-                int(content["failed_on"]),
+                answer_bytes=int(content["answer_bytes"]),
+                script=[Question.of(message) for message in content["messages"]],
+                failed_on=int(content["failed_on"]),
             )
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise InputError(
@@ -90,12 +107,15 @@ class FaultFile:
 def _check(message: Message) -> None:
     """Raises one of the built-in errors unless the message has its keys and can be sent."""
     if message["type"] != BATCH:
-        encode({key: message[key] for key in (*message, "id", *_KEYS[message["type"]])})
+        for key in ("id", *_KEYS[message["type"]]):
+            if key not in message:
+                raise KeyError(key)
+        encode(message)
         return
     if not message["messages"] or message["id"] != message["messages"][0]["id"]:
         raise ValueError("a batch has the id of its first message")
-    for each in message["messages"]:
-        if each["type"] == BATCH or type(each["board"]) is not int:
+    for inner in message["messages"]:
+        if inner["type"] == BATCH or type(inner["board"]) is not int:
             raise ValueError("a batch holds plain messages, each with its board")
-        _check(each)
+        _check(inner)
     encode(message)

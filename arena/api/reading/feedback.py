@@ -25,29 +25,39 @@ from arena.store.tournament import StoredTournament
 from arena.tournament.all_kinds import KINDS, rated_tournaments
 
 MOST_FAULTS = 50
-"""The newest of a bot's faults, for which it gets a file each."""
-_SUMMARY, _LOG = "feedback.txt", "log.txt"
+"""How many of a bot's newest faults get a file each."""
+_SUMMARY = "feedback.txt"
+_LOG = "log.txt"
+_LONGEST_NAME = 200
+"""In bytes. A longer name is cut to `_SHORTENED_NAME`, and ends in a hash to keep it apart."""
+_SHORTENED_NAME = 180
 _HEADING = "Feedback on "
 
-Files = Iterator[tuple[str, str]]
 _FaultsWithRecords = list[tuple[Fault, FaultRecord]]
 
 
 def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> list[Path]:
-    """Returns the folders. There need be no tournament yet: a refusal is feedback too."""
+    """Write a folder for each bot within `out`, and return those folders.
+
+    There need be no tournament yet: the reason why an entry was refused is feedback too.
+    """
     with folder.database() as database:
         played = bool(rated_tournaments(database))
-        authors, newest = Authors(database).by_bot(), {v.name: v for v in Roster(database).newest()}
+        authors = Authors(database).by_bot()
+        newest = {version.name: version for version in Roster(database).newest()}
     results = Results(folder, tournament) if played or tournament else None
     with folder.tournament(results.tournament) if results else nullcontext() as stored:
-        standings = _standings(results) if results else {}
+        lines = _leaderboard_lines(results) if results else {}
         entrants = stored.plan.entrants if stored else ()
-        numbers = {it.name: number for number, it in enumerate(entrants) if it.version}
-        names = sorted({*authors, *numbers, *(name for name, it in newest.items() if it.active)})
-        places = {name: out / _folder_name(name) for name in names}
-        for place in places.values():
-            _check_free(place)
-        for name, place in places.items():
+        numbers = {
+            entrant.name: number for number, entrant in enumerate(entrants) if entrant.version
+        }
+        active = [name for name, version in newest.items() if version.active]
+        names = sorted({*authors, *numbers, *active})
+        bot_folders = {name: out / _folder_name(name) for name in names}
+        for bot_folder in bot_folders.values():
+            _check_free(bot_folder)
+        for name, bot_folder in bot_folders.items():
             parts = [f"{_HEADING}{name}"]
             if name in authors and authors[name].error:
                 parts.append(f"The latest entry was refused. {authors[name].error}")
@@ -59,25 +69,27 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
             if stored and name in numbers:
                 number = numbers[name]
                 faults = stored.faults.read(stored.plan, number)[-MOST_FAULTS:]
-                parts += [standings.get(name, ""), *_results(stored, number, faults)]
+                parts += [lines.get(name, ""), *_stats_and_faults(stored, number, faults)]
                 files = dict(_attachments(stored, number, faults))
             elif name in newest:
                 parts.append(f"Version {newest[name].version} is entered, and has not played yet.")
-            _write(place, {_SUMMARY: "\n\n".join(filter(None, parts)) + "\n", **files})
-    return list(places.values())
+            _write(bot_folder, {_SUMMARY: "\n\n".join(filter(None, parts)) + "\n", **files})
+    return list(bot_folders.values())
 
 
-def _standings(results: Results) -> dict[str, str]:
-    """By bot: its own line of the table, as text."""
+def _leaderboard_lines(results: Results) -> dict[str, str]:
+    """For each bot, a heading and its own line of the tournament's table, as text."""
     status = results.status()
-    heading = f"Tournament {status.tournament}{f' ({status.title})' * bool(status.title)}"
+    heading = f"Tournament {status.tournament}"
+    if status.title:
+        heading += f" ({status.title})"
     heading += f", {status.game}, {status.bots} bots:\n\n"
     if not KINDS[status.kind].is_rated:
-        it = results.gauntlet()
+        result = results.gauntlet()
         return {
             row.bot: heading
-            + render(layouts.gauntlet(replace(it, candidates=(row,))), Format.TABLE)
-            for row in it.candidates
+            + render(layouts.gauntlet(replace(result, candidates=(row,))), Format.TABLE)
+            for row in result.candidates
         }
     return {
         row.bot: heading + render(layouts.leaderboard([row], status.unit), Format.TABLE)
@@ -85,7 +97,10 @@ def _standings(results: Results) -> dict[str, str]:
     }
 
 
-def _results(stored: StoredTournament, number: int, faults: _FaultsWithRecords) -> Iterator[str]:
+def _stats_and_faults(
+    stored: StoredTournament, number: int, faults: _FaultsWithRecords
+) -> Iterator[str]:
+    """Paragraphs of the summary: the entrant's statistics, and then each fault."""
     try:
         game = load_game(stored)
     except ArenaError:
@@ -99,7 +114,10 @@ def _results(stored: StoredTournament, number: int, faults: _FaultsWithRecords) 
         yield f"{describe_stored_fault(fault)}\n  Reproduce it, in this folder: {command}"
 
 
-def _attachments(stored: StoredTournament, number: int, faults: _FaultsWithRecords) -> Files:
+def _attachments(
+    stored: StoredTournament, number: int, faults: _FaultsWithRecords
+) -> Iterator[tuple[str, str]]:
+    """The name and the text of the entrant's log, and of each fault file."""
     if logs := log_rows(stored, number):
         yield _LOG, layouts.log_text(logs) + "\n"
     for fault, record in faults:
@@ -112,26 +130,31 @@ def _attachments(stored: StoredTournament, number: int, faults: _FaultsWithRecor
 
 def _folder_name(bot: str) -> str:
     """The bot's name, with what a file's name cannot hold written as in a URL."""
-    name = re.sub(r'[%/\\:*?"<>|]|^\.|\.$', lambda it: f"%{ord(it[0]):02X}", bot)
-    if len(name.encode()) > 200:
-        name = (
-            name.encode()[:180].decode(errors="ignore") + "-" + sha256(bot.encode()).hexdigest()[:8]
-        )
-    return name
+    name = re.sub(r'[%/\\:*?"<>|]|^\.|\.$', lambda unsafe: f"%{ord(unsafe[0]):02X}", bot)
+    if len(name.encode()) <= _LONGEST_NAME:
+        return name
+    beginning = name.encode()[:_SHORTENED_NAME].decode(errors="ignore")
+    return f"{beginning}-{sha256(bot.encode()).hexdigest()[:8]}"
 
 
-def _check_free(place: Path) -> None:
-    """A folder is ours if it is empty or has our summary. One of the bots' sources is not."""
-    summary = place / _SUMMARY
+def _check_free(bot_folder: Path) -> None:
+    """Raise InputError unless the folder is missing, is empty, or holds earlier feedback.
+
+    It could be the bot's own source, which often has the same name.
+    """
+    summary = bot_folder / _SUMMARY
     ours = summary.is_file() and summary.read_bytes().startswith(_HEADING.encode())
-    taken = place.is_symlink() or (place.exists() and (place.is_file() or any(place.iterdir())))
+    taken = bot_folder.is_symlink() or (
+        bot_folder.exists() and (bot_folder.is_file() or any(bot_folder.iterdir()))
+    )
     if taken and not ours:
-        raise InputError(f"{place} is in the way, and is not feedback. Choose another --out.")
+        raise InputError(f"{bot_folder} is in the way, and is not feedback. Choose another --out.")
 
 
-def _write(place: Path, files: dict[str, str]) -> None:
-    place.mkdir(parents=True, exist_ok=True)
-    for stale in [*place.glob(f"[0-9]*.[0-9]*{SUFFIX}"), place / _LOG]:
+def _write(bot_folder: Path, files: dict[str, str]) -> None:
+    """Write the files, and remove the log and the fault files of earlier feedback."""
+    bot_folder.mkdir(parents=True, exist_ok=True)
+    for stale in [*bot_folder.glob(f"[0-9]*.[0-9]*{SUFFIX}"), bot_folder / _LOG]:
         stale.unlink(missing_ok=True)
     for name, text in files.items():
-        (place / name).write_text(text, "utf-8", "backslashreplace")
+        (bot_folder / name).write_text(text, "utf-8", "backslashreplace")

@@ -1,11 +1,11 @@
-"""Takes out of a report's texts what must not be published: paths, and perhaps names."""
+"""Takes out what must not be published: paths, what bots wrote, and perhaps names."""
 
 import re
 from dataclasses import replace
 from pathlib import PurePath
 
 from arena.api.names import public_names
-from arena.model.rows import GauntletResult
+from arena.model.rows import Fault, GauntletResult
 from arena.store.authors import Authors
 from arena.store.database import Database
 from arena.store.roster import Roster
@@ -13,30 +13,40 @@ from arena.text import printable
 
 HIDDEN = "…"
 _FOLDERS = re.compile(r"(?<![^\s=,('\"])(?:~|\.{0,2})/[^,()]*/")
+"""The folders of a path that begins with /, ./, ../ or ~/, up to its last slash."""
 _SHORTEST_PART = 3
-"""Of a person's name: an initial, or the "de" of a surname, identifies nobody."""
+"""A shorter part of a person's name, such as an initial or "de", identifies nobody."""
+_LONGEST_PLACE = 60
+"""In characters. A game may describe where it stood at any length."""
 
 
 class Redactor:
-    """For what the organiser wrote. If `anonymous`, it hides every name that the league knows."""
+    """Cleans text that the organiser wrote, such as a title or a rule.
+
+    If `anonymous`, it hides every name that the league knows.
+    """
 
     def __init__(self, database: Database, anonymous: bool) -> None:
         self.anonymous = anonymous
-        words = sorted(_identifying_words(database) if anonymous else (), key=len, reverse=True)
-        # Not \b, to which the "ada" of "ada_deck" is no word.
-        pattern = rf"(?<![^\W_])(?:{'|'.join(map(re.escape, words))})(?![^\W_])"
+        words = _identifying_words(database) if anonymous else set()
+        any_word = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+        # A word has no letter or digit beside it. \b would miss the "ada" in "ada_deck".
+        pattern = rf"(?<![^\W_])(?:{any_word})(?![^\W_])"
         self._names = re.compile(pattern, re.IGNORECASE) if words else None
 
     def text(self, text: str) -> str:
+        """The text with names hidden, and safe to print."""
         return printable(self._names.sub(HIDDEN, text) if self._names else text)
 
     def setting(self, text: str) -> str:
-        """A game's name or rules may also hold paths of the organiser's machine."""
+        """As `text`, and without folders: a game's name or rules may hold the organiser's paths."""
         return self.text(_FOLDERS.sub("", text))
 
 
 def _identifying_words(database: Database) -> set[str]:
-    shown, words = public_names(database), set()
+    """The names, ids and file names by which a reader could tell whose a bot is."""
+    shown = public_names(database)
+    words = set()
     for bot in Roster(database).newest():
         if shown.get(bot.name) != bot.name:
             words |= {bot.name, PurePath(bot.origin).name}
@@ -46,17 +56,31 @@ def _identifying_words(database: Database) -> set[str]:
     return words - {""}
 
 
+def public_fault(fault: Fault, anonymous: bool) -> Fault:
+    """The fault without its detail, which quotes the bot's source and output.
+
+    If `anonymous`, the bot's answer goes too, since it could name its author.
+    """
+    answer = "" if anonymous else fault.answer
+    return replace(fault, detail="", answer=answer, place=printable(fault.place)[:_LONGEST_PLACE])
+
+
 def public_gauntlet(result: GauntletResult, redactor: Redactor) -> GauntletResult:
-    """Without authors, or the reasons for forfeits, which quote the bots."""
+    """The result without authors, or the reasons for forfeits, which quote the bots."""
 
     def label(name: str) -> str:
-        """A rival's name ends in its parameters, if nothing else tells it from another."""
+        """A bot's name as it may be shown.
+
+        A rival's name ends in its parameters if nothing else tells it from another. In an
+        anonymous report, its number in the field takes their place.
+        """
         if not redactor.anonymous:
             return redactor.setting(name)
-        place = f" #{result.field.index(name) + 1}" if name in result.field else ""
-        return re.sub(r" \S+=.*", place, name)
+        number = f" #{result.field.index(name) + 1}" if name in result.field else ""
+        return re.sub(r" \S+=.*", number, name)
 
     def parameter(value: object) -> object:
+        """A parameter's value as it may be shown. An anonymous report shows only numbers."""
         shown = redactor.setting(str(value))
         if not redactor.anonymous:
             return value if shown == str(value) else shown

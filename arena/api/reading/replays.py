@@ -14,8 +14,12 @@ from arena.store.tournament import StoredTournament
 from arena.text import printable
 from protocol.codec import as_sent
 
+_TOO_LARGE = 2**62
+"""No match has so large a number, and SQLite refuses one that is much larger."""
+
 
 def load_game(stored: StoredTournament) -> Game:
+    """The tournament's game. Raises InputError if it can no longer be loaded."""
     try:
         return stored.plan.game.load()
     except GameError as error:
@@ -23,13 +27,21 @@ def load_game(stored: StoredTournament) -> Game:
 
 
 def check_version(stored: StoredTournament, game: Game) -> None:
-    """Under other rules the same choices may make another game, even one with the same payoffs."""
+    """Raise ArenaError unless `game` has the version that the tournament was played under.
+
+    Under other rules the same choices may make another game, even one with the same payoffs.
+    """
     spec = stored.plan.game
     if str(game.version) != spec.version:
         raise ArenaError(
             f"These games were played under version {spec.version} of {spec.name}, but version"
             f" {game.version} is installed. Install that version to replay them."
         )
+
+
+def games_of(stored: StoredTournament, match: int) -> list[Played]:
+    """The games of a match, which counts from 1. Empty if it is void, or has not been played."""
+    return stored.games(match - 1) if 0 < match < _TOO_LARGE else []
 
 
 def export(stored: StoredTournament) -> Iterator[GameRecord]:
@@ -48,13 +60,13 @@ class Replay:
         check_version(stored, game)
         self._game = game
         self._played = played
-        self._place = (line.match + 1, played.leg + 1, played.board + 1)
+        self._match = line.match + 1
         names = stored.plan.names(line.table)
         self._names = tuple(names[position] for position in played.positions)
-        self._board = stored.plan.chance(line.match, played.board)
+        self._chance = stored.plan.chance(line.match, played.board)
         self._opening = 0
         watch = self._count_opening if played.opening else None
-        self._state, self._moves = rerun(game, self._board, played, watch)
+        self._state, self._moves = rerun(game, self._chance, played, watch)
 
     def _count_opening(self, applied: Applied, stepper: Stepper) -> None:
         if applied.opening:
@@ -62,40 +74,51 @@ class Replay:
 
     @classmethod
     def find(cls, stored: StoredTournament, match: int, leg: int, board: int) -> Self:
-        """The numbers count from 1."""
-        games = stored.games(match - 1) if 0 < match < 2**62 else []
+        """The game of that match, leg and board, which all count from 1."""
+        games = games_of(stored, match)
         if not games:
             raise InputError(f"Match {match} is void, or has not been played. See: arena status")
         for played in games:
             if (played.leg + 1, played.board + 1) == (leg, board):
-                return cls(stored, load_game(stored), stored.scorelines(match - 1, 1)[0], played)
+                [line] = stored.scorelines(match - 1, 1)
+                return cls(stored, load_game(stored), line, played)
         raise InputError(
             f"A match has legs 1 to {games[-1].leg + 1} and boards 1 to {games[-1].board + 1}."
         )
 
     def row(self) -> GameRecord:
-        record = as_sent(record_of(self._state, self._moves))
-        return GameRecord(*self._place, self._names, self._played.payoffs, record, self._opening)
+        return GameRecord(
+            match=self._match,
+            leg=self._played.leg + 1,
+            board=self._played.board + 1,
+            bots=self._names,
+            payoffs=self._played.payoffs,
+            record=as_sent(record_of(self._state, self._moves)),
+            opening=self._opening,
+        )
 
     def first_position(self) -> str:
         """The position before any move, as text."""
-        return show_position(Stepper(self._game, self._board), self._names)
+        return show_position(Stepper(self._game, self._chance), self._names)
 
     def steps(self, keep: Collection[int] = ()) -> list[Step]:
         """The game move by move. A long one is cut short: see `spectate` for how, and `keep`."""
-        return spectate(self._game, self._board, self._played, self._names, keep)
+        return spectate(self._game, self._chance, self._played, self._names, keep)
 
     def text(self) -> str:
-        names = self._names
+        """The whole game as text: who sat where, what was played, and the result."""
+        names, played = self._names, self._played
         moves = [f"{names[seat]}: {action}" for seat, action in self._moves]
         body = self._game.show_game(self._state, names) or "\n".join(
             f"{number:>3}. {move}{'  (opening)' if number <= self._opening else ''}"
             for number, move in enumerate(moves, 1)
         )
-        heading = "Match {}, leg {}, board {}".format(*self._place)
+        heading = f"Match {self._match}, leg {played.leg + 1}, board {played.board + 1}"
         heading += "\nSeats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(names))
         if self._opening:
             drawn = ", ".join(moves[: self._opening])
             heading += f"\nOpening, played at random and not by the bots: {drawn}"
-        result = ", ".join(f"{n} {p:+g}" for n, p in zip(names, self._played.payoffs, strict=True))
+        result = ", ".join(
+            f"{name} {payoff:+g}" for name, payoff in zip(names, played.payoffs, strict=True)
+        )
         return printable(f"{heading}\n\n{body}\n\nResult: {result}")

@@ -1,17 +1,16 @@
-"""Gathers what the HTML report may publish of a tournament, and picks its replays."""
+"""Chooses what goes into the HTML report: each bot's boards and faults, and the replays."""
 
 import heapq
 import logging
 import time
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
-from arena.api.reading import ranking
-from arena.api.reading.boards import board_replay, public_fault
-from arena.api.reading.entrant import stats_row
+from arena.api.reading import published, ranking
+from arena.api.reading.boards import board_replay
 from arena.api.reading.redaction import Redactor, public_gauntlet
 from arena.api.reading.replays import load_game
 from arena.errors import ArenaError
@@ -24,7 +23,6 @@ from arena.reports.html.content import (
     BoardId,
     BoardReplay,
     GauntletReport,
-    Overview,
     Profile,
     Report,
     ScoredBoard,
@@ -39,33 +37,49 @@ REPLAY_SECONDS = 12.0
 """A replay is made by playing the game again, and nothing else bounds how slow a game is."""
 
 _EXTREMES = 3
+"""How many best boards, and how many worst, a bot's page lists."""
 _FAULTS_A_BOT = 50
-_FAULT_ROWS = 5_000
-_RATING_POINTS = 120
+_FAULTS_IN_ALL = 5_000
 
 _log = logging.getLogger(__name__)
+
+
+class _Score(NamedTuple):
+    """One bot's score on one board. These sort by score."""
+
+    score: float
+    match: int
+    board: int
 
 
 def write_report(
     status: Status, stored: StoredTournament, out: Path, rank_by: RankBy, anonymous: bool
 ) -> Path:
-    """Returns the report's index.html."""
+    """Write the report into the folder `out`, and return its index.html."""
     out = out.expanduser()
     folder.check(out)
-    if not kind_of(stored).is_rated:
-        result = public_gauntlet(
-            ranking.gauntlet_result(Verdicts.so_far(stored)), Redactor(stored.database, anonymous)
-        )
-        files = pages.render_gauntlet(GauntletReport(_overview(status, stored, anonymous), result))
-    else:
+    if kind_of(stored).is_rated:
         files = pages.render(gather(status, stored, rank_by, anonymous))
+    else:
+        files = pages.render_gauntlet(_gather_gauntlet(status, stored, anonymous))
     return folder.write(out, files)
+
+
+def _gather_gauntlet(status: Status, stored: StoredTournament, anonymous: bool) -> GauntletReport:
+    result = ranking.gauntlet_result(Verdicts.so_far(stored))
+    return GauntletReport(
+        overview=published.overview(status, stored, anonymous),
+        result=public_gauntlet(result, Redactor(stored.database, anonymous)),
+    )
 
 
 def gather(
     status: Status, stored: StoredTournament, rank_by: RankBy = "rating", anonymous: bool = False
 ) -> Report:
-    """The rows all come from `stored`, so that they agree though a run adds to the league."""
+    """All that the report of a round robin or a rolling tournament shows.
+
+    Every row is read from `stored`, so they agree even while a run adds to the league.
+    """
     leaderboard = ranking.leaderboard(stored, rank_by, all_versions=False, with_authors=False)
     try:
         game = load_game(stored)
@@ -74,7 +88,7 @@ def gather(
         game = None
     profiles = _profiles(stored, game, leaderboard, anonymous)
     return Report(
-        overview=_overview(status, stored, anonymous),
+        overview=published.overview(status, stored, anonymous),
         leaderboard=leaderboard,
         profiles=profiles,
         meetings=kind_of(stored).meetings(stored),
@@ -82,111 +96,73 @@ def gather(
     )
 
 
-def _overview(status: Status, stored: StoredTournament, anonymous: bool) -> Overview:
-    plan = stored.plan
-    redactor = Redactor(stored.database, anonymous)
-    return Overview(
-        status=replace(
-            status, game=redactor.setting(status.game), title=redactor.text(status.title)
-        ),
-        rules={name: redactor.setting(str(value)) for name, value in plan.game.rules.items()},
-        boards=plan.boards,
-        opening=plan.opening,
-        limits=plan.limits,
-    )
-
-
 def _profiles(
     stored: StoredTournament, game: Game | None, leaderboard: Leaderboard, anonymous: bool
 ) -> list[Profile]:
-    plan, lines, standings = stored.plan, stored.scorelines(), leaderboard.rows
-    entrants = {plan.name(number): number for number in stored.entrants.current()}
-    numbers = _page_numbers(stored, anonymous)
-    scores = _scores(lines, set(entrants.values()))
+    """What each bot's page shows, in the leaderboard's order."""
+    scorelines = stored.scorelines()
+    entrants = {stored.plan.name(number): number for number in stored.entrants.current()}
+    page_numbers = _page_numbers(stored, anonymous)
+    scores = _scores(scorelines, set(entrants.values()))
     versions: dict[str, list[Standing]] = defaultdict(list)
     if kind_of(stored).follows_league:
         rows = ranking.leaderboard(stored, "rating", all_versions=True, with_authors=False).rows
         for row in sorted(rows, key=lambda row: row.version):
             versions[row.bot].append(row)
-        ratings = _version_ratings(stored, lines, versions)
+        rating_lines = published.rating_lines_as_of_today(stored, scorelines, rows)
     else:
-        ratings = _ratings(stored)
-    faults = defaultdict(list)
-    for fault, _ in stored.faults.read(plan):
-        faults[fault.bot, fault.version].append(fault)
+        rating_lines = published.rating_lines_as_played(stored)
+    ranked = [entrants[standing.bot] for standing in leaderboard.rows]
+    figures = published.bot_figures(stored, game, ranked, anonymous)
     profiles = []
-    for standing in standings:
-        bot, entrant = standing.bot, entrants[standing.bot]
+    for standing in leaderboard.rows:
+        entrant = entrants[standing.bot]
         times = stored.entrants.habits(entrant).move_times
-        best, worst = _extremes(scores[entrant])
-        most = min(_FAULTS_A_BOT, _FAULT_ROWS // len(standings))
-        listed = _listed(faults[bot, standing.version], most)
+        best, worst = _best_and_worst(scores[entrant])
+        most_faults = min(_FAULTS_A_BOT, _FAULTS_IN_ALL // len(leaderboard.rows))
         profiles.append(
             Profile(
-                number=numbers[bot],
+                number=page_numbers[standing.bot],
                 standing=standing,
-                stats=stats_row(stored, game, entrant),
+                stats=figures[entrant].stats,
                 move_times={seconds_of(bucket): moves for bucket, moves in times.items()},
-                ratings=_thinned(ratings[bot]),
+                ratings=rating_lines.get(standing.bot, []),
                 best=best,
                 worst=worst,
-                faults=[public_fault(fault, anonymous) for fault in listed],
-                versions=versions[bot],
+                faults=_faults_to_list(figures[entrant].faults, most_faults),
+                versions=versions[standing.bot],
             )
         )
     return profiles
 
 
 def _page_numbers(stored: StoredTournament, anonymous: bool) -> dict[str, int]:
-    """By bot. In order of entry, unless that would tell who is who: it may be a class list's."""
+    """The number of each bot's page, in order of entry.
+
+    An anonymous report numbers them by alias, since the order of entry may be a class list's.
+    """
     plan = stored.plan
-    names = list(dict.fromkeys(map(plan.name, range(len(plan.entrants)))))
-    return {name: n for n, name in enumerate(sorted(names) if anonymous else names, 1)}
-
-
-def _ratings(stored: StoredTournament) -> Mapping[str, list[tuple[int, float]]]:
-    """By bot: its rating after each of its matches."""
-    history = defaultdict(list)
-    for match, entrant, skill in stored.skills.history():
-        history[stored.plan.name(entrant)].append((match + 1, skill.rating))
-    return history
-
-
-def _version_ratings(
-    stored: StoredTournament, lines: Sequence[Scoreline], versions: Mapping[str, list[Standing]]
-) -> Mapping[str, list[tuple[int, float]]]:
-    """By bot: for each of its matches, today's rating of the version that played it."""
-    rated = {(row.bot, row.version): row.rating for rows in versions.values() for row in rows}
-    history = defaultdict(list)
-    for line in lines:
-        for entrant in map(stored.plan.entrant, line.table):
-            if (rating := rated.get((entrant.name, entrant.version))) is not None:
-                history[entrant.name].append((line.match + 1, rating))
-    return history
-
-
-def _thinned(points: list[tuple[int, float]]) -> list[tuple[int, float]]:
-    """Evenly. The last is always kept."""
-    return points[:: -(len(points) // _RATING_POINTS + 1)][::-1]
+    names = list(dict.fromkeys(plan.name(entrant) for entrant in range(len(plan.entrants))))
+    if anonymous:
+        names.sort()
+    return {name: number for number, name in enumerate(names, 1)}
 
 
 def _scores(
-    lines: Sequence[Scoreline], entrants: Container[int]
-) -> Mapping[int, list[tuple[float, int, int]]]:
-    """By entrant: score, match and board. A forfeited match is not the bot's own play."""
+    scorelines: Sequence[Scoreline], entrants: Container[int]
+) -> Mapping[int, list[_Score]]:
+    """Each entrant's scores. A match that it forfeited is left out, as not its own play."""
     scores = defaultdict(list)
-    for line in lines:
+    for line in scorelines:
         for board, row in enumerate(line.scores, 1):
             for entrant, forfeited, score in zip(line.table, line.forfeited, row, strict=True):
                 if entrant in entrants and not forfeited:
-                    scores[entrant].append((score, line.match + 1, board))
+                    scores[entrant].append(_Score(score, line.match + 1, board))
     return scores
 
 
-def _extremes(
-    scores: Sequence[tuple[float, int, int]],
-) -> tuple[list[ScoredBoard], list[ScoredBoard]]:
-    """The best boards and the worst. None is both."""
+def _best_and_worst(scores: Sequence[_Score]) -> tuple[list[ScoredBoard], list[ScoredBoard]]:
+    """A bot's best boards and its worst. No board is in both lists."""
     best = heapq.nlargest(min(_EXTREMES, (len(scores) + 1) // 2), scores)
     worst = heapq.nsmallest(min(_EXTREMES, len(scores) // 2), scores)
     return (
@@ -195,48 +171,61 @@ def _extremes(
     )
 
 
-def _listed(faults: Sequence[Fault], most: int) -> list[Fault]:
-    chosen = set(_most_telling(faults)[:most])
+def _faults_to_list(faults: Sequence[Fault], most: int) -> list[Fault]:
+    """No more than `most` of the faults, chosen for variety and left in order of play."""
+    chosen = set(_most_varied_first(faults)[:most])
     return [fault for fault in faults if fault in chosen]
 
 
-def _most_telling(faults: Sequence[Fault]) -> list[Fault]:
-    """The first of each kind, then the second of each, and so on. Forfeits count as kinds apart."""
-    kinds = defaultdict(list)
+def _most_varied_first(faults: Sequence[Fault]) -> list[Fault]:
+    """The first fault of each kind, then the second of each, and so on.
+
+    A fault that forfeits counts as another kind than the same fault as a strike.
+    """
+    by_kind = defaultdict(list)
     for fault in faults:
-        kinds[fault.kind, fault.forfeit].append(fault)
-    return [fault for tier in zip_longest(*kinds.values()) for fault in tier if fault]
+        by_kind[fault.kind, fault.forfeit].append(fault)
+    return [fault for turn in zip_longest(*by_kind.values()) for fault in turn if fault]
 
 
 def wanted_boards(profiles: Sequence[Profile]) -> list[BoardId]:
-    """Every bot has a turn before any has another: best boards, worst, faults, and round again."""
+    """The boards to replay, the most wanted first.
+
+    Every bot's best board comes first, then every bot's worst, then a board with a fault of each.
+    Then come their second best, and so on.
+    """
     queues = [[scored.board for scored in profile.best] for profile in profiles]
     queues += [[scored.board for scored in profile.worst] for profile in profiles]
-    queues += [
-        list(dict.fromkeys(BoardId(it.match, it.board) for it in _most_telling(profile.faults)))
-        for profile in profiles
-    ]
-    boards = (board for tier in zip_longest(*queues) for board in tier if board)
+    queues += [_boards_with_faults(profile) for profile in profiles]
+    boards = (board for turn in zip_longest(*queues) for board in turn if board)
     return list(dict.fromkeys(boards))[:REPLAY_BOARDS]
+
+
+def _boards_with_faults(profile: Profile) -> list[BoardId]:
+    faults = _most_varied_first(profile.faults)
+    return list(dict.fromkeys(BoardId(fault.match, fault.board) for fault in faults))
 
 
 def _replays(
     stored: StoredTournament, game: Game, profiles: Sequence[Profile], anonymous: bool
 ) -> dict[BoardId, BoardReplay]:
-    replays, refusals = {}, []
-    room, deadline = REPLAY_BYTES, time.monotonic() + REPLAY_SECONDS
+    """Replay the wanted boards, until the report's bound on size or on time is reached."""
+    replays = {}
+    errors = []
+    bytes_left = REPLAY_BYTES
+    deadline = time.monotonic() + REPLAY_SECONDS
     for board in wanted_boards(profiles):
         try:
             replay = board_replay(stored, board, anonymous, game)
         except ArenaError as error:
-            refusals.append(error)
+            errors.append(error)
         else:
-            room -= len(replay.packed)
-            if room < 0:
+            bytes_left -= len(replay.packed)
+            if bytes_left < 0:
                 break
             replays[board] = replay
         if time.monotonic() > deadline:
             break
-    if refusals:
-        _log.warning("The report lacks replays. %s", refusals[0])
+    if errors:
+        _log.warning("The report lacks replays. %s", errors[0])
     return replays

@@ -1,7 +1,7 @@
 """Reads one tournament's results. Each call sees all that is stored by then, during a run too."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +26,7 @@ from arena.model.rows import (
     Stats,
     Status,
 )
+from arena.scheduling.plan import Plan
 from arena.settings.settings import DECLARED, read_settings
 from arena.store.tournament import StoredTournament
 from arena.text import count, printable
@@ -39,7 +40,7 @@ class Results:
     def __init__(
         self, folder: LeagueFolder, tournament: int | None, anonymous: bool = False
     ) -> None:
-        """If `anonymous`, every bot goes by its alias, and has no author."""
+        """Open the tournament. If `anonymous`, each bot goes by its alias, and has no author."""
         self._folder = folder
         self._anonymous = anonymous
         with folder.tournament(tournament) as stored:
@@ -49,6 +50,7 @@ class Results:
         return snapshot(self._folder, self.tournament, self._anonymous)
 
     def status(self) -> Status:
+        """What is played in the tournament, and how far it has come."""
         with self._open() as stored:
             return status_of(self._folder, stored)
 
@@ -58,17 +60,17 @@ class Results:
             return {match + 1: printable(reason) for match, reason in stored.voids()}
 
     def leaderboard(self, rank_by: str | None = None, all_versions: bool = False) -> list[Standing]:
-        """Best first. `all_versions` adds those that a rolling tournament has replaced."""
+        """The bots, best first. `all_versions` adds those that a rolling tournament replaced."""
         return list(self.ranking(rank_by, all_versions).rows)
 
     def ranking(self, rank_by: str | None = None, all_versions: bool = False) -> Leaderboard:
         """The leaderboard, with how it is ordered, and whether the other order disagrees."""
         with self._open() as stored:
-            key = self._rank_by(stored, rank_by)
-            return ranking.leaderboard(stored, key, all_versions, not self._anonymous)
+            key = self._choose_rank_by(stored, rank_by)
+            return ranking.leaderboard(stored, key, all_versions, with_authors=not self._anonymous)
 
-    def _rank_by(self, stored: StoredTournament, given: str | None) -> RankBy:
-        """As given now, or as the tournament's run was told, or as arena.toml says."""
+    def _choose_rank_by(self, stored: StoredTournament, given: str | None) -> RankBy:
+        """What to rank by: `given`, else the flag of the tournament's run, else arena.toml."""
         if given := given or stored.flags().get("rank_by"):
             try:
                 key: RankBy = DECLARED["rank_by"].read(given)
@@ -82,15 +84,17 @@ class Results:
             return "rating"
 
     def gauntlet(self) -> GauntletResult:
+        """A gauntlet's verdicts so far."""
         with self._open() as stored:
             return ranking.gauntlet_result(Verdicts.so_far(stored))
 
     def versus(self) -> list[Meeting]:
-        """One for each ordered pair of bots that have met."""
+        """Each bot's record against each opponent that it has met."""
         with self._open() as stored:
             return kind_of(stored).meetings(stored)
 
     def stats(self, bot: BotRef) -> Stats:
+        """One bot's move times, its count of faults, and the game's own figures for it."""
         with self._open() as stored:
             number = find_entrant(self._folder, stored, bot)
             if number < 0:
@@ -98,6 +102,7 @@ class Results:
             return stats_row(stored, replays.load_game(stored), number)
 
     def faults(self, bot: BotRef | None = None) -> list[Fault]:
+        """The stored faults of one bot, or of all, in order of play."""
         with self._open() as stored:
             number = None if bot is None else find_entrant(self._folder, stored, bot)
             return [fault for fault, _ in stored.faults.read(stored.plan, number)]
@@ -144,6 +149,7 @@ class Results:
                         )
 
     def game(self, match: int = 1, leg: int = 1, board: int = 1) -> GameRecord:
+        """One game's record. The numbers count from 1."""
         with self._open() as stored:
             return replays.Replay.find(stored, match, leg, board).row()
 
@@ -160,21 +166,30 @@ class Results:
 
         anonymous = anonymous or self._anonymous
         with snapshot(self._folder, self.tournament, anonymous) as stored:
-            status, key = status_of(self._folder, stored), self._rank_by(stored, rank_by)
+            status = status_of(self._folder, stored)
+            key = self._choose_rank_by(stored, rank_by)
             return write_report(status, stored, Path(out), key, anonymous)
 
 
 @contextmanager
 def snapshot(folder: LeagueFolder, number: int, anonymous: bool) -> Iterator[StoredTournament]:
-    """A tournament for reading, with one unchanging view of the league."""
+    """Open a tournament for reading, with one unchanging view of the league.
+
+    If `anonymous`, its entrants are named by their aliases.
+    """
     with folder.database() as database, database.transaction(write=False):
         stored = StoredTournament(database, number)
         if anonymous:
-            plan, aliases = stored.plan, public_names(database)
-            # A gauntlet may have bots from outside the league, which have no alias.
-            guests = dict.fromkeys(it.name for it in plan.entrants if it.name not in aliases)
-            for place, name in enumerate(guests, 1):
-                aliases[name] = name if name.startswith(SAMPLE) else f"Guest {place}"
-            entrants = tuple(replace(it, name=aliases[it.name]) for it in plan.entrants)
-            stored.plan = replace(plan, entrants=entrants)
+            stored.plan = _with_aliases(stored.plan, public_names(database))
         yield stored
+
+
+def _with_aliases(plan: Plan, league_aliases: Mapping[str, str]) -> Plan:
+    """The plan, with an alias in place of each entrant's name."""
+    aliases = dict(league_aliases)
+    # A gauntlet may have bots from outside the league, which have no alias.
+    guests = dict.fromkeys(entrant.name for entrant in plan.entrants if entrant.name not in aliases)
+    for number, name in enumerate(guests, 1):
+        aliases[name] = name if name.startswith(SAMPLE) else f"Guest {number}"
+    entrants = tuple(replace(entrant, name=aliases[entrant.name]) for entrant in plan.entrants)
+    return replace(plan, entrants=entrants)

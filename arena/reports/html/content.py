@@ -9,7 +9,7 @@ from arena.model.rows import Fault, GauntletResult, Leaderboard, Meeting, Standi
 
 
 class BoardId(NamedTuple):
-    """Both count from 1."""
+    """A board, by its match's number and its own. Both count from 1."""
 
     match: int
     board: int
@@ -26,7 +26,7 @@ class Profile:
     """What one bot's page shows. In a rolling tournament, that is its current version."""
 
     number: int
-    """Stands for the bot in file names, where its name never appears."""
+    """Stands for the bot in file names, since its name may not be safe there."""
     standing: Standing
     stats: Stats
     move_times: Mapping[float, int]
@@ -36,7 +36,7 @@ class Profile:
     best: Sequence[ScoredBoard]
     worst: Sequence[ScoredBoard]
     faults: Sequence[Fault]
-    """Those that are listed, in order of play. `stats` counts them all."""
+    """Those that the page lists, in order of play. `stats` counts them all."""
     versions: Sequence[Standing]
     """Oldest first. Empty unless the tournament is rolling."""
 
@@ -68,7 +68,9 @@ class BoardReplay:
 
     board: BoardId
     viewer: str
+    """The name of the script in assets/viewers that shows it."""
     packed: str
+    """Its Rotations, from `viewers.pack`."""
     bots: Sequence[str]
     fault_kinds: Sequence[str]
 
@@ -82,6 +84,12 @@ class Overview:
     boards: int
     opening: int
     limits: Limits
+    is_rated: bool
+    """Whether it has a leaderboard. This and the next two come from the tournament's kind."""
+    follows_league: bool
+    """Whether new versions join it while it runs."""
+    has_planned_end: bool
+    """Whether it knows beforehand how many matches it is to play."""
 
 
 @dataclass(frozen=True)
@@ -98,5 +106,7 @@ class Report:
 
 @dataclass(frozen=True)
 class GauntletReport:
+    """The report of a gauntlet."""
+
     overview: Overview
     result: GauntletResult

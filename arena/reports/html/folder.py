@@ -29,7 +29,10 @@ def check(out: Path) -> None:
 
 
 def write(out: Path, files: Mapping[str, str]) -> Path:
-    """`files` are texts by relative path. Returns the index."""
+    """Write `files`, which are texts by relative path, and return the path of index.html.
+
+    Files of an earlier report that this one lacks are removed.
+    """
     with _explained(out):
         for name in files:
             _check_free(out, name)
@@ -44,6 +47,7 @@ def write(out: Path, files: Mapping[str, str]) -> Path:
 
 
 def _stamp(name: str) -> bytes:
+    """The comment that begins the report's file of that name."""
     comment = "/* {} */" if name.endswith((".css", ".js")) else "<!-- {} -->"
     return comment.format(f"{name}, written by arena report").encode(errors="replace")
 
@@ -63,7 +67,7 @@ def _check_free(out: Path, name: str) -> None:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    """A full disk must not leave half a file, which could lack its stamp."""
+    """Write the file whole or not at all. Half a file, on a full disk, could lack its stamp."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
@@ -75,6 +79,7 @@ def _replace(path: Path, data: bytes) -> None:
 
 @contextmanager
 def _explained(out: Path) -> Iterator[None]:
+    """Turn an error of the file system into a message about the report."""
     try:
         yield
     except OSError as error:

@@ -11,19 +11,22 @@ from arena.reports.html import plots
 from arena.reports.html.content import BoardId, GauntletReport, Report
 from arena.reports.html.folder import INDEX
 from arena.reports.html.plots import Plot
-from arena.reports.html.templating import ASSETS, environment
+from arena.reports.html.templating import ASSETS, PageLinks, environment
 
 _MEETING_ROWS = 10_000
-"""On all bots' pages together: every pair, up to 100 bots."""
+"""The most opponents listed, on all bots' pages together. That is every pair, up to 100 bots."""
 
 
 @dataclass(frozen=True)
-class _FileLinks:
-    """The `Links` of a report: relative paths, so that its folder can be put anywhere."""
+class _FileLinks(PageLinks):
+    """The links of a report: relative paths, so that its folder can be put anywhere."""
 
     numbers: Mapping[str, int] = field(default_factory=dict)
+    """The number of each bot's page."""
     boards: Container[BoardId] = ()
+    """Those that have a replay."""
     root: str = ""
+    """The way from the page to the report's folder."""
 
     def asset(self, path: str) -> str:
         return f"{self.root}assets/{path}"
@@ -32,38 +35,42 @@ class _FileLinks:
         return f"{self.root}bots/{self.numbers[name]}.html" if name in self.numbers else None
 
     def replay(self, match: int, board: int) -> str | None:
-        held = BoardId(match, board) in self.boards
-        return f"{self.root}replays/{match}-{board}.html" if held else None
+        has_replay = BoardId(match, board) in self.boards
+        return f"{self.root}replays/{match}-{board}.html" if has_replay else None
 
 
 def render(report: Report) -> dict[str, str]:
-    """By path within the report's folder."""
-    leads, status = _leads(report), report.overview.status
+    """The text of each of the report's files, by its path within the report's folder."""
+    leads = _leads(report)
+    status = report.overview.status
     with plots.style():
         drawn = _draw(report, leads)
     templates = environment()
     templates.globals |= {"report": report, "status": status, "plots": drawn}
-    links = _FileLinks({it.standing.bot: it.number for it in report.profiles}, report.replays)
+    page_numbers = {profile.standing.bot: profile.number for profile in report.profiles}
+    links = _FileLinks(page_numbers, report.replays)
     files = _assets("site.css", "site.js")
-    files |= {f"plots/{name}.svg": it.svg for name, it in drawn.items()}
+    files |= {f"plots/{name}.svg": plot.svg for name, plot in drawn.items()}
     cells = [[None if lead is None else layouts.signed(lead) for lead in row] for row in leads]
     files[INDEX] = templates.get_template("report/index.html").render(
         links=links,
         versus={"names": list(links.numbers), "leads": cells},
-        notices=notices.about_games(status) + notices.about_order(report.leaderboard),
+        notices=[str(notice) for notice in notices.of_leaderboard(status, report.leaderboard)],
     )
-    inner = replace(links, root="../")
+    links_from_subfolder = replace(links, root="../")
     meetings: dict[str, dict[str, Meeting]] = defaultdict(dict)
     for meeting in report.meetings:
         meetings[meeting.bot][meeting.opponent] = meeting
-    for place, profile in enumerate(report.profiles):
+    for index, profile in enumerate(report.profiles):
         met = meetings[profile.standing.bot]
         page = templates.get_template("report/bot.html").render(
-            links=inner, bot=profile, met=met, rivals=_rivals(report, place, met)
+            links=links_from_subfolder, bot=profile, met=met, rivals=_rivals(report, index, met)
         )
         files[str(links.bot(profile.standing.bot))] = page
     for board, replay in report.replays.items():
-        page = templates.get_template("report/replay.html").render(links=inner, it=replay)
+        page = templates.get_template("report/replay.html").render(
+            links=links_from_subfolder, board_replay=replay
+        )
         files[str(links.replay(*board))] = page
     for viewer in {replay.viewer for replay in report.replays.values()}:
         files |= _assets("replay.css", "replay.js", f"viewers/{viewer}.css", f"viewers/{viewer}.js")
@@ -88,13 +95,14 @@ def _assets(*paths: str) -> dict[str, str]:
 
 
 def _leads(report: Report) -> plots.Leads:
+    """Each bot's lead over each other, with rows and columns in the leaderboard's order."""
     names = [profile.standing.bot for profile in report.profiles]
-    leads = {(it.bot, it.opponent): it.difference for it in report.meetings}
+    leads = {(meeting.bot, meeting.opponent): meeting.difference for meeting in report.meetings}
     return [[leads.get((bot, opponent)) for opponent in names] for bot in names]
 
 
 def _draw(report: Report, leads: plots.Leads) -> dict[str, Plot]:
-    """By name. A plot with nothing to show is left out."""
+    """Every plot, by name. A plot with nothing to show is left out."""
     profiles, unit = report.profiles, report.overview.status.unit
     overviews: dict[str, Callable[[float], Plot]] = {}
     if any(profile.standing.payoff is not None for profile in profiles):
@@ -119,11 +127,14 @@ def _draw(report: Report, leads: plots.Leads) -> dict[str, Plot]:
 
 
 def _rivals(
-    report: Report, place: int, met: Mapping[str, Meeting]
+    report: Report, index: int, met: Mapping[str, Meeting]
 ) -> Sequence[tuple[Standing, Meeting]]:
-    """The opponents to list, best first. If not all fit, those nearest on the leaderboard."""
+    """The opponents to list for the bot at that index of the leaderboard, best first.
+
+    If not all fit, those that are nearest to it in rank.
+    """
     rows = report.leaderboard.rows
-    places = [other for other, row in enumerate(rows) if row.bot in met]
-    places.sort(key=lambda other: abs(other - place))
-    listed = sorted(places[: _MEETING_ROWS // len(rows)])
+    indexes = [other for other, row in enumerate(rows) if row.bot in met]
+    indexes.sort(key=lambda other: abs(other - index))
+    listed = sorted(indexes[: _MEETING_ROWS // len(rows)])
     return [(rows[other], met[rows[other].bot]) for other in listed]

@@ -21,12 +21,17 @@ from arena.reports.layouts import signed
 from arena.units import show_duration
 
 Leads = Sequence[Sequence[float | None]]
-"""[a][b]: how far the bot in place a is ahead of the one in place b."""
+"""leads[a][b] is how far the leaderboard's bot at index a is ahead of the one at index b."""
 
 WIDE, NARROW = 9.6, 3.5
-"""In inches. A phone gets a drawing of its own, since a shrunken one cannot be read."""
+"""Widths in inches. A phone gets a drawing of its own, since a shrunken one cannot be read."""
 
-_INK, _MUTED, _FAINT, _GAIN, _LOSS = "#1d2521", "#5d6862", "#e3e6e1", "#1a6a8a", "#b8501e"
+_PIXELS_AN_INCH = 96
+_INK = "#1d2521"
+_MUTED = "#5d6862"
+_FAINT = "#e3e6e1"
+_GAIN = "#1a6a8a"
+_LOSS = "#b8501e"
 _LINES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#1d2521")
 _HEAT = LinearSegmentedColormap.from_list("lead", (_LOSS, "#f7f5ef", _GAIN)).with_extremes(
     bad="#d4d7d4"
@@ -53,6 +58,8 @@ _STYLE = {
 
 @dataclass(frozen=True)
 class Plot:
+    """A drawing, with what a page needs to make room for it and to point into it."""
+
     svg: str
     width: int
     height: int
@@ -63,15 +70,16 @@ class Plot:
 
 @contextmanager
 def style() -> Iterator[None]:
-    """Draw within this. It sets aside the user's matplotlibrc, and restores it afterwards."""
+    """Use the report's style within this block, in place of the user's matplotlibrc."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
         yield
 
 
 def payoffs(profiles: Sequence[Profile], unit: str, width: float) -> Plot:
-    pitch = 0.3 if len(profiles) <= 20 else 0.18
-    axes = _axes(width, 0.8 + pitch * len(profiles))
+    """A row for each bot, with a dot at its payoff and a bar for its interval."""
+    row_height = 0.3 if len(profiles) <= 20 else 0.18
+    axes = _axes(width, 0.8 + row_height * len(profiles))
     rows = [profile.standing for profile in profiles]
     known = [(y, row) for y, row in enumerate(rows) if row.payoff is not None]
     colours = [_LOSS if (row.payoff or 0) < 0 else _GAIN for _, row in known]
@@ -96,21 +104,25 @@ def payoffs(profiles: Sequence[Profile], unit: str, width: float) -> Plot:
 
 
 def ratings(profiles: Sequence[Profile], width: float) -> Plot:
+    """Every bot's rating as matches were played: the leaders in colour, and the rest in grey."""
     rated = [profile for profile in profiles if profile.ratings]
-    named, others = rated[: len(_LINES)], rated[len(_LINES) :]
+    named = rated[: len(_LINES)]
+    others = rated[len(_LINES) :]
     axes = _axes(width, 4.2 if width == WIDE else 3 + 0.1 * len(named))
     axes.add_collection(
-        LineCollection([np.array(it.ratings) for it in others], colors="#c3c9c4", linewidths=0.6)
+        LineCollection(
+            [np.array(profile.ratings) for profile in others], colors="#c3c9c4", linewidths=0.6
+        )
     )
-    lines = [
-        axes.plot(*zip(*it.ratings, strict=True), color=colour, marker="o", markevery=[-1], ms=4)[0]
-        for it, colour in zip(named, _LINES, strict=False)
-    ]
-    _frame_ratings(axes, rated, 8 if width == WIDE else 4)
+    lines = []
+    for profile, colour in zip(named, _LINES, strict=False):
+        matches, values = zip(*profile.ratings, strict=True)
+        lines += axes.plot(matches, values, color=colour, marker="o", markevery=[-1], markersize=4)
+    _frame_ratings(axes, rated, ticks=8 if width == WIDE else 4)
     axes.set_ylabel("Rating")
     axes.figure.legend(
         lines,
-        [_label(it.standing.bot, width) for it in named],
+        [_label(profile.standing.bot, width) for profile in named],
         loc="outside right upper" if width == WIDE else "outside lower center",
         ncols=1 if width == WIDE else 2,
         frameon=False,
@@ -121,32 +133,39 @@ def ratings(profiles: Sequence[Profile], width: float) -> Plot:
 
 
 def heat_map(names: Sequence[str], leads: Leads, unit: str, width: float) -> Plot:
-    size, wide = len(names), width == WIDE
-    named, figured = size <= (40 if wide else 14), size <= (12 if wide else 4)
+    """A grid of each bot's lead over each other, with names and figures if they have room."""
+    size = len(names)
+    wide = width == WIDE
+    names_fit = size <= (40 if wide else 14)
+    figures_fit = size <= (12 if wide else 4)
     axes = _axes(width, min(8.6, 2 + 0.45 * size) if wide else min(4.2, 2.2 + 0.25 * size))
     grid = np.array(leads, dtype=float)
     gaps = abs(grid[np.isfinite(grid)])
-    # One hopeless bot would otherwise leave every other cell pale.
+    # The lead that gets the full colour. Were it the largest, one hopeless bot would leave every
+    # other cell pale.
     reach = float(min(np.quantile(gaps, 0.9), 3 * np.median(gaps)) or gaps.max()) or 1
     image = axes.imshow(grid, _HEAT, vmin=-reach, vmax=reach, interpolation="none", aspect="auto")
-    if named:
+    if names_fit:
         labels = [_label(name, NARROW if size > 3 else width) for name in names]
-        upright = wide and size * max(map(len, labels)) < 85
-        axes.set_xticks(range(size), labels, rotation=0 if upright else 90)
+        fit_unrotated = wide and size * max(map(len, labels)) < 85
+        axes.set_xticks(range(size), labels, rotation=0 if fit_unrotated else 90)
         axes.set_yticks(range(size), [_label(name, width) for name in names])
         edges = np.arange(size + 1) - 0.5
         axes.hlines(edges, edges[0], edges[-1], colors="white", linewidth=1.5)
         axes.vlines(edges, edges[0], edges[-1], colors="white", linewidth=1.5)
     else:
         ticks = MaxNLocator(10 if wide else 5, steps=[1, 2, 5, 10]).tick_values(1, size)
-        places = [1, *(int(tick) for tick in ticks if 1 < tick <= size)]
+        ranks = [1, *(int(tick) for tick in ticks if 1 < tick <= size)]
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_ticks([place - 1 for place in places], [str(place) for place in places])
+            axis.set_ticks([rank - 1 for rank in ranks], [str(rank) for rank in ranks])
         axes.set_ylabel("Place on the leaderboard")
     axes.tick_params(labeltop=True, labelbottom=False, labelcolor=_INK)
-    for y, x in np.argwhere(np.isfinite(grid)) if figured else ():
-        colour = "white" if abs(grid[y, x]) > 0.7 * reach else _INK
-        axes.text(x, y, signed(grid[y, x]), ha="center", va="center", color=colour, size=8 + wide)
+    if figures_fit:
+        font_size = 9 if wide else 8
+        for y, x in np.argwhere(np.isfinite(grid)):
+            lead = grid[y, x]
+            colour = "white" if abs(lead) > 0.7 * reach else _INK
+            axes.text(x, y, signed(lead), ha="center", va="center", color=colour, size=font_size)
     axes.figure.colorbar(
         image,
         location="bottom",
@@ -161,13 +180,16 @@ def heat_map(names: Sequence[str], leads: Leads, unit: str, width: float) -> Plo
 
 
 def own_ratings(profiles: Sequence[Profile]) -> dict[int, Plot]:
-    """By bot's number, on common axes. They share a figure, as making one costs more than this."""
+    """A plot of each bot's rating, by its page's number. All have the same axes.
+
+    One figure is drawn on again and again, since making a figure costs more than drawing.
+    """
     rated = [profile for profile in profiles if profile.ratings]
     if not rated:
         return {}
     axes = _small_axes()
     [line] = axes.plot([], [], color=_GAIN, marker="o", markevery=[-1], markersize=4)
-    _frame_ratings(axes, rated, 4)
+    _frame_ratings(axes, rated, ticks=4)
     plots = {}
     for profile in rated:
         line.set_data(*zip(*profile.ratings, strict=True))
@@ -176,17 +198,22 @@ def own_ratings(profiles: Sequence[Profile]) -> dict[int, Plot]:
 
 
 def version_ratings(profiles: Sequence[Profile]) -> dict[int, Plot]:
+    """A plot of each bot's versions' ratings, by its page's number."""
     return _across_versions(profiles, lambda row: (row.rating, None, None))
 
 
 def version_payoffs(profiles: Sequence[Profile]) -> dict[int, Plot]:
+    """A plot of each bot's versions' payoffs and intervals, by its page's number."""
     return _across_versions(profiles, lambda row: (row.payoff, row.payoff_low, row.payoff_high))
 
 
 def _across_versions(
     profiles: Sequence[Profile], measure: Callable[[Standing], tuple[float | None, ...]]
 ) -> dict[int, Plot]:
-    """By bot's number. `measure` gives a version's figure, and the ends of its interval."""
+    """A plot for each bot with a dot for each version, hollow if it is provisional.
+
+    `measure` gives a version's figure, and the two ends of its interval.
+    """
     axes = _small_axes()
     bars = axes.vlines([], [], [], color=_GAIN, alpha=0.35)
     [line] = axes.plot([], [], color=_GAIN, marker="o", linewidth=1)
@@ -202,7 +229,9 @@ def _across_versions(
             continue
         points = np.array([(row.version, *measure(row)) for row in rows], dtype=float)
         line.set_data(points[:, 0], points[:, 1])
-        hollow.set_data(*points[[row.provisional for row in rows], :2].T)
+        provisional = points[[row.provisional for row in rows]]
+        hollow.set_data(provisional[:, 0], provisional[:, 1])
+        # The ends of a missing interval are NaN, and so fail this comparison.
         bars.set_segments([[(x, low), (x, high)] for x, _, low, high in points if low <= high])
         size = 5 if len(rows) <= 40 else 2
         line.set_markersize(size)
@@ -218,12 +247,13 @@ def _across_versions(
 
 
 def move_times(profiles: Sequence[Profile], limit: float) -> dict[int, Plot]:
-    """Histograms by bot's number, on a common logarithmic axis."""
+    """A histogram of each bot's move times, by its page's number, on one logarithmic axis."""
     timed = [profile for profile in profiles if profile.move_times]
     if not timed:
         return {}
-    every = [limit, *(seconds for profile in timed for seconds in profile.move_times)]
-    low, high = math.floor(math.log10(min(every))), math.log10(max(every)) + 0.3
+    all_times = [limit, *(seconds for profile in timed for seconds in profile.move_times)]
+    low = math.floor(math.log10(min(all_times)))
+    high = math.log10(max(all_times)) + 0.3
     edges = np.linspace(low, high, 41)
     axes = _small_axes()
     bars = axes.stairs(np.zeros(len(edges) - 1), edges, fill=True, color=_GAIN)
@@ -246,9 +276,13 @@ def move_times(profiles: Sequence[Profile], limit: float) -> dict[int, Plot]:
 
 
 def _frame_ratings(axes: Axes, rated: Sequence[Profile], ticks: int) -> None:
+    """Set the ranges, ticks and labels of a plot of ratings, to hold all these bots' lines."""
     last = max(profile.ratings[-1][0] for profile in rated)
-    # Every rating climbs from zero at first. To show all of that would flatten the rest.
-    later = [rating for it in rated for _, rating in it.ratings[len(it.ratings) // 20 :]]
+    # Every rating climbs from zero at first. To show all of that would flatten the rest, so the
+    # first twentieth of each line may fall outside the plot.
+    later = [
+        rating for profile in rated for _, rating in profile.ratings[len(profile.ratings) // 20 :]
+    ]
     margin = 0.06 * (max(later) - min(later)) or 1
     axes.set_xlim(0, last * 1.02)
     axes.set_ylim(min(later) - margin, max(later) + margin)
@@ -268,22 +302,27 @@ def _small_axes() -> Axes:
 
 
 def _label(name: str, width: float) -> str:
-    """Shortened in the middle, since similar names tend to differ at their ends."""
+    """A name that fits a plot. It is cut in the middle, as similar names differ at their ends."""
     name = "".join(letter if letter.isprintable() else " " for letter in name)
     half = 13 if width == WIDE else 6
     return name if len(name) <= 2 * half + 1 else f"{name[:half]}…{name[-half:]}"
 
 
 def _finish(axes: Axes) -> Plot:
-    figure, text = axes.figure, io.StringIO()
+    """Save the axes' figure, as it now stands."""
+    figure = axes.figure
+    text = io.StringIO()
     assert isinstance(figure, Figure)
     figure.savefig(
         text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
     )
     svg = text.getvalue()
-    width, height = (round(inches * 96) for inches in figure.get_size_inches())
+    width, height = (round(inches * _PIXELS_AN_INCH) for inches in figure.get_size_inches())
     box = axes.get_position()
     # An XML declaration may not follow the comment that each file of the report begins with.
     return Plot(
-        svg[svg.index("<svg") :], width, height, (box.x0, 1 - box.y1, box.width, box.height)
+        svg=svg[svg.index("<svg") :],
+        width=width,
+        height=height,
+        box=(box.x0, 1 - box.y1, box.width, box.height),
     )

@@ -10,23 +10,26 @@ from arena.text import count, printable
 from arena.units import show_duration, show_size
 
 ASSETS = files("arena.reports.html") / "assets"
-"""The style sheets and scripts. `Links.asset` is given paths within this folder."""
+"""The style sheets and scripts. `PageLinks.asset` is given paths within this folder."""
 
 
-class Links(Protocol):
+class PageLinks(Protocol):
     """Where things are, as seen from one page. Every page is rendered with one, as `links`."""
 
     def asset(self, path: str) -> str: ...
 
     def bot(self, name: str) -> str | None:
-        """None for a bot with no page, such as a house bot or a disqualified one."""
+        """The address of the bot's page. None if it has none, as a house bot has not."""
 
     def replay(self, match: int, board: int) -> str | None:
-        """None for a board with no replay."""
+        """The address of the board's replay. None if it has none."""
 
 
 def environment(*loaders: BaseLoader) -> Environment:
-    """The `loaders` are searched first, and their templates may extend or import these."""
+    """The shared templates, with their filters.
+
+    The `loaders` are searched first, and their templates may extend or import the shared ones.
+    """
     templates = Environment(
         loader=ChoiceLoader([*loaders, PackageLoader("arena.reports.html")]),
         autoescape=True,

@@ -13,19 +13,23 @@ TEXT = "text"
 
 
 def viewer_for(game: GameSpec) -> str:
-    """A game has a viewer of its own if assets/viewers holds a script with its name."""
+    """The name of the game's own script in assets/viewers, or else that of the text viewer."""
+    if game.source:  # A game from a file is not the built-in one, whatever it is called.
+        return TEXT
     name = game.name.lower()
-    # A game from a file is not the built-in one, whatever it is called.
-    scripts = [] if game.source else [script.name for script in (ASSETS / "viewers").iterdir()]
+    scripts = [script.name for script in (ASSETS / "viewers").iterdir()]
     return name if f"{name}.js" in scripts else TEXT
 
 
 def pack(rotations: Sequence[Rotation]) -> str:
-    """What assets/replay.js unpacks. Rotations repeat each other, so they compress well."""
+    """The rotations as JSON, compressed and in base64, which assets/replay.js unpacks.
+
+    They repeat each other, so they compress well.
+    """
     text = json.dumps(rotations, separators=(",", ":"), default=_plain)
     return base64.b64encode(zlib.compress(text.encode())).decode()
 
 
 def _plain(value: object) -> object:
-    """A dataclass as its fields. A game's record may hold bytes, which JSON lacks."""
+    """A value that JSON lacks, made plain: a dataclass as its fields, and bytes as their repr."""
     return getattr(value, "__dict__", None) or repr(value)

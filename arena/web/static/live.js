@@ -2,12 +2,14 @@
 "use strict";
 
 (() => {
-  const PAUSE = 2000;
+  const PAUSE_MS = 2000;
   const parts = [...document.querySelectorAll("[data-live]")];
-  // As the server sent them, since sorting a table changes what is on the page.
+  // Each part's HTML as the server last sent it, since sorting a table changes what is on the page.
   const sent = new Map(parts.map((part) => [part, part.innerHTML]));
   const ownKey = `own bot at ${document.querySelector("nav .home").href}`;
 
+  // Public pages are the same for every reader, so the browser remembers the reader's bot: it
+  // learns the name on the author's own page, and forgets it on the sign-in page.
   function markOwnBot() {
     try {
       const own = document.querySelector("[data-own]");
@@ -21,21 +23,23 @@
     }
   }
 
-  // Keeps the reader's sort order, sideways scroll and focus.
+  // Puts the fresh content into a part, keeping the reader's sort order, sideways scroll and focus.
   function replace(part, fresh) {
     const controls = () => [...part.querySelectorAll("a, button, summary")];
     const focused = controls().indexOf(document.activeElement);
     const sorted = part.querySelector("th[aria-sort]");
     const scrolls = [...part.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
     part.replaceChildren(...fresh.childNodes);
-    const heading = [...part.querySelectorAll("th")].find((it) => it.textContent === sorted?.textContent);
+    const heading = [...part.querySelectorAll("th")].find((cell) => cell.textContent === sorted?.textContent);
+    // A click sorts one way and a second click the other, so two at most restore the order.
     for (let clicks = 0; heading && clicks < 2; clicks++) {
       if (heading.getAttribute("aria-sort") !== sorted.getAttribute("aria-sort")) heading.click();
     }
-    part.querySelectorAll(".scroll").forEach((box, n) => (box.scrollLeft = scrolls[n] ?? 0));
+    part.querySelectorAll(".scroll").forEach((box, index) => (box.scrollLeft = scrolls[index] ?? 0));
     controls()[focused]?.focus({ preventScroll: true });
   }
 
+  // Whether the reader has selected text in the part, which replacing it would undo.
   function isSelected(part) {
     const selection = getSelection();
     return !selection.isCollapsed && part.contains(selection.anchorNode);
@@ -55,7 +59,7 @@
     markOwnBot();
   }
 
-  const silence = Object.assign(document.createElement("p"), {
+  const noAnswerNotice = Object.assign(document.createElement("p"), {
     className: "notice",
     textContent: "The server does not answer, so this page may be out of date. It keeps trying.",
   });
@@ -63,13 +67,13 @@
   async function keepFresh() {
     try {
       if (!document.hidden) await refresh();
-      silence.remove();
+      noAnswerNotice.remove();
     } catch {
-      document.querySelector("main").prepend(silence);
+      document.querySelector("main").prepend(noAnswerNotice);
     }
-    setTimeout(keepFresh, PAUSE);
+    setTimeout(keepFresh, PAUSE_MS);
   }
 
   markOwnBot();
-  if (parts.length) setTimeout(keepFresh, PAUSE);
+  if (parts.length) setTimeout(keepFresh, PAUSE_MS);
 })();

@@ -5,12 +5,13 @@
 // tell(text, isFault), to call with what has just happened whenever it has drawn. It returns:
 //   show(rotation, fault)  to draw that rotation, at the fault if one is given
 //   summary(rotation)      a few words for the rotation's button
-//   position()             what to keep in the page's address, which comes back as `address`
+//   bookmark()             what to keep in the page's address, which comes back as `address`
 //   keys                   what each key does, by a name such as "Home" or "Shift+ArrowLeft"
 //   help                   the keys, in words
 "use strict";
 
-// Strings become text nodes, never markup: names and games' texts come from strangers.
+// Makes an element. Strings among its children become text and never markup, since names and
+// games' texts come from strangers.
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
@@ -29,7 +30,7 @@ function signed(amount) {
   return rounded > 0 ? `+${rounded}` : String(rounded);
 }
 
-function money(tag, amount) {
+function payoffElement(tag, amount) {
   return element(tag, amount < 0 ? "loss" : "gain", signed(amount));
 }
 
@@ -38,7 +39,7 @@ function within(value, most) {
   return Math.max(0, Math.min(Math.trunc(value) || 0, most));
 }
 
-// A column with nothing in any row is left out.
+// Makes a table from rows of cells. A column with nothing in any row is left out.
 function table(headings, rows) {
   const used = (_, column) => rows.some((row) => row[column].textContent);
   const cells = headings.map((text, column) => element("th", column ? "" : "words name", text));
@@ -53,6 +54,7 @@ async function unpack(packed) {
   return new Response(stream).json();
 }
 
+// The table of each bot's payoff in each leg of the board, best total first.
 function totals(rotations) {
   const pages = new Map(JSON.parse(document.getElementById("bot-pages").textContent));
   const rows = rotations[0].bots.map((bot, seat) => {
@@ -60,7 +62,7 @@ function totals(rotations) {
     if (pages.get(bot)) name.href = pages.get(bot);
     const version = rotations[0].versions[seat];
     if (version > 1 && !bot.includes("@")) name.append(element("small", "", `@${version}`));
-    const payoffs = rotations.map((it) => it.payoffs[it.bots.indexOf(bot)]);
+    const payoffs = rotations.map((rotation) => rotation.payoffs[rotation.bots.indexOf(bot)]);
     return { name, payoffs, total: payoffs.reduce((sum, payoff) => sum + payoff) };
   });
   rows.sort((a, b) => b.total - a.total);
@@ -68,7 +70,7 @@ function totals(rotations) {
     ["Bot", "Total", ...rotations.map((_, leg) => `Leg ${leg + 1}`)],
     rows.map(({ name, payoffs, total }) => [
       element("td", "words name", name),
-      money("td", total),
+      payoffElement("td", total),
       ...payoffs.map((payoff) => element("td", "", signed(payoff))),
     ]),
   );
@@ -89,16 +91,16 @@ function describeFault({ bot, kind, answer, forfeit }) {
 
 // The fault that the seat's action replaces. `move` counts the actions before the step.
 function faultAt(rotation, seat, move) {
-  return rotation.faults.find((it) => it.bot === rotation.bots[seat] && it.move === move);
+  return rotation.faults.find((fault) => fault.bot === rotation.bots[seat] && fault.move === move);
 }
 
 // Whether the seat's bot had forfeited before that move, as far as is recorded.
 function hadForfeited(rotation, seat, move) {
-  const forfeit = rotation.faults.find((it) => it.forfeit && it.bot === rotation.bots[seat]);
+  const forfeit = rotation.faults.find((fault) => fault.forfeit && fault.bot === rotation.bots[seat]);
   return rotation.absent[seat] || (forfeit?.move ?? Infinity) < move;
 }
 
-// For a fault with no move: one at the start or end of a game, or one from an older league.
+// Describes a fault that has no move: one at a game's start or end, or one from an older league.
 function describeUnplaced(fault) {
   const where = fault.place
     ? `That was in ${fault.place}, at a move that was not recorded.`
@@ -107,6 +109,7 @@ function describeUnplaced(fault) {
   return `${describeFault(fault)} ${where}${after}`;
 }
 
+// The list items that tell of a rotation's forfeits and faults. A fault's button calls goTo.
 function faultNotes(rotation, goTo) {
   const about = (flags, text) =>
     rotation.bots.filter((_, seat) => flags[seat]).map((bot) => [`${bot} ${text}`]);
@@ -127,8 +130,9 @@ function faultNotes(rotation, goTo) {
 function start(rotations) {
   const byId = (id) => document.getElementById(id);
   const address = new URLSearchParams(location.hash.slice(1));
-  const linked = rotations.flatMap((it) => it.faults).find((it) => it.id === address.get("fault"));
-  const followed = linked?.bot ?? address.get("bot");
+  const faults = rotations.flatMap((rotation) => rotation.faults);
+  const linkedFault = faults.find((fault) => fault.id === address.get("fault"));
+  const followed = linkedFault?.bot ?? address.get("bot");
   let leg = null;
 
   const tabs = rotations.map((_, number) =>
@@ -144,9 +148,9 @@ function start(rotations) {
       tab.setAttribute("aria-pressed", number === leg);
       tab.title = tab.lastChild.textContent = viewer.summary(rotations[number]);
     });
-    const place = { ...(followed && { bot: followed }), leg: leg + 1, ...viewer.position() };
+    const bookmark = { ...(followed && { bot: followed }), leg: leg + 1, ...viewer.bookmark() };
     try {
-      history.replaceState(null, "", `#${new URLSearchParams(place)}`);
+      history.replaceState(null, "", `#${new URLSearchParams(bookmark)}`);
     } catch {
       // Safari refuses frequent changes of address, as when a key is held down.
     }
@@ -182,7 +186,7 @@ function start(rotations) {
   byId("totals").append(element("h2", "", "The whole board"), totals(rotations));
   document.addEventListener("keydown", press);
   addEventListener("hashchange", () => location.reload());
-  show(within((linked?.leg ?? address.get("leg")) - 1, rotations.length - 1), linked);
+  show(within((linkedFault?.leg ?? address.get("leg")) - 1, rotations.length - 1), linkedFault);
 }
 
 unpack(document.getElementById("viewer").dataset.packed).then(start, () => {

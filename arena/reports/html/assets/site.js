@@ -3,6 +3,7 @@
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 
+// What a cell sorts by: its text, its number, or null if its figure is unknown.
 function sortKey(cell) {
   if (cell.classList.contains("words")) return cell.textContent;
   const text = cell.dataset.value ?? cell.textContent;
@@ -13,7 +14,8 @@ function sortKey(cell) {
 const firstOrder = new WeakMap();
 
 function sortBy(heading) {
-  const [body, column] = [heading.closest("table").tBodies[0], heading.cellIndex];
+  const body = heading.closest("table").tBodies[0];
+  const column = heading.cellIndex;
   if (!firstOrder.has(body)) firstOrder.set(body, [...body.rows]);
   const reverse = { ascending: "descending", descending: "ascending" };
   const order = reverse[heading.getAttribute("aria-sort")] ?? heading.dataset.first;
@@ -21,7 +23,8 @@ function sortBy(heading) {
   const compare = (one, other) => {
     const [a, b] = [sortKey(one.cells[column]), sortKey(other.cells[column])];
     // An unknown figure is last in either order.
-    if (a === null || b === null) return (a === null) - (b === null);
+    if (a === null) return b === null ? 0 : 1;
+    if (b === null) return -1;
     return sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
   };
   for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
@@ -29,6 +32,7 @@ function sortBy(heading) {
   body.append(...[...firstOrder.get(body)].sort(compare));
 }
 
+// Shows the figure of the heat map's cell that the reader points at.
 function makeReadable(image) {
   const section = image.closest("section");
   const { names, leads } = JSON.parse(section.querySelector("script").textContent);

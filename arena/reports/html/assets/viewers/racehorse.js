@@ -2,7 +2,7 @@
 "use strict";
 
 const RANKS = "23456789TJQKA";
-// The selector after each symbol keeps phones from drawing it as an emoji.
+// The invisible character after each symbol keeps phones from drawing it as an emoji.
 const SYMBOLS = { S: "♠\ufe0e", H: "♥\ufe0e", C: "♣\ufe0e", D: "♦\ufe0e" };
 const SUITS = { S: "spades", H: "hearts", C: "clubs", D: "diamonds" };
 const POINTS = { high: "High", low: "Low", jack: "Jack", game: "Game" };
@@ -10,7 +10,8 @@ const POINTS = { high: "High", low: "Low", jack: "Jack", game: "Game" };
 const rankOf = (card) => RANKS.indexOf(card[0]);
 const rankName = (card) => card[0].replace("T", "10");
 const cardName = (card) => rankName(card) + SYMBOLS[card[1]];
-const bidName = (bid) => (bid === 5 ? "smudge" : String(bid));
+const SMUDGE = 5;
+const bidName = (bid) => (bid === SMUDGE ? "smudge" : String(bid));
 // Step 0 is the deal. Then come the bids, the cards, and last the payment.
 const lastStep = (hand) => hand.bids.length + hand.plays.length + 1;
 
@@ -47,25 +48,27 @@ function sceneAt(rotation, number, step) {
   };
 }
 
-const movesIn = (hands) => hands.reduce((sum, it) => sum + it.bids.length + it.plays.length, 0);
-// Older leagues record only the hand of a fault, as its place: "hand 7".
+const movesOf = (hand) => hand.bids.length + hand.plays.length;
+const movesIn = (hands) => hands.reduce((sum, hand) => sum + movesOf(hand), 0);
+// The index of a fault's hand, from its place: "hand 7". Older leagues record no more than that.
 const handOf = (fault) => /\d+/.exec(fault.place)?.[0] - 1;
 
-// Who chose each of a hand's moves, if its bot did not.
+// For each of a hand's moves: its seat, and why its bot did not choose it, if it did not.
 function originsIn(rotation, number) {
   const hand = rotation.game[number];
   const first = movesIn(rotation.game.slice(0, number));
   return [...hand.bids, ...hand.plays].map(([seat], index) => {
     const move = first + index;
-    const gone = (it) => it.bot === rotation.bots[seat] && it.forfeit && handOf(it) < number;
-    const absent = hadForfeited(rotation, seat, move) || rotation.faults.some(gone);
+    const isEarlierForfeit = (fault) =>
+      fault.bot === rotation.bots[seat] && fault.forfeit && handOf(fault) < number;
+    const absent = hadForfeited(rotation, seat, move) || rotation.faults.some(isEarlierForfeit);
     return { seat, opening: move < rotation.opening, fault: faultAt(rotation, seat, move), absent };
   });
 }
 
 function narrateResult(hand, scene, pitcher) {
   let haul = pointsOf(hand, hand.pitcher) || "no points";
-  if (hand.bid === 5 && !hand.made) {
+  if (hand.bid === SMUDGE && !hand.made) {
     const taken = scene.tricks.filter((trick) => trick.winner === hand.pitcher).length;
     haul += `, having taken ${taken} of the 6 tricks (a smudge needs all 4 points and all 6)`;
   }
@@ -109,19 +112,28 @@ function drawCard(card, trump) {
   return node;
 }
 
-// Left is seat + 1, so seats run clockwise: round an oval, or on a phone up one side and down
-// the other.
-function position(node, seat, seats) {
+// Tells the style sheet where a seat goes. A player's left is seat + 1, so seats run clockwise:
+// round an oval, or on a phone up one side and down the other.
+function arrangeSeat(node, seat, seats) {
   const angle = (2 * Math.PI * seat) / seats;
-  const round = (value) => Math.sign(value) * Math.abs(value) ** 0.8;
+  // Pushes a circle's points outwards, towards the table's corners.
+  const bulge = (value) => Math.sign(value) * Math.abs(value) ** 0.8;
   const half = Math.ceil(seats / 2);
-  node.style.setProperty("--x", round(-Math.sin(angle)).toFixed(3));
-  node.style.setProperty("--y", round(Math.cos(angle)).toFixed(3));
+  node.style.setProperty("--x", bulge(-Math.sin(angle)).toFixed(3));
+  node.style.setProperty("--y", bulge(Math.cos(angle)).toFixed(3));
   node.style.setProperty("--row", seat < half ? half - seat + 1 : seat - half + 2);
   node.classList.add(seat < half ? "west" : "east");
 }
 
-function drawPlace(hand, scene, seat, name) {
+// A word for why a move was not its bot's own, or "" if it was.
+function originTag(origin) {
+  if (origin.opening) return "opening";
+  if (origin.fault) return "fault";
+  return origin.absent ? "forfeited" : "";
+}
+
+// One player's name, cards and tags, and in front of them their card, bid or payment.
+function drawPlayer(hand, scene, seat, name) {
   const suitOf = (card) => Object.keys(SUITS).indexOf(card[1]);
   const gone = new Set(scene.paid ? [] : scene.plays.map(([, card]) => card));
   const cards = hand.cards[seat]
@@ -133,7 +145,7 @@ function drawPlace(hand, scene, seat, name) {
   if (seat === hand.dealer) tags.append(element("span", "dealer", "dealer"));
   if (seat === scene.pitcher) tags.append(element("span", "pitcher", "pitcher"));
   if (taken) tags.append(element("span", "", `won ${taken}`));
-  const origin = scene.origins.findLast((it) => it.seat === seat);
+  const origin = scene.origins.findLast((move) => move.seat === seat);
   const label = element("div", "who", name);
   label.title = name;
 
@@ -141,7 +153,7 @@ function drawPlace(hand, scene, seat, name) {
   const trick = scene.tricks.at(-1);
   const own = (moves) => moves.findLast(([mover]) => mover === seat)?.[1];
   if (scene.paid) {
-    front.append(element("span", "call", money("span", hand.payoffs[seat])));
+    front.append(element("span", "call", payoffElement("span", hand.payoffs[seat])));
   } else if (trick && own(trick.cards)) {
     front.append(drawCard(own(trick.cards), scene.trump));
     front.classList.toggle("winner", trick.winner === seat);
@@ -150,15 +162,15 @@ function drawPlace(hand, scene, seat, name) {
     front.append(element("span", call === "pass" ? "call pass" : "call", call));
   }
   if (origin && front.firstChild && !scene.paid) {
-    const tag = origin.opening ? "opening" : origin.fault ? "fault" : origin.absent && "forfeited";
+    const tag = originTag(origin);
     if (tag) tags.append(element("span", "fault", tag));
     front.classList.toggle("default", Boolean(tag));
   }
   const chair = element("div", "seat", label, element("div", "held", ...cards), tags);
   chair.classList.toggle("moved", seat === scene.mover);
-  const place = element("div", "place", chair, front);
-  position(place, seat, hand.cards.length);
-  return place;
+  const player = element("div", "player", chair, front);
+  arrangeSeat(player, seat, hand.cards.length);
+  return player;
 }
 
 function drawContract(hand, scene) {
@@ -172,16 +184,17 @@ function drawContract(hand, scene) {
 }
 
 function drawLedger(rotation, number, scene) {
-  const [hand, names] = [rotation.game[number], rotation.bots];
-  const settled = rotation.game.slice(0, number + scene.paid);
+  const hand = rotation.game[number];
+  const names = rotation.bots;
+  const settled = rotation.game.slice(0, scene.paid ? number + 1 : number);
   const rows = names.map((name, seat) => {
     const bids = scene.bids.filter(([bidder]) => bidder === seat).map(([, call]) => call);
     return [
       element("td", "words name", element("span", "bot", name)),
       element("td", "", bids.join(", ")),
       element("td", "", scene.paid ? pointsOf(hand, seat) : ""),
-      scene.paid ? money("td", hand.payoffs[seat]) : element("td"),
-      element("td", "", signed(settled.reduce((sum, it) => sum + it.payoffs[seat], 0))),
+      scene.paid ? payoffElement("td", hand.payoffs[seat]) : element("td"),
+      element("td", "", signed(settled.reduce((sum, past) => sum + past.payoffs[seat], 0))),
     ];
   });
   return table(["Bot", "Bids", "Points", "Payment", "Balance"], rows);
@@ -203,7 +216,7 @@ function drawTricks(scene, names) {
 function makeViewer(page, rotations, address) {
   const hands = rotations[0].game.length;
   let rotation = null;
-  let number = 0;
+  let number = 0; // The index of the hand that is shown.
   let step = 0;
 
   const end = () => lastStep(rotation.game[number]);
@@ -219,7 +232,7 @@ function makeViewer(page, rotations, address) {
 
   const chooser = element("select");
   chooser.setAttribute("aria-label", "Hand");
-  for (let it = 1; it <= hands; it++) chooser.add(new Option(`Hand ${it} of ${hands}`));
+  for (let hand = 1; hand <= hands; hand++) chooser.add(new Option(`Hand ${hand} of ${hands}`));
   chooser.addEventListener("change", () => go(chooser.selectedIndex, 0));
   const felt = element("div", "felt");
   const stepping = [control("deal", "Deal"), control("back", "← Back")];
@@ -231,11 +244,12 @@ function makeViewer(page, rotations, address) {
   function go(toHand, toStep) {
     number = within(toHand, hands - 1);
     step = within(toStep, end());
-    const [hand, names] = [rotation.game[number], rotation.bots];
+    const hand = rotation.game[number];
+    const names = rotation.bots;
     const scene = sceneAt(rotation, number, step);
-    const places = names.map((name, seat) => drawPlace(hand, scene, seat, name));
-    places[names.indexOf(page.followed)]?.classList.add("followed");
-    felt.replaceChildren(drawContract(hand, scene), ...places);
+    const players = names.map((name, seat) => drawPlayer(hand, scene, seat, name));
+    players[names.indexOf(page.followed)]?.classList.add("followed");
+    felt.replaceChildren(drawContract(hand, scene), ...players);
     page.details.replaceChildren(drawLedger(rotation, number, scene), drawTricks(scene, names));
     chooser.selectedIndex = number;
     page.tell(narrate(hand, scene, names), !scene.paid && scene.origins.at(-1)?.fault);
@@ -243,25 +257,30 @@ function makeViewer(page, rotations, address) {
 
   function goToFault(fault) {
     if (fault.move === null) return go(handOf(fault), 0);
-    let [toHand, moves] = [0, fault.move];
-    while (moves >= movesIn([rotation.game[toHand]])) moves -= movesIn([rotation.game[toHand++]]);
-    go(toHand, moves + 1);
+    let toHand = 0;
+    let moveInHand = fault.move;
+    while (moveInHand >= movesOf(rotation.game[toHand])) {
+      moveInHand -= movesOf(rotation.game[toHand]);
+      toHand += 1;
+    }
+    go(toHand, moveInHand + 1);
   }
 
   return {
     show(chosen, fault) {
-      const [first, paid] = [rotation === null, rotation !== null && step === end()];
+      const isFirstShown = rotation === null;
+      const wasAtResult = !isFirstShown && step === end();
       rotation = chosen;
       if (fault) goToFault(fault);
-      else if (first) go(address.get("hand") - 1, address.get("step"));
+      else if (isFirstShown) go(address.get("hand") - 1, address.get("step"));
       // Rotations bid and play differently, so only the deal and the result correspond.
-      else go(number, paid ? Infinity : 0);
+      else go(number, wasAtResult ? Infinity : 0);
     },
     summary({ game, bots }) {
       const { pitcher, made, bid } = game[number];
       return `${made ? "Made" : "Set at"} ${bidName(bid)}: ${bots[pitcher]}`;
     },
-    position: () => ({ hand: number + 1, step }),
+    bookmark: () => ({ hand: number + 1, step }),
     keys: {
       ArrowLeft: moves.back,
       ArrowRight: moves.forward,

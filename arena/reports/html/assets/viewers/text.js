@@ -3,7 +3,8 @@
 "use strict";
 
 function narrateAction(rotation, step, seat, action) {
-  const [name, fault] = [rotation.bots[seat], faultAt(rotation, seat, step.move)];
+  const name = rotation.bots[seat];
+  const fault = faultAt(rotation, seat, step.move);
   const instead = `The default, ${action}, is played for it.`;
   if (step.opening) return `Opening: ${action} is played for ${name}, not by it.`;
   if (fault) return `${describeFault(fault)} ${instead}`;
@@ -13,13 +14,16 @@ function narrateAction(rotation, step, seat, action) {
 
 function narrate(rotation, number) {
   const { steps } = rotation.game;
-  const [step, before] = [steps[number - 1], steps[number - 2]];
+  const step = steps[number - 1];
+  const before = steps[number - 2];
   const lines = step ? [] : ["The start."];
   if (step) {
     const skipped = step.move - (before ? before.move + before.seats.length : 0);
     if (skipped) lines.push(`The game is too long to show whole. Moves left out here: ${skipped}.`);
     if (step.seats.length > 1) lines.push("At the same time:");
-    lines.push(...step.seats.map((seat, n) => narrateAction(rotation, step, seat, step.actions[n])));
+    step.seats.forEach((seat, index) => {
+      lines.push(narrateAction(rotation, step, seat, step.actions[index]));
+    });
   }
   if (number === steps.length) {
     const payoffs = rotation.bots.map((name, seat) => `${name} ${signed(rotation.payoffs[seat])}`);
@@ -32,7 +36,7 @@ function drawSeats(rotation) {
   const rows = rotation.bots.map((name, seat) => [
     element("td", "words name", element("span", "bot", name)),
     element("td", "", String(seat)),
-    money("td", rotation.payoffs[seat]),
+    payoffElement("td", rotation.payoffs[seat]),
   ]);
   return table(["Bot", "Seat", "Payoff in this leg"], rows);
 }
@@ -53,7 +57,8 @@ function makeViewer(page, rotations, address) {
   slider.type = "range";
   slider.setAttribute("aria-label", "Step");
   slider.addEventListener("input", () => go(slider.value));
-  const [progress, drawing] = [element("span", "progress"), element("pre")];
+  const progress = element("span", "progress");
+  const drawing = element("pre");
   page.controls.append(element("div", "", ...buttons), element("div", "", slider, progress));
   page.stage.append(drawing);
 
@@ -70,16 +75,17 @@ function makeViewer(page, rotations, address) {
 
   return {
     show(chosen, fault) {
-      const [first, over] = [rotation === null, number === rotation?.game.steps.length];
+      const isFirstShown = rotation === null;
+      const wasAtResult = number === rotation?.game.steps.length;
       rotation = chosen;
       page.details.replaceChildren(drawSeats(rotation));
       if (fault) go(rotation.game.steps.findIndex((step) => step.move === fault.move) + 1);
-      else if (first) go(address.get("step"));
+      else if (isFirstShown) go(address.get("step"));
       // Legs are played differently, so only the start and the result correspond.
-      else go(over ? Infinity : 0);
+      else go(wasAtResult ? Infinity : 0);
     },
-    summary: (it) => `${it.bots[0]} in seat 0`,
-    position: () => ({ step: number }),
+    summary: ({ bots }) => `${bots[0]} in seat 0`,
+    bookmark: () => ({ step: number }),
     keys: {
       ArrowLeft: moves.back,
       ArrowRight: moves.forward,
