@@ -1,46 +1,82 @@
-"""Text as people save it, and strangers' text made safe to show."""
+"""Turns people's files into text, and makes text fit to show."""
 
-import codecs
+import logging
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_log = logging.getLogger(__name__)
+
+WESTERN = "cp1252"
+LEGACY_ENCODINGS = (WESTERN, "cp1251", "cp1254")
+"""What a file that is not Unicode may be taken for: Windows' Western, Cyrillic or Turkish.
+
+The list is short on purpose. A few names give little to go by, and with more to choose from,
+chardet takes a Western "José Peña" for Polish or Greek. Try short Western lists before adding one.
+"""
+_UNICODE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Control characters but tab and newline, line and direction overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def wide_encoding(data: bytes) -> str | None:
-    """The name of the file's encoding, if that is UTF-16 or UTF-32."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    if encoding is None and len(data) >= 4 and data[:4].count(0) == 2:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return encoding
+def guess_encoding(data: bytes, legacy: Sequence[str] = LEGACY_ENCODINGS) -> str:
+    """Python's name for the likeliest encoding of `data`: a form of Unicode, or one of `legacy`."""
+    import chardet  # Here, since it would slow every command.
+
+    guess = chardet.detect(
+        data,
+        include_encodings=(*_UNICODE_ENCODINGS, *legacy),
+        max_bytes=len(data) + 1,  # The only accent may be on the last line.
+        compat_names=False,
+    )
+    return guess["encoding"] or WESTERN  # chardet names none if there are many control characters.
 
 
-def decode_text(data: bytes) -> str:
-    """The text of a file from any common editor, with plain newlines."""
-    try:
-        text = data.decode(wide_encoding(data) or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+def decode_text(data: bytes, encoding: str | None = None) -> str:
+    """The text of a file, with plain newlines. Its encoding is guessed unless it is given."""
+    text = data.decode(encoding or guess_encoding(data), "replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def warn_unless_unicode(filename: str, encoding: str, samples: Iterable[str], advice: str) -> bool:
+    """Say which legacy encoding a file was taken for, so that its owner can spot a wrong guess.
+
+    The warning shows the first of `samples` that is not ASCII. If there is none, the guess did not
+    matter, and nothing is said. Returns whether it warned.
+    """
+    if encoding in _UNICODE_ENCODINGS:
+        return False
+    sample = next((text for text in samples if not text.isascii()), None)
+    if sample is None:
+        return False
+    _log.warning(
+        '%s is not Unicode. It was read as %s, which gives "%s". If that is wrong, %s.',
+        tidy_text(filename),
+        encoding.replace("cp", "Windows-"),
+        tidy_text(sample)[:200],
+        advice,
+    )
+    return True
+
+
+def is_wide(encoding: str) -> bool:
+    """Whether a guessed encoding is UTF-16 or UTF-32, in which ordinary text holds zero bytes."""
+    return encoding.startswith(("utf-16", "utf-32"))
 
 
 def printable(text: str) -> str:
     """`text` with anything that could steer a terminal spelt out."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return _UNSAFE.sub(lambda unsafe: ascii(unsafe[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def tidy_text(text: str) -> str:
-    """One line, with one spelling for accents and spaces, and nothing that steers a terminal."""
+    """`text` as one printable line, with one spelling for each accent and single spaces."""
     return printable(" ".join(unicodedata.normalize("NFC", text).split()))
 
 
 def count(number: int, noun: str) -> str:
-    """For instance "1 match" and "1,200 matches"."""
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+    """A number with its noun, such as "1 match" or "1,200 matches"."""
+    if number == 1:
+        return f"{number:,} {noun}"
+    ending = "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{ending}"

@@ -6,11 +6,13 @@ from collections.abc import Collection
 from typing import Any
 
 from arena.errors import InputError, suggest
-from arena.text import decode_text, printable
+from arena.text import decode_text, guess_encoding, printable, warn_unless_unicode
 
 MAX_BYTES = 64 * 1024
+# Undoes what a word processor does: curly quotes, no-break spaces and invisible marks.
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\u200b\x1a")
 _MAX_DEPTH = 32
+_MAX_NUMBER_BITS = 1000
 # The time and memory that tomllib takes grow with the square of the number of parts in a key.
 _DEEP_KEY = re.compile(
     r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+)""" + f"{{{_MAX_DEPTH}}}"
@@ -18,11 +20,12 @@ _DEEP_KEY = re.compile(
 
 
 def parse_toml(data: bytes, filename: str, keys: Collection[str]) -> dict[str, Any]:
-    """The file's top-level values. Every key must be one of `keys`."""
+    """The file's top-level values. Raises InputError unless every key is one of `keys`."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{filename} is larger than {MAX_BYTES // 1024} KB.")
+    encoding = guess_encoding(data)
     values: dict[str, Any] = {}
-    for written, value in _parse(decode_text(data), filename).items():
+    for written, value in _parse(decode_text(data, encoding), filename).items():
         key = written.strip().lower().replace("-", "_")
         if key not in keys:
             raise InputError(
@@ -32,14 +35,15 @@ def parse_toml(data: bytes, filename: str, keys: Collection[str]) -> dict[str, A
             raise InputError(f"{filename}: {key} is given twice. Remove one.")
         _check_bounds(value, f"{filename}: {key}", _MAX_DEPTH)
         values[key] = value
+    warn_unless_unicode(filename, encoding, map(str, values.values()), "save it as UTF-8")
     return values
 
 
 def _check_bounds(value: object, where: str, levels: int) -> None:
-    """Refuses the values that Python can read but not print."""
+    """Refuse a value that Python can read but not print: one nested too deep, or a huge number."""
     if not levels:
         raise InputError(f"{where} is nested more than {_MAX_DEPTH} deep.")
-    if isinstance(value, int) and value.bit_length() > 1000:
+    if isinstance(value, int) and value.bit_length() > _MAX_NUMBER_BITS:
         raise InputError(f"{where} holds a number that is too large.")
     if isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
@@ -47,6 +51,7 @@ def _check_bounds(value: object, where: str, levels: int) -> None:
 
 
 def _parse(text: str, filename: str) -> dict[str, Any]:
+    """Parse TOML. If that fails, try again without a word processor's quotes and spaces."""
     if _DEEP_KEY.search(text):
         raise InputError(f"{filename} has a key of more than {_MAX_DEPTH} dotted parts.")
     try:
@@ -54,8 +59,7 @@ def _parse(text: str, filename: str) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         if (plain := text.translate(_TYPOGRAPHY)) != text:
             return _parse(plain, filename)
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().split("\n")[-1]
+        line = _line_at_fault(text, error)
         advice = 'Write each line as key = value, with text in quotes: key = "text".'
         if "\\" in line:
             advice = "In double quotes a backslash starts an escape. Write paths with / instead."
@@ -63,3 +67,10 @@ def _parse(text: str, filename: str) -> dict[str, Any]:
             f"{filename} is not valid TOML: {str(error)[:200]}.\n"
             f"  {printable(line.strip()[:200])}\n  {advice}"
         ) from None
+
+
+def _line_at_fault(text: str, error: Exception) -> str:
+    """The line that tomllib's error names, or else the last one."""
+    if named := re.search(r"at line (\d+)", str(error)):
+        return text.split("\n")[int(named[1]) - 1]
+    return text.rstrip().split("\n")[-1]

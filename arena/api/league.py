@@ -33,14 +33,15 @@ _DEMO_BOTS = ("sample:random", "sample:passive", "sample:steady", "sample:bold")
 
 
 def _quietly(_: object) -> None:
-    pass
+    """The default for `progress`, which shows nothing."""
 
 
 class League:
-    """A folder of bots and results. Nothing is written to it until a bot is submitted.
+    """A folder of bots and results. Nothing is written to it until a bot or an author is added.
 
-    A bot is a path, a submitted name, "name@2" or "sample:NAME". `settings` override the keys of
-    arena.toml. Warnings go to the logger "arena".
+    Wherever a method takes a bot, that is a path, a submitted name, "name@2" or "sample:NAME". Its
+    `settings` override the keys of arena.toml. Wrong input raises InputError, and warnings go to
+    the logger "arena".
     """
 
     def __init__(self, folder: str | Path = ".") -> None:
@@ -48,14 +49,15 @@ class League:
 
     @property
     def folder(self) -> Path:
+        """The league's folder."""
         return self._folder.path
 
     def new_bot(self, path: str | Path, language: str | None = None, **settings: Any) -> Path:
-        """Write a starter that suits the league's game."""
+        """Write a working starter bot for the league's game at `path`, and return its path."""
         return new_bot(path, language, read_settings(self.folder, settings).game_spec().load())
 
     def check(self, bot: BotRef, **settings: Any) -> Checkup:
-        """Play a short trial, as `submit` does."""
+        """Try a bot in a short game, as `submit` does, and return what was found."""
         with self._setup(settings) as setup:
             return try_bots(setup, [setup.find(bot)])[0]
 
@@ -68,9 +70,10 @@ class League:
         server: str | None = None,
         **settings: Any,
     ) -> list[Submission]:
-        """Enter bots, or new versions of them. One that is refused does not stop the others.
+        """Enter bots, or new versions of them, and return what became of each.
 
-        With `server`, an author's personal link, one bot goes to that site instead of this league.
+        One that is refused has an `error`, and does not stop the others. With `server`, which is an
+        author's personal link, one bot goes to that site instead of this league.
         """
         if server is not None:
             from arena.api.entering.client import submit_to_server  # HTTP is slow to import.
@@ -87,23 +90,38 @@ class League:
     def submit_from(
         self, download: str | Path, *, check: bool = True, **settings: Any
     ) -> list[Submission]:
-        """Enter one bot for each author in a course system's download: a zip or a folder."""
+        """Enter a bot for each author in a course system's download, which is a zip or a folder.
+
+        Returns what became of each. Authors who are new are added to the league.
+        """
         with self._setup(settings) as setup:
             return submit.submit_download(setup, self._path(download), check)
 
     def bots(self) -> list[Submitted]:
+        """Return the submitted bots, each at its newest version."""
         return roster.list_bots(self._folder)
 
-    def authors(self, add: str | Path | None = None) -> list[Author]:
-        """List the authors, after adding those of the class list `add`."""
+    def authors(self, add: str | Path | None = None, encoding: str | None = None) -> list[Author]:
+        """Return the league's authors, after adding those in the class list `add`, if given.
+
+        The list's encoding is guessed, with a warning if it is not Unicode. `encoding`, such as
+        "cp1250", overrules the guess, and mends the names that an earlier guess got wrong.
+        """
         if add is not None:
-            authors.add_class_list(self._folder, self._path(add))
+            authors.add_class_list(self._folder, self._path(add), encoding)
+        elif encoding is not None:
+            raise InputError("--encoding is for a class list. Name one with --add FILE.")
         return authors.list_authors(self._folder)
 
     def invite(
         self, *authors: str, url: str | None = None, revoke: bool = False
     ) -> list[Invitation]:
-        """Replace or revoke these authors' links. With no names, give each author a further one."""
+        """Give the named authors new links to the site, and return those links.
+
+        Their earlier links stop working, and an unknown name makes a new author. With no names,
+        every author who is not revoked gets one more link, and earlier ones go on working. With
+        `revoke`, the named authors' links stop working and they get no new ones.
+        """
         if revoke:
             return invitations.revoke(self._folder, authors)
         return invitations.invite(self._folder, authors, url)
@@ -113,16 +131,22 @@ class League:
     @overload
     def retire(self, bot: BotRef, second: BotRef, /, *more: BotRef) -> list[str]: ...
     def retire(self, bot: BotRef, *more: BotRef) -> str | list[str]:
-        """Leave bots out of later play, until submitted again. Returns the name, or the names."""
+        """Leave bots out of later play, until they are submitted again.
+
+        Returns the bot's name, or a list of names if several bots were given.
+        """
         names = roster.retire(self._folder, (bot, *more))
         return names if more else names[0]
 
     def disqualify(self, *bots: BotRef, undo: bool = False) -> list[str]:
-        """Take bots out of every ranking, past ones too, and rate the rest again."""
+        """Take bots out of every ranking, past ones too, and return their names.
+
+        The other bots are rated again without them. `undo` brings them back.
+        """
         return roster.disqualify(self._folder, bots, undo)
 
     def rename(self, old: BotRef, new: str) -> str:
-        """The bot keeps its versions, results and alias. Returns its new name."""
+        """Rename a bot, and return its new name. It keeps its versions, results and alias."""
         return roster.rename(self._folder, old, new)
 
     def run(
@@ -142,9 +166,10 @@ class League:
         progress: Callable[[Progress], None] = _quietly,
         **settings: Any,
     ) -> Results:
-        """Play a new tournament: of `bots`, of the latest one's `top`, or of every active bot.
+        """Play a new tournament, and return its results.
 
-        The field of a `rolling` one follows the league.
+        The entrants are `bots`, or the `top` best of the latest tournament, or else every active
+        bot. In a `rolling` tournament, new bots and versions join as they are submitted.
         """
         length = read_length(rounds, matches, duration, until, until_settled, margin)
         if rolling and (bots or top is not None):
@@ -174,7 +199,10 @@ class League:
         sandbox: str | None = None,
         progress: Callable[[Progress], None] = _quietly,
     ) -> Results:
-        """Finish a tournament, the latest by default. A length adds that much to it."""
+        """Finish a tournament, the latest by default, and return its results.
+
+        A length, such as `rounds` or `duration`, makes the tournament that much longer.
+        """
         length = read_length(rounds, matches, duration, until, until_settled, margin)
         with (
             self._folder.tournament(tournament) as stored,
@@ -184,10 +212,11 @@ class League:
             return self.results(stored.number)
 
     def results(self, tournament: int | None = None) -> Results:
-        """Those of the latest tournament by default."""
+        """Return the results of a tournament, the latest by default."""
         return Results(self._folder, tournament)
 
     def tournaments(self) -> list[Status]:
+        """Return the status of each of the league's tournaments."""
         if not self._folder.exists():
             return []
         with self._folder.database() as database:
@@ -208,10 +237,19 @@ class League:
         progress: Callable[[Duel], None] = _quietly,
         **settings: Any,
     ) -> Duel:
-        """Find out whether `a` is better than `b`. Nothing is stored."""
+        """Play until it is clear whether `a` is better than `b`, and return the verdict.
+
+        It is "undecided" if `duration` runs out first. Nothing is stored.
+        """
         request = gauntlet.GauntletRequest(
-            *(field, b, False, read_margin(margin), min_boards, read_deadline(duration)),
-            *(choose_seed(seed), cluster),
+            field=field,
+            baseline=b,
+            best=False,
+            margin=read_margin(margin),
+            min_boards=min_boards,
+            deadline=read_deadline(duration),
+            seed=choose_seed(seed),
+            cluster=cluster,
             in_process=in_process,
         )
         with self._setup(settings) as setup:
@@ -233,13 +271,20 @@ class League:
         progress: Callable[[GauntletResult], None] = _quietly,
         **settings: Any,
     ) -> GauntletResult:
-        """Have candidates play the same boards against one field: `bots`, or else the league's.
+        """Have candidates play the same boards against one field, and return how they compare.
 
-        `params` gives each name a value, or a list of values to make a candidate of each.
+        The candidates are `bots`, or else the league's active bots. `params` gives each parameter a
+        value, or a list of values to make a candidate of each.
         """
         request = gauntlet.GauntletRequest(
-            *(field, baseline, best, read_margin(margin), min_boards, read_deadline(duration)),
-            *(choose_seed(seed), cluster),
+            field=field,
+            baseline=baseline,
+            best=best,
+            margin=read_margin(margin),
+            min_boards=min_boards,
+            deadline=read_deadline(duration),
+            seed=choose_seed(seed),
+            cluster=cluster,
             in_process=in_process,
         )
         with self._setup(settings) as setup:
@@ -258,11 +303,11 @@ class League:
         break_in: bool = False,
         sandbox: str | None = None,
     ) -> reproduction.Reproduction:
-        """Send a bot, or the fixed copy `bot`, what it was sent up to a fault.
+        """Send a bot what it was sent up to a fault, and return what it did this time.
 
-        `fault` is a Fault's id, a bot's name for its first, or a .fault file, which needs no
-        league. The bot has this process's standard streams. `break_in` enters Python's debugger
-        at the move in question.
+        `fault` is a Fault's id, a bot's name (for its first fault), or a .fault file, which needs
+        no league. `bot` is a fixed copy to run instead of the original. The bot has this process's
+        standard streams. `break_in` enters Python's debugger at the move that went wrong.
         """
         if fault is not None and str(fault).lower().endswith(SUFFIX):
             if bot is None:
@@ -270,12 +315,12 @@ class League:
             file = FaultFile.read(self._path(fault))
             with self._setup({"sandbox": sandbox}) as setup:
                 return reproduction.reproduce(setup, file, setup.find(bot), break_in)
-        which = None if fault is None else str(fault)
+        id_or_bot = None if fault is None else str(fault)
         with (
             self._folder.tournament(tournament) as stored,
             self._setup_for(stored, sandbox, {}) as setup,
         ):
-            return reproduction.debug_stored(setup, stored, which, bot, break_in)
+            return reproduction.debug_stored(setup, stored, id_or_bot, bot, break_in)
 
     def play(
         self,
@@ -285,7 +330,7 @@ class League:
         show: Callable[[str], None] = print,
         **settings: Any,
     ) -> dict[str, float] | None:
-        """Seat a person for one game. Returns the payoffs by name, or None if they left."""
+        """Let a person play one game. Returns the payoffs by name, or None if they left early."""
         with self._setup(settings) as setup:
             return person.play(setup, opponents, choose_seed(seed), ask, show)
 
@@ -295,13 +340,13 @@ class League:
     def _setup_for(
         self, stored: StoredTournament, sandbox: str | None, settings: dict[str, Any]
     ) -> AbstractContextManager[Setup]:
-        """With the settings that the tournament was last played with, unless others are given."""
+        """A setup with the settings that the tournament was last played with, or those given."""
         given = {key: value for key, value in settings.items() if value is not None}
         sandbox = sandbox or stored.plan.sandbox
         return self._setup({**stored.flags(), **given, "sandbox": sandbox})
 
     def _path(self, given: str | Path) -> Path:
-        """As for a bot's path: in the current folder, or else in the league's."""
+        """Find a file as a bot's path is found: in the current folder, or else in the league's."""
         path = Path(given).expanduser()
         return self.folder / path if not path.exists() and (self.folder / path).exists() else path
 

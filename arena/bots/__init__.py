@@ -1,1 +1,1 @@
-"""A bot at rest: its files, its manifest, the arena's copy of it, and its build."""
+"""A bot that is not running: its files, its manifest, the arena's copy of it, and its build."""

@@ -9,19 +9,25 @@ from pathlib import Path, PurePath
 from arena.bots.unpack.main_script import INTERPRETERS, is_program
 
 _PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?")
+# The modules that a Python bot imports, and that one of its own files could hide.
 _IMPORTED = sys.stdlib_module_names | {"protocol", "arena", "sample_bots", "zmq", "msgpack"}
 _RUN_SCRIPT = Path(__file__).resolve().parent / "python" / "run_script.py"
 _STARTS_A_BOT = re.compile(rb"^[ \t]*+(protocol\.)?run\([A-Z]\w*+[),]", re.MULTILINE)
 
 
 def resolve(command: tuple[str, ...], folder: Path) -> list[str]:
-    """Put a script's interpreter before it, and the arena's own Python for any Python."""
+    """The arguments that start `command` in `folder`.
+
+    A script gets its interpreter before it, and any Python becomes the arena's own.
+    """
     first, *rest = command
     present = is_file(folder / first)
     if present and not PurePath(first).is_absolute():
-        interpreter, script = _interpreter(folder / first), str(PurePath(first))
-        plain = interpreter and not script.startswith("-")
-        whole = [*interpreter, script if plain else f"./{script}", *rest]
+        interpreter = _interpreter(folder / first)
+        script = str(PurePath(first))
+        if not interpreter or script.startswith("-"):
+            script = f"./{script}"  # Or it would be looked for on the PATH, or read as a flag.
+        whole = [*interpreter, script, *rest]
         first, *rest = whole
     # A Python at a path that is not here, such as .venv/bin/python, stayed on the author's machine.
     if not _PYTHON.fullmatch(first if present else PurePath(first).name):
@@ -32,7 +38,7 @@ def resolve(command: tuple[str, ...], folder: Path) -> list[str]:
 
 
 def is_file(path: Path) -> bool:
-    """Unlike `Path.is_file`, it raises nothing for a name that is too long."""
+    """Whether it is a file. Unlike `Path.is_file`, this does not raise if the name is too long."""
     return os.path.isfile(path)  # noqa: PTH113
 
 
@@ -42,21 +48,31 @@ def first_line(file: Path) -> bytes:
 
 
 def _clashes(script: Path) -> list[str]:
-    """The scripts in its folder that are named like a module, as run_script.py takes them."""
-    return [
-        f"!{file.stem}" if file == script or _STARTS_A_BOT.search(file.read_bytes()) else file.stem
-        for file in (sorted(script.parent.glob("*.py")) if is_file(script) else ())
-        if file.stem in _IMPORTED and file.is_file()
-    ]
+    """The names of the scripts in its folder that would hide a module, for run_script.py.
+
+    A name has `!` before it if that script is itself a bot, and so must not be imported.
+    """
+    if not is_file(script):
+        return []
+    names = []
+    for file in sorted(script.parent.glob("*.py")):
+        if file.stem in _IMPORTED and file.is_file():
+            is_a_bot = file == script or _STARTS_A_BOT.search(file.read_bytes())
+            names.append(f"!{file.stem}" if is_a_bot else file.stem)
+    return names
 
 
 def _interpreter(script: Path) -> list[str]:
-    head, suffix = first_line(script), script.suffix.lower()
+    """The command that runs a script, by its #! line or its suffix. Empty if it runs by itself."""
+    head = first_line(script)
+    suffix = script.suffix.lower()
     words = head[2:].decode(errors="replace").split() if head.startswith(b"#!") else []
     if words and PurePath(words[0]).name == "env":
         words = [word for word in words[1:] if word != "-S"]
+    if is_program(head) and not words:
+        return []
     if suffix == ".py" or not words:
-        return [] if is_program(head) and not words else INTERPRETERS.get(suffix, "").split()
+        return INTERPRETERS.get(suffix, "").split()
     # The author's machine may keep the interpreter elsewhere than this one does.
     name = PurePath(words[0]).name
     return [name if _PYTHON.fullmatch(name) or shutil.which(name) else words[0], *words[1:]]

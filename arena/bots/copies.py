@@ -20,6 +20,7 @@ from arena.bots.unpack.trees import show_path
 from arena.errors import ArenaError, BotError, DamagedCopyError
 
 _ABANDONED_AFTER = 24 * 3600
+"""The age in seconds at which a draft is taken to be left over from a killed process."""
 
 
 class BotCopies:
@@ -31,9 +32,11 @@ class BotCopies:
         """By folder name: its stamp when it was last hashed, and that hash."""
 
     def source(self, digest: str) -> Path:
+        """The folder of a bot's files."""
         return self.root / digest
 
     def built(self, digest: str) -> Path:
+        """The folder of a bot's files after its build."""
         return self.root / f"{digest}.built"
 
     def add(self, path: Path, most_bytes: int = MAX_BYTES) -> str:
@@ -99,7 +102,10 @@ class BotCopies:
         return code_hash(self.contents(digest))
 
     def recorded_build_hash(self, digest: str) -> str | None:
-        """None if it was never built, or was built by a release that recorded no hash."""
+        """The hash that the bot's build had when it was made.
+
+        None if it was never built, or was built by a release that recorded no hash.
+        """
         try:
             return self._build_record(digest).read_text(errors="replace")
         except OSError:
@@ -116,10 +122,12 @@ class BotCopies:
         self.record_build(digest)
 
     def record_build(self, digest: str) -> None:
+        """Store the hash of the bot's build as it is now, to notice later if it is altered."""
         self._build_record(digest).write_text(self._hash(self.built(digest), build_hash) or "")
 
     @contextmanager
     def build_lock(self) -> Iterator[None]:
+        """Keep other processes from building in this folder, and wait for any that is."""
         with (self.root / "build.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
@@ -141,14 +149,15 @@ class BotCopies:
             yield draft
 
     def _remove_abandoned_drafts(self) -> None:
-        """A process that is killed leaves its draft behind."""
+        """Delete the old drafts that killed processes have left behind."""
         for draft in self.root.glob("draft-*"):
             with suppress(OSError):
                 if time.time() - draft.lstat().st_mtime > _ABANDONED_AFTER:
                     shutil.rmtree(draft)
 
     def _store(self, draft: Path) -> str:
-        read_manifest(draft)
+        """Publish a filled draft as a bot's copy, and return its digest."""
+        read_manifest(draft)  # This raises BotError if it is not clear how to run the bot.
         digest = content_hash(draft, list_folder(draft))
         _publish(draft, self.source(digest), keep_old=lambda: self.holds(digest))
         return digest
@@ -157,21 +166,27 @@ class BotCopies:
         return self.root / f"{digest}.built.hash"
 
     def _hash(self, folder: Path, hasher: Callable[[Path, Listing], str]) -> str | None:
-        """None if the folder is missing or cannot be read."""
+        """The folder's hash, or None if it is missing or unreadable.
+
+        It is worked out again only when a file has changed.
+        """
         try:
             listing = list_folder(folder)
-            now, last = stamp(listing), self._hashes.get(folder.name)
-            if last and last[0] == now:
-                return last[1]
-            found = hasher(folder, listing)
+            new_stamp = stamp(listing)
+            if folder.name in self._hashes:
+                old_stamp, old_hash = self._hashes[folder.name]
+                if old_stamp == new_stamp:
+                    return old_hash
+            new_hash = hasher(folder, listing)
         except (FileNotFoundError, NotADirectoryError, PermissionError):
             return None
-        if now:
-            self._hashes[folder.name] = (now, found)
-        return found
+        if new_stamp:
+            self._hashes[folder.name] = (new_stamp, new_hash)
+        return new_hash
 
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Write these names and contents under `folder`. Programs get the right to be run."""
     for name, data in files:
         file = folder / name
         try:
@@ -187,37 +202,41 @@ def _mode(name: str, head: bytes) -> int:
 
 
 def _hash_and_mend_modes(folder: Path, listing: Listing) -> str:
-    """Permissions are not in a digest, and a league that was zipped may have lost them."""
+    """The folder's content hash. On the way, give back any permissions that its files have lost.
+
+    Permissions are not in a digest, and a league that was zipped may have lost them.
+    """
     for name, status in listing:
         if stat.S_ISREG(status.st_mode):
             mode = _mode(name, first_line(folder / name))
-            if mode & ~status.st_mode & 0o555:
+            lost = mode & ~status.st_mode
+            if lost & 0o555:  # The right to read or to run.
                 with suppress(OSError):
                     (folder / name).chmod(mode)
     return content_hash(folder, listing)
 
 
-def _publish(draft: Path, place: Path, keep_old: Callable[[], bool]) -> None:
-    """Move `draft` to `place`. What is there already is replaced, unless `keep_old()` is true."""
+def _publish(draft: Path, target: Path, keep_old: Callable[[], bool]) -> None:
+    """Move `draft` to `target`. What is there already is replaced, unless `keep_old()` is true."""
     # Readable by all whatever the umask, since a bot may run as another user.
     for path in (draft, *draft.rglob("*")):
         mode = path.lstat().st_mode
         if stat.S_ISDIR(mode) or stat.S_ISREG(mode):
             if os.geteuid() == 0:
                 os.chown(path, 0, 0)
-            path.chmod(0o755 if mode & 0o100 or stat.S_ISDIR(mode) else 0o644)
+            path.chmod(0o755 if mode & stat.S_IXUSR or stat.S_ISDIR(mode) else 0o644)
         elif not stat.S_ISLNK(mode):
             path.unlink()  # A pipe or a socket that a build left.
     try:
-        draft.rename(place)
+        draft.rename(target)
     except OSError:
-        if not os.path.lexists(place):
+        if not os.path.lexists(target):
             raise
         if not keep_old():
             with suppress(FileNotFoundError):  # Another process is mending it too.
-                place.rename(draft.with_name("old"))
+                target.rename(draft.with_name("old"))
             try:
-                draft.rename(place)
+                draft.rename(target)
             except OSError:
                 if not keep_old():
                     raise

@@ -14,6 +14,7 @@ from arena.bots.unpack.tidy import is_source
 from arena.bots.unpack.trees import disk_file
 
 Listing = list[tuple[str, os.stat_result]]
+"""The path and the status of each file under a folder."""
 
 _OTHER_CODE = (".rs", ".go", ".ts", ".cs", ".kt", ".scala", ".hs", ".ml", ".hpp", ".swift", ".jar")
 _IMPORT = re.compile(rb"\b(import|require|include)\b")
@@ -21,7 +22,8 @@ _IMPORT = re.compile(rb"\b(import|require|include)\b")
 
 def list_folder(folder: Path) -> Listing:
     """Everything under `folder` that is not a folder, sorted by name. Links are not followed."""
-    found, waiting = [], [""]
+    listing = []
+    waiting = [""]
     while waiting:
         prefix = waiting.pop()
         with os.scandir(folder / prefix) as entries:
@@ -29,10 +31,13 @@ def list_folder(folder: Path) -> Listing:
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(f"{prefix}{entry.name}/")
                 else:
-                    found.append((prefix + entry.name, entry.stat(follow_symlinks=False)))
-    # Looking at a folder in Finder must not damage it. A bot's only file is never litter.
-    kept = [pair for pair in found if not is_desktop_litter(pair[0].rpartition("/")[2])]
-    return sorted(kept or found, key=lambda pair: pair[0])
+                    listing.append((prefix + entry.name, entry.stat(follow_symlinks=False)))
+    # Leave out the files that Finder adds, or looking at a copy would count as altering it. But if
+    # there are no others, they are the bot.
+    kept = [
+        (name, status) for name, status in listing if not is_desktop_litter(name.rpartition("/")[2])
+    ]
+    return sorted(kept or listing, key=lambda pair: pair[0])
 
 
 def content_hash(folder: Path, listing: Listing) -> str:
@@ -51,7 +56,7 @@ def content_hash(folder: Path, listing: Listing) -> str:
 
 
 def build_hash(folder: Path, listing: Listing) -> str:
-    """It also covers which files can be run, since only the build knew that."""
+    """The hash of a build. It also covers which files can be run, since the build decided that."""
     modes = bytes(bool(status.st_mode & stat.S_IXUSR) for _, status in listing)
     return sha256(content_hash(folder, listing).encode() + modes).hexdigest()[:32]
 
@@ -62,10 +67,14 @@ def stamp(listing: Listing) -> bytes | None:
     None if a file changed so lately that the file system might give the next change the same time.
     """
     newest = max((status.st_ctime_ns for _, status in listing), default=0)
-    tick = 0.02 if newest % 10**9 else 2
+    has_fractions = newest % 10**9 != 0
+    tick = 0.02 if has_fractions else 2  # In seconds. Some file systems count in steps of two.
     if abs(time.time() - newest / 1e9) < tick:
         return None
-    facts = [(name, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in listing]
+    facts = [
+        (name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        for name, status in listing
+    ]
     return sha256(ascii(facts).encode()).digest()
 
 
@@ -77,6 +86,7 @@ def code_hash(files: Iterable[tuple[str, bytes]]) -> str:
         for name, data in everything.items()
         if name != MANIFEST and (is_source(name) or name.endswith(_OTHER_CODE) or is_program(data))
     } or everything
+    # Renaming a helper changes the code that uses it, so helpers' names are left out.
     stems = {os.fsencode(PurePath(name).stem) for name in code}
     imports = (line for data in code.values() for line in data.splitlines() if _IMPORT.search(line))
     imported = stems.intersection(word for line in imports for word in re.findall(rb"\w+", line))
@@ -93,4 +103,4 @@ def _without(helpers: set[bytes], line: bytes) -> bytes:
     if not helpers:
         return line.rstrip()
     name = rb"\b\w++" if _IMPORT.search(line) else rb"\b\w++(?=\.\w)"
-    return re.sub(name, lambda found: b"" if found[0] in helpers else found[0], line.rstrip())
+    return re.sub(name, lambda word: b"" if word[0] in helpers else word[0], line.rstrip())

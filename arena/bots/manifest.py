@@ -21,6 +21,7 @@ from arena.toml_file import MAX_BYTES, parse_toml
 
 _KEYS = ("name", "run", "build", "transport", "params")
 _TRANSPORTS = ("zeromq", "stdio")
+_SHELL_SYNTAX = re.compile(r"[|&;<>*$`\n]|^\w+=")
 _WINDOWS_PATH = re.compile(r"(?<![\w.\\-])([\w.-]++)(?:\\[\w.-]++)++")
 # In TOML's double quotes, the \b of "src\bot.py" is read as a backspace, and so on.
 _ESCAPES = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
@@ -39,6 +40,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """The manifest of the bot in `folder`. Raises BotError if it is wrong or unclear."""
     values = _values(folder / MANIFEST)
     written = str(values.get("transport", "zeromq"))[:80]
     transport = written.strip().lower().replace("zmq", "zeromq")
@@ -68,6 +70,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def _obvious_command(folder: Path) -> tuple[str, ...]:
+    """The command that starts the main script, for a bot whose bot.toml gives no `run`."""
     tree = FolderTree(folder)
     # This runs before every match, so the subfolders are listed only if they have to be.
     top = [file for name in tree.children("") if (file := tree.file(name))]
@@ -92,6 +95,7 @@ def _with_adapter(run: tuple[str, ...], folder: Path) -> tuple[str, ...]:
 
 
 def _values(file: Path) -> dict[str, object]:
+    """The values in a bot.toml. There are none if the file is missing."""
     if not file.is_file():
         return {}
     try:
@@ -102,6 +106,7 @@ def _values(file: Path) -> dict[str, object]:
 
 
 def _command(values: dict[str, object], key: str, folder: Path) -> tuple[str, ...]:
+    """The arguments of the "run" or "build" command. Empty if the manifest has none."""
     given = values.get(key, "")
     if "\0" in (" ".join(map(str, given)) if isinstance(given, list) else str(given)):
         raise BotError(f"{MANIFEST}: {key} holds a NUL character.")
@@ -110,7 +115,7 @@ def _command(values: dict[str, object], key: str, folder: Path) -> tuple[str, ..
     if not isinstance(given, str):
         raise BotError(f'{MANIFEST}: {key} must be a command, such as {key} = "python bot.py".')
     given = _with_slashes(given, key, folder, quoted="'" in given or '"' in given)
-    if re.search(r"[|&;<>*$`\n]|^\w+=", given.strip()):
+    if _SHELL_SYNTAX.search(given.strip()):
         return ("sh", "-ec", given)
     try:
         return tuple(shlex.split(given))
@@ -119,19 +124,22 @@ def _command(values: dict[str, object], key: str, folder: Path) -> tuple[str, ..
 
 
 def _with_slashes(command: str, key: str, folder: Path, quoted: bool) -> str:
-    """The command with its Windows paths mended. In quotes, a backslash may mean something else."""
+    """The command with slashes in its Windows paths.
+
+    If it is `quoted`, a backslash may mean something else, so only paths that exist are changed.
+    """
     tree = FolderTree(folder)
 
     def exists(path: str) -> bool:
         return not path.startswith("/") and ".." not in path and tree.exists(path)
 
-    def unescaped(found: re.Match[str]) -> str:
-        path = found[0].translate(_ESCAPES)
-        return path if exists(path) or found[0].startswith(".\b") else found[0]
+    def unescaped(written: re.Match[str]) -> str:
+        path = written[0].translate(_ESCAPES)
+        return path if exists(path) or written[0].startswith(".\b") else written[0]
 
-    def slashed(found: re.Match[str]) -> str:
-        path = found[0].replace("\\", "/")
-        return path if not quoted or exists(path) else found[0]
+    def slashed(written: re.Match[str]) -> str:
+        path = written[0].replace("\\", "/")
+        return path if not quoted or exists(path) else written[0]
 
     command = _WINDOWS_PATH.sub(slashed, _ESCAPED_PATH.sub(unescaped, command))
     if re.search(r"\w[\x08\f]\w", command):

@@ -14,6 +14,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _LARGEST_WHOLE = 2**53  # Beyond it, a bot in JavaScript would be sent another number.
 _WHOLE = re.compile(r"[+-]?[0-9]{1,400}")
 _DECIMAL = re.compile(r"[+-]?(([0-9]++\.?[0-9]*+|\.[0-9]++)(e[+-]?[0-9]++)?|nan|inf|infinity)")
+# One value of a flag: in double quotes, in single quotes or bare. Then a comma, or the end.
 _VALUE = re.compile(r"""\s*+(?:"([^"]*+)"|'([^']*+)'|(?!["'])([^,]*+))\s*+(,|\Z)""")
 
 
@@ -23,7 +24,9 @@ def check_params(values: object) -> dict[str, Param]:
         raise InputError("Parameters are names with values, such as daring = 0.5 under [params].")
     if len(values) > MAX_PARAMS:
         raise InputError(f"A bot may have {MAX_PARAMS} parameters, and this has {len(values)}.")
-    return dict(sorted((_check_name(n), _check_value(n, value)) for n, value in values.items()))
+    return dict(
+        sorted((_check_name(name), _check_value(name, value)) for name, value in values.items())
+    )
 
 
 def parse_param_flag(flag: str) -> tuple[str, list[Param]]:
@@ -33,22 +36,26 @@ def parse_param_flag(flag: str) -> tuple[str, list[Param]]:
         raise InputError(f"--param takes NAME=VALUE or NAME=V1,V2, and not {flag[:80]!r}.")
     name = _check_name(name.strip())
     values: dict[tuple[bool, Param], Param] = {}
-    start, more = 0, True
+    start = 0
+    more = True
     while more:
-        found = _VALUE.match(rest, start)
-        if not found:
+        written = _VALUE.match(rest, start)
+        if not written:
             raise InputError(f"The parameter {name} has a quote that does not enclose a value.")
-        double, single, bare, comma = found.groups()
-        value = _check_value(name, double or single or "" if bare is None else _read(name, bare))
-        key = (isinstance(value, bool), value)  # To Python, True is 1.
+        double, single, bare, comma = written.groups()
+        quoted = double or single or ""
+        value = _check_value(name, quoted if bare is None else _read_bare(name, bare))
+        key = (isinstance(value, bool), value)  # Python would take True and 1 for the same key.
         if key in values:
             raise InputError(f"The parameter {name} has the value {value!r} twice. Remove one.")
         values[key] = value
-        start, more = found.end(), bool(comma)
+        start = written.end()
+        more = bool(comma)
     return name, list(values.values())
 
 
-def _read(name: str, bare: str) -> Param:
+def _read_bare(name: str, bare: str) -> Param:
+    """A value without quotes: true, false or a number if it looks like one, and otherwise text."""
     word = bare.strip().lower()
     if not word:
         raise InputError(f'The parameter {name} lacks a value. For empty text, write "".')

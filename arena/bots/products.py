@@ -28,14 +28,17 @@ _GENERATED_FROM = {".c": (".y", ".l", ".pyx"), ".cpp": (".y", ".l", ".pyx"), ".j
 _MAKEFILE = re.compile(r"(gnu)?makefile|.*\.mk", re.IGNORECASE)
 _VARIABLE = re.compile(r"^(\w++)[ \t]*+[:?]*+=(.{0,1000})", re.MULTILINE)
 _RULE = re.compile(r"^([^\s#:=][^\n#:=]{0,1000}+):(?!:?=)", re.MULTILINE)
+_MOST_MAKEFILES = 20
 _HOUR = 3600
 
 
 def ready_for_build(folder: Path, command: tuple[str, ...]) -> None:
+    """Date the likely products before the sources, and make the folders that the build expects."""
     names = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    makefile_names = sorted(name for name in names if _MAKEFILE.fullmatch(PurePath(name).name))
     makefiles = [
         decode_text(disk_file(folder / name, name).head())
-        for name in sorted(n for n in names if _MAKEFILE.fullmatch(PurePath(n).name))[:20]
+        for name in makefile_names[:_MOST_MAKEFILES]
     ]
     targets = {target for text in makefiles for target in _make_targets(text)}
     now = time.time()
@@ -48,7 +51,7 @@ def ready_for_build(folder: Path, command: tuple[str, ...]) -> None:
 
 
 def _expected_folders(recipes: str) -> set[str]:
-    """Output folders that the build uses and never makes. Being empty, they were not copied."""
+    """The output folders that the build uses but never makes. Empty folders are not in a copy."""
     if "mkdir" in recipes:
         return set()
     variables = dict(_VARIABLE.findall(recipes))
@@ -59,7 +62,7 @@ def _expected_folders(recipes: str) -> set[str]:
 
 
 def _age(folder: Path, file: PurePath, names: set[str], targets: set[str]) -> int:
-    """In hours. The later in a build a file is likely to be made, the older it is."""
+    """How many hours back to date a file. The later a build is likely to make it, the more."""
     with (folder / file).open("rb") as stream:
         if file.suffix in _COMPILED_SUFFIXES or stream.read(8).startswith(_COMPILED_MARKS):
             return 4

@@ -15,27 +15,44 @@ from arena.cli.console import Notices, say, show
 from arena.cli.options import Command
 from arena.errors import ArenaError, InputError
 
+# By the heading that they have in `arena --help`.
 _COMMANDS: dict[str, tuple[Command, ...]] = {
     "Write a bot": (
-        *(authoring.new, authoring.check, comparing.duel, comparing.gauntlet),
-        *(authoring.debug, authoring.play),
+        authoring.new,
+        authoring.check,
+        comparing.duel,
+        comparing.gauntlet,
+        authoring.debug,
+        authoring.play,
     ),
     "Enter bots": (
-        *(entering.submit, entering.bots, entering.authors),
-        *(entering.retire, entering.disqualify, entering.rename),
+        entering.submit,
+        entering.bots,
+        entering.authors,
+        entering.retire,
+        entering.disqualify,
+        entering.rename,
     ),
     "Run tournaments": (organising.demo, organising.run, organising.resume, organising.games),
     "Host a contest": (serving.serve, serving.invite),
     "Read results": (
-        *(reading.leaderboard, reading.status, reading.versus, reading.stats, reading.faults),
-        *(reading.logs, reading.replay, reading.export, reading.report, entering.feedback),
+        reading.leaderboard,
+        reading.status,
+        reading.versus,
+        reading.stats,
+        reading.faults,
+        reading.logs,
+        reading.replay,
+        reading.export,
+        reading.report,
+        entering.feedback,
         reading.tournaments,
     ),
 }
 
 
 def _plain_flags(params: list[Any]) -> list[Any]:
-    """Some versions of Typer write <bool> after a flag, as if it took a value."""
+    """Remove the <bool> that some versions of Typer write after a flag that takes no value."""
     for param in params:
         if getattr(param, "is_flag", False):
             param.metavar = ""
@@ -87,6 +104,7 @@ def _arena(
 
 
 def run() -> int:
+    """Run the command in `sys.argv`. Returns the exit status, unless Typer exits by itself."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -102,6 +120,7 @@ def run() -> int:
     except BrokenPipeError:
         raise
     except OSError as error:
-        say(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        where = f": {error.filename}" if error.filename else ""
+        say(f"Error: {error.strerror or error}{where}")
         return 1
     return 0

@@ -13,12 +13,15 @@ from arena.text import count
 from arena.units import show_duration
 
 _NEAR_THE_LIMIT = 0.8
+"""The share of the move time above which `check` warns of a slow move."""
 
 
 @with_settings("game")
 def new(
     context: typer.Context,
-    path: Annotated[Path, typer.Argument(help="A script such as mine.py, or a folder.")],
+    path: Annotated[
+        Path, typer.Argument(help="What to write: a script such as mine.py, or a folder.")
+    ],
     language: Annotated[str | None, typer.Option(help="python, javascript, c or java.")] = None,
     *,
     settings: dict[str, Any],
@@ -31,58 +34,75 @@ def new(
 @with_settings()
 def check(context: typer.Context, bot: Bot, *, settings: dict[str, Any]) -> None:
     """Try a bot in a short game, and explain what is wrong with it."""
-    it = league_of(context).check(bot, **settings)
-    show(it.problem or f"{it.bot} is fine: it made {count(it.moves, 'move')} without a fault.")
-    if it.slowest is not None:
-        share = it.slowest / it.move_time
+    checkup = league_of(context).check(bot, **settings)
+    show(
+        checkup.problem
+        or f"{checkup.bot} is fine: it made {count(checkup.moves, 'move')} without a fault."
+    )
+    if checkup.slowest is not None:
+        share = checkup.slowest / checkup.move_time
         text = (
-            f"Its slowest move took {show_duration(it.slowest)},"
-            f" {share:.0%} of the {show_duration(it.move_time)} limit."
+            f"Its slowest move took {show_duration(checkup.slowest)},"
+            f" {share:.0%} of the {show_duration(checkup.move_time)} limit."
         )
         if share > 1:
             text += " The excess comes out of its bank, and it forfeits once that is empty."
         elif share > _NEAR_THE_LIMIT:
             text += " That leaves little room: longer moves drain its bank."
         show(text)
-    if it.elapsed:
-        start, elapsed = show_duration(it.start_time), show_duration(it.elapsed)
+    if checkup.elapsed:
+        start = show_duration(checkup.start_time)
+        elapsed = show_duration(checkup.elapsed)
         show(f"Its start time was {start}, which each leg repeats. Real time elapsed: {elapsed}.")
-    raise typer.Exit(0 if it.passed else 1)
+    raise typer.Exit(0 if checkup.passed else 1)
 
 
 @with_settings("sandbox")
 def debug(
     context: typer.Context,
     fault: Annotated[
-        str | None, typer.Argument(help="An id, a .fault file, or a bot for its first fault.")
+        str | None,
+        typer.Argument(help="A fault's id, a .fault file, or a bot's name for its first fault."),
     ] = None,
-    bot: Annotated[str | None, typer.Argument(help="A fixed copy to run in its place.")] = None,
+    bot: Annotated[
+        str | None, typer.Argument(help="A fixed copy, to run instead of the bot.")
+    ] = None,
     *,
     break_in: Annotated[
-        bool, typer.Option("--break", help="Enter Python's debugger at the move in question.")
+        bool, typer.Option("--break", help="Enter Python's debugger at the move that went wrong.")
     ] = False,
     tournament: Tournament = None,
     settings: dict[str, Any],
 ) -> None:
     """Reproduce a fault, with the bot in the foreground and no clock."""
     league = league_of(context)
-    it = league.debug(fault, bot, tournament=tournament, break_in=break_in, **settings)
-    name, took = bot or it.fault.bot, show_duration(it.seconds)
-    answer = "answered" if it.action is None else f"played {it.action!r}, which is legal,"
-    if not it.checked:
-        answer = f"played {it.action!r}, which only the game could check,"
-    if it.kind:
-        show(describe_fault(name, it.kind, " again" * (it.kind == it.fault.kind), it.detail))
-    elif it.too_slow:
-        show(f"{name} {answer} but took {took}: too long again.")
+    outcome = league.debug(fault, bot, tournament=tournament, break_in=break_in, **settings)
+    name = bot or outcome.fault.bot
+    if outcome.kind:
+        again = " again" if outcome.kind == outcome.fault.kind else ""
+        show(describe_fault(name, outcome.kind, again, outcome.detail))
+        return
+    if not outcome.checked:
+        answer = f"played {outcome.action!r}, which only the game could check,"
+    elif outcome.action is None:
+        answer = "answered"
     else:
-        show(f"{name} {answer} in {took}." + " The fault did not happen this time." * it.checked)
+        answer = f"played {outcome.action!r}, which is legal,"
+    took = show_duration(outcome.seconds)
+    if outcome.too_slow:
+        show(f"{name} {answer} but took {took}: too long again.")
+    elif outcome.checked:
+        show(f"{name} {answer} in {took}. The fault did not happen this time.")
+    else:
+        show(f"{name} {answer} in {took}.")
 
 
 @with_settings()
 def play(
     context: typer.Context,
-    bots: Annotated[list[str] | None, typer.Argument(help="House bots fill the rest.")] = None,
+    bots: Annotated[
+        list[str] | None, typer.Argument(help="Your opponents. House bots fill any other seats.")
+    ] = None,
     *,
     seed: Seed = None,
     settings: dict[str, Any],

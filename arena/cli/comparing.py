@@ -7,28 +7,12 @@ import typer
 
 from arena.bots.params import parse_param_flag
 from arena.cli.console import progress, say, show_table
-from arena.cli.options import Bot, Cluster, Form, Seed, league_of, with_settings
+from arena.cli.options import Bot, Form, league_of, with_comparison, with_settings
 from arena.errors import InputError
 from arena.model.rows import Duel, GauntletResult
 from arena.reports import layouts, notices
 from arena.reports.tables import Format
 from arena.text import count
-
-Field = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="BOT", help="An opponent. Default: house bots, or each other at two seats."
-    ),
-]
-Margin = Annotated[float, typer.Option(help="A gap in payoff that counts as equal.")]
-Duration = Annotated[str, typer.Option("--for", metavar="TIME", help="At most.")]
-MinBoards = Annotated[
-    int, typer.Option(metavar="N", min=0, help="Play at least these, for a narrower interval.")
-]
-InProcess = Annotated[
-    bool,
-    typer.Option("--in-process", help="Faster, for Python bots you trust: no sandbox or clock."),
-]
 
 
 class Requirement(StrEnum):
@@ -37,43 +21,30 @@ class Requirement(StrEnum):
 
 
 @with_settings()
+@with_comparison
 def duel(
     context: typer.Context,
     a: Bot,
     b: Bot,
     *,
-    field: Field = None,
-    margin: Margin = 0.05,
-    duration: Duration = "10m",
-    min_boards: MinBoards = 0,
-    require: Annotated[Requirement | None, typer.Option(help="Exit with 1 unless A is.")] = None,
-    seed: Seed = None,
-    cluster: Cluster = None,
-    in_process: InProcess = False,
+    require: Annotated[
+        Requirement | None, typer.Option(help="Exit with status 1 unless A is shown to be this.")
+    ] = None,
     form: Form = Format.TABLE,
+    comparison: dict[str, Any],
     settings: dict[str, Any],
 ) -> None:
-    """Find out whether A is better than B, in as few games as will do."""
+    """Find out whether bot A is better than bot B, in as few games as possible."""
     with progress() as update:
 
-        def report(it: Duel) -> None:
-            text = f"{count(it.boards, 'board')}: {layouts.signed(it.difference)}"
-            text += f" ({layouts.interval(it.low, it.high)})"
-            update(text if it.boards else "Playing the first boards", it.boards, None)
+        def report(so_far: Duel) -> None:
+            text = "Playing the first boards"
+            if so_far.boards:
+                text = f"{count(so_far.boards, 'board')}: {layouts.signed(so_far.difference)}"
+                text += f" ({layouts.interval(so_far.low, so_far.high)})"
+            update(text, so_far.boards, None)
 
-        result = league_of(context).duel(
-            a,
-            b,
-            field=field or (),
-            margin=margin,
-            duration=duration,
-            min_boards=min_boards,
-            seed=seed,
-            cluster=cluster,
-            in_process=in_process,
-            progress=report,
-            **settings,
-        )
+        result = league_of(context).duel(a, b, progress=report, **comparison, **settings)
     show_table(layouts.duel(result), form)
     for line in notices.about_duel(result):
         say(line)
@@ -83,51 +54,47 @@ def duel(
 
 
 @with_settings()
+@with_comparison
 def gauntlet(
     context: typer.Context,
-    bots: Annotated[list[str] | None, typer.Argument(help="Default: the league's.")] = None,
+    bots: Annotated[
+        list[str] | None, typer.Argument(help="The candidates. Default: the league's bots.")
+    ] = None,
     *,
-    field: Field = None,
     baseline: Annotated[
-        str | None, typer.Option(metavar="BOT", help="Give each a verdict against this one.")
+        str | None, typer.Option(metavar="BOT", help="Compare each candidate with this bot.")
     ] = None,
     param: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=V1,V2", help="Make a candidate of each value. Repeatable."),
+        typer.Option(
+            metavar="NAME=V1,V2",
+            help="Make a candidate for each value of a parameter. Repeat it for more parameters.",
+        ),
     ] = None,
-    best: Annotated[bool, typer.Option("--best", help="Find the best, dropping the rest.")] = False,
-    margin: Margin = 0.05,
-    duration: Duration = "10m",
-    min_boards: MinBoards = 0,
-    seed: Seed = None,
-    cluster: Cluster = None,
-    in_process: InProcess = False,
+    best: Annotated[
+        bool, typer.Option("--best", help="Find the best, dropping those that fall behind.")
+    ] = False,
     form: Form = Format.TABLE,
+    comparison: dict[str, Any],
     settings: dict[str, Any],
 ) -> None:
-    """Have candidates play the same boards against one field: to grade them, or pick one."""
+    """Grade several bots, or pick the best: all play the same boards against the same opponents."""
     with progress() as update:
 
-        def report(it: GauntletResult) -> None:
-            boards = max((row.boards for row in it.candidates), default=0)
-            left = sum(row.verdict == "undecided" for row in it.candidates)
-            update(
-                f"{count(boards, 'board')}, {left} of {len(it.candidates)} undecided", boards, None
-            )
+        def report(so_far: GauntletResult) -> None:
+            candidates = so_far.candidates
+            boards = max((row.boards for row in candidates), default=0)
+            undecided = [row for row in candidates if row.verdict == "undecided"]
+            text = f"{count(boards, 'board')}, {len(undecided)} of {len(candidates)} undecided"
+            update(text, boards, None)
 
         result = league_of(context).gauntlet(
             *bots or (),
-            field=field or (),
             baseline=baseline,
             params=read_params(param),
             best=best,
-            margin=margin,
-            duration=duration,
-            min_boards=min_boards,
-            seed=seed,
-            cluster=cluster,
-            in_process=in_process,
             progress=report,
+            **comparison,
             **settings,
         )
     show_gauntlet(result, form)
@@ -135,15 +102,16 @@ def gauntlet(
         raise typer.Exit(1)
 
 
-def show_gauntlet(it: GauntletResult, form: Format) -> None:
-    show_table(layouts.gauntlet(it), form)
-    for line in notices.about_gauntlet(it):
+def show_gauntlet(result: GauntletResult, form: Format) -> None:
+    show_table(layouts.gauntlet(result), form)
+    for line in notices.about_gauntlet(result):
         say(line)
-    if it.ending == "time" and it.tournament:
-        say(f"To play on: arena resume --tournament {it.tournament}")
+    if result.ending == "time" and result.tournament:
+        say(f"To play on: arena resume --tournament {result.tournament}")
 
 
 def read_params(flags: list[str] | None) -> dict[str, list[Any]]:
+    """The values that the --param flags give, by the parameter's name."""
     params: dict[str, list[Any]] = {}
     for name, values in map(parse_param_flag, flags or ()):
         if name in params:

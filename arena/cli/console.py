@@ -1,4 +1,4 @@
-"""Results to standard output; progress and warnings to standard error."""
+"""Writes results to standard output, and progress and warnings to standard error."""
 
 import logging
 import sys
@@ -9,13 +9,17 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from arena.reports.tables import Format, Layout, render
 from arena.text import printable
 
-_FIRST_LINE, _LONGEST_GAP = 2.0, 60.0
+# In seconds. The gap between lines of progress doubles, from the first to the longest.
+_FIRST_GAP = 2.0
+_LONGEST_GAP = 60.0
+_REDRAW_EVERY = 0.2
 
 Update = Callable[[str, int, int | None], None]
 """Takes a line of text, the amount done, and the amount in all if that is known."""
 
 
 def show(text: str) -> None:
+    """Print a result, on standard output."""
     print(printable(text), flush=True)
 
 
@@ -24,17 +28,21 @@ def show_table(table: Layout, form: Format) -> None:
 
 
 def say(text: str) -> None:
+    """Print a remark, on standard error."""
     with suppress(OSError):  # A closed terminal must not end a run.
         print(printable(text), file=sys.stderr, flush=True)
 
 
 class Notices(logging.Handler):
+    """Prints what the API logs, on standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        say(prefix + record.getMessage())
 
 
 def progress() -> AbstractContextManager[Update]:
-    """A bar on a terminal. Elsewhere plain lines, less and less often."""
+    """Show progress: as a bar on a terminal, and elsewhere as lines that come ever less often."""
     return _bar() if sys.stderr.isatty() else _lines()
 
 
@@ -50,7 +58,7 @@ def _bar() -> Iterator[Update]:
 
     def update(text: str, done: int, total: int | None) -> None:
         nonlocal drawn
-        if time.monotonic() - drawn > 0.2:
+        if time.monotonic() - drawn > _REDRAW_EVERY:
             drawn = time.monotonic()
             with suppress(OSError):
                 bar.start()
@@ -65,14 +73,17 @@ def _bar() -> Iterator[Update]:
 
 @contextmanager
 def _lines() -> Iterator[Update]:
-    gap, due, unsaid = _FIRST_LINE, time.monotonic() + _FIRST_LINE, ""
+    gap = _FIRST_GAP
+    due = time.monotonic() + gap
+    unsaid = ""
 
     def update(text: str, _done: int, _total: int | None) -> None:
         nonlocal gap, due, unsaid
         unsaid = text
         if time.monotonic() > due:
             gap = min(2 * gap, _LONGEST_GAP)
-            due, unsaid = time.monotonic() + gap, ""
+            due = time.monotonic() + gap
+            unsaid = ""
             say(text)
 
     yield update

@@ -27,23 +27,33 @@ def submit(
     download: Annotated[
         Path | None,
         typer.Option(
-            "--from", metavar="DOWNLOAD", help="A class's zip or folder: a bot an author."
+            "--from",
+            metavar="DOWNLOAD",
+            help="Enter one bot for each author in a course system's zip or folder.",
         ),
     ] = None,
-    name: Annotated[str | None, typer.Option(help="In place of the name from its path.")] = None,
-    param: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A parameter. Repeatable.")
+    name: Annotated[
+        str | None, typer.Option(help="The bot's name. Default: from its bot.toml or its path.")
     ] = None,
-    check: Annotated[bool, typer.Option(help="First play a short trial.")] = True,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Set a parameter of the bot. Repeat it for more."),
+    ] = None,
+    check: Annotated[bool, typer.Option(help="First try each bot in a short game.")] = True,
     server: Annotated[
         str | None,
-        typer.Option(metavar="LINK", envvar="ARENA_SERVER", help="Upload it, by your own link."),
+        typer.Option(
+            metavar="LINK",
+            envvar="ARENA_SERVER",
+            help="Upload the bot to a contest's site, with your personal link.",
+        ),
     ] = None,
     form: Form = Format.TABLE,
     settings: dict[str, Any],
 ) -> None:
     """Enter bots, or new versions of them."""
-    league, params = league_of(context), read_params(param)
+    league = league_of(context)
+    params = read_params(param)
     if any(len(values) > 1 for values in params.values()):
         raise InputError(
             "A submission has one value for each --param. `arena gauntlet` tries more."
@@ -62,19 +72,24 @@ def submit(
     else:
         raise InputError("Name a bot to submit, or give a class's download with --from.")
     _show_submissions(submissions, form)
-    if errors := [each.error for each in submissions if each.error]:
-        mistyped = len(errors) == len(bots or ()) and all(isinstance(e, InputError) for e in errors)
-        raise typer.Exit(2 if mistyped else 1)
+    if bots and all(isinstance(submission.error, InputError) for submission in submissions):
+        raise typer.Exit(2)  # Every name or path was wrong, which is no fault of a bot's.
+    if any(submission.error for submission in submissions):
+        raise typer.Exit(1)
 
 
 def _show_submissions(submissions: list[Submission], form: Format) -> None:
-    for each in submissions:
-        if each.error:
-            say(f"{each.given} is refused. {each.error}")
+    for submission in submissions:
+        if submission.error:
+            say(f"{submission.given} is refused. {submission.error}")
         elif form is Format.TABLE:
-            show(f"{each.bot}: version {each.version}{'' if each.new else ', unchanged'}")
+            unchanged = "" if submission.new else ", unchanged"
+            show(f"{submission.bot}: version {submission.version}{unchanged}")
     if form is not Format.TABLE:
-        rows = [vars(it) | {"error": str(it.error) if it.error else None} for it in submissions]
+        rows = [
+            vars(submission) | {"error": str(submission.error) if submission.error else None}
+            for submission in submissions
+        ]
         show_table(layouts.submissions(rows), form)
 
 
@@ -85,11 +100,19 @@ def bots(context: typer.Context, form: Form = Format.TABLE) -> None:
 
 def authors(
     context: typer.Context,
-    add: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list to add.")] = None,
+    add: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="First add the people in this class list.")
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The class list's encoding, such as cp1250. Default: a guess."
+        ),
+    ] = None,
     form: Form = Format.TABLE,
 ) -> None:
-    """List the authors, with their aliases, who has no entry, and each one's last refusal."""
-    show_table(layouts.authors(league_of(context).authors(add)), form)
+    """List the authors, each with their alias, their bot and their last refusal."""
+    show_table(layouts.authors(league_of(context).authors(add, encoding=encoding)), form)
 
 
 def retire(context: typer.Context, bots: Bots) -> None:
@@ -102,23 +125,30 @@ def retire(context: typer.Context, bots: Bots) -> None:
 def disqualify(
     context: typer.Context,
     bots: Bots,
-    undo: Annotated[bool, typer.Option("--undo", help="Bring them back.")] = False,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Bring them back into the rankings.")
+    ] = False,
 ) -> None:
     """Take bots out of every ranking, past ones too. The rest are rated again."""
     for name in league_of(context).disqualify(*bots, undo=undo):
-        show(
-            f"{name} is {'back in the rankings' if undo else 'disqualified. To end that: --undo'}."
-        )
+        if undo:
+            show(f"{name} is back in the rankings.")
+        else:
+            show(f"{name} is disqualified. To end that: --undo.")
 
 
-def rename(context: typer.Context, old: Bot, new: str) -> None:
+def rename(
+    context: typer.Context, old: Bot, new: Annotated[str, typer.Argument(help="Its new name.")]
+) -> None:
     """Give a bot another name. It keeps its versions and results."""
     show(f"{old} is now {league_of(context).rename(old, new)}.")
 
 
 def feedback(
     context: typer.Context,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("feedback"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")] = Path(
+        "feedback"
+    ),
     tournament: Tournament = None,
 ) -> None:
     """Write a folder for each bot's author: its standing or refusal, figures, faults and logs."""

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any, cast
 
 import typer
@@ -13,66 +13,63 @@ from arena.reports.tables import Format
 from arena.settings.settings import DECLARED, Settings
 from arena.units import show_duration, show_size
 
-
-def flag(kind: Any, name: str, metavar: str, text: str, panel: str | None = None) -> Any:
-    option = typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
-    return Annotated[kind | None, option]
-
-
-_LENGTH: dict[str, tuple[Any, str, str]] = {
-    "rounds": (int, "N", "Whole rounds. Default: until each bot has 10 matches."),
-    "matches": (int, "N", "Matches in all."),
-    "duration": (str, "TIME", "Add rounds for this long, such as 8h."),
-    "until": (str, "HH:MM", "Add rounds until this time of day."),
-    "until_settled": (bool, "", "Stop once neighbours are separated, or within the margin."),
-    "margin": (float, "PAYOFF", "For --until-settled. Default: 0.05."),
-}
-_FLAG_NAMES = {"duration": "--for", "rules": "--rule"}
-_SHOW: dict[str, Callable[[Any], str]] = {"TIME": show_duration, "SIZE": show_size}
-
 Command = Callable[..., None]
 
+_SHOW_DEFAULT: dict[str, Callable[[Any], str]] = {"TIME": show_duration, "SIZE": show_size}
 
-def _with_group(
-    parameter: str, panel: str, flags: dict[str, tuple[Any, str, str]]
-) -> Callable[[Command], Command]:
-    """Offer `flags` in place of a command's `parameter`, which gets those given as a dict."""
+
+def _flag(kind: Any, name: str, metavar: str, text: str, **options: Any) -> Any:
+    """The annotation from which Typer makes a flag. Its value is None unless it is given."""
+    return Annotated[kind | None, typer.Option(name, metavar=metavar, help=text, **options)]
+
+
+def _with_group(parameter: str, flags: dict[str, Any]) -> Callable[[Command], Command]:
+    """A decorator that gives a command a group of flags, in place of its argument `parameter`.
+
+    `flags` has each flag's annotation, under the name of the API's argument for it. The command
+    gets a dict of those that the user gave, so the API's defaults hold for the rest.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def wrapper(**given: Any) -> None:
-            values = {key: given.pop(key) for key in flags}
-            group = {key: value for key, value in values.items() if value not in (None, [])}
-            if "rules" in group:
-                group["rules"] = _read_rules(group["rules"])
-            command(**given, **{parameter: group})
+        def wrapper(**arguments: Any) -> None:
+            values = {key: arguments.pop(key) for key in flags}
+            given = {key: value for key, value in values.items() if value not in (None, [])}
+            if "rules" in given:
+                given["rules"] = _read_rules(given["rules"])
+            command(**arguments, **{parameter: given})
 
+        # Typer finds a command's flags in its signature.
         signature = inspect.signature(command)
-        kept = [each for each in signature.parameters.values() if each.name != parameter]
-        for key, (kind, metavar, text) in flags.items():
-            name = _FLAG_NAMES.get(key, f"--{key.replace('_', '-')}")
-            annotation = flag(kind, name, metavar, text, panel)
-            kind_of = inspect.Parameter.KEYWORD_ONLY
-            kept.append(inspect.Parameter(key, kind_of, default=None, annotation=annotation))
-        wrapper.__annotations__ = {each.name: each.annotation for each in kept}
-        cast(Any, wrapper).__signature__ = signature.replace(parameters=kept)
+        parameters = [own for own in signature.parameters.values() if own.name != parameter]
+        parameters += [
+            inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+            for key, flag in flags.items()
+        ]
+        wrapper.__annotations__ = {argument.name: argument.annotation for argument in parameters}
+        cast(Any, wrapper).__signature__ = signature.replace(parameters=parameters)
         return wrapper
 
     return decorate
 
 
 def with_settings(*wanted: str) -> Callable[[Command], Command]:
-    """The settings with those names, or in those groups. By default, the ones for playing."""
+    """A decorator that gives a command a flag for each wanted setting, or group of settings.
+
+    By default they are the settings for playing. The command gets them as `settings`.
+    """
     flags = {}
-    for key, it in DECLARED.items():
-        if {key, it.group}.intersection(wanted or ["play"]):
-            default = getattr(Settings(), key)
-            shown = f" Default: {_SHOW.get(it.metavar, str)(default)}." if default else ""
-            flags[key] = (list[str] if key == "rules" else str, it.metavar, it.help + shown)
-    return _with_group("settings", "Settings, also keys of arena.toml", flags)
-
-
-with_length = _with_group("length", "Length", _LENGTH)
+    for key, setting in DECLARED.items():
+        if not {key, setting.group}.intersection(wanted or ["play"]):
+            continue
+        text = setting.help
+        if default := getattr(Settings(), key):
+            text += f" Default: {_SHOW_DEFAULT.get(setting.metavar, str)(default)}."
+        kind = list[str] if key == "rules" else str
+        name = "--rule" if key == "rules" else f"--{key.replace('_', '-')}"
+        panel = "Settings, also keys of arena.toml"
+        flags[key] = _flag(kind, name, setting.metavar, text, rich_help_panel=panel)
+    return _with_group("settings", flags)
 
 
 def _read_rules(given: list[str]) -> dict[str, object]:
@@ -86,17 +83,83 @@ def _read_rules(given: list[str]) -> dict[str, object]:
 
 
 def league_of(context: typer.Context) -> League:
+    """The league that the command is for: the one in the current folder, or in that of -C."""
     return cast(League, context.obj)
 
 
 Bot = Annotated[str, typer.Argument(help="A path, a submitted name, name@2 or sample:NAME.")]
-Form = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write it.")]
+Form = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="The format of the output.")
+]
 Tournament = Annotated[
-    int | None, typer.Option("--tournament", metavar="N", help="Default: the latest.")
+    int | None,
+    typer.Option("--tournament", metavar="N", help="The tournament's number. Default: the latest."),
 ]
 Seed = Annotated[
-    str | None, typer.Option("--seed", help="For tests only: a bot can guess a typed seed.")
+    str | None,
+    typer.Option(
+        "--seed", help="Make the games repeatable. For tests only: a bot can guess a typed seed."
+    ),
 ]
 Cluster = Annotated[
-    str | None, typer.Option("--cluster", metavar="tcp://HOST:PORT", help="A Dask scheduler.")
+    str | None,
+    typer.Option(
+        "--cluster", metavar="tcp://HOST:PORT", help="Play on the Dask cluster at this address."
+    ),
 ]
+
+_length_flag = partial(_flag, rich_help_panel="Length")
+with_length = _with_group(
+    "length",
+    {
+        "rounds": _length_flag(
+            int, "--rounds", "N", "Play this many rounds. Default: until each bot has 10 matches."
+        ),
+        "matches": _length_flag(int, "--matches", "N", "Play this many matches in all."),
+        "duration": _length_flag(str, "--for", "TIME", "Play for this long, such as 8h."),
+        "until": _length_flag(str, "--until", "HH:MM", "Play until this time of day."),
+        "until_settled": _length_flag(
+            bool,
+            "--until-settled",
+            "",
+            "Play until each bot is surely apart from the next, or within the margin of it.",
+        ),
+        "margin": _length_flag(
+            float,
+            "--margin",
+            "PAYOFF",
+            "For --until-settled: the gap in payoff that counts as equal. Default: 0.05.",
+        ),
+    },
+)
+"""Gives a command the flags that say how long a tournament is, as `length`."""
+
+with_comparison = _with_group(
+    "comparison",
+    {
+        "field": _flag(
+            list[str],
+            "--field",
+            "BOT",
+            "An opponent. Repeat it for more. Default: house bots, or in a game of two seats,"
+            " B or the baseline.",
+        ),
+        "margin": _flag(
+            float, "--margin", "PAYOFF", "The gap in payoff that counts as equal. Default: 0.05."
+        ),
+        "duration": _flag(str, "--for", "TIME", "Stop after this long at most. Default: 10m."),
+        "min_boards": _flag(
+            int,
+            "--min-boards",
+            "N",
+            "Play at least this many boards, to measure the gap more exactly.",
+            min=0,
+        ),
+        "seed": Seed,
+        "cluster": Cluster,
+        "in_process": _flag(
+            bool, "--in-process", "", "Faster, for Python bots that you trust: no sandbox or clock."
+        ),
+    },
+)
+"""Gives a command the flags that `duel` and `gauntlet` share, as `comparison`."""

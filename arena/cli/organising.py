@@ -27,6 +27,9 @@ from arena.reports.tables import Format
 from arena.tournament.all_kinds import KINDS
 from arena.units import show_duration
 
+_MUCH_STARTING = 1 / 3
+"""The share of a run's time, spent on starting bots, that is worth a word of advice."""
+
 
 def demo(form: Form = Format.TABLE) -> None:
     """Run a short tournament of the sample bots, in a scratch league."""
@@ -39,14 +42,20 @@ def demo(form: Form = Format.TABLE) -> None:
 @with_length
 def run(
     context: typer.Context,
-    bots: Annotated[list[str] | None, typer.Argument(help="Default: every active bot.")] = None,
+    bots: Annotated[
+        list[str] | None, typer.Argument(help="The bots that play. Default: every active bot.")
+    ] = None,
     *,
     top: Annotated[
-        int | None, typer.Option(metavar="N", help="Only the best of the latest tournament.")
+        int | None,
+        typer.Option(metavar="N", help="Play only the N best bots of the latest tournament."),
     ] = None,
-    title: Annotated[str, typer.Option(metavar="TEXT", help="For lists and the report.")] = "",
+    title: Annotated[
+        str, typer.Option(metavar="TEXT", help="A title, shown in lists and in the report.")
+    ] = "",
     rolling: Annotated[
-        bool, typer.Option("--rolling", help="New versions join as they are submitted.")
+        bool,
+        typer.Option("--rolling", help="Let new bots and versions join as they are submitted."),
     ] = False,
     seed: Seed = None,
     cluster: Cluster = None,
@@ -82,7 +91,7 @@ def resume(
     length: dict[str, Any],
     settings: dict[str, Any],
 ) -> None:
-    """Finish the latest tournament. A length adds that much to it."""
+    """Finish the latest tournament, or make it longer with one of the Length flags."""
     with _games_bar(advise=True) as update, _resumable():
         results = league_of(context).resume(
             tournament=tournament, cluster=cluster, progress=update, **length, **settings
@@ -98,15 +107,16 @@ def games(
     settings: dict[str, Any],
 ) -> None:
     """List the games and their options, or check that one is fit to play."""
-    show_table(layouts.games([check_game(game, **settings)] if game else list_games()), form)
-    say(
-        f"{game} passes the conformance check."
-        if game
-        else "Also: FILE.py, openspiel:NAME, kaggle:NAME."
-    )
+    if game:
+        show_table(layouts.games([check_game(game, **settings)]), form)
+        say(f"{game} passes the conformance check.")
+    else:
+        show_table(layouts.games(list_games()), form)
+        say("Also: FILE.py, openspiel:NAME, kaggle:NAME.")
 
 
 def _conclude(results: Results, form: Format) -> None:
+    """Show the leaderboard at the end of a run. Exit with status 1 if every match was void."""
     status = results.status()
     if status.state != "finished" and KINDS[status.kind].has_planned_end:
         say(
@@ -120,6 +130,7 @@ def _conclude(results: Results, form: Format) -> None:
 
 @contextmanager
 def _resumable() -> Iterator[None]:
+    """After Ctrl-C, tell the user how to carry on."""
     try:
         yield
     except KeyboardInterrupt:
@@ -129,20 +140,21 @@ def _resumable() -> Iterator[None]:
 
 @contextmanager
 def _games_bar(advise: bool = False) -> Iterator[Callable[[Progress], None]]:
+    """Show the progress of a run. With `advise`, say afterwards if starting the bots was slow."""
     starting_share = 0.0
     with progress() as update:
 
-        def report(it: Progress) -> None:
+        def report(so_far: Progress) -> None:
             nonlocal starting_share
-            starting_share = it.starting_share
-            text = f"{it.games_done:,}/{it.games_planned:,} games"
-            text += f", {it.matches_done:,}/{it.matches_planned:,} matches"
-            if it.seconds_left:
-                text += f", {show_duration(max(1, round(it.seconds_left)))} left"
-            update(text, it.games_done, it.games_planned)
+            starting_share = so_far.starting_share
+            text = f"{so_far.games_done:,}/{so_far.games_planned:,} games"
+            text += f", {so_far.matches_done:,}/{so_far.matches_planned:,} matches"
+            if so_far.seconds_left:
+                text += f", {show_duration(max(1, round(so_far.seconds_left)))} left"
+            update(text, so_far.games_done, so_far.games_planned)
 
         yield report
-    if advise and starting_share > 1 / 3:
+    if advise and starting_share > _MUCH_STARTING:
         say(
             f"Starting the bots took {starting_share:.0%} of the time."
             " A tournament with more --boards starts them less often."

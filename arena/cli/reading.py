@@ -32,9 +32,11 @@ def leaderboard(
     *,
     tournament: Tournament = None,
     form: Form = Format.TABLE,
-    watch: Annotated[bool, typer.Option("--watch", help="Follow a run to its end.")] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep it up to date until the run ends.")
+    ] = False,
     all_versions: Annotated[
-        bool, typer.Option("--all-versions", help="Also those that newer ones have replaced.")
+        bool, typer.Option("--all-versions", help="Also show the versions that have been replaced.")
     ] = False,
     settings: dict[str, Any],
 ) -> None:
@@ -44,34 +46,41 @@ def leaderboard(
     while watch and (now := results.status()).state == "running":
         if now != shown:
             shown = now
-            print(_CLEAR_SCREEN * sys.stdout.isatty(), end="", flush=True)
+            _clear_screen()
             show_leaderboard(results, form, all_versions=all_versions, **settings)
         time.sleep(_WATCH_EVERY)
-    print(_CLEAR_SCREEN * (shown is not None and sys.stdout.isatty()), end="", flush=True)
+    if shown is not None:
+        _clear_screen()
     show_leaderboard(results, form, all_versions=all_versions, **settings)
+
+
+def _clear_screen() -> None:
+    if sys.stdout.isatty():
+        print(_CLEAR_SCREEN, end="", flush=True)
 
 
 def show_leaderboard(
     results: Results, form: Format, rank_by: str | None = None, all_versions: bool = False
 ) -> None:
-    it = results.status()
-    if not KINDS[it.kind].is_rated:
+    """Print the ranking, and then whatever a reader should know before trusting it."""
+    status = results.status()
+    if not KINDS[status.kind].is_rated:
         show_gauntlet(results.gauntlet(), form)
         return
     ranking = results.ranking(rank_by, all_versions)
-    show_table(layouts.leaderboard(ranking.rows, it.unit), form)
-    if KINDS[it.kind].follows_league and it.state != "running":
+    show_table(layouts.leaderboard(ranking.rows, status.unit), form)
+    if KINDS[status.kind].follows_league and status.state != "running":
         if any(row.provisional and row.current for row in ranking.rows):
             say("Some versions are provisional. To place them firmly: arena resume")
-    elif it.state != "finished":
-        done = f"{it.matches_done:,} of {it.matches_planned:,} matches"
-        say(f"Tournament {it.tournament} is {it.state}: {done}.")
-    if it.matches_void:
-        say(f"Void, and not rated: {count(it.matches_void, 'match')}. See: arena status")
-    if it.matches_short_handed:
-        matches = count(it.matches_short_handed, "match")
+    elif status.state != "finished":
+        done = f"{status.matches_done:,} of {status.matches_planned:,} matches"
+        say(f"Tournament {status.tournament} is {status.state}: {done}.")
+    if status.matches_void:
+        say(f"Void, and not rated: {count(status.matches_void, 'match')}. See: arena status")
+    if status.matches_short_handed:
+        matches = count(status.matches_short_handed, "match")
         say(f"{matches} had fewer than two working bots. See: arena faults")
-    for line in notices.about_games(it) + notices.about_order(ranking):
+    for line in notices.about_games(status) + notices.about_order(ranking):
         say(line)
 
 
@@ -95,18 +104,19 @@ def versus(
 ) -> None:
     """Show each bot's lead in payoff over each other, on the boards that they shared."""
     results = league_of(context).results(tournament)
-    it, meetings = results.status(), results.versus()
-    if not KINDS[it.kind].is_rated:
+    status = results.status()
+    meetings = results.versus()
+    if not KINDS[status.kind].is_rated:
         bots = list(dict.fromkeys(meeting.bot for meeting in meetings))
         opponents = list(dict.fromkeys(meeting.opponent for meeting in meetings))
     else:
         bots = opponents = [row.bot for row in results.leaderboard()]
     show_table(layouts.versus(meetings, bots, opponents), form)
     if form is Format.TABLE:
-        say(f"Each row's lead over each column, per {it.unit}, with its 95% interval.")
+        say(f"Each row's lead over each column, per {status.unit}, with its 95% interval.")
         if any(meeting.forfeits for meeting in meetings):
             say("* One of the two forfeited some of their matches, which count against it.")
-    for line in notices.about_games(it):
+    for line in notices.about_games(status):
         say(line)
 
 
@@ -119,7 +129,7 @@ def stats(
 
 def faults(
     context: typer.Context,
-    bot: Annotated[str | None, typer.Argument(help="Only this bot's.")] = None,
+    bot: Annotated[str | None, typer.Argument(help="List only this bot's faults.")] = None,
     tournament: Tournament = None,
     form: Form = Format.TABLE,
 ) -> None:
@@ -152,9 +162,9 @@ def logs(context: typer.Context, bot: Bot, tournament: Tournament = None) -> Non
 
 def replay(
     context: typer.Context,
-    match: Annotated[int, typer.Option(metavar="N")] = 1,
-    leg: Annotated[int, typer.Option(metavar="N")] = 1,
-    board: Annotated[int, typer.Option(metavar="N")] = 1,
+    match: Annotated[int, typer.Option(metavar="N", help="The match's number.")] = 1,
+    leg: Annotated[int, typer.Option(metavar="N", help="The leg of that match.")] = 1,
+    board: Annotated[int, typer.Option(metavar="N", help="The board in that leg.")] = 1,
     tournament: Tournament = None,
 ) -> None:
     """Show one game, move by move."""
@@ -170,15 +180,15 @@ def export(
     context: typer.Context,
     tournament: Tournament = None,
     form: Annotated[
-        ExportFormat, typer.Option("--format", case_sensitive=False, help="How to write it.")
+        ExportFormat,
+        typer.Option("--format", case_sensitive=False, help="The format of the output."),
     ] = ExportFormat.JSON,
 ) -> None:
     """Write every game: as a line of JSON, or as a row of CSV for each of its seats."""
     results = league_of(context).results(tournament)
     if form is ExportFormat.CSV:
-        write_csv(
-            sys.stdout, [each.name for each in fields(SeatRecord)], map(vars, results.seats())
-        )
+        keys = [field.name for field in fields(SeatRecord)]
+        write_csv(sys.stdout, keys, map(vars, results.seats()))
     else:
         for game in results.export():
             print(json.dumps(vars(game), separators=(",", ":")))
@@ -191,10 +201,14 @@ def report(
     *,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")] = Path("report"),
     anonymous: Annotated[
-        bool, typer.Option("--anonymous", help="With aliases. `arena authors` has the key.")
+        bool,
+        typer.Option(
+            "--anonymous", help="Show aliases, not names. `arena authors` says whose they are."
+        ),
     ] = False,
     tournament: Tournament = None,
     settings: dict[str, Any],
 ) -> None:
     """Write a static site of the results, with a replay viewer."""
-    show(str(league_of(context).results(tournament).report(out, anonymous=anonymous, **settings)))
+    results = league_of(context).results(tournament)
+    show(str(results.report(out, anonymous=anonymous, **settings)))

@@ -19,15 +19,26 @@ Url = Annotated[
 def serve(
     context: typer.Context,
     *,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="To listen on.")] = DEFAULT_HOST,
-    port: Annotated[int, typer.Option(metavar="N", help="0 takes a free one.")] = DEFAULT_PORT,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="The address to listen on.")
+    ] = DEFAULT_HOST,
+    port: Annotated[
+        int, typer.Option(metavar="N", help="The port to listen on. 0 takes a free one.")
+    ] = DEFAULT_PORT,
     url: Url = None,
     closes: Annotated[
-        str | None, typer.Option(metavar="TIME", help='The end of uploads: "2027-03-05 23:59".')
+        str | None,
+        typer.Option(metavar="TIME", help='When uploads end, such as "2027-03-05 23:59".'),
     ] = None,
-    anonymous: Annotated[bool, typer.Option("--anonymous", help="Show aliases.")] = False,
-    private: Annotated[bool, typer.Option("--private", help="For invited authors only.")] = False,
-    title: Annotated[str, typer.Option(metavar="TEXT", help="Of a new tournament.")] = "",
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Show aliases, not names.")
+    ] = False,
+    private: Annotated[
+        bool, typer.Option("--private", help="Show the site only to invited authors.")
+    ] = False,
+    title: Annotated[
+        str, typer.Option(metavar="TEXT", help="The title, if a new tournament is started.")
+    ] = "",
     seed: Seed = None,
     cluster: Cluster = None,
     settings: dict[str, Any],
@@ -56,14 +67,23 @@ def invite(
     context: typer.Context,
     authors: Annotated[
         list[str] | None,
-        typer.Argument(help="Their earlier links stop working. Default: a further link for all."),
+        typer.Argument(
+            help="Whose links to replace. With no names, every author gets one more link."
+        ),
     ] = None,
     url: Url = None,
-    revoke: Annotated[bool, typer.Option("--revoke", help="End their links.")] = False,
+    revoke: Annotated[
+        bool, typer.Option("--revoke", help="Make their links stop working, and give no new ones.")
+    ] = False,
     form: Form = Format.TABLE,
 ) -> None:
     """Make each author's personal link to the site. An unknown name makes a new author."""
     rows = league_of(context).invite(*authors or (), url=url, revoke=revoke)
-    data, keys = [asdict(row) for row in rows], [each.name for each in fields(Invitation)]
-    cells = [(row.author, row.link or "revoked") for row in rows]
-    show_table(Layout(data, keys, ("Author", "Link"), cells, (0, 1)), form)
+    table = Layout(
+        data=[asdict(row) for row in rows],
+        keys=[field.name for field in fields(Invitation)],
+        headers=("Author", "Link"),
+        cells=[(row.author, row.link or "revoked") for row in rows],
+        left=(0, 1),
+    )
+    show_table(table, form)

@@ -1,19 +1,32 @@
 """Reads a class list as spreadsheets and course systems export it."""
 
+import codecs
 import csv
 import io
+import logging
 import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.courses.people import Person, make_handles
 from arena.errors import InputError
-from arena.text import decode_text, tidy_text, wide_encoding
+from arena.text import (
+    LEGACY_ENCODINGS,
+    decode_text,
+    guess_encoding,
+    is_wide,
+    tidy_text,
+    warn_unless_unicode,
+)
 from arena.units import MB, show_size
+
+_log = logging.getLogger(__name__)
 
 MAX_BYTES = 16 * MB
 MAX_PEOPLE = 5000
+_MAX_LINES = 20 * MAX_PEOPLE
 
 # Each column's headings, in lower case and without spaces, punctuation or accents.
 _HEADINGS = {
@@ -34,35 +47,68 @@ _HEADINGS = {
     "role": "role",
 }
 _COLUMNS = {heading: key for key, headings in _HEADINGS.items() for heading in headings.split()}
+# A row is the row of headings only if it has one of these columns.
 _NAMING = {"name", "first", "last", "identifier", "email", "login", "github"}
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "total", "totals", "average"}
 _CANVAS_HEADINGS = {"sisuserid", "sisloginid"}
 _STAFF = {"instructor", "teacher", "ta", "reader"}
 _EMPTY = {"", "-", "n/a", "#n/a", "null", "nan"}
 _MOST_TITLE_ROWS = 30
+_MOST_WORDS_IN_A_NAME = 6
 _WORKBOOK_MARKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _EMAIL = re.compile(r"[^\s@<>]++@[^\s@<>]++")
 _ADVICE = "Give it a first row of headings, such as: Name,ID,Email"
 
-Row = tuple[int, list[str]]
-"""A line's number and its cells."""
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
-def read_class_list(path: Path) -> list[Person]:
-    """The people in the file, in its order. Raises InputError if it cannot be read for certain."""
+class _Header(NamedTuple):
+    """The row of headings."""
+
+    line: int
+    delimiter: str
+    columns: dict[str, int]
+    """The index of each known column."""
+
+
+def read_class_list(path: Path, encoding: str | None = None) -> list[Person]:
+    """The people in the file, in its order. Raises InputError if it cannot be read for certain.
+
+    With no `encoding` it is guessed, and a guess that may be wrong is logged as a warning.
+    """
     try:
-        people = list(dict.fromkeys(_people(_read_text(path))))
-        if not people:
-            raise InputError("It lists nobody.")
-        if len(people) > MAX_PEOPLE:
-            raise InputError(f"It lists more than {MAX_PEOPLE:,} people.")
-        _check_ids(people)
+        data = _read_bytes(path)
+        if b"\0" not in data.rstrip(b"\0"):
+            data = data.rstrip(b"\0")  # These zeros are padding, but could pass for UTF-16.
+        guessed = guess_encoding(data)
+        if encoding is not None:
+            _check_encoding(data, encoding, guessed)
+        elif b"\0" in data and not is_wide(guessed):
+            raise InputError("It is not text. Save the list as CSV.")
+        people = _read_people(decode_text(data, encoding or guessed))
     except InputError as error:
         raise InputError(f"{tidy_text(path.name)}: {error}") from None
+    if encoding is None:
+        advice = "add it again with --encoding NAME, such as cp1252, cp1250 or shift_jis"
+        warn_unless_unicode(path.name, guessed, (person.name for person in people), advice)
+    elif guessed == "utf-8" and decode_text(data, guessed) != decode_text(data, encoding):
+        _log.warning(
+            "%s looks like UTF-8. If its names are wrong, add it again without --encoding.",
+            tidy_text(path.name),
+        )
     return people
 
 
-def _read_text(path: Path) -> str:
+def misreadings(name: str, encoding: str) -> set[str]:
+    """What a wrong guess may have made of `name`, in a class list that really has `encoding`."""
+    written = name.encode(encoding, "replace")
+    return {_cell(decode_text(written, guess)) for guess in LEGACY_ENCODINGS} - {name}
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
@@ -72,44 +118,86 @@ def _read_text(path: Path) -> str:
         raise InputError("It is a workbook or a zip. In your spreadsheet, save the list as CSV.")
     if len(data) > MAX_BYTES:
         raise InputError(f"It is larger than {show_size(MAX_BYTES)}.")
-    if data.startswith(b"%PDF") or (b"\0" in data.rstrip(b"\0") and not wide_encoding(data)):
+    if data.startswith(b"%PDF"):
         raise InputError("It is not text. Save the list as CSV.")
-    text = decode_text(data).rstrip("\0\x1a")
-    if text.count("\n") > 20 * MAX_PEOPLE:
-        raise InputError(f"It has more than {20 * MAX_PEOPLE:,} lines.")
-    return re.sub(r'\A"?sep=.?"?(?=\n)', "", text)  # Excel's hint, which is not needed.
+    return data
 
 
-def _people(text: str) -> Iterator[Person]:
+def _check_encoding(data: bytes, encoding: str, guessed: str) -> None:
+    """Raise InputError unless the encoding that the user gave exists, and fits the file."""
+    misfit = f"It is not in the encoding {encoding!r}"
+    advice = "Give another, or leave out --encoding."
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{misfit}: line {line} cannot be read in it. {advice}") from None
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding {encoding!r}. Give --encoding a name such as utf-8, cp1252"
+            " (Western), cp1250 (Central European), cp1251 (Cyrillic), gbk or shift_jis."
+        ) from None
+    # Many encodings accept any bytes, so look for the signs of nonsense too.
+    lost_its_lines = b"\n" in data and "\n" not in text
+    is_marked_as_utf8 = data.startswith(codecs.BOM_UTF8)
+    defies_the_mark = is_marked_as_utf8 and not codecs.lookup(encoding).name.startswith("utf-8")
+    if lost_its_lines or defies_the_mark or "\0" in text.rstrip("\0"):
+        raise InputError(f"{misfit}. It looks like {guessed}. {advice}")
+
+
+def _read_people(text: str) -> list[Person]:
+    """Each person in the text of a class list, once."""
+    text = text.rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
+    if text.count("\n") > _MAX_LINES:
+        raise InputError(f"It has more than {_MAX_LINES:,} lines.")
+    text = re.sub(r'\A"?sep=.?"?(?=\n)', "", text)  # Excel's hint, which is not needed.
+    header = _find_header(text)
+    people = list(dict.fromkeys(_table(text, header) if header else _bare_list(text)))
+    if not people:
+        raise InputError("It lists nobody.")
+    if len(people) > MAX_PEOPLE:
+        raise InputError(f"It lists more than {MAX_PEOPLE:,} people.")
+    _check_ids(people)
+    return people
+
+
+def _find_header(text: str) -> _Header | None:
+    """The earliest row with the most known headings, under any delimiter. A title may be above."""
     head = "\n".join(text.split("\n", _MOST_TITLE_ROWS)[:_MOST_TITLE_ROWS])
     headers = [
-        (len(columns), -line, delimiter, columns)
+        _Header(line, delimiter, columns)
         for delimiter in ",;\t|"
         for line, cells in _rows(head, delimiter, strict=False)
         if _NAMING.intersection(columns := _columns(cells))
     ]
-    if not headers:
-        yield from _bare_list(text)
-        return
-    _, before, delimiter, columns = max(headers, key=lambda header: header[:2])
-    rows = [row for row in _rows(text, delimiter) if row[0] >= -before]
-    width = len(rows[0][1])
-    if width == 1:  # Its commas are those of "Last, First".
-        rows = [(line, [", ".join(filter(None, cells))]) for line, cells in rows]
-    for line, cells in rows[1:]:
+    return max(headers, key=lambda header: (len(header.columns), -header.line), default=None)
+
+
+def _table(text: str, header: _Header) -> Iterator[Person]:
+    """The people in the rows below the headings."""
+    headings, *rows = (row for row in _rows(text, header.delimiter) if row.line >= header.line)
+    width = len(headings.cells)
+    if width == 1:  # Then any comma is that of "Last, First".
+        rows = [_Row(line, [", ".join(filter(None, cells))]) for line, cells in rows]
+    for line, cells in rows:
         if any(cells[width:]):
             raise InputError(
                 f"Line {line} has more cells than there are headings. Put a name that holds"
-                f" {delimiter!r} in double quotes."
+                f" {header.delimiter!r} in double quotes."
             )
-        values = {key: cells[place] for key, place in columns.items() if place < len(cells)}
         # A note below the table has one cell, where every person has several.
-        is_note = width > 1 and sum(map(bool, cells)) == 1 and _is_note("".join(cells))
-        if _columns(cells) != columns and not is_note and (person := _person(values, line)):
+        filled = [cell for cell in cells if cell]
+        is_note = width > 1 and len(filled) == 1 and _reads_like_a_note(filled[0])
+        repeats_the_headings = _columns(cells) == header.columns
+        if is_note or repeats_the_headings:
+            continue
+        values = {key: cells[index] for key, index in header.columns.items() if index < len(cells)}
+        if person := _person(values, line):
             yield person
 
 
-def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
+def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[_Row]:
+    """The rows that are not empty. If `strict`, a quote that is never closed is an error."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -117,28 +205,31 @@ def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[Row]:
             if strict and reader.line_num > line and text.count('"') % 2:
                 raise InputError(f"Line {line} has a quote that is never closed.")
             if any(cells := [_cell(cell) for cell in cells]):
-                yield line, cells
+                yield _Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"Line {line} cannot be read: {error}.") from None
 
 
 def _cell(written: str) -> str:
+    """A cell's tidy text, which is empty for a placeholder such as N/A."""
     text = tidy_text(re.sub("[\u200b\ufeff]", "", written))
     text = re.sub(r'^="(.*)"$', r"\1", text)  # How an export keeps a number's leading zeros.
-    return "" if text.lower() in _EMPTY and text != "Nan" else text
+    is_placeholder = text.lower() in _EMPTY and text != "Nan"  # Nan is a name.
+    return "" if is_placeholder else text
 
 
 def _letters(text: str) -> str:
+    """The letters and digits of `text`, in lower case and without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
-    """The place of each known column, if this is the row of headings."""
+    """The index of each known column, if these cells are the headings."""
     columns: dict[str, int] = {}
-    for place, cell in enumerate(cells):
+    for index, cell in enumerate(cells):
         if key := _COLUMNS.get(_letters(cell)):
-            columns.setdefault(key, place)
+            columns.setdefault(key, index)
     if "id" in columns and any(_letters(cell) in _CANVAS_HEADINGS for cell in cells):
         columns["canvas"] = columns.pop("id")
     beside_first = "name" in columns and "first" in columns and "last" not in columns
@@ -147,16 +238,17 @@ def _columns(cells: list[str]) -> dict[str, int]:
     return columns
 
 
-def _is_note(text: str) -> bool:
+def _reads_like_a_note(text: str) -> bool:
     return (
         text.startswith("#")
         or ":" in text
-        or len(text.split()) > 6
+        or len(text.split()) > _MOST_WORDS_IN_A_NAME
         or bool(re.search(r"\d [a-z]", text))
     )
 
 
 def _person(values: dict[str, str], line: int) -> Person | None:
+    """The person in one row, whose cells are given by column. None if it is not a student's."""
     name = " ".join(filter(None, (values.get("first"), values.get("last")))) or values.get("name")
     # Canvas gives every student an id. A row without one is "Points Possible", in any language.
     if _letters(name or "") in _NOT_PEOPLE or values.get("canvas") == "":
@@ -164,11 +256,15 @@ def _person(values: dict[str, str], line: int) -> Person | None:
     if _letters(values.get("role", "")) in _STAFF:
         return None
     ids = {key: _id(values.get(key, ""), line) for key in ("canvas", "sid", "id")}
-    email, login, github = values.get("email"), values.get("login"), values.get("github")
-    # Moodle's is "Participant 123". GitHub Classroom's is whatever the teacher chose.
-    identifier, participant, other_name = values.get("identifier", ""), None, None
-    if "github" not in values and (found := re.fullmatch(r"\D+?(\d+)", identifier)) and name:
-        participant = found[1]
+    email = values.get("email")
+    login = values.get("login")
+    github = values.get("github")
+    # Moodle's identifier is "Participant 123". GitHub Classroom's is whatever the teacher chose:
+    # an e-mail address, a name or an id.
+    identifier = values.get("identifier", "")
+    participant = other_name = None
+    if "github" not in values and (numbered := re.fullmatch(r"\D+?(\d+)", identifier)) and name:
+        participant = numbered[1]
     elif _EMAIL.fullmatch(identifier):
         email = email or identifier
     elif " " in identifier or (identifier and not name and not re.search(r"\d", identifier)):
@@ -192,6 +288,7 @@ def _person(values: dict[str, str], line: int) -> Person | None:
 
 
 def _id(text: str, line: int) -> str | None:
+    """The id in a cell, without the formatting that a spreadsheet gave it. None if it is empty."""
     if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
         raise InputError(
             f"Line {line}: a spreadsheet has rounded the id {text}. Format that column as text,"
@@ -203,6 +300,7 @@ def _id(text: str, line: int) -> str | None:
 
 
 def _first_name_first(name: str) -> str:
+    """Turn "King, Jr., Martin" or "King, Martin, Jr." into "Martin King Jr."."""
     last, _, rest = (part.strip() for part in name.partition(","))
     first, _, suffix = (part.strip() for part in rest.partition(","))
     if re.fullmatch(r"(Jr|Sr|II|III|IV)\.?", first):
@@ -211,7 +309,7 @@ def _first_name_first(name: str) -> str:
 
 
 def _bare_list(text: str) -> Iterator[Person]:
-    """A list with no headings: on each line a name, and perhaps an id and an e-mail address."""
+    """The people in a list with no headings. A line has a name, and perhaps an id and an e-mail."""
     delimiter = next((mark for mark in "\t;" if mark in text), ",")
     for line, cells in _rows(re.sub(r"<([^\s<>]+)>", delimiter + r"\1", text), delimiter):
         cells = [cell for cell in cells if cell]
@@ -234,6 +332,7 @@ def _has_letter(text: str) -> bool:
 
 
 def _check_ids(people: list[Person]) -> None:
+    """Raise InputError if two people have the same id."""
     owners: dict[str, Person] = {}
     for person in people:
         if person.id and (other := owners.setdefault(person.id, person)) is not person:

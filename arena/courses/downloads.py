@@ -27,6 +27,7 @@ MAX_DOWNLOAD_BYTES = 4 * GB
 MAX_AUTHORS = 5000
 _MAX_METADATA_BYTES = 64 * MB
 _MOST_ENCLOSING_FOLDERS = 4
+_LONGEST_FILE_NAME = 255
 # What Canvas adds to the name of a file that it has seen before: bot-1.py, bot-1.tar.gz.
 _REPEAT = re.compile(r"(?<=.)-\d+(?=\.|$)")
 
@@ -67,13 +68,15 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
 
 
 def _entries(tree: Tree, name: str, scratch: Path) -> list[Entry]:
+    """An entry for each author in the download called `name`. Their files may go in `scratch`."""
     top = _top(tree)
     refused = _refused_by_name(tree, top)
     names = sorted({*names_in(tree, top), *refused})
     if MANIFEST in names:
         raise InputError(f"It has a {MANIFEST}, so it is one bot. Submit it without --from.")
     by_person: dict[Person, list[Item]] = defaultdict(list)
-    for item in _items(tree, top, names, posixpath.basename(top) or archive_stem(name)):
+    enclosing = posixpath.basename(top) or archive_stem(name)
+    for item in _items(tree, top, names, enclosing):
         by_person[item.person].append(item)
     if not by_person:
         raise InputError("It holds no entries. Give a folder, archive or script for each author.")
@@ -81,22 +84,29 @@ def _entries(tree: Tree, name: str, scratch: Path) -> list[Entry]:
         raise InputError(f"It has entries from more than {MAX_AUTHORS:,} authors.")
     entries = []
     for number, (person, items) in enumerate(by_person.items()):
-        author, handles = tidy_text(person.name) or "unnamed", tuple(map(tidy_text, person.handles))
-        entry = Entry(author, person.id and tidy_text(person.id), None, None, handles)
-        try:
-            for problem in (refused[item.name] for item in items if item.name in refused):
-                raise BotError(problem)
-            with explaining_os_errors():
-                entries.append(
-                    replace(entry, path=_gather(tree, top, items, scratch / str(number)))
-                )
-        except BotError as error:
-            entries.append(replace(entry, error=str(error)))
-    return sorted(_told_apart(_one_for_each_group(entries)), key=lambda e: e.author.casefold())
+        path = None
+        problem = next((refused[item.name] for item in items if item.name in refused), None)
+        if problem is None:
+            try:
+                with explaining_os_errors():
+                    path = _gather(tree, top, items, scratch / str(number))
+            except BotError as error:
+                problem = str(error)
+        entries.append(
+            Entry(
+                author=tidy_text(person.name) or "unnamed",
+                id=person.id and tidy_text(person.id),
+                path=path,
+                error=problem,
+                handles=tuple(map(tidy_text, person.handles)),
+            )
+        )
+    distinct = _told_apart(_one_for_each_group(entries))
+    return sorted(distinct, key=lambda entry: entry.author.casefold())
 
 
 def _top(tree: Tree) -> str:
-    """The folder that holds the authors' files, inside any that only enclose it."""
+    """The folder that holds the authors' files, below any folders that only enclose it."""
     top = ""
     for _ in range(_MOST_ENCLOSING_FOLDERS):
         names = names_in(tree, top)
@@ -112,15 +122,17 @@ def _top(tree: Tree) -> str:
 
 
 def _refused_by_name(tree: Tree, top: str) -> dict[str, str]:
-    """An archive's unsafe paths, by the file or folder at the top that each begins with."""
+    """Why each unsafe path in an archive is refused, under the path's first name below `top`."""
     refused = {}
     for path, problem in tree.refused.items():
         inside = path.removeprefix("./").removeprefix(posixpath.join(top, ""))
-        refused[next((part for part in inside.split("/") if part.strip(".")), "_")[:255]] = problem
+        name = next((part for part in inside.split("/") if part.strip(".")), "_")
+        refused[name[:_LONGEST_FILE_NAME]] = problem
     return refused
 
 
 def _items(tree: Tree, top: str, names: list[str], enclosing: str) -> list[Item]:
+    """Work out whose each of `names` is, by the first course system's layout that fits them."""
     paths = {name: posixpath.join(top, name) for name in names}
     folders = {name for name, path in paths.items() if tree.is_folder(path)}
     metadata = tree.file(posixpath.join(top, layouts.GRADESCOPE_METADATA))
@@ -134,12 +146,18 @@ def _items(tree: Tree, top: str, names: list[str], enclosing: str) -> list[Item]
     # What the course system did not name, the teacher may have added.
     rest = sorted(set(names) - {item.name for item in items})
     marks = (".git", ".github")
-    clones = [n for n in folders if any(tree.exists(f"{paths[n]}/{mark}") for mark in marks)]
-    return items + layouts.plain_items(rest, folders, enclosing, 2 * len(clones) > len(folders))
+    clones = [
+        name for name in folders if any(tree.exists(f"{paths[name]}/{mark}") for mark in marks)
+    ]
+    mostly_clones = 2 * len(clones) > len(folders)
+    return items + layouts.plain_items(rest, folders, enclosing, repositories=mostly_clones)
 
 
-def _gather(tree: Tree, top: str, items: list[Item], place: Path) -> Path:
-    """One author's files together, under the names that the author gave them."""
+def _gather(tree: Tree, top: str, items: list[Item], out: Path) -> Path:
+    """Return a folder with one author's files, under the names that the author gave them.
+
+    They are written to `out`, unless they already have a folder of their own on disk.
+    """
     items = [item for item in items if item.own_name is not None]
     if not items:
         raise BotError("Only text or a link was handed in. Upload the bot as a file.")
@@ -149,11 +167,12 @@ def _gather(tree: Tree, top: str, items: list[Item], place: Path) -> Path:
     files = bounded(_files(tree, top, items), MAX_BYTES)
     if items[0].upload_number is not None:
         files = _without_repeat_numbers(files, items)
-    write_files(place, ((file.name, file.read()) for file in files))
-    return place
+    write_files(out, ((file.name, file.read()) for file in files))
+    return out
 
 
 def _files(tree: Tree, top: str, items: list[Item]) -> Iterator[File]:
+    """The files of one author's items, with the contents of those that are folders."""
     for item in items:
         path = posixpath.join(top, item.name)
         if tree.is_folder(path):
@@ -167,31 +186,31 @@ def _files(tree: Tree, top: str, items: list[Item]) -> Iterator[File]:
 
 
 def _without_repeat_numbers(files: list[File], items: list[Item]) -> list[File]:
-    """Gives `helper-1.py` back its name, unless the author's code knows it by the numbered one."""
+    """Give `helper-1.py` back its own name, unless the author's code uses the numbered one."""
     code = b"\n".join(file.head() for file in files if is_source(file.name))
-    uploads = {item.own_name: item.upload_number or 0 for item in items}
-    plain = {file.name: _REPEAT.sub("", file.name, count=1) for file in files}
-    sharing = Counter(plain.values())
+    upload_numbers = {item.own_name: item.upload_number or 0 for item in items}
+    plain_names = {file.name: _REPEAT.sub("", file.name, count=1) for file in files}
+    uses = Counter(plain_names.values())
     renamed = {}
-    for file in sorted(files, key=lambda file: uploads[file.name]):  # A later upload replaces one.
+    # In order of upload, so that a later file replaces an earlier one of the same name.
+    for file in sorted(files, key=lambda file: upload_numbers[file.name]):
         # Data such as layer-1.npy and layer-2.npy is a series, whose names the code may compute.
-        series = sharing[plain[file.name]] > 1 and not (
-            is_source(file.name) or is_archive(file.name)
-        )
-        name = (
-            file.name if series or file.name.encode(errors="replace") in code else plain[file.name]
-        )
+        is_data = not is_source(file.name) and not is_archive(file.name)
+        is_in_series = is_data and uses[plain_names[file.name]] > 1
+        is_named_in_code = file.name.encode(errors="replace") in code
+        name = file.name if is_in_series or is_named_in_code else plain_names[file.name]
         renamed[name] = file._replace(name=name)
     return list(renamed.values())
 
 
 def _one_for_each_group(entries: list[Entry]) -> list[Entry]:
-    """Older Moodles give each member a copy of the group's work, which is entered once."""
+    """Make one entry of each group's, since older Moodles give every member a copy of the work."""
     groups = defaultdict(list)
     for entry in entries:
         from_moodle = any(handle.startswith("moodle:") for handle in entry.handles)
         groups[layouts.moodle_group(entry.author) if from_moodle else None].append(entry)
-    # Jean-Luc Picard is no group. In a group assignment, every name begins with one.
+    # "Jean-Luc Picard" looks like a member of the group Jean. So take it for a group assignment
+    # only if every name begins with a group, and each group's members have the same files.
     if None in groups or len(groups) == len(entries):
         return entries
     if any(len(set(map(_content, members))) > 1 for members in groups.values()):
@@ -200,15 +219,16 @@ def _one_for_each_group(entries: list[Entry]) -> list[Entry]:
 
 
 def _content(entry: Entry) -> str | None:
+    """A value that is equal for two entries with the same files, or with the same error."""
     return content_hash(entry.path, list_folder(entry.path)) if entry.path else entry.error
 
 
 def _told_apart(entries: list[Entry]) -> Iterable[Entry]:
-    """Adds a number to each of two authors with one name."""
+    """The entries, with a number added to the name of each author who has a namesake."""
     names = Counter(entry.author.casefold() for entry in entries)
-    for place, entry in enumerate(entries, 1):
+    for ordinal, entry in enumerate(entries, 1):
         if names[entry.author.casefold()] > 1:
             values = (entry.id or "", *(handle.partition(":")[2] for handle in entry.handles))
-            number = next((value for value in values if value.isdecimal()), place)
+            number = next((value for value in values if value.isdecimal()), ordinal)
             entry = replace(entry, author=f"{entry.author} ({number})")
         yield entry

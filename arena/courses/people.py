@@ -9,10 +9,11 @@ from functools import lru_cache
 
 from arena.errors import InputError
 
-# Nobody has two of these, so people who differ in one are different people.
+# Nobody has two handles of one of these kinds, so people who differ in one are different people.
 _ONE_EACH = ("canvas", "sid")
 # These numbers mean something only within their system.
 _SYSTEM_NUMBERS = ("canvas", "moodle")
+_ACCENT = re.compile("[\u0300-\u036f]")
 # Letters whose accent Unicode does not take apart.
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
@@ -34,12 +35,17 @@ class Person:
     """
 
     def merged(self, other: "Person") -> "Person":
-        """This person, with what `other` adds. The name stays, and so does an id."""
+        """This person, with the handles of `other` added. The name stays, and so does any id."""
         handles = tuple(dict.fromkeys((*self.handles, *other.handles)))
         return replace(self, id=self.id or other.id, handles=handles)
 
 
+_Rule = Callable[[Person], set[str]]
+"""Gives a person's keys. Two people match by a rule if they share one."""
+
+
 def make_handles(**values: str | None) -> tuple[str, ...]:
+    """A `kind:value` handle for each keyword that has a value."""
     return tuple(f"{kind}:{value}" for kind, value in values.items() if value)
 
 
@@ -48,80 +54,107 @@ def find_person(person: Person, known: Sequence[Person]) -> Person | None:
 
     Raises InputError if it could be either of two.
     """
-    found = find_people([person], known)[0]
-    if isinstance(found, InputError):
-        raise found
-    return found
+    answer = find_people([person], known)[0]
+    if isinstance(answer, InputError):
+        raise answer
+    return answer
 
 
 def find_people(
     people: Sequence[Person], known: Sequence[Person]
 ) -> list[Person | InputError | None]:
-    """`find_person` for each of `people`, who are all different: no two get the same answer."""
-    answers: dict[int, Person | InputError] = {}
-    taken: set[int] = set()
-    for keys in _RULES:
-        index = defaultdict(set)
-        for place, other in enumerate(known):
-            for key in keys(other) if place not in taken else ():
-                index[key].add(place)
-        candidates = {
-            number: sorted(
-                place
-                for place in set().union(*(index[key] for key in keys(person)))
-                if not _differ(person, known[place])
-            )
-            for number, person in enumerate(people)
-            if number not in answers
-        }
-        claims = defaultdict(list)
-        for number, places in candidates.items():
-            for place in places:
-                claims[place].append(number)
-        for number, places in candidates.items():
-            if len(places) == 1 and len(claims[places[0]]) == 1:
-                answers[number] = known[places[0]]
-                taken.add(places[0])
-            elif places:
-                rivals = [people[rival] for rival in claims[places[0]]]
-                answers[number] = _ambiguous(rivals, people[number], [known[p] for p in places])
-    return [answers.get(number) for number in range(len(people))]
+    """For each of `people`: which of `known` they are, None if new, or an error if it is unclear.
+
+    The people are all different, so no two get the same answer. Each rule in turn, the surest
+    first, settles whom it can.
+    """
+    answers: dict[int, Person | InputError] = {}  # By index in `people`.
+    free = dict(enumerate(known))  # Those whom nobody has turned out to be yet.
+    for rule in _RULES:
+        unsettled = {index: person for index, person in enumerate(people) if index not in answers}
+        candidates = _candidates(rule, unsettled, free)
+        claimants = defaultdict(list)  # By index in `known`: the people who could be that one.
+        for index, known_indexes in candidates.items():
+            for known_index in known_indexes:
+                claimants[known_index].append(people[index])
+        for index, known_indexes in candidates.items():
+            if not known_indexes:
+                continue
+            rivals = claimants[known_indexes[0]]
+            if len(known_indexes) > 1:
+                namesakes = [known[known_index] for known_index in known_indexes]
+                answers[index] = _ambiguous(people[index], namesakes)
+            elif len(rivals) > 1:
+                answers[index] = _ambiguous(known[known_indexes[0]], rivals)
+            else:
+                answers[index] = free.pop(known_indexes[0])
+    return [answers.get(index) for index in range(len(people))]
 
 
-def _ambiguous(rivals: list[Person], person: Person, candidates: list[Person]) -> InputError:
-    def either(people: list[Person]) -> str:
-        return " or ".join(f"{p.name} (id {p.id})" if p.id else p.name for p in people[:4])
+def _candidates(
+    rule: _Rule, people: dict[int, Person], known: dict[int, Person]
+) -> dict[int, list[int]]:
+    """By index of each of `people`: the indexes of the known people who match them by `rule`."""
+    by_key = defaultdict(set)
+    for known_index, other in known.items():
+        for key in rule(other):
+            by_key[key].add(known_index)
+    candidates = {}
+    for index, person in people.items():
+        sharing_a_key = {known_index for key in rule(person) for known_index in by_key[key]}
+        candidates[index] = sorted(
+            known_index for known_index in sharing_a_key if not _differ(person, known[known_index])
+        )
+    return candidates
 
-    one, several = ([person], candidates) if len(candidates) > 1 else (candidates, rivals)
+
+def _ambiguous(one: Person, several: list[Person]) -> InputError:
+    def described(person: Person) -> str:
+        return f"{person.name} (id {person.id})" if person.id else person.name
+
     return InputError(
-        f"{either(one)} could be {either(several)}. Add a class list that tells them apart:"
+        f"{described(one)} could be {' or '.join(map(described, several[:4]))}."
+        " Add a class list that tells them apart:"
         " Canvas's gradebook, or Moodle's grading worksheet for this assignment."
     )
 
 
 def _values(person: Person, kind: str) -> set[str]:
+    """The values of the person's handles of one kind, in the form in which they are compared."""
     prefix = f"{kind}:"
-    return {_plain_id(h.removeprefix(prefix)) for h in person.handles if h.startswith(prefix)}
+    return {
+        _plain_id(handle.removeprefix(prefix))
+        for handle in person.handles
+        if handle.startswith(prefix)
+    }
 
 
 def _differ(one: Person, other: Person) -> bool:
+    """Whether their ids show that they are two people, however alike their names are."""
     for kind in _ONE_EACH:
-        mine, theirs = _values(one, kind), _values(other, kind)
+        mine = _values(one, kind)
+        theirs = _values(other, kind)
         if mine and theirs:
             return not mine & theirs
     # Two ids of unknown kinds are taken to be of one kind.
-    bare = all(p.id and "@" not in p.id and not _typed_ids(p) for p in (one, other))
-    return bare and not _handles_of_any_kind(one) & _handles_of_any_kind(other)
+    only_bare_ids = all(
+        person.id and "@" not in person.id and not _typed_ids(person) for person in (one, other)
+    )
+    return only_bare_ids and not _handles_of_any_kind(one) & _handles_of_any_kind(other)
 
 
 def _plain_id(value: str) -> str:
-    """A spreadsheet drops the zeros before a number."""
+    """An id in lower case, and without the leading zeros that a spreadsheet would drop."""
     value = value.strip().casefold()
-    return value.lstrip("0") or "0" if value.isdecimal() else value
+    return (value.lstrip("0") or "0") if value.isdecimal() else value
 
 
 def _ids(person: Person) -> set[str]:
-    """An id of unknown kind may be Canvas's or the school's, but those two are never compared."""
+    """The keys for a person's id.
+
+    An id of unknown kind may be Canvas's or the school's, so it gets a key for each. A Canvas id
+    never matches a school's.
+    """
     if not person.id:
         return set()
     plain = _plain_id(person.id)
@@ -131,6 +164,7 @@ def _ids(person: Person) -> set[str]:
 
 
 def _typed_ids(person: Person) -> set[str]:
+    """The keys for the ids whose kind is known: Canvas's and the school's."""
     return {f"{kind}:{value}" for kind in _ONE_EACH for value in _values(person, kind)}
 
 
@@ -139,7 +173,7 @@ def _handles(person: Person) -> set[str]:
 
 
 def _handles_of_any_kind(person: Person) -> set[str]:
-    """One system's login is often another's e-mail address or id."""
+    """Ids and handles without their kinds: one system's login is often another's e-mail or id."""
     keys = _ids(person)
     for handle in person.handles:
         kind, _, value = handle.partition(":")
@@ -149,45 +183,47 @@ def _handles_of_any_kind(person: Person) -> set[str]:
 
 
 def _names(person: Person) -> set[str]:
-    """With the handles, since a folder may be named for a login, an id or an e-mail address."""
+    """The spellings of the name, and the handles: a folder may be named for a login or an id."""
     forms = {form for name in (person.name, *_values(person, "name")) for form in _forms(name)}
     mailboxes = {email.partition("@")[0] for email in _values(person, "email")}
     return forms | mailboxes | _handles_of_any_kind(person) | {_plain_id(person.name)}
 
 
 def _exact_name(person: Person) -> set[str]:
-    """It tells Ann Lee from Lee Ann, and Rene from René, which `_names` does not."""
+    """The name as written. Unlike `_names`, it tells Ann Lee from Lee Ann, and Rene from René."""
     return {_without_number(unicodedata.normalize("NFC", person.name)).casefold()}
 
 
 @lru_cache(maxsize=4096)
 def _forms(name: str) -> frozenset[str]:
-    """The name's letters alone, with the family name first or last, however many words that has."""
+    """How a file name may spell a name: with letters only, starting at any of its words."""
     name = _without_number(name[:200]).casefold()
     letters = unicodedata.normalize("NFKD", name.translate(_PLAIN_LETTERS))
-    spellings = ["".join(c for c in letters if not "\u0300" <= c <= "\u036f")]
-    # Older versions of Canvas dropped an accented letter altogether.
+    spellings = [_ACCENT.sub("", letters)]
+    # Older versions of Canvas dropped an accented letter altogether. That spelling counts only if
+    # it keeps most of the letters.
     dropped = unicodedata.normalize("NFC", name).encode("ascii", "ignore").decode()
     if 2 * sum(map(str.isalpha, dropped)) > sum(map(str.isalpha, name)):
         spellings.append(dropped)
     forms = set()
     for spelling in spellings:
         words = ["".join(filter(_is_letter, word)) for word in re.split(r"[\s,_.-]+", spelling)]
-        forms |= {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
+        forms |= {"".join(words[first:] + words[:first]) for first in range(len(words))}
     return frozenset(forms - {""})
 
 
 def _is_letter(character: str) -> bool:
+    """Whether it is a letter, a digit or a mark that belongs to a letter, in any script."""
     return unicodedata.category(character)[0] in "LMN"
 
 
 def _without_number(name: str) -> str:
-    """Without the number that sets namesakes apart in a download."""
+    """The name without the number, as in "Jo Li (2)", that sets namesakes apart in a download."""
     return re.sub(r" \(\d+\)$", "", name)
 
 
-# Each gives the keys by which people are compared. The surest comes first.
-_RULES: tuple[Callable[[Person], set[str]], ...] = (
+# The surest comes first.
+_RULES: tuple[_Rule, ...] = (
     _typed_ids,
     _ids,
     _handles,

@@ -46,7 +46,8 @@ def test_what_would_hang_or_fill_the_memory_is_refused_quickly(tmp_path):
     links = {f"d{n}/{side}": Link(f"../d{n + 1}") for n in range(30) for side in "ab"}
     links["d30/.git/HEAD"] = ""
     environments = {f"env{n}/pyvenv.cfg": "" for n in range(60_000)}
-    dotted = "rules" + ".a" * 30_000 + " = 1"
+    dotted = ".".join(["rules"] + ["a"] * 30_000) + " = 1"
+    deep_table = "[" + ". ".join(["a"] + ["'a'"] * 9000) + "]"
     archives = {
         "bomb.tgz": gzip.compress(tar_header(2**40)),
         "notes.tgz": gzip.compress(tar_header(2**30, tarfile.XHDTYPE)),
@@ -60,8 +61,8 @@ def test_what_would_hang_or_fill_the_memory_is_refused_quickly(tmp_path):
         (zip_of(tmp_path / "links.zip", links), "once for each link"),
         (zip_of(tmp_path / "environments.zip", environments), "holds no files"),
         (folder_of(tmp_path / "key", {"bot.toml": dotted}), "dotted parts"),
-        (folder_of(tmp_path / "table", {"bot.toml": "[a" + ". 'a'" * 9000 + "]"}), "dotted parts"),
-        (folder_of(tmp_path / "hex", {"bot.toml": "run = 0x" + "f" * 9000}), "too large"),
+        (folder_of(tmp_path / "table", {"bot.toml": deep_table}), "dotted parts"),
+        (folder_of(tmp_path / "hex", {"bot.toml": f"run = {16**9000 - 1:#x}"}), "too large"),
         (folder / "arena.toml", "dotted parts"),
         (folder / "bomb.tgz", "too large"),
         (folder / "notes.tgz", "too large"),
@@ -109,7 +110,11 @@ def test_a_folder_its_zip_and_its_tar_are_one_bot_or_all_refused(files, has_scri
         assert len({outcome(copies, pack(Path(name), form, files)) for form in FORMS}) == 1
 
 
-SOUND = {"ada/bot.py": "print(1)", "ada/é/" + "w" * 120: "12" * 50, "ada/l": Link("bot.py")}
+SOUND = {
+    "ada/bot.py": "print(1)",
+    "ada/é/" + "w".ljust(120, "w"): "12" * 50,
+    "ada/l": Link("bot.py"),
+}
 ARCHIVES = [
     zipped(SOUND),
     *(tarred(SOUND, kind) for kind in ("bz2", "xz")),
@@ -122,13 +127,13 @@ EDITS = st.lists(st.tuples(st.integers(0, 5000), st.binary(max_size=4)), min_siz
 @given(edits=EDITS)
 def test_a_damaged_archive_is_refused_or_read(sound, edits):
     data = bytearray(sound)
-    for place, new in edits:
-        start = place % len(data)
+    for offset, new in edits:
+        start = offset % len(data)
         data[start : start + max(1, len(new))] = new
     with tempfile.TemporaryDirectory() as name:
         path = folder_of(Path(name), {"bot.zip": bytes(data)}) / "bot.zip"
         outcome(BotCopies(Path(name, "copies")), path)
-        assert {each.name for each in Path(name).iterdir()} <= {"bot.zip", "copies", "worker"}
+        assert {left.name for left in Path(name).iterdir()} <= {"bot.zip", "copies", "worker"}
 
 
 PIECES = st.sampled_from(

@@ -116,9 +116,9 @@ def test_a_broken_zip_is_explained(tmp_path, copies):
 
 
 def test_a_command_is_a_list_of_arguments(tmp_path):
-    manifest = '\ufeffrun = "python \'my bot.py\' --fast"\r\nbuild = ["make", "a b"]\r\n'
-    it = read_manifest(folder_of(tmp_path, {"bot.toml": manifest}))
-    assert (it.run, it.build) == (("python", "my bot.py", "--fast"), ("make", "a b"))
+    text = '\ufeffrun = "python \'my bot.py\' --fast"\r\nbuild = ["make", "a b"]\r\n'
+    manifest = read_manifest(folder_of(tmp_path, {"bot.toml": text}))
+    assert (manifest.run, manifest.build) == (("python", "my bot.py", "--fast"), ("make", "a b"))
 
 
 def stored(copies, path):
@@ -128,7 +128,7 @@ def stored(copies, path):
 @pytest.mark.parametrize("compression", ["", "gz", "bz2", "xz"])
 @pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
 def test_a_tar_is_the_same_bot_as_its_folder(tmp_path, copies, compression, form):
-    files = {"bot.py": SCRIPT, f"données/{'long' * 40}": "1", "alias": Link("données")}
+    files = {"bot.py": SCRIPT, f"données/{'long'.ljust(160, 'g')}": "1", "alias": Link("données")}
     path = tmp_path / f"bot.tar.{compression}".rstrip(".")
     path.write_bytes(tarred({f"./ada/{n}": data for n, data in files.items()}, compression, form))
     assert copies.add(path) == copies.add(folder_of(tmp_path / "ada", files))
@@ -153,8 +153,9 @@ def test_environments_are_left_out_of_every_form(tmp_path, copies, form):
 @pytest.mark.parametrize("spelling", ["NFC", "NFD"])
 def test_an_accented_name_in_a_zip_is_spelt_as_the_code_spells_it(tmp_path, copies, spelling):
     name = unicodedata.normalize(spelling, "données.txt").encode()
-    data = zipped({"bot.py": 'open("données.txt")', "x" * len(name): "1"})
-    (tmp_path / "bot.zip").write_bytes(data.replace(b"x" * len(name), name))
+    stand_in = "".ljust(len(name), "x")
+    data = zipped({"bot.py": 'open("données.txt")', stand_in: "1"})
+    (tmp_path / "bot.zip").write_bytes(data.replace(stand_in.encode(), name))
     assert list(stored(copies, tmp_path / "bot.zip")) == ["bot.py", "données.txt"]
 
 
@@ -225,7 +226,7 @@ def test_helpers_named_like_standard_modules_are_the_ones_imported(tmp_path):
 def test_the_size_cap_is_a_parameter_and_no_refusal_shows_a_folder_above(tmp_path, copies):
     refusals = {
         "may hold 1 MB": {"bot.py": SCRIPT, "big": bytes(2**21)},
-        "cannot be copied": {"bot.py": SCRIPT, "n" * 300: ""},
+        "cannot be copied": {"bot.py": SCRIPT, "name".ljust(300, "e"): ""},
         "both a file and a folder": {"bot.py": SCRIPT, "a": "1", "a/b": ""},
     }
     for words, files in refusals.items():

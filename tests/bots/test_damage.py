@@ -17,7 +17,9 @@ from tests.conftest import need
 FILES = {"bot.py": "print(1)\n", "data/weights": "12"}
 BUILT = {"bot.toml": 'build = "cp made.in made; chmod +x made"\nrun = "./made"', "made.in": "true"}
 DAMAGE = {
-    "edited": lambda folder, name: (folder / name).write_text("x" * (folder / name).stat().st_size),
+    "edited": lambda folder, name: (folder / name).write_bytes(
+        bytes((folder / name).stat().st_size)
+    ),
     "added to": lambda folder, name: (folder / "extra.py").write_text(""),
     "renamed": lambda folder, name: (folder / name).rename(folder / "other"),
     "file deleted": lambda folder, name: (folder / name).unlink(),

@@ -43,7 +43,7 @@ def play_kaggle(folder, bot, name, boards=1, limits=None, **rules):
         {"main.py": "\ufeff" + AGENT.replace("\n", "\r\n")},
         {"main.py": "def f(o, c):\n    return 0\n\nif __name__ == '__main__':\n    print(1)\n"},
         {"main.py": "play = lambda o: 0\n"},
-        {"main.py": f"WEIGHTS = '{'a' * 2_000_000}'\n{AGENT}"},
+        {"main.py": f"WEIGHTS = '{''.ljust(2_000_000, 'a')}'\n{AGENT}"},
         {"main.py": "from lib.brain import agent\n", "lib/brain.py": AGENT},
         {"main.py": AGENT, "bot.py": "class Bot: ...\n"},
         {"main.py": AGENT + "open('../weights')\n", "other.py": SDK},

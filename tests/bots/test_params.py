@@ -26,7 +26,7 @@ def test_a_manifest_gives_parameters_with_their_types(tmp_path):
         ("[params]\na = [1, 2]", "a must be one number"),
         ("[params]\na = 2025-01-01", "not a date"),
         ("[params]\na = 9223372036854775807", "too large"),
-        (f"[params]\na = '{'x' * 1001}'", "at most 1,000"),
+        (f"[params]\na = '{''.ljust(1001, 'x')}'", "at most 1,000"),
         ("[params]\n__class__ = 1", "cannot name a parameter"),
         ("[params]\n" + "".join(f"a{n} = 1\n" for n in range(33)), "may have 32"),
         ("[params]\na = 1\nrun = 'bot.py'", "run is below .params."),

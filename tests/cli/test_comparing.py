@@ -116,7 +116,11 @@ def lucky(state, luck, plain=lucky):
 
 def test_a_requirement_is_read_as_meant_or_refused():
     equal = Duel("equal", 0, -0.01, 0.01, 100, "hand", 0.05)
-    assert [equal.meets(it) for it in ("Better", "Not worse", "not_worse")] == [False, True, True]
+    assert [equal.meets(word) for word in ("Better", "Not worse", "not_worse")] == [
+        False,
+        True,
+        True,
+    ]
     with pytest.raises(InputError, match="Did you mean 'better'"):
         equal.meets("beter")
 
@@ -172,7 +176,8 @@ def test_parameters_are_part_of_a_version(bots):
     bots.write("mine/bot.toml", "[params]\nkeen = 1")
     league = bots.league
     tries = [None, {"keen": 1}, {"keen": True}]
-    assert [league.submit("mine", params=it, check=False)[0].version for it in tries] == [1, 1, 2]
+    versions = [league.submit("mine", params=params, check=False)[0].version for params in tries]
+    assert versions == [1, 1, 2]
     refusal = bots("submit", "mine", "--param", "kean=1", status=1).stderr
     assert "kean" in refusal and "mine@2, stays" in refusal
     bots("submit", "mine", "--param", "keen=0", "--no-check")

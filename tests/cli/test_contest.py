@@ -101,7 +101,10 @@ def test_an_author_cannot_take_a_samples_name(arena):
 def test_feedback_has_only_ones_own_and_its_faults_reproduce_with_no_league(played, arena):
     out = arena.folder / "feedback"
     played.read("feedback", "--out", out)
-    texts = {it.name: "".join(file.read_text() for file in it.iterdir()) for it in out.iterdir()}
+    texts = {
+        folder.name: "".join(file.read_text() for file in folder.iterdir())
+        for folder in out.iterdir()
+    }
     for name, text in texts.items():
         assert [other for other in texts if other in text] == [name]
         assert ("GRACE thinks" in text) == (name == "Grace Hopper")

@@ -122,5 +122,5 @@ def test_a_damaged_copy_is_never_played_and_submitting_mends_it(arena, harm):
     harm(*arena.folder.glob(".arena/bots/*/mine.py"))
     with pytest.raises(ArenaError, match=r"mine cannot be played.*again"):
         arena.league.run(matches=1)
-    assert [(it.version, it.error) for it in arena.league.submit("mine.py")] == [(1, None)]
+    assert [(row.version, row.error) for row in arena.league.submit("mine.py")] == [(1, None)]
     assert arena.league.run(matches=1).faults() == []

@@ -135,11 +135,12 @@ def test_one_bad_entry_does_not_stop_the_rest(tmp_path, copies):
         "di/bot.py": Link("../bob/bot.py"),
         "ed.py": Link("bob/bot.py"),
         "flo/__pycache__/bot.pyc": "",
-        f"gus/{'n' * 300}.py": "",
+        f"gus/{'name'.ljust(300, 'e')}.py": "",
         "hal_7_text.html": "",
     }
     found = {
-        name: it for (name, _), it in read(copies, zip_of(tmp_path / "all.zip", files)).items()
+        name: outcome
+        for (name, _), outcome in read(copies, zip_of(tmp_path / "all.zip", files)).items()
     }
     assert found.pop("bob") == BOB
     words = dict.fromkeys(["cy", "di", "ed"], "leads outside")
@@ -161,3 +162,10 @@ def test_one_bad_entry_does_not_stop_the_rest(tmp_path, copies):
 def test_a_download_that_cannot_be_read_is_explained(tmp_path, copies, files, words):
     with pytest.raises(InputError, match=f"all.zip: .*{words}"):
         read(copies, zip_of(tmp_path / "all.zip", files))
+
+
+def test_gradescopes_names_are_shown_if_they_are_not_unicode(tmp_path, copies, caplog):
+    metadata = "submission_1:\n  :submitters:\n  - :name: Иван Петров\n    :sid: '7'\n"
+    files = under("submission_1/", BOB) | {"submission_metadata.yml": metadata.encode("cp1251")}
+    assert read(copies, zip_of(tmp_path / "all.zip", files)) == {("Иван Петров", "7"): BOB}
+    assert 'read as Windows-1251, which gives "Иван Петров"' in caplog.text

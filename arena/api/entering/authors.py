@@ -1,12 +1,13 @@
 """Adds a league's authors, and lists them."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE, free_name, public_names
 from arena.api.resolve import sample_names
-from arena.courses.class_list import read_class_list
+from arena.courses.class_list import misreadings, read_class_list
 from arena.courses.people import Person, find_people
 from arena.errors import InputError
 from arena.model.rows import Author
@@ -16,45 +17,91 @@ from arena.store.roster import Roster
 from arena.text import tidy_text
 
 
-def add_class_list(folder: LeagueFolder, path: Path) -> None:
-    """All of it, or none."""
-    people = read_class_list(path)
+def add_class_list(folder: LeagueFolder, path: Path, encoding: str | None) -> None:
+    """Add the people of a class list as authors, and give those already known the list's names.
+
+    If anything in the list is wrong, nobody is added.
+    """
+    people = read_class_list(path, encoding)
     folder.create()
     with folder.database() as database, database.transaction():
+        if encoding is not None:
+            _mend_misread_names(database, people, encoding)
         for person, author in zip(people, _find_or_add(database, people), strict=True):
             if isinstance(author, InputError):
                 raise InputError(f"{path.name}: {author}")
             # A download may know only `lovelaceada`, where the class list has the real name.
-            name, id_ = tidy_text(person.name), person.id or author.id
-            Authors(database).describe(author.number, name, id_, author.handles)
+            name = tidy_text(person.name)
+            Authors(database).describe(author.number, name, person.id or author.id, author.handles)
+            # A name that was misread is not ASCII. Without an encoding, this may be a real change
+            # of name, so a bot that has been entered keeps the name that people know it by.
+            may_be_misread = name != author.name and not author.name.isascii()
+            if may_be_misread and (encoding or not Roster(database).versions(author.bot)):
+                _rename_bot_after_author(database, author, name)
+
+
+def _mend_misread_names(database: Database, people: Sequence[Person], encoding: str) -> None:
+    """Correct the names that came from a wrong guess at the encoding of this same list.
+
+    Someone who has no id or e-mail address could otherwise not be recognised.
+    """
+    corrections = {
+        wrong: person.name for person in people for wrong in misreadings(person.name, encoding)
+    }
+    listed = {person.name for person in people}
+    authors = Authors(database)
+    for author in authors.read():
+        if author.name in corrections and author.name not in listed:
+            name = corrections[author.name]
+            authors.describe(author.number, name, author.id, author.handles)
+            _rename_bot_after_author(database, author, name)
+
+
+def _rename_bot_after_author(database: Database, author: StoredAuthor, new_name: str) -> None:
+    """Give the bot its author's new name, unless the organiser has chosen another for it."""
+    usual_name = free_name(author.name, taken=())
+    if re.fullmatch(rf"{re.escape(usual_name)}( \d+)?", author.bot):  # A namesake's has a number.
+        roster = Roster(database)
+        taken = {*roster.aliases(), *sample_names()} - {author.bot}
+        roster.rename(author.bot, free_name(new_name, taken))
 
 
 def find_authors(folder: LeagueFolder, people: Sequence[Person]) -> list[StoredAuthor | InputError]:
-    """The author that each person is, added if new; or an error, for one who could be two."""
+    """For each person: their author, who is added if new, or an error if they could be two."""
     folder.create()
     with folder.database() as database, database.transaction():
         return _find_or_add(database, people)
 
 
+def by_person(authors: Sequence[StoredAuthor]) -> dict[Person, StoredAuthor]:
+    """The authors, each under the `Person` by which a class list or a download can find them."""
+    return {Person(author.name, author.id, author.handles): author for author in authors}
+
+
 def _find_or_add(database: Database, people: Sequence[Person]) -> list[StoredAuthor | InputError]:
+    """Do the work of `find_authors`, inside the caller's transaction."""
     authors = Authors(database)
-    known = {Person(it.name, it.id, it.handles): it for it in authors.read()}
-    found: list[StoredAuthor | InputError] = []
-    for person, match in zip(people, find_people(people, list(known)), strict=True):
-        if match is None:
+    known = by_person(authors.read())
+    answers: list[StoredAuthor | InputError] = []
+    for person, same in zip(people, find_people(people, list(known)), strict=True):
+        if same is None:
             name = tidy_text(person.name)
-            found.append(authors.add(name, person.id, person.handles, _bot_name(database, name)))
-        elif isinstance(match, InputError):
-            found.append(match)
+            answers.append(authors.add(name, person.id, person.handles, _bot_name(database, name)))
+        elif isinstance(same, InputError):
+            answers.append(same)
         else:
-            both = match.merged(person)
-            authors.describe(known[match].number, both.name, both.id, both.handles)
-            found.append(authors.by_bot()[known[match].bot])
-    return found
+            number = known[same].number
+            merged = same.merged(person)
+            authors.describe(number, merged.name, merged.id, merged.handles)
+            answers.append(authors.get(number))
+    return answers
 
 
 def _bot_name(database: Database, author: str) -> str:
-    """The author's own name. A bot that was submitted under it for nobody becomes theirs."""
+    """The name for a new author's bot: the author's own, or the nearest one that is free.
+
+    If a bot that has no author was already submitted under that name, it becomes theirs.
+    """
     roster = Roster(database)
     versions = roster.versions(author)
     is_sample = versions and versions[-1].origin.startswith(SAMPLE)
@@ -64,16 +111,25 @@ def _bot_name(database: Database, author: str) -> str:
 
 
 def list_authors(folder: LeagueFolder) -> list[Author]:
+    """A row for each author, and for each bot that has an alias but no author."""
     if not folder.exists():
         return []
     with folder.database() as database, database.transaction(write=False):
         authors = Authors(database).by_bot()
-        versions = {it.name: it.version for it in Roster(database).newest()}
-        rows = []
-        for bot, alias in public_names(database).items():
-            entry = (bot if bot in versions else None, versions.get(bot))
-            if it := authors.get(bot):
-                rows.append(Author(it.name, it.id, alias, *entry, it.error))
-            elif alias != bot:
-                rows.append(Author(None, None, alias, *entry, None))
-        return rows
+        versions = {newest.name: newest.version for newest in Roster(database).newest()}
+        aliases = public_names(database)
+    rows = []
+    for bot, alias in aliases.items():
+        author = authors.get(bot)
+        if author or alias != bot:
+            rows.append(
+                Author(
+                    author=author.name if author else None,
+                    id=author.id if author else None,
+                    alias=alias,
+                    bot=bot if bot in versions else None,
+                    version=versions.get(bot),
+                    error=author.error if author else None,
+                )
+            )
+    return rows

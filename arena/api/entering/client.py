@@ -7,6 +7,7 @@ import os
 import re
 import tempfile
 import time
+from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
@@ -28,39 +29,51 @@ from arena.units import MB
 _log = logging.getLogger(__name__)
 _PATIENCE = 120.0
 """Seconds for which the server may be silent, as it is during a restart."""
+# Seconds between two questions about an upload. The pause grows from the first to the longest.
+_FIRST_PAUSE = 0.1
+_PAUSE_GROWTH = 1.2
+_LONGEST_PAUSE = 2.0
 _WHILE_WAITING = {"queued": "It is queued.", "trying": "It is being tried."}
 
 
 class _UnreachableError(ArenaError):
-    pass
+    """The server did not answer, or is out of order. It may be worth asking again."""
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would carry the link's secret to wherever it leads."""
+    """Refuses to follow a redirect, which would carry the link's secret to wherever it leads."""
 
     def redirect_request(self, *_: Any) -> None:
         return None
 
 
+def _split_link(link: str) -> tuple[str, str]:
+    """The site's address and the secret in a personal link."""
+    if parts := re.fullmatch(rf"(.+){SIGN_IN}/?#([\w-]+)", link.strip(" \t\r\n<>\"'"), re.ASCII):
+        with suppress(InputError):
+            return read_url(parts[1]), parts[2]
+    # The message leaves the link out, since CI logs are often public.
+    raise InputError(
+        "--server (or ARENA_SERVER) takes your whole personal link, in quotes. It looks"
+        f" like https://example.org{SIGN_IN}#3f9c..."
+    )
+
+
 class _Server:
+    """A contest's site, as the owner of a personal link reaches it."""
+
     def __init__(self, link: str) -> None:
-        found = re.fullmatch(rf"(.+){SIGN_IN}/?#([\w-]+)", link.strip(" \t\r\n<>\"'"), re.ASCII)
-        try:
-            self.url, self._secret = (read_url(found[1]), found[2]) if found else ("", "")
-        except InputError:
-            self.url = ""
-        if not self.url:  # The message leaves the link out, since CI logs are often public.
-            raise InputError(
-                "--server (or ARENA_SERVER) takes your whole personal link, in quotes. It looks"
-                f" like https://example.org{SIGN_IN}#3f9c..."
-            )
+        self.url, self._secret = _split_link(link)
         is_local = _is_loopback(urlsplit(self.url).hostname or "")
         if not is_local and not self.url.startswith("https:"):
             _log.warning("%s is not https, so your link and your code travel in clear.", self.url)
         self._opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
 
     def ask(self, path: str, *keys: str, body: bytes | None = None) -> dict[str, Any]:
-        """The answer, which has those keys. Raises BotError if the server refuses."""
+        """Send a request, and return the JSON of its answer, which must have `keys`.
+
+        Raises BotError if the server refuses.
+        """
         request = Request(f"{self.url}/api/{path}", body)
         request.add_header("Authorization", f"Bearer {self._secret}")
         request.add_header("Content-Type", "application/octet-stream")
@@ -70,7 +83,8 @@ class _Server:
             except HTTPError as error:
                 response = error
             with response:
-                status, text = response.status, response.read(4 * MB)
+                status = response.status
+                text = response.read(4 * MB)
         except (OSError, HTTPException, UnicodeError) as error:
             reason = getattr(error, "reason", error)
             raise _UnreachableError(f"{self.url} cannot be reached: {reason}.") from None
@@ -91,49 +105,62 @@ class _Server:
 
 
 def submit_to_server(folder: LeagueFolder, bot: BotRef, link: str) -> Submission:
-    server, author = _Server(link), {}
+    """Upload a bot to the site that `link` leads to, and return what became of it."""
+    server = _Server(link)
+    author = {}
     try:
         filename, content = _packed(folder, bot)
         author = server.ask("me", "author", "bot", "upload_size")
         if len(content) > author["upload_size"]:
             raise BotError(upload_too_large(author["upload_size"]))
         path = f"uploads?{urlencode({'filename': filename}, errors='replace')}"
-        outcome = _wait(server, server.ask(path, "upload", body=content)["upload"])
+        upload = server.ask(path, "upload", body=content)["upload"]
+        outcome = _wait(server, upload)
         if outcome["error"]:
             raise BotError(outcome["error"])
     except (BotError, InputError) as error:
         return Submission(str(bot), author.get("bot"), error=error, author=author.get("author"))
     return Submission(
-        str(bot), outcome["bot"], outcome["version"], outcome["new"], author=author["author"]
+        given=str(bot),
+        bot=outcome["bot"],
+        version=outcome["version"],
+        new=outcome["new"],
+        author=author["author"],
     )
 
 
 def _packed(folder: LeagueFolder, bot: BotRef) -> tuple[str, bytes]:
-    """A script or an archive goes as it is, and any other bot as a zip of its files."""
+    """The file name and content to upload: a script or an archive as it is, or else a zip."""
     path = Path(os.path.expanduser(bot))  # noqa: PTH111 (it leaves an unknown ~user as it is)
     if path.is_file() and path.name != MANIFEST:
         return path.name, path.read_bytes()
-    with tempfile.TemporaryDirectory() as place:
-        found = resolve(folder, bot, scratch := BotCopies(Path(place)))
-        copies = folder.copies if found.version else scratch
-        return f"{found.name}.zip", zipped(copies.contents(found.digest))
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = BotCopies(Path(temporary))
+        resolved = resolve(folder, bot, scratch)
+        copies = folder.copies if resolved.version else scratch
+        return f"{resolved.name}.zip", zipped(copies.contents(resolved.digest))
 
 
 def _wait(server: _Server, upload: int) -> dict[str, Any]:
-    state, heard, pause = "", time.monotonic(), 0.1
+    """Ask about an upload until it is accepted or refused, and return that last answer."""
+    state = ""
+    last_heard = time.monotonic()
+    pause = _FIRST_PAUSE
     while True:
         try:
             answer = server.ask(f"uploads/{upload}", "state", "bot", "version", "new", "error")
         except _UnreachableError as error:
-            if time.monotonic() - heard > _PATIENCE:
+            if time.monotonic() - last_heard > _PATIENCE:
                 raise ArenaError(f"{error} It has your upload, and will try it later.") from None
         else:
             if answer["state"] not in _WHILE_WAITING:
                 return answer
             if answer["state"] != state:
                 _log.info(_WHILE_WAITING[answer["state"]])
-            state, heard = answer["state"], time.monotonic()
-        time.sleep(pause := min(1.2 * pause, 2))
+            state = answer["state"]
+            last_heard = time.monotonic()
+        pause = min(_PAUSE_GROWTH * pause, _LONGEST_PAUSE)
+        time.sleep(pause)
 
 
 def _is_loopback(host: str) -> bool:

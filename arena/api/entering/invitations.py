@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from arena.api.entering.authors import find_authors
+from arena.api.entering.authors import by_person, find_authors
 from arena.api.folder import LeagueFolder
 from arena.courses.people import Person, find_person
 from arena.errors import InputError, suggest
@@ -15,7 +15,8 @@ from arena.store.authors import Authors, StoredAuthor
 from arena.store.links import Links
 from arena.text import tidy_text
 
-DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
 SIGN_IN = "/join"
 _LONGEST_NAME = 200
 
@@ -34,7 +35,7 @@ class Invitation:
 
 
 def read_url(given: str) -> str:
-    """The site's address as authors see it, without a slash at its end."""
+    """Check the address given with --url, and return it without a slash at its end."""
     text = given.strip().rstrip("/")
     try:
         parts = urlsplit(text)
@@ -54,7 +55,7 @@ def read_url(given: str) -> str:
 
 
 def invite(folder: LeagueFolder, names: Sequence[str], url: str | None) -> list[Invitation]:
-    """A named author's earlier links stop working.
+    """Make a link for each named author, whose earlier links then stop working.
 
     With no names, every author who is not revoked gets a link, and earlier ones go on working:
     printing the list again must not lock out a class.
@@ -62,7 +63,8 @@ def invite(folder: LeagueFolder, names: Sequence[str], url: str | None) -> list[
     url = None if url is None else read_url(url)
     authors = _named(folder, names, add=True) if names else _everyone(folder)
     with folder.database() as database, database.transaction():
-        links, invitations = Links(database), []
+        links = Links(database)
+        invitations = []
         url = url or server.recall(database, "url")
         if url is None:
             url = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
@@ -79,6 +81,7 @@ def invite(folder: LeagueFolder, names: Sequence[str], url: str | None) -> list[
 
 
 def revoke(folder: LeagueFolder, names: Sequence[str]) -> list[Invitation]:
+    """Make the named authors' links stop working, and return a row for each."""
     if not names:
         raise InputError("Name the authors whose links to revoke.")
     authors = _named(folder, names, add=False)
@@ -89,7 +92,9 @@ def revoke(folder: LeagueFolder, names: Sequence[str]) -> list[Invitation]:
 
 
 def _row(author: StoredAuthor, link: str | None) -> Invitation:
-    emails = (it.removeprefix("email:") for it in author.handles if it.startswith("email:"))
+    emails = (
+        handle.removeprefix("email:") for handle in author.handles if handle.startswith("email:")
+    )
     return Invitation(author.name, link, author.id, next(emails, None))
 
 
@@ -101,6 +106,7 @@ def _known(folder: LeagueFolder) -> list[StoredAuthor]:
 
 
 def _everyone(folder: LeagueFolder) -> list[StoredAuthor]:
+    """All the league's authors. Raises InputError if there are none."""
     if authors := _known(folder):
         return authors
     raise InputError(
@@ -110,24 +116,28 @@ def _everyone(folder: LeagueFolder) -> list[StoredAuthor]:
 
 
 def _named(folder: LeagueFolder, names: Sequence[str], add: bool) -> list[StoredAuthor]:
-    """Each by their bot's name, or as a class list would find them: by name, id or e-mail."""
+    """The authors that `names` mean. An unknown one is added if `add` is true, or else an error.
+
+    A name may be a bot's, or anything by which a class list finds an author: name, id or e-mail.
+    """
     names = list(dict.fromkeys(map(tidy_text, names)))
-    known = {Person(it.name, it.id, it.handles): it for it in _known(folder)}
-    by_bot = {it.bot: it for it in known.values()}
-    found: dict[str, StoredAuthor] = {}
+    known = by_person(_known(folder))
+    by_bot = {author.bot: author for author in known.values()}
+    by_name: dict[str, StoredAuthor] = {}
     for name in names:
         if not 0 < len(name) <= _LONGEST_NAME:
             raise InputError(f"An author's name has 1 to {_LONGEST_NAME} characters.")
         if name in by_bot:
-            found[name] = by_bot[name]
+            by_name[name] = by_bot[name]
         elif person := find_person(Person(name), list(known)):
-            found[name] = known[person]
+            by_name[name] = known[person]
         elif not add:
-            hint = suggest(name, [it.name for it in known]) if known else ""
+            hint = suggest(name, [author.name for author in known.values()]) if known else ""
             raise InputError(f"There is no author {name!r}. {hint}".rstrip())
-    if new := [name for name in names if name not in found]:
+    if new := [name for name in names if name not in by_name]:
         for name, author in zip(new, find_authors(folder, list(map(Person, new))), strict=True):
             if isinstance(author, InputError):
                 raise author
-            found[name] = author
-    return list({found[name].number: found[name] for name in names}.values())
+            by_name[name] = author
+    # Two names may mean one author, who is listed once.
+    return list({by_name[name].number: by_name[name] for name in names}.values())

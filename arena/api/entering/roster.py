@@ -17,16 +17,21 @@ from arena.units import show_time
 def list_bots(folder: LeagueFolder) -> list[Submitted]:
     return [
         Submitted(
-            *(it.name, it.version, it.active, it.digest, it.origin, show_time(it.submitted_at)),
-            params=it.params,
-            disqualified=it.disqualified,
+            bot=newest.name,
+            version=newest.version,
+            active=newest.active,
+            hash=newest.digest,
+            source=newest.origin,
+            submitted=show_time(newest.submitted_at),
+            params=newest.params,
+            disqualified=newest.disqualified,
         )
-        for it in folder.bots()
+        for newest in folder.bots()
     ]
 
 
 def _whole_bots(folder: LeagueFolder, bots: Sequence[BotRef], verb: str) -> list[str]:
-    """Their names. An older version is refused, since all of a bot's versions would be affected."""
+    """The bots' names. An older version is refused, since a change affects every version."""
     newest = {version.name: version.version for version in folder.bots()}
     names = []
     for version in [find_version(folder, bot) for bot in bots]:
@@ -41,6 +46,7 @@ def _whole_bots(folder: LeagueFolder, bots: Sequence[BotRef], verb: str) -> list
 
 
 def retire(folder: LeagueFolder, bots: Sequence[BotRef]) -> list[str]:
+    """Leave the bots out of later play, and return their names."""
     names = _whole_bots(folder, bots, "retired")
     with folder.database() as database, database.transaction():
         for name in names:
@@ -49,6 +55,7 @@ def retire(folder: LeagueFolder, bots: Sequence[BotRef]) -> list[str]:
 
 
 def disqualify(folder: LeagueFolder, bots: Sequence[BotRef], undo: bool) -> list[str]:
+    """Disqualify the bots, or undo that, and rate their tournaments again. Returns their names."""
     names = _whole_bots(folder, bots, "disqualified")
     with folder.database() as database:
         with database.transaction():
@@ -68,7 +75,9 @@ def disqualify(folder: LeagueFolder, bots: Sequence[BotRef], undo: bool) -> list
 
 
 def rename(folder: LeagueFolder, old: BotRef, new: str) -> str:
-    [name], new = _whole_bots(folder, [old], "renamed"), tidy_text(new)
+    """Give a bot another name, and return that name as it was stored."""
+    [name] = _whole_bots(folder, [old], "renamed")
+    new = tidy_text(new)
     with folder.database() as database, database.transaction():
         roster = Roster(database)
         others = roster.aliases().keys() - {name}

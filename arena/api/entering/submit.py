@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from arena.api.entering.authors import find_authors
 from arena.api.entering.trial import try_bots
+from arena.api.entering.versions import enter_version
 from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE, check_name
 from arena.api.resolve import BotRef, ResolvedBot, copy_bot, resolve
@@ -31,6 +32,7 @@ class Submission:
     """What became of one submitted bot. `error` is None if it was accepted."""
 
     given: str
+    """The bot as the caller named it. For a download, its author's name."""
     bot: str | None = None
     version: int | None = None
     new: bool = False
@@ -43,15 +45,16 @@ class Request(NamedTuple):
 
     given: str
     find: Callable[[], ResolvedBot]
-    """Copies it, or raises why it cannot be copied."""
+    """Makes a scratch copy of the bot, or raises the reason why it cannot."""
     name: str | None = None
-    """A name that the organiser vouches for, so it may be a bot that came from another path."""
+    """A name that the organiser chose. It may be that of a bot that came from another path."""
     author: StoredAuthor | None = None
 
 
 def submit(
     setup: Setup, bots: Sequence[BotRef], name: str | None, params: Mapping[str, Any], check: bool
 ) -> list[Submission]:
+    """Enter bots that are given by path or by name, and return what became of each."""
     if name is not None and len(bots) != 1:
         raise InputError("--name names one bot: submit the others separately.")
     params = check_params(params)
@@ -64,7 +67,7 @@ def submit(
 
 
 def submit_download(setup: Setup, download: Path, check: bool) -> list[Submission]:
-    """One bot for each author in a course system's download."""
+    """Enter a bot for each author in a course system's download, and return what became of it."""
     origin = printable(download.absolute().name)
 
     def find(entry: Entry, author: StoredAuthor | InputError) -> ResolvedBot:
@@ -75,7 +78,7 @@ def submit_download(setup: Setup, download: Path, check: bool) -> list[Submissio
         return copy_bot(entry.path, author.bot, origin, setup.scratch)
 
     with open_download(download) as entries:
-        _ = setup.game  # A wrong setting is refused before any author is added.
+        _ = setup.game  # Load it now, so that a wrong setting stops us before authors are added.
         authors = find_authors(setup.folder, [entry.person for entry in entries])
         requests = [
             Request(entry.author, partial(find, entry, author))
@@ -84,47 +87,60 @@ def submit_download(setup: Setup, download: Path, check: bool) -> list[Submissio
             for entry, author in zip(entries, authors, strict=True)
         ]
         submissions = enter(setup, requests, check)
-    return [replace(each, author=each.given) for each in submissions]
+    return [replace(submission, author=submission.given) for submission in submissions]
 
 
 def enter(setup: Setup, requests: Sequence[Request], check: bool) -> list[Submission]:
-    """One that is refused does not stop the others."""
+    """Copy each bot, try it if `check` is true, and enter it. Returns what became of each.
+
+    One that is refused does not stop the others.
+    """
+    # These three are keyed by the index of the request.
+    bots: dict[int, ResolvedBot] = {}
     refusals: dict[int, ArenaError] = {}
-    found: dict[int, ResolvedBot] = {}
-    for place, request in enumerate(requests):
+    submissions: dict[int, Submission] = {}
+    for index, request in enumerate(requests):
         try:
             bot = request.find()
-            found[place] = (
-                bot if request.name is None else replace(bot, name=tidy_text(request.name))
-            )
+            if request.name is not None:
+                bot = replace(bot, name=tidy_text(request.name))
+            bots[index] = bot
             setup.verify(bot)
-            check_name(found[place].name, _names(setup.folder))
+            check_name(bot.name, _taken_names(setup.folder))
         except (BotError, DamagedCopyError, InputError) as error:
-            refusals[place] = error
-    places = [place for place in found if place not in refusals]
-    if check and places:
-        _log.info("Trying %s in a short game.", count(len(places), "bot"))
-        for place, checkup in zip(places, try_bots(setup, [found[p] for p in places]), strict=True):
-            if checkup.problem:
-                refusals[place] = BotError(checkup.problem)
-            elif checkup.slowest and checkup.slowest > checkup.move_time:
-                _log.warning(
-                    "%s took %s over one move, so it may run out of bank in a whole leg.",
-                    *(checkup.bot, show_duration(checkup.slowest)),
-                )
-    submissions = {}
-    for place in [place for place in places if place not in refusals]:
-        try:
-            submissions[place] = _accept(setup, requests[place], found[place])
-        except BotError as error:
-            refusals[place] = error
-    _point_out_copies(setup, [found[place] for place in submissions if requests[place].author])
-    for place, refusal in refusals.items():
-        submissions[place] = _refuse(setup.folder, requests[place], found.get(place), refusal)
-    return [submissions[place] for place in range(len(requests))]
+            refusals[index] = error
+    copied = {index: bot for index, bot in bots.items() if index not in refusals}
+    if check and copied:
+        refusals |= _failed_trials(setup, copied)
+    for index, bot in copied.items():
+        if index not in refusals:
+            try:
+                submissions[index] = _accept(setup, requests[index], bot)
+            except BotError as error:
+                refusals[index] = error
+    _point_out_copies(setup, [bots[index] for index in submissions if requests[index].author])
+    for index, refusal in refusals.items():
+        submissions[index] = _refuse(setup.folder, requests[index], bots.get(index), refusal)
+    return [submissions[index] for index in range(len(requests))]
 
 
-def _names(folder: LeagueFolder) -> list[str]:
+def _failed_trials(setup: Setup, bots: Mapping[int, ResolvedBot]) -> dict[int, BotError]:
+    """Try the bots, and return the refusal of each that failed, under its key in `bots`."""
+    _log.info("Trying %s in a short game.", count(len(bots), "bot"))
+    refusals = {}
+    for index, checkup in zip(bots, try_bots(setup, list(bots.values())), strict=True):
+        if checkup.problem:
+            refusals[index] = BotError(checkup.problem)
+        elif checkup.slowest and checkup.slowest > checkup.move_time:
+            _log.warning(
+                "%s took %s over one move, so it may run out of bank in a whole leg.",
+                checkup.bot,
+                show_duration(checkup.slowest),
+            )
+    return refusals
+
+
+def _taken_names(folder: LeagueFolder) -> list[str]:
     if not folder.exists():
         return []
     with folder.database() as database:
@@ -132,23 +148,25 @@ def _names(folder: LeagueFolder) -> list[str]:
 
 
 def _accept(setup: Setup, request: Request, bot: ResolvedBot) -> Submission:
+    """Keep the bot's copy, and enter it. Raises BotError if its name belongs to another bot."""
     setup.folder.create()
     with setup.folder.database() as database:
         setup.keep(bot.digest)
         with database.transaction():
-            roster, authors = Roster(database), Authors(database)
-            check_name(bot.name, roster.aliases())  # Again, for two look-alikes in one batch.
-            earlier, author = roster.versions(bot.name), authors.by_bot().get(bot.name)
-            is_its_own = request.name is not None or bot.origin in [it.origin for it in earlier]
-            if (earlier or author) and not is_its_own:
+            roster = Roster(database)
+            # Check again, since a bot with a look-alike name may have been entered just now.
+            check_name(bot.name, roster.aliases())
+            earlier = roster.versions(bot.name)
+            author = Authors(database).by_bot().get(bot.name)
+            has_same_origin = any(version.origin == bot.origin for version in earlier)
+            if (earlier or author) and request.name is None and not has_same_origin:
                 owner = author.name if author else earlier[-1].origin
                 raise BotError(
                     f"The name {bot.name} is taken by the bot from {owner}. Give this one"
                     " another with --name, or make it that bot's next version with"
                     f" --name {shlex.quote(bot.name)}."
                 )
-            version, new = roster.enter(bot.name, bot.digest, bot.origin, bot.params)
-            authors.set_error(bot.name, None)
+            version, new = enter_version(database, bot)
     if earlier and earlier[-1].disqualified:
         _log.warning("%s stays disqualified. To end that: arena disqualify --undo", bot.name)
     elif earlier and earlier[-1].retired:
@@ -159,13 +177,11 @@ def _accept(setup: Setup, request: Request, bot: ResolvedBot) -> Submission:
 def _refuse(
     folder: LeagueFolder, request: Request, bot: ResolvedBot | None, error: ArenaError
 ) -> Submission:
+    """Say which earlier version plays on, if any, and store the reason for the author to see."""
     name = request.name or (bot.name if bot else None)
     for last in folder.bots():
-        if (
-            last.name == name
-            and last.active
-            and (request.name or (bot and bot.origin == last.origin))
-        ):
+        is_same_bot = last.name == name and (request.name or (bot and bot.origin == last.origin))
+        if is_same_bot and last.active:
             error = type(error)(f"{error}\nThe last good version, {name}@{last.version}, stays.")
     if request.author is None:
         return Submission(request.given, error=error)
@@ -175,16 +191,15 @@ def _refuse(
 
 
 def _point_out_copies(setup: Setup, entered: Sequence[ResolvedBot]) -> None:
-    """Compare the new entries with each other, and with the rest of the league."""
+    """Warn if a new entry has the same code as any other bot of the league."""
     if not entered:
         return
-    copies, alike = setup.folder.copies, defaultdict(list)
+    copies = setup.folder.copies
+    names_by_code = defaultdict(list)
     for version in setup.folder.bots():
         if copies.holds(version.digest):
-            sample = version.origin.startswith(SAMPLE)
-            alike[copies.code_fingerprint(version.digest)].append(
-                version.origin if sample else version.name
-            )
-    for names in alike.values():
+            name = version.origin if version.origin.startswith(SAMPLE) else version.name
+            names_by_code[copies.code_fingerprint(version.digest)].append(name)
+    for names in names_by_code.values():
         if len(names) > 1 and any(bot.name in names for bot in entered):
             _log.warning("These entries have the same code: %s.", ", ".join(names))

@@ -1,6 +1,7 @@
 """Packs a bot's files to travel between an author and the server."""
 
 import io
+import stat
 import zipfile
 from collections.abc import Iterable
 
@@ -8,10 +9,12 @@ from arena.bots.unpack.main_script import is_program
 
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    """A zip of these names and contents, in which programs keep the right to be run."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files:
             member = zipfile.ZipInfo(name.encode(errors="replace").decode())
-            member.external_attr = (0o100755 if is_program(content) else 0o100644) << 16
+            mode = stat.S_IFREG | (0o755 if is_program(content) else 0o644)
+            member.external_attr = mode << 16  # A zip keeps a Unix mode in the upper 16 bits.
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

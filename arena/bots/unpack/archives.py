@@ -29,12 +29,24 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 # What Python's readers raise for a damaged archive.
 _DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-    *(EOFError, NotImplementedError, OverflowError, MemoryError, ValueError, OSError),
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    NotImplementedError,
+    OverflowError,
+    MemoryError,
+    ValueError,
+    OSError,
 )
 _CHUNK = MB
 _LONGEST_LINK = 4096
+_ZIP_HAS_PASSWORD = 0x1
+_ZIP_NAME_IS_UTF8 = 0x800
 _TAR_BLOCK = 512
+_LISTED_BYTES_PER_MEMBER = 128
+# A "note" is a tar header that describes the next member, for instance by giving its long name.
 _TAR_NAMES = {tarfile.GNUTYPE_LONGNAME: b"path", tarfile.GNUTYPE_LONGLINK: b"linkpath"}
 _TAR_NOTES = {*_TAR_NAMES, tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.SOLARIS_XHDTYPE}
 _PAX_RECORD = re.compile(rb"^\d{1,9} (path|linkpath|GNU\.sparse)[\w.]{0,20}=(.*)$", re.MULTILINE)
@@ -57,10 +69,12 @@ class Budget:
         # A tar has to be unpacked whole, with the files that the copy then leaves out.
         self._disk = 2 * most_bytes
         self.list_bytes = max(16 * MB, most_bytes // 64)
-        """For an archive's list of files, which is held in memory."""
+        """The most that an archive's list of files may take, since it is held in memory."""
+        # In CPU time: ten seconds, and one more for each 25 MB.
         self._deadline = time.thread_time() + 10 + most_bytes / (25 * MB)
 
     def unpack(self, size: int) -> None:
+        """Count `size` more bytes on disk. Raises BotError if that is too many."""
         self._disk -= size
         if self._disk < 0:
             raise BotError(
@@ -87,7 +101,9 @@ def read_archive(stream: IO[bytes], budget: Budget, stack: ExitStack) -> list[Me
     head = stream.read(_TAR_BLOCK)
     stream.seek(0)
     bounded = _BoundedReader(stream, budget)
-    opener = next((o for mark, o in _COMPRESSIONS.items() if head.startswith(mark)), None)
+    opener = next(
+        (decompress for mark, decompress in _COMPRESSIONS.items() if head.startswith(mark)), None
+    )
     is_plain_tar = head[257:262] == b"ustar" and not head.startswith(b"PK\3\4")
     if not opener and not is_plain_tar:
         try:
@@ -137,7 +153,7 @@ def _too_many() -> BotError:
 
 def _zip_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Member:
     name = entry.filename
-    if not entry.flag_bits & 0x800:
+    if not entry.flag_bits & _ZIP_NAME_IS_UTF8:
         # Linux and macOS write UTF-8 names without the flag that says so.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
@@ -153,7 +169,7 @@ def _zip_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Member:
 
 def _zip_chunks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
     # Python cannot bound the memory that the other methods of compression take.
-    if entry.flag_bits & 1 or entry.compress_type > zipfile.ZIP_DEFLATED:
+    if entry.flag_bits & _ZIP_HAS_PASSWORD or entry.compress_type > zipfile.ZIP_DEFLATED:
         raise BotError("The zip has a password or unusual compression. Make a plain one.")
     try:
         with archive.open(entry) as stream:  # It stops at the stated size, should that be a lie.
@@ -166,7 +182,10 @@ def _zip_chunks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[by
 def _tar_members(
     read: Callable[[int], bytes], unpacked: IO[bytes], budget: Budget
 ) -> Iterator[Member]:
-    """Only single headers go to `tarfile`: on a crafted archive its reader can run for ever."""
+    """The members of a tar, whose contents are copied to `unpacked` on the way.
+
+    Only single headers go to `tarfile`: on a crafted archive its own reader can run for ever.
+    """
     notes: dict[bytes, bytes] = {}
     listed = 0
     while any(block := read(_TAR_BLOCK)):
@@ -177,7 +196,7 @@ def _tar_members(
         if header.size < 0:
             raise _damaged("archive", "a file has a negative size")
         padding = -header.size % _TAR_BLOCK
-        listed += 128 + (header.size if header.type in _TAR_NOTES else 0)
+        listed += _LISTED_BYTES_PER_MEMBER + (header.size if header.type in _TAR_NOTES else 0)
         if listed > budget.list_bytes:
             raise _too_many()
         if header.type in _TAR_NOTES:
@@ -226,6 +245,7 @@ def _chunks_at(stream: IO[bytes], start: int, size: int) -> Iterator[bytes]:
 
 
 def _name(raw: bytes) -> str:
+    """A member's name as text. Names are part of a bot's digest, so this rule must not change."""
     try:
         return raw.decode()
     except UnicodeDecodeError:

@@ -27,8 +27,18 @@ MAX_FILES = 20_000
 
 _DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _LITTER = {
-    *(".git", ".hg", ".svn", ".arena", ".idea", ".vscode", ".ipynb_checkpoints"),
-    *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"),
+    ".git",
+    ".hg",
+    ".svn",
+    ".arena",
+    ".idea",
+    ".vscode",
+    ".ipynb_checkpoints",
+    "__pycache__",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
+    "__MACOSX",
 }
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _MOST_NAMES = 10 * MAX_FILES  # With those that are left out.
@@ -54,7 +64,7 @@ def open_files(path: Path, most_bytes: int = MAX_BYTES) -> Iterator[list[File]]:
 
 @contextmanager
 def explaining_os_errors() -> Iterator[None]:
-    """Turns a file that cannot be read or written into a refusal, which shows no folder above."""
+    """Turn an error about one file into a BotError, which names the file but not its folders."""
     try:
         yield
     except OSError as error:
@@ -71,18 +81,24 @@ def is_desktop_litter(name: str) -> bool:
 
 def names_in(tree: Tree, folder: str) -> list[str]:
     """What a folder holds, without litter."""
-    return sorted(n for n in tree.children(folder) if n not in _LITTER and not is_desktop_litter(n))
+    return sorted(
+        name
+        for name in tree.children(folder)
+        if name not in _LITTER and not is_desktop_litter(name)
+    )
 
 
 def walk(tree: Tree, top: str) -> Iterator[File]:
     """The files under `top`, named from there, without litter or virtual environments."""
-    folders, links, names = 0, 0, 0
+    folders = links = names = 0
+    # Each has a folder's path in the tree, its path from `top`, and the folders that led to it.
     waiting: list[tuple[str, str, tuple[str, ...]]] = [(top, "", ())]
     while waiting:
         folder, prefix, above = waiting.pop()
         if len(above) > MAX_DEPTH:
             raise BotError(f"Its folders are nested more than {MAX_DEPTH} deep.")
-        folders, names = folders + 1, names + sum(1 for _ in tree.children(folder))
+        folders += 1
+        names += sum(1 for _ in tree.children(folder))
         if folders > MAX_FILES or links > _MOST_FOLDER_LINKS or names > _MOST_NAMES:
             raise BotError(
                 "It is too large: it has too many folders, counting a folder once for each link"
@@ -98,14 +114,16 @@ def walk(tree: Tree, top: str) -> Iterator[File]:
             if file := tree.file(target):
                 yield file._replace(name=prefix + name)
             elif tree.is_folder(target) and target not in (*above, folder):
-                links += target != path
+                if target != path:
+                    links += 1
                 waiting.append((target, f"{prefix}{name}/", (*above, folder)))
 
 
-def bounded(found: Iterable[File], most_bytes: int) -> list[File]:
-    """The files sorted by name, unless they are none, too many or too large."""
-    files, size = [], 0
-    for file in found:
+def bounded(unsorted: Iterable[File], most_bytes: int) -> list[File]:
+    """The files, sorted by name. Raises BotError if they are none, too many or too large."""
+    files = []
+    size = 0
+    for file in unsorted:
         files.append(file)
         size += file.size
         if size > most_bytes or len(files) > MAX_FILES:
@@ -118,24 +136,34 @@ def bounded(found: Iterable[File], most_bytes: int) -> list[File]:
 
 
 def _tree_files(tree: Tree, most_bytes: int) -> list[File]:
-    for problem in tree.refused.values():
-        raise BotError(problem)
+    """The files of a folder or an archive, named from the deepest folder that holds them all."""
+    if tree.refused:
+        raise BotError(next(iter(tree.refused.values())))
     # An archive's enclosing folder stands for the bot's own, even if it is a virtual environment.
     names = names_in(tree, "")
     enclosed = len(names) == 1 and tree.is_folder(names[0]) and tree.follow(names[0]) == names[0]
     files = bounded(walk(tree, names[0] if enclosed else ""), most_bytes)
-    return _inside(posixpath.commonpath([posixpath.dirname(f.name) for f in files]), files)
+    return _inside(posixpath.commonpath([posixpath.dirname(file.name) for file in files]), files)
 
 
 def _inside(folder: str, files: list[File]) -> list[File]:
+    """The files under `folder`, named from there."""
     prefix = posixpath.join(folder, "")
-    return [f._replace(name=f.name[len(prefix) :]) for f in files if f.name.startswith(prefix)]
+    return [
+        file._replace(name=file.name[len(prefix) :])
+        for file in files
+        if file.name.startswith(prefix)
+    ]
 
 
 def _with_archives_opened(
     files: list[File], budget: Budget, stack: ExitStack, levels: int
 ) -> list[File]:
-    """If the bot is in an archive among the files, with that archive's files in its place."""
+    """The files, with any archive that holds the bot replaced by its contents.
+
+    Archives beside a script stay packed. `levels` is how many more may be opened inside one
+    another.
+    """
     archives = [file for file in files if is_archive(file.name)]
     if not 0 < len(archives) <= _MOST_ARCHIVES_SIDE_BY_SIDE or holds_a_bot(files):
         return files
@@ -150,9 +178,8 @@ def _with_archives_opened(
     for name, inner in opened.items():
         folder = posixpath.dirname(name)
         if len(opened) > 1:
-            folder = posixpath.join(
-                folder, archive_stem(posixpath.basename(name)).strip(".") or "_"
-            )
+            own_folder = archive_stem(posixpath.basename(name)).strip(".") or "_"
+            folder = posixpath.join(folder, own_folder)
         for file in inner:
             path = posixpath.join(folder, file.name)
             by_name[path] = file._replace(name=path)
@@ -160,6 +187,7 @@ def _with_archives_opened(
 
 
 def _open(archive: File, budget: Budget, stack: ExitStack) -> list[File]:
+    """The files in an archive that is itself one of a bot's files."""
     budget.unpack(archive.size)
     stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     stream.writelines(archive.chunks())

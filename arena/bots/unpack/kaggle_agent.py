@@ -1,5 +1,6 @@
 """Tells a Kaggle agent from a bot that speaks the protocol itself."""
 
+import codecs
 import re
 from collections.abc import Iterable
 
@@ -23,6 +24,7 @@ _DEFINES = re.compile(rb"def |\w++ *+= *+lambda\b")
 
 
 def speaks_protocol(text: bytes) -> bool:
+    """Whether the code imports the SDK or ZeroMQ, or reads the arena's endpoint."""
     return bool(_SPEAKS.search(text))
 
 
@@ -36,11 +38,14 @@ def is_agent(script: File, files: Iterable[File]) -> bool:
     text = _text(script)
     if speaks_protocol(text) or not (_NAMES_AN_AGENT.search(text) or _ends_with_a_function(text)):
         return False
+    # Follow its imports. A file counts as imported if an import names any part of its path.
     by_word: dict[str, list[File]] = {}
     for file in files:
-        for word in file.name[:-3].split("/") if file.name.endswith(".py") else ():
-            by_word.setdefault(word, []).append(file)
-    waiting, seen = [script], {script.name}
+        if file.name.endswith(".py"):
+            for word in file.name.removesuffix(".py").split("/"):
+                by_word.setdefault(word, []).append(file)
+    waiting = [script]
+    seen = {script.name}
     while waiting:
         if speaks_protocol(text := _text(waiting.pop())):
             return False
@@ -53,12 +58,12 @@ def is_agent(script: File, files: Iterable[File]) -> bool:
 
 
 def _text(script: File) -> bytes:
-    """All of it, because an agent often stands below megabytes of weights."""
-    return script.read().removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
+    """The whole script, not just its head: an agent often stands below megabytes of weights."""
+    return script.read().removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
 
 
 def _ends_with_a_function(text: bytes) -> bool:
     last = b""
-    for found in _STATEMENT.finditer(text):
-        last = found[0]
+    for statement in _STATEMENT.finditer(text):
+        last = statement[0]
     return bool(_DEFINES.match(last))

@@ -26,9 +26,13 @@ INTERPRETERS = {
     ".jar": "java -jar",
 }
 MAIN_NAMES = ("bot", "main", "__main__", "index")
-LINUX_PROGRAM, MACOS_PROGRAM = b"\x7fELF", b"\xcf\xfa\xed\xfe"
+# The bytes that a compiled program begins with.
+LINUX_PROGRAM = b"\x7fELF"
+MACOS_PROGRAM = b"\xcf\xfa\xed\xfe"
 
 _KAGGLE_NAMES = ("main.py", "submission.py", "agent.py")
+_MOST_NAMES_SHOWN = 8
+# The signs of a script that talks to the arena.
 _SPEAKS = re.compile(rb"ARENA_ENDPOINT|\brun\(\w+(, *batch=\w+)?\)")
 # A part of a path in quotes, or an imported module.
 _NAME_IN_CODE = re.compile(rb"""(?<=["'/])[^"'/\n]++(?=["'/])|(?:(?<=from )|(?<=import ))\w++""")
@@ -53,12 +57,13 @@ def is_program(head: bytes) -> bool:
 
 
 def holds_a_bot(files: Sequence[File]) -> bool:
-    return any(posixpath.basename(f.name) == MANIFEST or _is_script(f) for f in files)
+    """Whether there is a manifest or a script among the files."""
+    return any(posixpath.basename(file.name) == MANIFEST or _is_script(file) for file in files)
 
 
 def bot_folder(files: Sequence[File]) -> str:
-    """The folder that is the bot, such as `src` beside a report and tests. "" is all of them."""
-    manifests = _shallowest([f for f in files if posixpath.basename(f.name) == MANIFEST])
+    """The folder that is the bot, such as `src` beside a report and tests. "" means the top one."""
+    manifests = _shallowest([file for file in files if posixpath.basename(file.name) == MANIFEST])
     if manifests and "/" not in manifests[0].name:
         return ""
     if len(manifests) == 1 and not _top_scripts(files):
@@ -78,7 +83,7 @@ def bot_folder(files: Sequence[File]) -> str:
 
 
 def has_own_script(files: Sequence[File]) -> bool:
-    """Whether one is a script that does more than test or install the bot."""
+    """Whether any of the files is a script that does more than test or install the bot."""
     return any(_is_script(file) and not _is_tooling(file) for file in files)
 
 
@@ -91,17 +96,24 @@ def main_script(files: Sequence[File]) -> str:
     """The name of the script to run, for a bot whose manifest does not say."""
     scripts = _top_scripts(files)
     if not scripts:
-        scripts = [f for f in files if _is_script(f) and "node_modules/" not in f.name]
-        scripts = [f for f in scripts if not _is_tooling(f)] or scripts
-    named = [f for f in scripts if _stem(f).lower() in MAIN_NAMES]
-    speaking = [f for f in scripts if _SPEAKS.search(f.head())]
-    speaks = {file.name for file in speaking}
-    for candidates in (scripts, [f for f in named if f.name in speaks], named, speaking):
+        scripts = [file for file in files if _is_script(file) and "node_modules/" not in file.name]
+        scripts = [file for file in scripts if not _is_tooling(file)] or scripts
+    named = [file for file in scripts if _stem(file).lower() in MAIN_NAMES]
+    speaking = [file for file in scripts if _SPEAKS.search(file.head())]
+    speaking_names = {file.name for file in speaking}
+    named_and_speaking = [file for file in named if file.name in speaking_names]
+    for candidates in (scripts, named_and_speaking, named, speaking):
         if len(candidates) == 1:
             return candidates[0].name
-    usual = [f for f in scripts if posixpath.basename(f.name) in _KAGGLE_NAMES]
-    agent = min(usual, key=lambda f: _KAGGLE_NAMES.index(posixpath.basename(f.name)), default=None)
-    if agent and is_agent(agent, files) and not any(speaks_protocol(f.head()) for f in scripts):
+    usual = [file for file in scripts if posixpath.basename(file.name) in _KAGGLE_NAMES]
+    agent = min(
+        usual, key=lambda file: _KAGGLE_NAMES.index(posixpath.basename(file.name)), default=None
+    )
+    if (
+        agent
+        and is_agent(agent, files)
+        and not any(speaks_protocol(file.head()) for file in scripts)
+    ):
         return agent.name
     if scripts:
         raise BotError(
@@ -122,11 +134,10 @@ def main_script(files: Sequence[File]) -> str:
 def _top_scripts(files: Sequence[File]) -> list[File]:
     """The scripts in the top folder, unless they only test or install a bot further down."""
     scripts = [file for file in files if "/" not in file.name and _is_script(file)]
-    if all(_is_tooling(file) and not _SPEAKS.search(file.head()) for file in scripts) and any(
-        "/" in f.name and _is_script(f) and _SPEAKS.search(f.head()) for f in files
-    ):
-        return []
-    return scripts
+    if not all(_is_tooling(file) and not _SPEAKS.search(file.head()) for file in scripts):
+        return scripts
+    further_down = (file for file in files if "/" in file.name and _is_script(file))
+    return [] if any(_SPEAKS.search(file.head()) for file in further_down) else scripts
 
 
 def _is_script(file: File) -> bool:
@@ -147,4 +158,8 @@ def _shallowest(files: Sequence[File]) -> list[File]:
 
 
 def _some(files: Sequence[File]) -> str:
-    return ", ".join(show_path(file.name) for file in files[:8]) + (", ..." * (len(files) > 8))
+    """The names of the first few files, for a message."""
+    names = [show_path(file.name) for file in files[:_MOST_NAMES_SHOWN]]
+    if len(files) > _MOST_NAMES_SHOWN:
+        names.append("...")
+    return ", ".join(names)

@@ -18,7 +18,8 @@ from arena.units import MB
 
 MAX_DEPTH = 64
 _LONGEST_PATH = 1024
-_LONGEST_CHAIN_OF_LINKS = 2048  # In characters, with 50 more for each link.
+_LONGEST_CHAIN_OF_LINKS = 2048  # In characters.
+_EXTRA_LENGTH_PER_LINK = 50  # So that a loop of very short links ends soon too.
 _MOST_FOLDERS = 200_000
 
 
@@ -38,8 +39,10 @@ class File(NamedTuple):
 
 
 class Tree(Protocol):
+    """The files and folders in a folder on disk, or in an archive."""
+
     refused: dict[str, str]
-    """By path as it was written: why it is not in the tree."""
+    """The paths that were left out as unsafe, as the archive wrote them, each with the reason."""
 
     def children(self, folder: str) -> Iterable[str]:
         """The names in a folder."""
@@ -49,10 +52,10 @@ class Tree(Protocol):
     def is_folder(self, path: str) -> bool: ...
 
     def file(self, path: str) -> File | None:
-        """None unless it is an ordinary file."""
+        """The file at `path`, or None if there is no ordinary file there."""
 
     def follow(self, path: str) -> str | None:
-        """Where it leads: itself unless it is a link, and None if that is outside the tree."""
+        """Where `path` leads: to itself unless it is a link. None if it leads outside the tree."""
 
 
 class FolderTree:
@@ -103,6 +106,7 @@ class ArchiveTree:
                 self.refused[path] = f"{show_path(path)} is both a file and a folder."
 
     def _add(self, path: str, member: Member) -> None:
+        """Add a member, and list it and each folder above it in its parent folder."""
         if member.chunks or member.link is not None:
             self._members[path] = member
         else:
@@ -132,7 +136,9 @@ class ArchiveTree:
     def follow(self, path: str) -> str | None:
         if path not in self._members or self._members[path].link is None:
             return path
-        here, ahead, length = "", path.split("/")[::-1], 0
+        here = ""
+        ahead = path.split("/")[::-1]  # The parts that are still to be walked, the next one last.
+        length = 0
         while ahead:
             self._budget.check_time()
             part = ahead.pop()
@@ -147,7 +153,9 @@ class ArchiveTree:
                     here = step
                 elif link.startswith("/"):
                     return None
-                elif (length := length + len(link) + 50) > _LONGEST_CHAIN_OF_LINKS:
+                elif (
+                    length := length + len(link) + _EXTRA_LENGTH_PER_LINK
+                ) > _LONGEST_CHAIN_OF_LINKS:
                     return path  # It is neither a file nor a folder, like any broken link.
                 else:
                     ahead += link.split("/")[::-1]
@@ -162,6 +170,7 @@ def open_tree(path: Path, budget: Budget, stack: ExitStack) -> Tree:
 
 
 def disk_file(path: Path, name: str) -> File:
+    """The file at `path`, under another name."""
     return File(name, path.stat().st_size, partial(_disk_chunks, path))
 
 
@@ -171,6 +180,7 @@ def show_path(path: str) -> str:
 
 
 def leads_outside(what: str) -> str:
+    """The message that refuses a path or a link for leading outside the bot."""
     return f"{what} leads outside the bot. Put a copy of what it needs inside."
 
 
@@ -181,6 +191,7 @@ def _disk_chunks(path: Path) -> Iterator[bytes]:
 
 
 def _path_problem(path: str, parts: list[str]) -> str | None:
+    """Why a path in an archive is refused, or None if it is safe."""
     if path.startswith("/") or path[1:3] == ":/" or ".." in parts:
         return leads_outside(f"The path {show_path(path)}")
     if len(parts) > MAX_DEPTH:
