@@ -23,13 +23,16 @@ def guess_encoding(data: bytes, legacy: Sequence[str] = LEGACY_ENCODINGS) -> str
     """Python's name for the likeliest encoding of `data`: a form of Unicode, or one of `legacy`."""
     import chardet  # Here, since it would slow every command.
 
-    guess = chardet.detect(
+    guesses = chardet.detect_all(
         data,
+        ignore_threshold=True,
         include_encodings=(*_UNICODE_ENCODINGS, *legacy),
         max_bytes=len(data) + 1,  # The only accent may be on the last line.
         compat_names=False,
     )
-    return guess["encoding"] or WESTERN  # chardet names none if there are many control characters.
+    # A few Western names often tie with Cyrillic, and chardet would then put Cyrillic first.
+    best = max(guesses, key=lambda guess: (guess["confidence"], guess["encoding"] == WESTERN))
+    return best["encoding"] or WESTERN  # chardet names none if there are many control characters.
 
 
 def decode_text(data: bytes, encoding: str | None = None) -> str:

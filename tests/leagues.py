@@ -6,10 +6,10 @@ from pathlib import Path
 
 from arena import League
 from arena.api.folder import LeagueFolder
+from arena.games.stepper import deal
 from arena.model.entrants import Entrant
 from arena.model.match import MatchResult, Played
 from arena.model.move_times import bucket_counts
-from arena.referee.game import deal
 from arena.scheduling.length import Goal, Length
 from arena.scheduling.round_robin import RoundRobinPlan
 from arena.settings.settings import Settings

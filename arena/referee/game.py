@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 from arena.games import Chance, Game, State
 from arena.games.plain import naming
-from arena.games.stepper import Choice, Stepper, deal
+from arena.games.stepper import Choice, Stepper
 from arena.referee.refereed import RefereedPlayer
 from arena.referee.seat import Seat
-
-__all__ = ["Fixture", "deal", "play_game", "play_games"]
 
 
 class Fixture(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.api.entering.trial import try_bots
+from arena.api.entering.versions import enter_version
 from arena.api.resolve import ResolvedBot, copy_bot, of_version
 from arena.api.setup import Setup, open_setup
 from arena.errors import BotError, DamagedCopyError
@@ -125,9 +126,8 @@ def _accept(
         # The organiser may have renamed or retired the bot during its trial.
         name = Authors(database).get(upload.author).bot
         uploads.check_in_league(database, name)
-        version, new = Roster(database).enter(name, bot.digest, bot.origin, bot.params)
+        version, new = enter_version(database, replace(bot, name=name))
         Uploads(database).accept(upload.number, version, new, size)
-        Authors(database).set_error(name, None)
     _remove_file(contest, upload)
     _log.info("%s@%d is accepted%s.", name, version, "" if new else ", unchanged")
 

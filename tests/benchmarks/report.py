@@ -22,11 +22,11 @@ from pathlib import Path
 from arena import League
 from arena.api.folder import LeagueFolder
 from arena.api.reading import report as reporting
+from arena.games.stepper import deal
 from arena.model.entrants import Entrant
 from arena.model.faults import FaultKind, FaultRecord, Timing
 from arena.model.match import MatchResult, Played
 from arena.model.move_times import bucket_counts
-from arena.referee.game import deal
 from arena.scheduling.length import Goal
 from arena.scheduling.rolling import RollingPlan
 from arena.settings.settings import Settings

@@ -81,3 +81,13 @@ def test_a_guess_at_a_toml_file_is_shown_only_if_a_value_depends_on_it(caplog, n
     assert caplog.messages == []
     assert parse_toml(f'game = "{name}"'.encode(encoding), "a.toml", ["game"]) == {"game": name}
     assert f'which gives "{name}"' in caplog.text
+
+
+@pytest.mark.parametrize("layout", ["Name,ID\r\n{},100\r\n", "Name;Email\r\n{};a@example.org\r\n"])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("José Peña", "cp1252"), ("Ángel Núñez", "cp1252"), ("Иван Петров", "cp1251")],
+)
+def test_a_list_of_one_name_is_read_rightly(layout, name, encoding):
+    text = layout.format(name)
+    assert decode_text(text.encode(encoding)) == text.replace("\r\n", "\n")

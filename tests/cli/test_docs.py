@@ -136,8 +136,7 @@ def test_every_argument_is_documented_with_its_true_default(name):
     ]
     text = section("api.md", f"`{name}`")
     rows = table_rows(text)
-    for argument, default in expected:
-        assert [argument, default] in [row[:2] for row in rows]
+    assert sorted([argument, default] for argument, default, _ in rows) == sorted(expected)
     assert all(meaning for _, _, meaning in rows)
     assert name == "League" or "\nReturns " in text
 
@@ -174,7 +173,7 @@ def flags_of_linked_groups(text):
 def test_every_flag_is_documented_under_its_command(name):
     text = section("commands.md", f"`arena {name}`")
     true_flags = {flag for parameter in COMMANDS[name].params for flag in flags_of(parameter)}
-    assert flags_in(text) | flags_of_linked_groups(text) >= true_flags
+    assert flags_in(text) | flags_of_linked_groups(text) == true_flags
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -244,3 +243,8 @@ def test_links_lead_somewhere(page):
         assert target.exists(), target
         if anchor:
             assert anchor in anchors(target), f"{target.name}#{anchor}"
+
+
+def test_the_readme_links_to_every_page():
+    linked = {target for target, _ in links(README)}
+    assert set(DOCS.glob("*.md")) <= linked

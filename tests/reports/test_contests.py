@@ -11,9 +11,9 @@ from arena import League
 from arena.api import setup
 from arena.api.reading.boards import board_replay
 from arena.errors import InputError
+from arena.games.stepper import deal
 from arena.model.faults import FaultKind, FaultRecord
 from arena.model.match import MatchResult, Played
-from arena.referee.game import deal
 from arena.reports.html import pages
 from arena.reports.html.content import BoardId
 from arena.scheduling.rolling import RollingPlan

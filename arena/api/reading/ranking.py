@@ -72,7 +72,7 @@ def gauntlet_result(verdicts: Verdicts) -> GauntletResult:
     rows = []
     for number in sorted(set(range(terms.candidates)) - stored.entrants.disqualified()):
         entrant = plan.entrants[number]
-        record = verdicts.showings[number]
+        record = verdicts.totals[number]
         gap = verdicts.gap(number)
         author = authors.get(entrant.name) if entrant.version else None
         row = Candidate(

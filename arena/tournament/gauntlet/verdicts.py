@@ -67,7 +67,7 @@ class Verdicts:
         self.void = 0
         """How many matches of the judged rounds were void."""
         compared = terms.candidates + 1 if terms.baseline else terms.candidates
-        self.showings = [CandidateTotals() for _ in range(compared)]
+        self.totals = [CandidateTotals() for _ in range(compared)]
         """By entrant: the totals of each candidate, and then those of any baseline."""
         self.race = (
             BaselineRace(terms.candidates, terms.margin, terms.min_boards)
@@ -87,7 +87,7 @@ class Verdicts:
 
     @property
     def baseline(self) -> CandidateTotals | None:
-        return self.showings[-1] if self.terms.baseline else None
+        return self.totals[-1] if self.terms.baseline else None
 
     def playing(self) -> list[int]:
         """The entrants that have a match in the next round. There are none once it is over."""
@@ -124,7 +124,7 @@ class Verdicts:
         self.void += len(lines) - len(played)
         for entrant, line in played.items():
             self._count(entrant, line)
-        race.running -= {entrant for entrant in played if self.showings[entrant].forfeit}
+        race.running -= {entrant for entrant in played if self.totals[entrant].forfeit}
         scores = {
             candidate: _scores_at(line, position=0)
             for candidate, line in played.items()
@@ -134,7 +134,7 @@ class Verdicts:
             # All are compared with all, so one void match costs the whole round.
             if scores.keys() == race.running:
                 race.add(scores)
-        elif not self.showings[baseline].forfeit:
+        elif not self.totals[baseline].forfeit:
             if self.terms.head_to_head:
                 baseline_scores = {
                     candidate: _scores_at(played[candidate], position=1) for candidate in scores
@@ -146,7 +146,7 @@ class Verdicts:
 
     def _count(self, entrant: int, line: Scoreline) -> None:
         """Add an entrant's own match to its totals, and to its record against each rival."""
-        totals = self.showings[entrant]
+        totals = self.totals[entrant]
         if self.baseline and self.terms.head_to_head and line.forfeited[1]:
             self.baseline.forfeit = self._why_forfeited(line, position=1)
         if line.forfeited[0]:
@@ -176,9 +176,7 @@ class Verdicts:
 
     def repeats(self, candidate: int) -> bool:
         """Whether the candidate's games mostly repeat, and those of any baseline's matches too."""
-        compared = [
-            self.showings[entrant] for entrant in (candidate, *self._baseline_with_matches())
-        ]
+        compared = [self.totals[entrant] for entrant in (candidate, *self._baseline_with_matches())]
         return all(
             repeats(self.plan.game, totals.games, len(totals.distinct)) for totals in compared
         )
@@ -186,7 +184,7 @@ class Verdicts:
     def gap(self, candidate: int) -> Gap:
         """The candidate's lead over the baseline, or else over the leader, and its verdict."""
         gap = self.race.gap(candidate)
-        if self.showings[candidate].forfeit:
+        if self.totals[candidate].forfeit:
             return gap._replace(verdict="worse")
         if gap.verdict in ("equal", "undecided") and self.repeats(candidate):
             return Gap(gap.difference)  # One game, however often it is drawn, proves no equality.
@@ -218,7 +216,7 @@ class Verdicts:
                 difference=rivalry.test.difference,
                 low=rivalry.test.low,
                 high=rivalry.test.high,
-                forfeits=1 if self.showings[entrant].forfeit else 0,
+                forfeits=1 if self.totals[entrant].forfeit else 0,
             )
             for (entrant, rival), rivalry in sorted(self._rivalries.items())
         ]
