@@ -47,6 +47,9 @@ class Status:
     """How many of those differ from each other in their bots, moves or payoffs."""
     repeats: bool = False
     """Whether most games repeat an earlier one, so that the figures look surer than they are."""
+    updating: bool = False
+    """Whether a rolling tournament's leaderboard still shows the figures from before its latest
+    matches, or from before a change in who is ranked."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A tournament's scores as arrays: what the statistics are computed from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 
@@ -40,6 +40,19 @@ class ScoreArrays:
         They keep their numbers in `tables`: the others' payoffs must allow for their strength.
         """
         return replace(self, unranked=self.unranked | frozenset(entrants))
+
+    def renumber(self, numbers: Mapping[int, int]) -> "ScoreArrays":
+        """The same matches, with each entrant that is a key of `numbers` replaced by its value.
+
+        Only those entrants stay unranked.
+        """
+        seated, where = np.unique(self.tables, return_inverse=True)
+        new = np.array([numbers.get(entrant, entrant) for entrant in seated.tolist()], np.int64)
+        return replace(
+            self,
+            tables=new[where].reshape(self.tables.shape),
+            unranked=frozenset(numbers[entrant] for entrant in self.unranked & numbers.keys()),
+        )
 
     def ranked_tables(self) -> Ints:
         """`tables`, with HOUSE for each entrant that is not ranked."""

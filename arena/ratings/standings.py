@@ -5,15 +5,15 @@ which is in order of their numbers, and into the arrays of their estimates.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from math import comb, inf, isclose, sqrt
+from math import comb, sqrt
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from arena.model.rows import RankBy
-from arena.ratings.arrays import Bools, Floats, Ints, ScoreArrays
+from arena.ratings.arrays import Bools, Floats, ScoreArrays
+from arena.ratings.order import Comparison, Figures, RankedField, in_rank_order, rank_rows
 from arena.ratings.payoff.comparison import payoff_gaps, surely_earns_more
 from arena.ratings.payoff.estimate import (
     PayoffEstimates,
@@ -22,35 +22,11 @@ from arena.ratings.payoff.estimate import (
 )
 from arena.ratings.payoff.uncertainty import LEAST_BOARDS
 from arena.ratings.sequential import ALPHA, boundary, unseen_variance
-from arena.ratings.skill.updates import TIE, Skill
+from arena.ratings.skill.updates import Skill
 from arena.ratings.skill.versions import Versions
 
 _MATCHES_TO_GIVE_UP = 10
 """If a bot has forfeited most of this many matches or more, the rest may settle without it."""
-
-
-@dataclass(frozen=True)
-class RankedEntrant:
-    """One entrant's rank and payoff. A figure with too little data behind it is None."""
-
-    entrant: int
-    rank: int
-    payoff: float | None = None
-    payoff_low: float | None = None
-    payoff_high: float | None = None
-    rank_low: int | None = None
-    rank_high: int | None = None
-    no_interval: str | None = None
-    """Why the interval is missing, in a few words."""
-
-
-@dataclass(frozen=True)
-class RankedField:
-    """The ranked entrants, best first, and whether rating and payoff tell the same story."""
-
-    rows: list[RankedEntrant]
-    disagreement: tuple[int, int] | None
-    """Two entrants, if there are any, of which the first is rated higher but surely earns less."""
 
 
 def rank_entrants(
@@ -69,29 +45,46 @@ def rank_entrants(
     if not entrants:
         return RankedField(rows=[], disagreement=None)
     estimates = estimate_payoffs(arrays, versions, entrants)
-    ratings = [skills[entrant].rating for entrant in entrants]
-    lows, highs = _intervals(estimates)
-    earns_more = surely_earns_more(estimates, arrays.seats)
-    best_ranks, worst_ranks = _rank_ranges(estimates, earns_more)
-    reasons = _why_no_interval(arrays, versions, entrants, estimates)
+    figures = figures_of(arrays, skills, versions, entrants, estimates)
+    comparisons, disagreement = compare(arrays, skills, entrants, estimates)
+    return RankedField(in_rank_order(figures, comparisons, rank_by), disagreement)
 
-    rows = []
-    for row, rank in _ranks(estimates, ratings, rank_by):
-        payoff = float(estimates.payoffs[row]) if estimates.determined[row] else None
-        if row in reasons:
-            ranked = RankedEntrant(entrants[row], rank, payoff, no_interval=reasons[row])
-        else:
-            ranked = RankedEntrant(
-                entrant=entrants[row],
-                rank=rank,
-                payoff=payoff,
-                payoff_low=float(lows[row]),
-                payoff_high=float(highs[row]),
-                rank_low=min(rank, int(best_ranks[row])),
-                rank_high=max(rank, int(worst_ranks[row])),
-            )
-        rows.append(ranked)
-    return RankedField(rows, _disagreement(entrants, earns_more, np.array(ratings)))
+
+def figures_of(
+    arrays: ScoreArrays,
+    skills: Sequence[Skill],
+    versions: Versions | None,
+    entrants: list[int],
+    estimates: PayoffEstimates,
+) -> dict[int, Figures]:
+    """The skill, payoff and interval of each of those entrants, whose estimates these are."""
+    lows, highs = _intervals(estimates)
+    reasons = _why_no_interval(arrays, versions, entrants, estimates)
+    payoffs = _known_payoffs(estimates)
+    return {
+        entrant: Figures(
+            skill=skills[entrant],
+            payoff=payoffs[row],
+            payoff_low=None if row in reasons else float(lows[row]),
+            payoff_high=None if row in reasons else float(highs[row]),
+            no_interval=reasons.get(row),
+        )
+        for row, entrant in enumerate(entrants)
+    }
+
+
+def compare(
+    arrays: ScoreArrays, skills: Sequence[Skill], entrants: list[int], estimates: PayoffEstimates
+) -> tuple[dict[int, Comparison], tuple[int, int] | None]:
+    """How each of those entrants' payoff compares with the rest's, and any `disagreement`."""
+    earns_more = surely_earns_more(estimates, arrays.seats)
+    # A bot that has forfeited every match has no payoff, and counts as below the rest.
+    always_forfeited = np.count_nonzero(estimates.absent & (estimates.boards == 0))
+    above = earns_more.sum(axis=0).tolist()
+    below = (earns_more.sum(axis=1) + always_forfeited).tolist()
+    comparisons = dict(zip(entrants, map(Comparison, above, below), strict=True))
+    ratings = np.array([skills[entrant].rating for entrant in entrants])
+    return comparisons, _disagreement(entrants, earns_more, ratings)
 
 
 def settled(
@@ -112,7 +105,8 @@ def settled(
     estimates = estimate_payoffs(arrays, versions, entrants)
     given_up = estimates.absent & (arrays.match_counts()[entrants] >= _MATCHES_TO_GIVE_UP)
     ratings = [skills[entrant].rating for entrant in entrants]
-    order = [row for row, _ in _ranks(estimates, ratings, rank_by) if not given_up[row]]
+    ranks = rank_rows(ratings, _known_payoffs(estimates), rank_by)
+    order = [row for row, _ in ranks if not given_up[row]]
     gaps, variances, freedom = payoff_gaps(estimates, arrays.seats)
     scores_by_position = arrays.scores.transpose(0, 2, 1)
 
@@ -140,25 +134,10 @@ def _listed(arrays: ScoreArrays, versions: Versions | None) -> list[int]:
     return sorted(set(entrants) - arrays.unranked)
 
 
-def _ranks(
-    estimates: PayoffEstimates, ratings: Sequence[float], rank_by: RankBy
-) -> list[tuple[int, int]]:
-    """Each row with its rank, best first. By payoff, the rows that have none come last."""
-    if rank_by == "rating":
-        figures = ratings
-        tolerance = 0.0
-    elif rank_by == "payoff":
-        figures = np.where(estimates.determined, estimates.payoffs, -inf).tolist()
-        tolerance = TIE
-    else:
-        raise ValueError(f"rank_by must be rating or payoff, not {rank_by!r}")
-    order = sorted(range(len(figures)), key=lambda row: -figures[row])
-    ranks = {order[0]: 1}
-    for rank, (above, row) in enumerate(pairwise(order), start=2):
-        tied = isclose(figures[above], figures[row], rel_tol=tolerance, abs_tol=tolerance)
-        ranks[row] = ranks[above] if tied else rank
-    order.sort(key=lambda row: (ranks[row], -ratings[row], row))
-    return [(row, ranks[row]) for row in order]
+def _known_payoffs(estimates: PayoffEstimates) -> list[float | None]:
+    """By row: the payoff, or None if the matches do not determine it yet."""
+    pairs = zip(estimates.payoffs.tolist(), estimates.determined.tolist(), strict=True)
+    return [payoff if determined else None for payoff, determined in pairs]
 
 
 def _intervals(estimates: PayoffEstimates) -> tuple[Floats, Floats]:
@@ -168,15 +147,6 @@ def _intervals(estimates: PayoffEstimates) -> tuple[Floats, Floats]:
     lows = estimates.payoffs - quantiles * np.sqrt(variances + estimates.downside)
     highs = estimates.payoffs + quantiles * np.sqrt(variances)
     return lows, highs
-
-
-def _rank_ranges(estimates: PayoffEstimates, earns_more: Bools) -> tuple[Ints, Ints]:
-    """By row: the best and the worst rank that the payoffs allow, for the rows with an interval."""
-    # A bot that has forfeited every match has no payoff, and counts as below the rest.
-    always_forfeited = np.count_nonzero(estimates.absent & (estimates.boards == 0))
-    surely_above = earns_more.sum(axis=0)
-    surely_below = earns_more.sum(axis=1) + always_forfeited
-    return 1 + surely_above, len(earns_more) - surely_below
 
 
 def _why_no_interval(

@@ -25,6 +25,8 @@ class Plan(ABC):
 
     kind: ClassVar[str]
     """The kind's name, in the database and in JSON."""
+    gains_entrants: ClassVar[bool] = False
+    """Whether entrants join after the start. They may then be many, and are read on demand."""
     faults_kept: ClassVar[int | None] = None
     """How many of one bot's newest faults are stored. None keeps them all."""
     versions_share_a_log: ClassVar[bool] = True
@@ -36,7 +38,7 @@ class Plan(ABC):
     limits: Limits
     sandbox: str
     """The sandbox mode: "auto", "required" or "off"."""
-    entrants: tuple[Entrant, ...]
+    entrants: Sequence[Entrant]
     house: str
     """The digest of the house bot, which fills the seats for which there is no entrant."""
     seed: str = field(repr=False)
@@ -50,7 +52,7 @@ class Plan(ABC):
         return False
 
     @property
-    def fixed_entrants(self) -> tuple[Entrant, ...]:
+    def fixed_entrants(self) -> Sequence[Entrant]:
         """The entrants without which the tournament cannot be played."""
         return self.entrants
 
@@ -93,10 +95,13 @@ class Plan(ABC):
 
     def name(self, entrant: int) -> str:
         """What tables and messages call the entrant. For house bots, see `number_house_bots`."""
-        return f"house:{-entrant}" if entrant < 0 else self._names[entrant]
+        return f"house:{-entrant}" if entrant < 0 else self._entrant_name(entrant)
 
     def names(self, table: Table) -> tuple[str, ...]:
         return tuple(map(self.name, number_house_bots(table)))
+
+    def _entrant_name(self, entrant: int) -> str:
+        return self._names[entrant]
 
     @cached_property
     def _names(self) -> list[str]:

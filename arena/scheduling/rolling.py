@@ -14,6 +14,7 @@ class RollingPlan(Plan):
     """A plan whose entrants are all the versions that have ever joined, in order of arrival."""
 
     kind = "rolling"
+    gains_entrants = True
     faults_kept = 1000
 
     @property
@@ -28,17 +29,6 @@ class RollingPlan(Plan):
         # Seatings do not depend on the number of entrants, so any number will do.
         return Schedule(1, self.game.players, Chance(self.seed).fork("schedule"))
 
-    @cached_property
-    def _names(self) -> list[str]:
+    def _entrant_name(self, entrant: int) -> str:
         # Two versions of one bot are never in the field together, so its name is enough.
-        return [entrant.name for entrant in self.entrants]
-
-    @cached_property
-    def predecessors(self) -> list[int | None]:
-        """By entrant: the latest earlier entrant that is a version of the same bot."""
-        latest: dict[str, int] = {}
-        predecessors = []
-        for number, entrant in enumerate(self.entrants):
-            predecessors.append(latest.get(entrant.name))
-            latest[entrant.name] = number
-        return predecessors
+        return self.entrants[entrant].name

@@ -14,6 +14,7 @@ from arena.reports import layouts
 from arena.server import uploads
 from arena.server.server_paths import hide_paths
 from arena.server.site import FAULTS_A_PAGE, Site
+from arena.server.version_lists import VersionPage, page_of_versions
 from arena.store.authors import Authors
 from arena.store.database import Database
 from arena.store.links import Links
@@ -31,6 +32,7 @@ class AccountSummary:
     public_name: str
     versions: list[Version]
     """Oldest first."""
+    version_page: VersionPage
     playing: int | None
     """The version that is in the tournament's field."""
     uploads: list[Upload]
@@ -70,14 +72,19 @@ class Account:
     name: str
     bot: str
 
-    def summary(self) -> AccountSummary:
+    def summary(self, up_to: int) -> AccountSummary:
+        """The summary, with a page of versions that begins with `up_to`."""
         with self._open() as (stored, bot):
             database = stored.database
             queue = Uploads(database)
+            versions = Roster(database).versions(bot)
+            entrants = stored.entrants.versions_of(bot)
+            numbers = [version.version for version in versions]
             return AccountSummary(
                 public_name=public_names(database)[bot] if self.site.anonymous else bot,
-                versions=Roster(database).versions(bot),
-                playing=_version_in_play(stored, bot),
+                versions=versions,
+                version_page=page_of_versions(stored, entrants, numbers, up_to),
+                playing=_version_in_play(stored, entrants),
                 uploads=queue.newest(self.number, _UPLOADS_SHOWN),
                 ahead={upload.number: index for index, upload in enumerate(queue.waiting())},
                 disk_used=queue.disk_used(self.number),
@@ -157,16 +164,13 @@ class Account:
 
 def _entrants(stored: StoredTournament, bot: str, version: int | None = None) -> list[int]:
     """The numbers of the bot's entrants: of one version, or of all."""
-    return [
-        number
-        for number, entrant in enumerate(stored.plan.entrants)
-        if entrant.name == bot and version in (None, entrant.version)
-    ]
+    by_version = stored.entrants.versions_of(bot)
+    return [number for its_version, number in by_version.items() if version in (None, its_version)]
 
 
-def _version_in_play(stored: StoredTournament, bot: str) -> int | None:
-    """The bot's version that is in the field. None if it has none, or has nobody to play."""
-    field = [stored.plan.entrants[number] for number in stored.entrants.current()]
+def _version_in_play(stored: StoredTournament, entrants: dict[int, int]) -> int | None:
+    """Which of a bot's `entrants`, by version, is in the field. None if it has nobody to play."""
+    field = stored.entrants.current()
     if len(field) < 2:
         return None
-    return next((entrant.version for entrant in field if entrant.name == bot), None)
+    return next((version for version, number in entrants.items() if number in field), None)

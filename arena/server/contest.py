@@ -24,7 +24,7 @@ from arena.store import server
 from arena.store.database import Database
 from arena.store.tournament import StoredTournament, add_tournament
 from arena.text import tidy_text
-from arena.tournament.all_kinds import rated_tournaments
+from arena.tournament.all_kinds import ROLLING, rated_tournaments
 
 _log = logging.getLogger(__name__)
 _WAIT_FOR_RUNNER = 5.0
@@ -77,6 +77,7 @@ def open_contest(
     with _only_server(folder), folder.database() as database:
         _wait_for_the_run_lock(folder)
         stored = _rolling_tournament(folder, database, settings, title, seed)
+        ROLLING.ratings(stored).conclude()  # So that no page has to work the standings out.
         flags = {key: value for key, value in given.items() if value is not None}
         settings = read_settings(folder.path, {**stored.flags(), **flags, "sandbox": "required"})
         if closing is not None:

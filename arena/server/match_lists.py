@@ -7,7 +7,7 @@ from statistics import fmean
 
 from arena.errors import InputError
 from arena.model.match import Scoreline
-from arena.store import server
+from arena.store.match_search import matches_before
 from arena.store.tournament import StoredTournament
 
 MATCHES_A_PAGE = 20
@@ -47,7 +47,7 @@ class MatchPage:
 
 def page_of_matches(stored: StoredTournament, before: int, entrant: int | None = None) -> MatchPage:
     """The newest matches whose numbers are below `before`: everybody's, or one entrant's."""
-    newest_first = server.matches_before(stored, before - 1, entrant)
+    newest_first = matches_before(stored, before - 1, entrant)
     matches = [_finished_match(stored, line) for line in islice(newest_first, MATCHES_A_PAGE)]
     return MatchPage(matches, has_earlier=next(newest_first, None) is not None)
 

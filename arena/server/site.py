@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from arena.api.authoring.starters import python_starter
-from arena.api.reading import published
+from arena.api.names import public_names
+from arena.api.reading import published, ranking
 from arena.api.reading.boards import board_replay
-from arena.api.reading.results import Results, snapshot
+from arena.api.reading.results import snapshot
 from arena.api.reading.status import status_of
 from arena.errors import InputError
 from arena.games import Game
-from arena.model.rows import Fault, Leaderboard, Stats, Status
+from arena.model.rows import Fault, Leaderboard, Standing, Stats, Status
 from arena.reports.html.content import BoardId, BoardReplay
 from arena.server import author_settings
 from arena.server.contest import Contest
 from arena.server.figure_cache import ChangeMarks, FigureCache
 from arena.server.match_lists import FinishedMatch, MatchPage, find_match, page_of_matches
+from arena.server.version_lists import VERSIONS_A_PAGE, VersionPage, page_of_versions
 from arena.store import server
 from arena.store.database import Database
 from arena.store.tournament import StoredTournament
@@ -44,7 +46,7 @@ class StateOfPlay:
 
 
 @dataclass(frozen=True)
-class BotRecord:
+class BotDetails:
     """What is public of one version of a bot."""
 
     stats: Stats
@@ -52,7 +54,8 @@ class BotRecord:
     faults: Sequence[Fault]
     """Newest first."""
     ratings: published.RatingLine
-    """The line of all the bot's versions, not of this one alone."""
+    """The line of the bot's newest versions, not of this one alone."""
+    version_page: VersionPage
 
 
 class Site:
@@ -60,17 +63,12 @@ class Site:
 
     def __init__(self, contest: Contest, database: Database, anonymous: bool) -> None:
         """Keep `database`, which must stay open, for the small reads that every request makes."""
-        # It is slow to import, so do that now and not while the first reader waits.
-        from arena.ratings import standings  # noqa: F401
-
         self.contest = contest
         self.anonymous = anonymous
         self._database = database
         self._database_lock = threading.Lock()
         self._marks: ChangeMarks | None = None
-        self._results = Results(contest.folder, contest.tournament, anonymous)
         self._state_of_play = FigureCache(self._read_state_of_play)
-        self._all_versions = FigureCache(lambda: self._read_leaderboard(all_versions=True))
         with self._open() as stored:
             self.game: Game = stored.plan.game.load()
             self.game_is_a_file = stored.plan.game.source is not None
@@ -86,32 +84,32 @@ class Site:
         """The status and the leaderboard, which may be a little out of date."""
         return self._state_of_play.get(self._change_marks())
 
-    def all_versions(self) -> Leaderboard:
-        """The leaderboard with replaced versions too. It may be a little out of date."""
-        return self._all_versions.get(self._change_marks())
+    def bot(self, row: Standing, version: int, before: int, up_to: int) -> BotDetails:
+        """What the page of the bot in that row shows of one version.
 
-    def bot(self, name: str, version: int, before: int) -> BotRecord:
-        """One version's record, with a page of its matches whose numbers are below `before`.
-
-        Raises InputError if there is no such version.
+        Its matches are those whose numbers are below `before`, and its list of versions begins
+        with `up_to`. Raises InputError if there is no such version.
         """
         with self._open() as stored:
-            entrants_by_version = {
-                entrant.version: number
-                for number, entrant in enumerate(stored.plan.entrants)
-                if entrant.name == name
-            }
-            if version not in entrants_by_version:
+            by_version = stored.entrants.versions_of(self._real_name(stored, row.bot))
+            if version not in by_version:
                 raise InputError("There is no such version.")
-            entrant = entrants_by_version[version]
+            entrant = by_version[version]
             figures = published.bot_figures(stored, self.game, [entrant], self.anonymous)[entrant]
-            all_entrants = list(entrants_by_version.values())
-            return BotRecord(
+            newest = list(by_version.values())[-VERSIONS_A_PAGE:]
+            return BotDetails(
                 stats=figures.stats,
                 match_page=page_of_matches(stored, before, entrant),
                 faults=list(reversed(figures.faults[-FAULTS_A_PAGE:])),
-                ratings=published.rating_line_across_versions(stored, all_entrants),
+                ratings=published.rating_line_across_versions(stored, newest, now=row),
+                version_page=page_of_versions(stored, by_version, list(by_version), up_to),
             )
+
+    def _real_name(self, stored: StoredTournament, public_name: str) -> str:
+        if not self.anonymous:
+            return public_name
+        real_names = {alias: bot for bot, alias in public_names(stored.database).items()}
+        return real_names.get(public_name, "")
 
     def matches(self, before: int) -> MatchPage:
         """A page of the matches whose numbers are below `before`."""
@@ -154,13 +152,16 @@ class Site:
             last_match_at = server.last_match_time(stored)
             status = status_of(self.contest.folder, stored)
             status = published.redacted_status(status, stored, self.anonymous)
-        return StateOfPlay(status, self._read_leaderboard(all_versions=False), last_match_at)
+            rank_by = self.contest.settings.rank_by
+            leaderboard = ranking.leaderboard(
+                stored, rank_by, all_versions=False, with_authors=not self.anonymous
+            )
+        return StateOfPlay(status, self._in_public_order(leaderboard), last_match_at)
 
-    def _read_leaderboard(self, all_versions: bool) -> Leaderboard:
+    def _in_public_order(self, leaderboard: Leaderboard) -> Leaderboard:
         """The leaderboard without the authors' ids.
 
         Bots that tie are put in order of name, since their order of entry could betray an alias.
         """
-        leaderboard = self._results.ranking(self.contest.settings.rank_by, all_versions)
         rows = sorted(leaderboard.rows, key=lambda row: (row.rank, -row.rating, row.bot))
         return replace(leaderboard, rows=tuple(replace(row, id=None) for row in rows))

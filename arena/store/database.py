@@ -4,7 +4,7 @@ import os
 import sqlite3
 import stat
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -207,8 +207,17 @@ class Database:
         values = [*changes.values(), *where.values()]
         self.query(f"UPDATE {table} SET {assignments} WHERE {condition}", values)
 
+    def another_connection(self) -> "Database":
+        """The same league, opened again, for a thread that has transactions of its own."""
+        return Database(self._path)
+
     def close(self) -> None:
         self._sqlite.close()
+
+
+def listed(numbers: Iterable[int]) -> str:
+    """Whole numbers as the inside of SQL's `IN (...)`. There may be too many for parameters."""
+    return ", ".join(f"{number:d}" for number in numbers)
 
 
 def _is_read_only(file: Path) -> bool:

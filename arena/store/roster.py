@@ -48,7 +48,9 @@ class Roster:
     def newest(self) -> list[Version]:
         """Every bot's newest version, in order of name."""
         return self._select(
-            "WHERE (name, version) IN (SELECT name, max(version) FROM bots GROUP BY name)"
+            # Every bot has an alias. Going by those spares a search through all old versions.
+            "WHERE (name, version) IN"
+            " (SELECT bot, (SELECT max(version) FROM bots WHERE name = bot) FROM aliases)"
             " ORDER BY name"
         )
 

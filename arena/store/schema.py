@@ -233,8 +233,87 @@ def _fill_format_2(sqlite: sqlite3.Connection) -> None:
     )
 
 
+_FORMAT_3 = """
+    -- Counts of the rows of `matches`, so that no reader need count them.
+    ALTER TABLE tournaments ADD matches_done INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tournaments ADD matches_void INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tournaments ADD matches_short_handed INTEGER NOT NULL DEFAULT 0;
+    UPDATE tournaments SET (matches_done, matches_void, matches_short_handed) = (
+        SELECT count(*), count(void), count(CASE WHEN working < 2 THEN 1 END)
+        FROM matches WHERE tournament = id);
+
+    -- The first entrant of the same bot that had the same files and parameters.
+    ALTER TABLE entrants ADD record INTEGER;
+    UPDATE entrants SET record = number;
+    -- The lowest and the highest number among its matches. NULL while it has none.
+    ALTER TABLE entrants ADD first_match INTEGER;
+    ALTER TABLE entrants ADD last_match INTEGER;
+    CREATE INDEX entrants_by_name ON entrants (name, tournament, version);
+    CREATE INDEX entrants_by_record ON entrants (tournament, record, number);
+    CREATE INDEX entrants_by_last_match ON entrants (tournament, last_match);
+    CREATE INDEX entrants_in_field ON entrants (tournament, in_field);
+    CREATE INDEX inactive_bots ON bots (name) WHERE retired OR disqualified;
+    CREATE INDEX faults_by_entrant ON faults (tournament, entrant, match, number);
+
+    -- A rolling tournament's standings. `changes` counts all that they depend on: each match,
+    -- each change of field, and each disqualification. `as_of` is that count at some moment.
+    ALTER TABLE tournaments ADD changes INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tournaments ADD standings_as_of INTEGER;  -- NULL until some are stored
+    ALTER TABLE tournaments ADD disagreement TEXT;        -- JSON: two entrants, or null
+    CREATE TABLE standings (
+        tournament INTEGER NOT NULL REFERENCES tournaments,
+        record INTEGER NOT NULL,
+        as_of INTEGER NOT NULL,      -- below standings_as_of once the window has left it behind
+        mu REAL NOT NULL,
+        sigma REAL NOT NULL,
+        payoff REAL,
+        payoff_low REAL,
+        payoff_high REAL,
+        no_interval TEXT,
+        provisional INTEGER NOT NULL,
+        above_current INTEGER NOT NULL,  -- current versions that surely earn more
+        below_current INTEGER NOT NULL,  -- and less
+        above_all INTEGER NOT NULL,      -- the same, among all versions
+        below_all INTEGER NOT NULL,
+        PRIMARY KEY (tournament, record)
+    ) WITHOUT ROWID;
+    CREATE TABLE rating_lines (      -- some of the ratings that a rolling tournament has shown
+        tournament INTEGER NOT NULL REFERENCES tournaments,
+        entrant INTEGER NOT NULL,
+        points TEXT NOT NULL,        -- JSON: [the entrant's matches by then, its rating]
+        PRIMARY KEY (tournament, entrant)
+    ) WITHOUT ROWID;
+
+    -- For a rolling tournament of format 2, until it is played on: the bots that were
+    -- disqualified when its entrants' mu and sigma were worked out. JSON: their entrants.
+    ALTER TABLE tournaments ADD format_2_unranked TEXT;
+    UPDATE tournaments SET format_2_unranked = '[' || coalesce((
+        SELECT group_concat(number) FROM entrants WHERE tournament = id
+        AND name IN (SELECT name FROM bots WHERE disqualified)), '') || ']'
+    WHERE kind = 'rolling';
+"""
+
+
+def _fill_format_3(sqlite: sqlite3.Connection) -> None:
+    """Find each entrant's first and last match."""
+    first: dict[tuple[int, int], int] = {}
+    last: dict[tuple[int, int], int] = {}
+    for tournament, match, table in sqlite.execute(
+        "SELECT tournament, match, entrants FROM matches WHERE void IS NULL"
+        " ORDER BY tournament, match"
+    ):
+        for entrant in packing.unpack_table(table):
+            first.setdefault((tournament, entrant), match)
+            last[tournament, entrant] = match
+    sqlite.executemany(
+        "UPDATE entrants SET first_match = ?, last_match = ? WHERE tournament = ? AND number = ?",
+        [(first[key], last[key], *key) for key in first],
+    )
+
+
 MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
     (_FORMAT_1,),
     (_FORMAT_2, _fill_format_2),
+    (_FORMAT_3, _fill_format_3),
 )
 """The steps that lead to each format from the one before. A step is SQL or a function."""

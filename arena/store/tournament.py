@@ -3,10 +3,11 @@
 import json
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from arena.model.entrants import Entrant
 from arena.model.limits import Limits
 from arena.model.match import GameSpec, MatchResult, Played, Scoreline
 from arena.scheduling.all_plans import PLAN_TYPES
@@ -15,10 +16,11 @@ from arena.scheduling.length import Goal
 from arena.scheduling.plan import Plan, number_house_bots
 from arena.store import packing
 from arena.store.database import Database
-from arena.store.entrants import Entrants
+from arena.store.entrants import Entrants, EntrantsOnDemand
 from arena.store.faults import Faults
 from arena.store.logs import Logs
 from arena.store.skills import Skills
+from arena.store.standings import StoredStandings
 
 if TYPE_CHECKING:
     from arena.ratings.arrays import ScoreArrays
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
 _Plan = TypeVar("_Plan", bound=Plan)
 _PAGE = 1000
 """How many pairings are read by one query."""
-_BEYOND_EVERY_MATCH = 2**62
 
 
 class Counts(NamedTuple):
@@ -84,24 +85,29 @@ class StoredTournament:
         self.number = number
         self.entrants = Entrants(database, number)
         self.skills = Skills(database, number)
+        self.standings = StoredStandings(database, number)
         self.faults = Faults(database, number)
         self.logs = Logs(database, number)
         self.reload()
 
-    def reload(self) -> None:
-        """Read the plan again, as it is stored now."""
+    def reload(self, aliases: Mapping[str, str] | None = None) -> None:
+        """Read the plan again, as it is stored now. `aliases` replace those entrants' names."""
         sql = "SELECT * FROM tournaments WHERE id = ?"
         [row] = self.database.query_by_name(sql, [self.number])
         self.started_at = row["started_at"]
         of_its_kind: dict[str, Any] = {}
         if row["terms"]:
             of_its_kind["terms"] = Terms(**json.loads(row["terms"]))
-        self.plan = PLAN_TYPES[row["kind"]](
+        plan_type = PLAN_TYPES[row["kind"]]
+        entrants: Sequence[Entrant] = EntrantsOnDemand(self.entrants, aliases or {})
+        if not plan_type.gains_entrants:
+            entrants = tuple(entrants)
+        self.plan = plan_type(
             game=GameSpec(**json.loads(row["game"])),
             boards=row["boards"],
             limits=Limits(**json.loads(row["limits"])),
             sandbox=row["sandbox"],
-            entrants=self.entrants.read(),
+            entrants=entrants,
             house=row["house"],
             seed=row["seed"],
             opening=row["opening"],
@@ -150,9 +156,14 @@ class StoredTournament:
             self.set_goal(Goal(match + 1))
         return match
 
-    def pairings(self) -> Iterator[tuple[int, ...]]:
-        """Every table that was planned, in order, a page at a time. Void ones are among them."""
-        for first in range(0, self.goal().planned, _PAGE):
+    def set_field(self, entrants: Collection[int]) -> None:
+        """Make those the current entrants. Call it inside a transaction."""
+        self.entrants.set_current(entrants)
+        self.standings.note_change()
+
+    def pairings(self, since: int = 0) -> Iterator[tuple[int, ...]]:
+        """The tables planned from that match on, a page at a time. Void ones are among them."""
+        for first in range(since, self.goal().planned, _PAGE):
             for (packed,) in self._query(
                 "SELECT entrants FROM pairings WHERE tournament = ? AND match >= ?"
                 " ORDER BY match LIMIT ?",
@@ -187,18 +198,28 @@ class StoredTournament:
             self._add_faults_and_logs(match, number_house_bots(table), result)
             for position, entrant in enumerate(table):
                 if entrant >= 0:
-                    self.entrants.add_result(entrant, position, result)
+                    self.entrants.add_result(entrant, match, position, result)
             # If it replaces a void match, the ratings may have gone past it already.
             self.skills.rewind(match)
             self.skills.discard_final()
+            self._set(format_2_unranked=None)
         return True
 
     def _add_scoreline(self, line: Scoreline, void: str | None) -> bool:
         """Store the match's row, over any void one. Return False if it has a result already."""
         this_match = "tournament = ? AND match = ?"
-        if self._query(f"SELECT 1 FROM matches WHERE {this_match} AND void IS NULL", line.match):
+        counts = self.counts()
+        earlier = self._query(f"SELECT void FROM matches WHERE {this_match}", line.match)
+        if earlier == [(None,)]:
             return False
         self._query(f"DELETE FROM matches WHERE {this_match}", line.match)
+        working = line.forfeited.count(False)
+        self._set(
+            matches_done=counts.done + 1 - len(earlier),
+            matches_void=counts.void + (0 if void is None else 1) - len(earlier),
+            matches_short_handed=counts.short_handed + (1 if working < 2 else 0),
+        )
+        self.standings.note_change()
         entrants, forfeited, scores = packing.pack_scoreline(line)
         self.database.insert(
             "matches",
@@ -206,7 +227,7 @@ class StoredTournament:
             match=line.match,
             finished_at=time.time(),
             void=void,
-            working=line.forfeited.count(False),
+            working=working,
             entrants=entrants,
             forfeited=forfeited,
             scores=scores,
@@ -262,12 +283,17 @@ class StoredTournament:
         )
         return [packing.unpack_scoreline(*row) for row in rows]
 
-    def arrays(self, before: int | None = None) -> "ScoreArrays":
-        """The results of all matches, or of those before that one."""
+    def match_numbers(self) -> range:
+        """The numbers from 0 to that of the highest stored match."""
+        [(highest,)] = self._query("SELECT max(match) FROM matches WHERE tournament = ?")
+        return range(0 if highest is None else highest + 1)
+
+    def arrays(self, since: int = 0) -> "ScoreArrays":
+        """The results of the matches from that one on."""
         rows = self._query(
             "SELECT entrants, forfeited, scores FROM matches"
-            " WHERE tournament = ? AND void IS NULL AND match < ? ORDER BY match",
-            _BEYOND_EVERY_MATCH if before is None else before,
+            " WHERE tournament = ? AND void IS NULL AND match >= ? ORDER BY match",
+            since,
         )
         plan = self.plan
         return packing.unpack_arrays(
@@ -284,8 +310,7 @@ class StoredTournament:
 
     def counts(self) -> Counts:
         [row] = self._query(
-            "SELECT count(*), count(void), count(CASE WHEN working < 2 THEN 1 END) FROM matches"
-            " WHERE tournament = ?"
+            "SELECT matches_done, matches_void, matches_short_handed FROM tournaments WHERE id = ?"
         )
         return Counts(*row)
 

@@ -3,6 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -115,13 +116,13 @@ class RatedKind(Kind):
             self.describe_field(stored),
         )
         try:
-            Runner(stored, scheduler, run.length, run.show).run(run.pool)
+            # The workers end first. They are not needed for the ratings, which may take a while.
+            with ratings.kept_fresh(), closing(run.pool):
+                Runner(stored, scheduler, run.length, run.show).run(run.pool)
         except KeyboardInterrupt:
-            run.pool.close()
             if ratings.is_quick_to_conclude():
                 ratings.conclude()
             raise
-        run.pool.close()  # The workers are not needed for the ratings, which may take a while.
         ratings.conclude()
 
     def meetings(self, stored: StoredTournament) -> list[Meeting]:

@@ -13,6 +13,7 @@ from arena.server import uploads
 from arena.store.uploads import Upload
 from arena.web.context import render_with_state, served
 from arena.web.downloads import attachment
+from arena.web.public import BEYOND_ANY, number_in_query
 from arena.web.sign_in import account, require_author
 
 routes = Blueprint("author", __name__)
@@ -37,10 +38,8 @@ def _back_home() -> ResponseReturnValue:
 
 @routes.get("/me")
 def home() -> str:
-    summary = account().summary()
-    every_version = served().site.all_versions().rows
-    rows = {row.version: row for row in every_version if row.bot == summary.public_name}
-    return _page("author.html", summary=summary, rows=rows)
+    summary = account().summary(up_to=number_in_query("up_to", default=BEYOND_ANY))
+    return _page("author.html", summary=summary, rows=summary.version_page.rows)
 
 
 @routes.post("/me/uploads")

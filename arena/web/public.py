@@ -17,7 +17,7 @@ from arena.web.page_cache import PageCache
 from arena.web.sign_in import require_author
 
 routes = Blueprint("public", __name__)
-_BEYOND_ANY = 10**15
+BEYOND_ANY = 10**15
 """Larger than the number of any match or version."""
 
 
@@ -46,10 +46,10 @@ def _cached(
     return response
 
 
-def _number_in_query(name: str, default: int) -> int:
+def number_in_query(name: str, default: int) -> int:
     """The query's argument of that name, or `default` if it is missing or makes no sense."""
     number = request.args.get(name, default, int)
-    return number if 0 < number < _BEYOND_ANY else default
+    return number if 0 < number < BEYOND_ANY else default
 
 
 @routes.get("/", strict_slashes=False)  # A sub-path may be typed without its last slash.
@@ -83,30 +83,29 @@ def bot() -> Response:
     standing = next((row for row in state.leaderboard.rows if row.bot == name), None)
     if standing is None:
         abort(404, "No bot of that name is on the leaderboard.")
-    version = _number_in_query("version", default=standing.version)
-    before = _number_in_query("before", default=_BEYOND_ANY)
-    versions = tuple(row for row in site.all_versions().rows if row.bot == name)
+    version = number_in_query("version", default=standing.version)
+    before = number_in_query("before", default=BEYOND_ANY)
+    up_to = number_in_query("up_to", default=BEYOND_ANY)
 
     def make() -> str:
-        record = site.bot(standing.bot, version, before)
+        details = site.bot(standing, version, before, up_to)
         return render_with_state(
             "bot.html",
             state,
             row=standing,
             version=version,
-            versions=versions,
-            record=record,
-            chart=rating_chart(record.ratings),
+            details=details,
+            chart=rating_chart(details.ratings),
         )
 
-    return _cached(state, make, name, version, before, versions)
+    return _cached(state, make, name, version, before, up_to)
 
 
 @routes.get("/matches")
 def matches() -> Response:
     site = served().site
     state = site.state_of_play()
-    before = _number_in_query("before", default=_BEYOND_ANY)
+    before = number_in_query("before", default=BEYOND_ANY)
 
     def make() -> str:
         return render_with_state("matches.html", state, match_page=site.matches(before))

@@ -11,7 +11,6 @@ from arena.games import Game
 from arena.model.match import Scoreline
 from arena.model.rows import Fault, Standing, Stats, Status
 from arena.reports.html.content import Overview
-from arena.store import server
 from arena.store.tournament import StoredTournament
 from arena.tournament.all_kinds import kind_of
 
@@ -57,7 +56,6 @@ def bot_figures(
 ) -> dict[int, BotFigures]:
     """Each entrant's statistics and faults. Without `game`, the game's own figures are left out."""
     plan = stored.plan
-    # Reading one entrant's faults searches them all, so for several they are all read at once.
     only_entrant = entrants[0] if len(entrants) == 1 else None
     faults = defaultdict(list)
     for fault, _ in stored.faults.read(plan, only_entrant):
@@ -102,20 +100,21 @@ def rating_lines_as_of_today(
     return {bot: _thinned(line, _POINTS_IN_A_REPORT) for bot, line in lines.items()}
 
 
-def rating_line_across_versions(stored: StoredTournament, entrants: Sequence[int]) -> RatingLine:
-    """One bot's line on the site: the version that played each match, and its rating after it.
+def rating_line_across_versions(
+    stored: StoredTournament, entrants: Sequence[int], now: Standing
+) -> RatingLine:
+    """One bot's line on the site: ratings that the leaderboard has shown, each with its version.
 
-    `entrants` are the bot's versions. A version's rating may be revised after a newer one has
-    begun to play. Such revisions are left out, so that the line never goes back a version.
+    `entrants` are the bot's versions, oldest first. The line ends with the bot's row, `now`.
     """
-    line: RatingLine = []
-    newest_version = 0
-    for _, entrant, skill in server.rating_history(stored, entrants):
-        version = stored.plan.entrants[entrant].version
-        if version >= newest_version:
-            newest_version = version
-            line.append((version, skill.rating))
-    return _thinned(line, _POINTS_ON_THE_SITE)
+    lines = stored.standings.rating_lines(entrants)
+    line = [
+        (version, rating)
+        for entrant in entrants
+        if (version := stored.plan.entrants[entrant].version) <= now.version
+        for _, rating in lines.get(entrant, ())
+    ]
+    return _thinned([*line, (now.version, now.rating)], _POINTS_ON_THE_SITE)
 
 
 def _thinned(line: RatingLine, most: int) -> RatingLine:

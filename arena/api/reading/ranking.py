@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import inf
 
-from arena.model.rows import Candidate, GauntletResult, Leaderboard, RankBy, Standing
+from arena.model.rows import Candidate, GauntletResult, Leaderboard, RankBy
 from arena.store.authors import Authors
 from arena.store.tournament import StoredTournament
 from arena.tournament.all_kinds import kind_of
@@ -14,51 +14,19 @@ def leaderboard(
     stored: StoredTournament, rank_by: RankBy, all_versions: bool, with_authors: bool
 ) -> Leaderboard:
     """The leaderboard of a round robin or a rolling tournament. Call it inside a transaction."""
-    from arena.ratings.standings import rank_entrants  # NumPy is slow to import.
-
-    plan = stored.plan
-    ratings = kind_of(stored).ratings(stored)
-    skills = ratings.skills_to_show()
-    totals_by_entrant = stored.entrants.totals()
-    authors = Authors(stored.database).by_bot() if with_authors else {}
-    current = stored.entrants.current()
-    field = rank_entrants(ratings.arrays(), skills, rank_by, ratings.versions(), all_versions)
+    table = kind_of(stored).ratings(stored).leaderboard(rank_by, all_versions)
+    if not with_authors:
+        return table
+    authors = Authors(stored.database).by_bot()
+    bots = {
+        stored.plan.name(number): bot.name for number, bot in enumerate(stored.plan.fixed_entrants)
+    }
     rows = []
-    for ranked in field.rows:
-        number = ranked.entrant
-        entrant = plan.entrants[number]
-        skill = skills[number]
-        totals = totals_by_entrant[number]
-        author = authors.get(entrant.name)
-        rows.append(
-            Standing(
-                rank=ranked.rank,
-                bot=plan.name(number),
-                version=entrant.version,
-                rating=skill.rating,
-                mu=skill.mu,
-                sigma=skill.sigma,
-                payoff=ranked.payoff,
-                payoff_low=ranked.payoff_low,
-                payoff_high=ranked.payoff_high,
-                rank_low=ranked.rank_low,
-                rank_high=ranked.rank_high,
-                boards=totals.matches * plan.boards,
-                faults=totals.faults,
-                forfeits=totals.forfeits,
-                no_interval=ranked.no_interval,
-                matches=totals.matches,
-                provisional=ratings.is_provisional(totals.matches),
-                current=number in current,
-                author=author.name if author else None,
-                id=author.id if author else None,
-            )
-        )
-    disagreement = None
-    if field.disagreement:
-        rated_higher, earns_more = field.disagreement
-        disagreement = plan.name(rated_higher), plan.name(earns_more)
-    return Leaderboard(tuple(rows), rank_by, disagreement)
+    for row in table.rows:
+        # Where two versions of one bot play, a row's name is longer than its bot's.
+        author = authors.get(bots.get(row.bot, row.bot))
+        rows.append(replace(row, author=author.name, id=author.id) if author else row)
+    return replace(table, rows=tuple(rows))
 
 
 def gauntlet_result(verdicts: Verdicts) -> GauntletResult:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from arena.api.folder import LeagueFolder
@@ -180,16 +179,16 @@ def snapshot(folder: LeagueFolder, number: int, anonymous: bool) -> Iterator[Sto
     with folder.database() as database, database.transaction(write=False):
         stored = StoredTournament(database, number)
         if anonymous:
-            stored.plan = _with_aliases(stored.plan, public_names(database))
+            stored.reload(_aliases(stored.plan, public_names(database)))
         yield stored
 
 
-def _with_aliases(plan: Plan, league_aliases: Mapping[str, str]) -> Plan:
-    """The plan, with an alias in place of each entrant's name."""
+def _aliases(plan: Plan, league_aliases: Mapping[str, str]) -> dict[str, str]:
+    """An alias for each name among the plan's entrants."""
     aliases = dict(league_aliases)
     # A gauntlet may have bots from outside the league, which have no alias.
-    guests = dict.fromkeys(entrant.name for entrant in plan.entrants if entrant.name not in aliases)
+    names = (entrant.name for entrant in plan.fixed_entrants)
+    guests = dict.fromkeys(name for name in names if name not in aliases)
     for number, name in enumerate(guests, 1):
         aliases[name] = name if name.startswith(SAMPLE) else f"Guest {number}"
-    entrants = tuple(replace(entrant, name=aliases[entrant.name]) for entrant in plan.entrants)
-    return replace(plan, entrants=entrants)
+    return aliases

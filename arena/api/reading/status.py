@@ -11,6 +11,7 @@ from arena.units import show_time
 def status_of(folder: LeagueFolder, stored: StoredTournament) -> Status:
     plan, counts = stored.plan, stored.counts()
     games, distinct_games = stored.game_counts()
+    kind = kind_of(stored)
     return Status(
         tournament=stored.number,
         state=_state(folder, stored),
@@ -28,6 +29,7 @@ def status_of(folder: LeagueFolder, stored: StoredTournament) -> Status:
         games=games,
         distinct_games=distinct_games,
         repeats=repeats(plan.game, games, distinct_games),
+        updating=kind.is_rated and kind.ratings(stored).is_updating(),
     )
 
 

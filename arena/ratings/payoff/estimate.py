@@ -41,6 +41,12 @@ class PayoffEstimates:
     def has_interval(self) -> Bools:
         return self.freedom > 0
 
+    def select(self, rows: list[int]) -> "PayoffEstimates":
+        """The estimates of only those rows."""
+        arrays = {name: array[rows] for name, array in vars(self).items()}
+        arrays["covariance"] = arrays["covariance"][:, rows]
+        return PayoffEstimates(**arrays)
+
 
 def estimate_payoffs(
     arrays: ScoreArrays, versions: Versions | None, entrants: list[int]

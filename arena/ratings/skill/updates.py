@@ -38,6 +38,8 @@ PRIOR = Skill(25.0, 25.0 / 3)
 """The skill of a bot that has not played."""
 BETA = PRIOR.sigma / 2
 """The standard deviation of a bot's performance on one board: TrueSkill's default."""
+DRAW_PROBABILITY = 0.01
+"""At 0 a tie would make sigma grow. Much higher, and the order of tied bots would matter."""
 _MOST_SIGMA_GROWTH = 1.001
 """No result can make sigma grow. If it grows by more than this, the arithmetic has failed."""
 _LEAST_SCALE = 1e-6
@@ -47,7 +49,7 @@ _TRUESKILL = trueskill.TrueSkill(
     sigma=PRIOR.sigma,
     beta=BETA,
     tau=0,  # A bot version never changes.
-    draw_probability=0.01,  # At 0 a tie makes sigma grow; much higher, and list order matters.
+    draw_probability=DRAW_PROBABILITY,
     # The package's own cdf has seven digits, too few for the narrow band that is a tie.
     backend=(lambda x: erfc(-x / sqrt(2)) / 2, NormalDist().pdf, NormalDist().inv_cdf),
 )

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from math import exp, sqrt
 
-from arena.model.entrants import HOUSE
-from arena.ratings.skill.updates import PRIOR, Skill, rate_match
+from arena.ratings.skill.updates import PRIOR, Skill
 
 PROVISIONAL_UNDER = 10
 """A version is provisional until it has played this many matches."""
@@ -13,15 +12,15 @@ RATING_SIGMA = 1.0
 """The sigma that every rating subtracts, so that playing more does not by itself raise a rank."""
 LOWEST_START = PRIOR.mu - PRIOR.sigma
 """The lowest mu to start from. A version that always crashed says little of the next."""
-WINDOW = 500
-"""The latest matches, which are all that a revisit rates again."""
 
-_EARLY_REVISITS = (10, 20, 40, 80, 160)
-"""Counts of matches. The first ratings are the roughest, so they are revisited sooner."""
+_LOOK_BACK = 30
+"""How many of a bot's earlier versions a new one is compared with."""
 _UNCHANGED = 0.5
-"""The chance, before it has played, that a version is as strong as its predecessor."""
+"""The chance, before it has played, that a version is exactly as strong as an earlier one.
+
+The latest has half of that chance, and any before it share the other half."""
 _UNRELATED = 0.1
-"""If it is not, the chance that it is nothing like its predecessor, as after a rewrite or a bug."""
+"""If it is new, the chance that it is nothing like its predecessor, as after a rewrite or a bug."""
 _CHANGE = PRIOR.sigma / 2
 """The standard deviation of any other change in mu."""
 
@@ -36,13 +35,7 @@ class Versions:
     """Those that are still at the tables."""
 
 
-def is_due(matches: int) -> bool:
-    """True if the ratings should be revisited once this many matches are rated."""
-    # Twice in each window, so that every match falls in some revisit.
-    return matches in _EARLY_REVISITS or (matches > 0 and matches % (WINDOW // 2) == 0)
-
-
-def rated_predecessor(
+def _rated_predecessor(
     entrant: int, skills: Sequence[Skill], predecessors: Sequence[int | None]
 ) -> int | None:
     """The latest earlier version of the entrant's bot that has been rated, if there is one."""
@@ -52,40 +45,31 @@ def rated_predecessor(
     return earlier
 
 
-def rate_rolling_match(
+def shown_skills(
     skills: Sequence[Skill],
     predecessors: Sequence[int | None],
-    table: Sequence[int],
-    forfeited: Sequence[bool],
-    boards: Sequence[Sequence[float]],
-) -> dict[int, Skill]:
-    """As `rate_match`, but a version not yet rated starts from its predecessor's mu."""
-    start = list(skills)
-    for entrant in table:
-        if entrant != HOUSE and skills[entrant] == PRIOR:
-            start[entrant] = _starting_skill(entrant, skills, predecessors)
-    return rate_match(start, table, forfeited, boards)
-
-
-def shown_skills(
-    skills: Sequence[Skill], predecessors: Sequence[int | None], matches: Sequence[int]
+    matches: Sequence[int],
+    look_back: int = _LOOK_BACK,
 ) -> list[Skill]:
-    """The skills to show and rank by, from the stored ones and each entrant's count of matches.
+    """The skills to show and rank by, from each version's own skill and its count of matches.
 
-    A version's record is joined to its predecessor's as far as the two agree. So a copy keeps the
-    rank that it had, and resubmitting is no way to be rid of bad luck or to try for good.
+    What a version's matches say is joined to what its bot's earlier versions showed, as far as
+    they agree. So a copy keeps the rank that it had, even with a bad version in between, and
+    resubmitting is no way to be rid of bad luck or to try for good.
     """
     joined: list[Skill] = []
     bot_matches: list[int] = []  # By entrant: its own matches and those of all earlier versions.
+    recent: list[list[Skill]] = []  # By entrant: its bot's latest joined skills, up to its own.
     for entrant, (skill, earlier) in enumerate(zip(skills, predecessors, strict=True)):
         bot_matches.append(matches[entrant] + (0 if earlier is None else bot_matches[earlier]))
-        if earlier is None or joined[earlier] == PRIOR:
-            joined.append(skill)
-        elif skill == PRIOR:
-            joined.append(joined[earlier])
-        else:
-            start = _starting_skill(entrant, skills, predecessors)
-            joined.append(_join(own=skill, start=start, before=joined[earlier]))
+        before = [] if earlier is None else recent[earlier]
+        if skill == PRIOR:
+            joined.append(before[-1] if before else PRIOR)
+            recent.append(before)
+            continue
+        start = starting_skill(entrant, skills, predecessors)
+        joined.append(_join(own=skill, start=start, earlier=before) if before else skill)
+        recent.append([*before, joined[-1]][-look_back:])
 
     shown = []
     for skill, count in zip(joined, bot_matches, strict=True):
@@ -95,31 +79,33 @@ def shown_skills(
     return shown
 
 
-def _starting_skill(
+def starting_skill(
     entrant: int, skills: Sequence[Skill], predecessors: Sequence[int | None]
 ) -> Skill:
     """The prior that a version is rated from: its predecessor's mu, with a new bot's sigma."""
-    earlier = rated_predecessor(entrant, skills, predecessors)
+    earlier = _rated_predecessor(entrant, skills, predecessors)
     return PRIOR if earlier is None else Skill(max(skills[earlier].mu, LOWEST_START), PRIOR.sigma)
 
 
-def _join(own: Skill, start: Skill, before: Skill) -> Skill:
-    """A version's skill, given both its own record and its predecessor's skill, `before`.
+def _join(own: Skill, start: Skill, earlier: Sequence[Skill]) -> Skill:
+    """A version's skill, given its own matches and the skills of its bot's earlier versions.
 
     `own` was rated from the prior `start`. Taking that prior out leaves what the version's matches
-    say by themselves. Bayes's rule then weighs three cases, each with a prior of its own: that the
-    version is unchanged, changed, or nothing like the last. The result has the mean and the
-    variance of their mixture.
+    say by themselves. Bayes's rule then weighs several cases, each with a prior of its own: that
+    the version is one of the earlier ones again, that it is the last one changed, or that it is
+    nothing like them. The result has the mean and the variance of their mixture.
     """
+    *older, last = earlier
     # Precision is 1 / variance. What the matches say is a normal curve about `observed`.
     precision = max(0, own.sigma**-2 - start.sigma**-2)
     if precision == 0:
-        return before
+        return last
     observed = own.mu + (own.mu - start.mu) * start.sigma**-2 / precision
     # Each case has its chance, and the mean and variance of its prior.
     cases = [
-        (_UNCHANGED, before.mu, before.sigma**2),
-        ((1 - _UNRELATED) * (1 - _UNCHANGED), before.mu, before.sigma**2 + _CHANGE**2),
+        (_UNCHANGED / 2 if older else _UNCHANGED, last.mu, last.sigma**2),
+        *((_UNCHANGED / 2 / len(older), skill.mu, skill.sigma**2) for skill in older),
+        ((1 - _UNRELATED) * (1 - _UNCHANGED), last.mu, last.sigma**2 + _CHANGE**2),
         (_UNRELATED * (1 - _UNCHANGED), start.mu, (2 * start.sigma) ** 2),
     ]
     weights, means, variances = [], [], []
@@ -132,7 +118,7 @@ def _join(own: Skill, start: Skill, before: Skill) -> Skill:
         means.append(prior_mean + surprise * prior_variance / surprise_variance)
         variances.append(prior_variance / precision / surprise_variance)
     total_weight = sum(weights)
-    if total_weight == 0:  # The record is so far from every case that only it can be believed.
+    if total_weight == 0:  # Its matches are so far from every case that only they can be believed.
         return own
     mu = sum(weight * mean for weight, mean in zip(weights, means, strict=True)) / total_weight
     squares = sum(

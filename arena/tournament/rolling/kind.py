@@ -31,15 +31,20 @@ class Rolling(RatedKind):
     def first_goal(self, plan: Plan, length: Length) -> Goal:
         return Goal()  # Its scheduler adds to the goal, a match at a time.
 
+    def prepare_to_resume(self, stored: StoredTournament, length: Length) -> Length:
+        if not stored.standings.exist():
+            # Store the ratings of format 2 before a new match ends them. Old versions keep theirs.
+            self.ratings(stored).conclude()
+        return length
+
     def scheduler(self, stored: StoredTournament, run: Run) -> RollingScheduler:
         return RollingScheduler(stored, run.length, run.verify)
 
     def is_finished(self, stored: StoredTournament) -> bool:
         """Whether every pairing is played, and no current version is provisional."""
-        totals = stored.entrants.totals()
         current = stored.entrants.current()
-        ranked = current - stored.entrants.disqualified()
-        none_provisional = all(totals[entrant].matches >= PROVISIONAL_UNDER for entrant in ranked)
+        ranked = stored.entrants.summaries(current - stored.entrants.disqualified()).values()
+        none_provisional = all(summary.totals.matches >= PROVISIONAL_UNDER for summary in ranked)
         return none_provisional and len(current) >= 2 and super().is_finished(stored)
 
     def ratings(self, stored: StoredTournament) -> RollingRatings:

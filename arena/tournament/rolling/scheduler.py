@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable
 from math import ceil
 
@@ -12,12 +12,12 @@ from arena.model.entrants import Entrant
 from arena.model.match import MatchResult
 from arena.model.pause import Pause
 from arena.ratings.skill.versions import PROVISIONAL_UNDER
-from arena.scheduling.chooser import Chooser
+from arena.scheduling.chooser import Arrival, Chooser
 from arena.scheduling.length import Length
 from arena.scheduling.scheduler import Pairing
 from arena.store.roster import Roster, Version
 from arena.store.tournament import StoredTournament
-from arena.tournament.rolling.ratings import RollingRatings
+from arena.tournament.rolling.window import recent_matches, window_start
 
 _log = logging.getLogger(__name__)
 _STALE_AFTER = 1.0
@@ -44,12 +44,6 @@ class RollingScheduler:
         """How many matches the tournament is to have in all, if `--matches` was given."""
         self._unplayed = deque(Pairing(match, table) for match, table in stored.unplayed_pairings())
         self._in_play = 0
-        self._matches = Counter(
-            {entrant: totals.matches for entrant, totals in enumerate(stored.entrants.totals())}
-        )
-        """Each entrant's matches, including those that are planned and have no result yet."""
-        for pairing in self._unplayed:
-            self._matches.update(pairing.table)
         self._league: list[Version] | None = None
         """The league's active bots when the field was last brought up to date."""
         self._current: list[int] = []
@@ -58,10 +52,17 @@ class RollingScheduler:
         """The digests of the bots that sit out because their copies are damaged."""
         self._next_copy_check = 0.0
         self._looked_at = 0.0
-        self._follow_the_league()
-        plan = stored.plan
-        chance = Chance(plan.seed).fork("rolling")
-        self._chooser = Chooser(plan.game.players, chance, self._current, stored.pairings())
+        self._update_field()
+        first_match = window_start(stored)
+        self._chooser = Chooser(
+            seats=stored.plan.game.players,
+            chance=Chance(stored.plan.seed).fork("rolling"),
+            current=self._current,
+            pairings=stored.pairings(since=first_match),
+            first_match=first_match,
+            arrival=self._arrival,
+        )
+        self._void_unplayable()
 
     def next(self) -> Pairing | Pause:
         self._follow_the_league()
@@ -77,7 +78,6 @@ class RollingScheduler:
             table = plan.fill(table)
             pairing = Pairing(self._stored.add_pairing(table), table)
             self._planned += 1
-            self._matches.update(table)
         else:
             return Pause.WAIT if self._in_play or self._length.keeps_adding else Pause.DONE
         self._in_play += 1
@@ -86,10 +86,8 @@ class RollingScheduler:
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._in_play -= 1
         if result is None:
-            self._matches.subtract(pairing.table)
             self._chooser.void(pairing.table)
         self._follow_the_league()
-        RollingRatings(self._stored).rate_some()
 
     def planned(self) -> int:
         # The answer depends on the league, which may change while every table is in a long match.
@@ -98,48 +96,60 @@ class RollingScheduler:
         if self._match_limit is not None:
             return self._match_limit
         entrants_per_match = min(len(self._current), self._stored.plan.game.players)
-        return self._planned + ceil(self._seats_lacking() / max(1, entrants_per_match))
+        return self._planned + ceil(
+            self._chooser.matches_lacking(self._current) / max(1, entrants_per_match)
+        )
 
-    def _seats_lacking(self) -> int:
-        """The matches that the provisional entrants still need, summed over them."""
-        return sum(max(0, PROVISIONAL_UNDER - self._matches[entrant]) for entrant in self._current)
+    def _arrival(self, entrant: int) -> Arrival:
+        entrants = self._stored.entrants
+        first_version = min(entrants.versions_of(entrants.name(entrant)).values())
+        return Arrival(first_version, recent_matches(self._stored, entrant, PROVISIONAL_UNDER))
 
     def _wants_more(self) -> bool:
         if self._match_limit is not None:
             return self._planned < self._match_limit
-        return self._length.keeps_adding or self._seats_lacking() > 0
+        return self._length.keeps_adding or self._chooser.matches_lacking(self._current) > 0
 
     def _follow_the_league(self) -> None:
-        """Make the field the league's active bots, each at its newest version."""
+        if self._update_field():
+            self._void_unplayable()
+
+    def _update_field(self) -> bool:
+        """Make the field the league's active bots, each at its newest version.
+
+        Returns False if the league is as it was, and there was nothing to do.
+        """
         stored = self._stored
         self._looked_at = time.monotonic()
         league = Roster(stored.database).active()
         is_copy_check_due = self._damaged and time.monotonic() > self._next_copy_check
         if league == self._league and not is_copy_check_due:
-            return
+            return False
         self._next_copy_check = time.monotonic() + _COPY_CHECK_EVERY
         sound = {version.digest for version in league if self._is_sound(version.entrant)}
         with stored.database.transaction():
             # Read again, so that a bot that was renamed just now is not taken for a new one.
             active = Roster(stored.database).active()
-            numbers = {
-                (entrant.name, entrant.version): number
-                for number, entrant in enumerate(stored.entrants.read())
-            }
-            self._current = []
-            for version in active:
-                if version.digest not in sound:
-                    continue
-                key = (version.name, version.version)
-                if key not in numbers:
-                    numbers[key] = len(numbers)
-                    stored.entrants.add(numbers[key], version.entrant)
-                    if self._league is not None:  # Those who are there at the start are no news.
-                        _log.info("%s@%d joins.", version.name, version.version)
-                self._current.append(numbers[key])
-            stored.entrants.set_current(self._current)
+            field_before = stored.entrants.current()
+            self._current = [self._enter(version) for version in active if version.digest in sound]
+            if set(self._current) != field_before:
+                stored.set_field(self._current)
         stored.reload()
         self._league = league
+        return True
+
+    def _enter(self, version: Version) -> int:
+        """The number of the entrant that is this version. It is added if it is new."""
+        entrants = self._stored.entrants
+        number = entrants.number_of(version.name, version.version)
+        if number is None:
+            number = entrants.count()
+            entrants.add(number, version.entrant)
+            if self._league is not None:  # Those who are there at the start are no news.
+                _log.info("%s@%d joins.", version.name, version.version)
+        return number
+
+    def _void_unplayable(self) -> None:
         self._unplayed = deque(
             pairing for pairing in self._unplayed if not self._void_if_damaged(pairing)
         )
@@ -159,13 +169,13 @@ class RollingScheduler:
     def _void_if_damaged(self, pairing: Pairing) -> bool:
         """Make a stored pairing void if one of its bots is damaged, and return whether it did.
 
-        Otherwise the ratings would wait for that match for ever.
+        Otherwise the tournament could never be finished.
         """
         try:
             for entrant in pairing.table:
                 self._verify(self._stored.plan.entrant(entrant))
         except DamagedCopyError as error:
             self._stored.add_void(pairing.match, pairing.table, str(error))
-            self._matches.subtract(pairing.table)
+            self._chooser.void(pairing.table)
             return True
         return False
