@@ -10,6 +10,9 @@ from arena.games import Chance
 from arena.games.racehorse import Racehorse
 from arena.model.entrants import HOUSE
 from arena.ratings.arrays import ScoreArrays
+from arena.ratings.order import in_rank_order
+from arena.ratings.records import Lineage
+from arena.ratings.rolling import work_out_standings
 from arena.ratings.sequential import PairedTest
 from arena.ratings.skill.updates import PRIOR, Skill, rate_match
 from arena.ratings.standings import rank_entrants
@@ -128,9 +131,21 @@ def first_matches(arrays, matches):
     return arrays.select(slice(matches))
 
 
-def ranked_rows(*arguments, **options):
-    """The rows that `rank_entrants` gives, best first."""
-    return rank_entrants(*arguments, **options).rows
+def ranked_rows(arrays, skills, rank_by="rating", versions=None, all_versions=False):
+    """The leaderboard's rows, best first: a round robin's, or with `versions` a rolling one's."""
+    if versions is None:
+        return rank_entrants(arrays, skills, rank_by).rows
+    lineages = []
+    for entrant, earlier in enumerate(versions.predecessors):
+        bot = str(entrant) if earlier is None else lineages[earlier].bot
+        lineages.append(Lineage(bot, record=entrant, matches=0))
+    standings = work_out_standings(arrays, dict(enumerate(lineages)), versions.current, skills)
+    figures, comparisons = {}, {}
+    for entrant, standing in standings.by_record.items():
+        if all_versions or entrant in versions.current:
+            figures[entrant] = standing.figures
+            comparisons[entrant] = standing.among_all if all_versions else standing.among_current
+    return in_rank_order(figures, comparisons, rank_by)
 
 
 def fold(arrays):

@@ -30,22 +30,14 @@ _MATCHES_TO_GIVE_UP = 10
 
 
 def rank_entrants(
-    arrays: ScoreArrays,
-    skills: Sequence[Skill],
-    rank_by: RankBy = "rating",
-    versions: Versions | None = None,
-    all_versions: bool = False,
+    arrays: ScoreArrays, skills: Sequence[Skill], rank_by: RankBy = "rating"
 ) -> RankedField:
-    """Rank the entrants, each with its payoff's 95% interval and the ranks that this allows.
-
-    With `versions`, payoffs are against the current versions, and only those are listed unless
-    `all_versions` is set.
-    """
-    entrants = _listed(arrays, None if all_versions else versions)
+    """Rank a round robin's entrants, each with its payoff's interval and the ranks this allows."""
+    entrants = _ranked(arrays)
     if not entrants:
         return RankedField(rows=[], disagreement=None)
-    estimates = estimate_payoffs(arrays, versions, entrants)
-    figures = figures_of(arrays, skills, versions, entrants, estimates)
+    estimates = estimate_payoffs(arrays, None, entrants)
+    figures = figures_of(arrays, skills, None, entrants, estimates)
     comparisons, disagreement = compare(arrays, skills, entrants, estimates)
     return RankedField(in_rank_order(figures, comparisons, rank_by), disagreement)
 
@@ -92,17 +84,16 @@ def settled(
     skills: Sequence[Skill],
     margin: float,
     rank_by: RankBy = "rating",
-    versions: Versions | None = None,
 ) -> bool:
     """True if each two neighbours on the leaderboard surely differ in payoff, or surely by little.
 
     "By little" is by less than `margin`. The risk of a wrong answer stays at 5% however often
     this is asked.
     """
-    entrants = _listed(arrays, versions)
+    entrants = _ranked(arrays)
     if not (entrants and arrays.scores.size):
         return False
-    estimates = estimate_payoffs(arrays, versions, entrants)
+    estimates = estimate_payoffs(arrays, None, entrants)
     given_up = estimates.absent & (arrays.match_counts()[entrants] >= _MATCHES_TO_GIVE_UP)
     ratings = [skills[entrant].rating for entrant in entrants]
     ranks = rank_rows(ratings, _known_payoffs(estimates), rank_by)
@@ -128,10 +119,8 @@ def settled(
     return True
 
 
-def _listed(arrays: ScoreArrays, versions: Versions | None) -> list[int]:
-    """The entrants that have a row: all that are ranked, or the current versions among them."""
-    entrants = range(arrays.bots) if versions is None else versions.current
-    return sorted(set(entrants) - arrays.unranked)
+def _ranked(arrays: ScoreArrays) -> list[int]:
+    return sorted(set(range(arrays.bots)) - arrays.unranked)
 
 
 def _known_payoffs(estimates: PayoffEstimates) -> list[float | None]:

@@ -2,20 +2,17 @@
 
 import copy
 import sys
-import tracemalloc
-from time import process_time
+from itertools import product
 
 import numpy as np
 from tabulate import tabulate
 
 from arena.games import Chance
-from arena.ratings.payoff.versus import versus
 from arena.ratings.skill.revisit import revisit
-from arena.ratings.skill.updates import PRIOR, Skill
-from arena.ratings.skill.versions import shown_skills
+from arena.ratings.skill.updates import PRIOR
 from arena.scheduling.schedule import Schedule
-from tests.ratings.contest import SimulatedContest, payoffs_covered
-from tests.simulation import SimulatedField, ranked_rows, simulate
+from tests.ratings.contest import SimulatedContest, payoffs_covered, ranks_gained_by_tries
+from tests.simulation import SimulatedField, simulate
 
 
 def mean_and_error(values):
@@ -28,7 +25,7 @@ def after_resubmitting(contest, author, tries=1, enough=0):
     contest.rng = np.random.default_rng([author, tries, len(contest.arrays().tables)])
     for _ in range(tries):
         contest.submit_and_play(author, contest.strength(author))
-        if (rank := contest.rank(author, ended=False)) <= enough:
+        if (rank := contest.rank(author)) <= enough:
             break
     return rank
 
@@ -48,7 +45,7 @@ def copies(trials=3):
             contest.play(160 // field.seats)
             contest.improve(60, range(8, 16))
             for author in range(8):
-                rank = contest.rank(author, ended=False)
+                rank = contest.rank(author)
                 once.append(rank - after_resubmitting(contest, author))
                 rerolled.append(
                     rank - after_resubmitting(contest, author, tries=5, enough=rank - 1)
@@ -76,7 +73,7 @@ def changed_bot(trials=6):
         contest.play(60)
         for author in range(30):
             matches.append(contest.submit_and_play(author, rng.normal(0, field.strength)))
-            rolling.append(abs(contest.rank(author, ended=False) - contest.true_rank(author)))
+            rolling.append(abs(contest.rank(author) - contest.true_rank(author)))
         anew += rank_errors(field, size, rng, contest.strengths[30:])
         for _ in range(2):
             shorter += rank_errors(field, 40, rng_of_shorter, contest.strengths[30:])
@@ -106,45 +103,32 @@ def coverage(trials=40):
     print(tabulate(rows, "keys", "github", ".1%"))
 
 
-def speed():
-    """100 authors and 20,000 matches, with 2,000 versions and with 100."""
-    for zero_sum in True, False:
-        for submissions in 0, 1900:
-            contest = SimulatedContest(
-                SimulatedField(100, zero_sum=zero_sum), np.random.default_rng(10)
-            )
-            contest.play(20_000 - 10 * submissions)
-            contest.improve(submissions, range(100))
-            print(f"{100 + submissions} versions, {zero_sum=}:", *costs(contest), sep="\n  ")
-
-
-def costs(contest):
-    """A line for each calculation, with its CPU time and its peak of memory."""
-    arrays = contest.arrays()
-    versions = contest.versions
-    stored = [Skill(25 + 10 * strength, 0.7) for strength in contest.strengths]
-
-    def rows(all_versions):
-        skills = shown_skills(stored, versions.predecessors, arrays.match_counts().tolist())
-        return ranked_rows(arrays, skills, "rating", versions, all_versions)
-
-    calls = {
-        "standings": lambda: rows(all_versions=False),
-        "standings of all versions": lambda: rows(all_versions=True),
-        "versus": lambda: versus(arrays, versions.current),
-        "versus of all versions": lambda: versus(arrays),
-    }
-    for name, call in calls.items():
-        tracemalloc.start()
-        call()
-        megabytes = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
-        start = process_time()
-        call()
-        yield f"{name}: {process_time() - start:.2f} s, {megabytes:.0f} MB"
+def tries(trials=2):
+    """In a close field, each of 30 authors in turn tries up to five copies for a better rank."""
+    field, rows = SimulatedField(30, strength=0.1, luck=0.3), []
+    for look_at, bad_between, wanted in product((10, 30), (False, True), (1, 3)):
+        rng, gains = np.random.default_rng(11), []
+        for _ in range(trials):
+            contest = SimulatedContest(field, rng)
+            contest.play(300)
+            gains += [
+                ranks_gained_by_tries(contest, author, look_at, bad_between, wanted)
+                for author in range(30)
+            ]
+        when_kept, at_30 = zip(*gains, strict=True)
+        rows.append(
+            {
+                "Looks after": look_at,
+                "Bad version between": bad_between,
+                "Wants": wanted,
+                "Gain when kept": mean_and_error(when_kept),
+                "At 30 matches": mean_and_error(at_30),
+            }
+        )
+    print(tabulate(rows, "keys", "github"))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (copies, changed_bot, coverage, speed)}
+    parts = {part.__name__: part for part in (copies, changed_bot, coverage, tries)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -1,20 +1,17 @@
 """A made-up rolling tournament on the real chooser, rated as the runner rates it."""
 
+import copy
+
 import numpy as np
 
 from arena.games import Chance
 from arena.model.entrants import HOUSE
 from arena.ratings.arrays import ScoreArrays
-from arena.ratings.skill.revisit import revisit_rolling
+from arena.ratings.records import Lineage, window_size
+from arena.ratings.rolling import work_out_standings
 from arena.ratings.skill.updates import PRIOR
-from arena.ratings.skill.versions import (
-    PROVISIONAL_UNDER,
-    Versions,
-    is_due,
-    rate_rolling_match,
-    shown_skills,
-)
-from arena.scheduling.chooser import Chooser
+from arena.ratings.skill.versions import PROVISIONAL_UNDER, Versions
+from arena.scheduling.chooser import Arrival, Chooser
 from tests.simulation import ranked_rows
 
 
@@ -31,37 +28,62 @@ class SimulatedContest:
         self.predecessors = []
         self._luck = []
         self._effects = []
-        self._skills = []
+        self._authors = []
+        self._records = []
         # By match.
         self._tables = []
         self._scores = []
         self._forfeited = []
         self._pair_effects = {}
-        self._rated_matches = 0
         if strengths is None:
             strengths = rng.normal(0, field.strength, field.bots)
         for author, strength in enumerate(strengths):
             self.submit(author, strength)
-        self._chooser = Chooser(field.seats, Chance(int(rng.integers(2**53))), self.current)
+        chance = Chance(int(rng.integers(2**53)))
+        self._chooser = Chooser(field.seats, chance, self.current, arrival=self._arrival)
+
+    def _arrival(self, version):
+        # An author's first version has the author's own number.
+        return Arrival(self._authors[version], self.matches_of(version))
+
+    def matches_of(self, version):
+        """The matches of the version's record."""
+        same_code = {
+            other for other, record in enumerate(self._records) if record == self._records[version]
+        }
+        return sum(not same_code.isdisjoint(table) for table in self._tables)
 
     def submit(self, author, strength):
         """Replace the author's version. Returns the new one's number."""
         self.predecessors.append(self.current[author])
         self.current[author] = len(self.strengths)
         self.strengths.append(strength)
+        self._authors.append(author)
+        self._records.append(self.current[author])
         self._luck.append(self.field.luck * self.rng.uniform(0.6, 1.4))
         self._effects.append(self.rng.normal(0, self.field.strength / 2))
         return self.current[author]
+
+    def go_back(self, author, version):
+        """Submit that version's code again."""
+        again = self.submit(author, self.strengths[version])
+        self._records[again] = self._records[version]
+        self._luck[again] = self._luck[version]
+        self._effects[again] = self._effects[version]
 
     def strength(self, author):
         return self.strengths[self.current[author]]
 
     def submit_and_play(self, author, strength):
         """Submit, and play until that version is no longer provisional. Returns the matches."""
-        version = self.submit(author, strength)
+        self.submit(author, strength)
+        return self.play_until(author, PROVISIONAL_UNDER)
+
+    def play_until(self, author, matches):
+        """Play until the author's version has that many matches. Returns the matches played."""
         before = len(self._tables)
-        while sum(version in table for table in self._tables[before:]) < PROVISIONAL_UNDER:
-            self.play(1)
+        while (lacking := matches - self.matches_of(self.current[author])) > 0:
+            self.play(lacking)
         return len(self._tables) - before
 
     def improve(self, submissions, authors, matches=10):
@@ -127,28 +149,23 @@ class SimulatedContest:
             np.array(self._scores).reshape(-1, self.field.boards, seats),
         )
 
-    def skills(self, ended=True):
-        """The skills as the leaderboard shows them, while the run goes on or once it has ended."""
-        arrays = self.arrays()
-        skills = self._skills
-        skills += [PRIOR] * (arrays.bots - len(skills))
-        for match in range(self._rated_matches, len(self._tables)):
-            line = self._tables[match], self._forfeited[match], self._scores[match].tolist()
-            for bot, skill in rate_rolling_match(skills, self.predecessors, *line).items():
-                skills[bot] = skill
-            if is_due(match + 1):
-                skills[:] = revisit_rolling(
-                    arrays.select(slice(match + 1)), skills, self.predecessors
-                )
-        self._rated_matches = len(self._tables)
-        if ended:
-            skills[:] = revisit_rolling(arrays, skills, self.predecessors)
-        return shown_skills(skills, self.predecessors, arrays.match_counts().tolist())
+    def standings(self):
+        """The standing of each author's current version."""
+        field, arrays = self.field, self.arrays()
+        window = arrays.select(slice(-window_size(field.bots, field.seats, field.boards), None))
+        lineages = {
+            version: Lineage(str(self._authors[version]), record, matches=0)
+            for version, record in enumerate(self._records)
+        }
+        by_record = work_out_standings(window, lineages, self.current).by_record
+        return [by_record[self._records[version]] for version in self.current]
 
-    def rank(self, author, ended=True):
-        skills = self.skills(ended)
-        mine = skills[self.current[author]].rating
-        return 1 + sum(skills[bot].rating > mine for bot in self.current)
+    def ratings(self):
+        return [standing.figures.skill.rating for standing in self.standings()]
+
+    def rank(self, author):
+        ratings = self.ratings()
+        return 1 + sum(rating > ratings[author] for rating in ratings)
 
     def true_rank(self, author):
         return 1 + sum(self.strengths[bot] > self.strength(author) for bot in self.current)
@@ -182,3 +199,24 @@ def payoffs_covered(field, submissions, trials, rng):
                         row.payoff_low <= contest.truth(row.entrant) <= row.payoff_high
                     )
     return {kind: float(np.mean(hits)) for kind, hits in covered.items() if hits}
+
+
+def ranks_gained_by_tries(contest, author, look_at, bad_between, wanted=1):
+    """What an author gains by up to five copies of their bot, each with a comment changed.
+
+    They look at each copy once it has `look_at` matches, and keep the first that has gained
+    `wanted` ranks. Returns the gain then, and once that copy has 30 matches.
+    """
+    contest = copy.deepcopy(contest)
+    contest.rng = contest.rng.spawn(author + 1)[author]
+    strength, before = contest.strength(author), contest.rank(author)
+    for _ in range(5):
+        if bad_between:
+            contest.submit_and_play(author, strength - 6 * contest.field.strength)
+        contest.submit(author, strength)
+        contest.play_until(author, look_at)
+        if (gain := before - contest.rank(author)) >= wanted:
+            break
+    if not contest.play_until(author, 30):
+        return gain, gain
+    return gain, before - contest.rank(author)

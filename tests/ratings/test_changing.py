@@ -14,10 +14,9 @@ from arena.ratings.payoff.versus import versus
 from arena.ratings.skill.revisit import revisit
 from arena.ratings.skill.updates import PRIOR
 from arena.ratings.skill.versions import Versions
-from arena.ratings.standings import settled
 from tests.ratings.contest import SimulatedContest, payoffs_covered
 from tests.ratings.trials import QUITTERS, quitting
-from tests.simulation import SimulatedField, ranked_rows, simulate, skills_by_mean
+from tests.simulation import SimulatedField, ranked_rows, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -88,7 +87,7 @@ def test_intervals_cover_the_truth_as_the_field_changes(rng, field):
     assert 0.93 <= covered["replaced"] <= 0.98
 
 
-def test_versus_and_settled_keep_to_the_current_versions(rng):
+def test_versus_keeps_to_the_current_versions(rng):
     contest = SimulatedContest(SimulatedField(3, luck=0.05), rng, [0, 1, 1])
     contest.play(5)
     contest.submit_and_play(2, 2)
@@ -97,10 +96,6 @@ def test_versus_and_settled_keep_to_the_current_versions(rng):
     assert versus(arrays, contest.current) == [
         row for row in versus(arrays) if 2 not in (row.bot, row.opponent)
     ]
-    assert settled(arrays, skills_by_mean(arrays), 0.01, "payoff", contest.versions)
-    assert not settled(
-        arrays, skills_by_mean(arrays), 0.01, "payoff", Versions([None] * 4, range(4))
-    )
 
 
 @pytest.mark.parametrize("zero_sum", [True, False])

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.ratings.arrays import ScoreArrays
+from arena.ratings.order import RankedEntrant
 from arena.ratings.skill.updates import PRIOR, Skill
-from arena.ratings.standings import RankedEntrant, rank_entrants, settled
+from arena.ratings.standings import rank_entrants, settled
 from tests.ratings.trials import MIXED, copies_separated, coverage_rates, settling_runs
 from tests.simulation import (
     SimulatedField,

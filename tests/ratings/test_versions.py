@@ -3,17 +3,10 @@
 import numpy as np
 import pytest
 
-from arena.model.entrants import HOUSE
-from arena.ratings.skill import revisit as revisit_module
-from arena.ratings.skill.revisit import revisit, revisit_rolling
-from arena.ratings.skill.updates import PRIOR, Skill, rate_board, rate_match
-from arena.ratings.skill.versions import (
-    LOWEST_START,
-    WINDOW,
-    is_due,
-    rate_rolling_match,
-    shown_skills,
-)
+from arena.ratings.skill.revisit import revisit
+from arena.ratings.skill.updates import PRIOR, Skill
+from arena.ratings.skill.versions import LOWEST_START, shown_skills, starting_skill
+from arena.ratings.skill.window import rate_window
 from tests.ratings.contest import SimulatedContest
 from tests.simulation import SimulatedField, fold, simulate
 
@@ -27,10 +20,8 @@ def latest(*skills):
 
 @pytest.mark.parametrize(("before", "start"), [(40, 40), (-30, LOWEST_START)])
 def test_a_version_starts_from_the_last_one_rated(before, start):
-    match = [3, 0, HOUSE], [False] * 3, [[1, 0, 5]]
     skills = [Skill(20, 1), Skill(before, 1), PRIOR, PRIOR]
-    rated = rate_rolling_match(skills, [None, None, 1, 2], *match)
-    assert rated == rate_match([*skills[:3], Skill(start, PRIOR.sigma)], *match)
+    assert starting_skill(3, skills, [None, None, 1, 2]) == Skill(start, PRIOR.sigma)
 
 
 def test_playing_more_does_not_by_itself_raise_a_rating():
@@ -70,7 +61,7 @@ def test_in_a_strict_order_a_copy_takes_its_predecessors_rank(rng, author):
     contest = SimulatedContest(SimulatedField(6, seats=2, luck=0), rng, np.arange(6))
     contest.play(150)
     contest.submit_and_play(author, author)
-    assert contest.rank(author, ended=False) == contest.rank(author) == 6 - author
+    assert contest.rank(author) == 6 - author
 
 
 def test_a_version_that_always_crashed_does_not_hold_back_the_next(rng):
@@ -80,33 +71,61 @@ def test_a_version_that_always_crashed_does_not_hold_back_the_next(rng):
     contest.submit_and_play(3, 3)
     assert contest.rank(3) == 4
     contest.submit_and_play(3, 3)
-    assert contest.rank(3, ended=False) == contest.rank(3) == 1
+    assert contest.rank(3) == 1
 
 
 def test_a_field_that_has_not_changed_is_rated_as_in_any_tournament(rng):
     arrays, _ = simulate(SimulatedField(4, seats=2), 30, rng)
-    rolling = revisit_rolling(arrays, fold(arrays), [None] * 4)
+    rolling = rate_window(arrays, [None] * 4)
     for ours, theirs in zip(rolling, revisit(arrays, fold(arrays)), strict=True):
         assert ours.rating == pytest.approx(theirs.rating, abs=0.02)
 
 
-def test_a_revisit_rates_only_the_boards_of_recent_versions(rng, monkeypatch):
-    contest = SimulatedContest(SimulatedField(3, seats=2, boards=1), rng)
-    contest.play(2 * WINDOW)
-    calls = []
-    monkeypatch.setattr(
-        revisit_module, "rate_board", lambda *board: calls.append(board) or rate_board(*board)
-    )
-    skills = [Skill(mu, 0.2) for mu in (24, 25, 26)]
-    assert (revisit_rolling(contest.arrays(), skills, [None] * 3), calls) == (skills, [])
-    contest.submit_and_play(0, 5)
-    *old, new = revisit_rolling(contest.arrays(), [*skills, Skill(25, 2)], contest.predecessors)
-    assert old == skills
-    assert new.mu > 30
-    assert len(calls) < 50
+def test_a_bad_version_in_between_does_not_give_a_copy_a_fresh_start():
+    veteran, bad, lucky_copy = Skill(30, 0.2), Skill(18, 0.75), Skill(30.75, 0.75)
+    assert latest(veteran, bad, lucky_copy).mu == pytest.approx(30, abs=0.25)
 
 
-def test_every_match_falls_in_some_revisit():
-    due = [matches for matches in range(5000) if is_due(matches)]
-    assert due[0] == 10
-    assert max(np.diff(due)) == WINDOW // 2
+def test_going_back_continues_that_versions_record(rng):
+    contest = SimulatedContest(SimulatedField(8), rng)
+    contest.play(100)
+    before = contest.standings()[0].figures
+    contest.submit_and_play(0, -3)
+    assert contest.rank(0) == 8
+    contest.go_back(0, 0)
+    after = contest.standings()[0]
+    assert not after.provisional
+    assert after.figures.skill.rating == pytest.approx(before.skill.rating, abs=0.2)
+    assert after.figures.payoff == pytest.approx(before.payoff, abs=0.02)
+
+
+def test_going_back_to_the_luckiest_of_several_copies_keeps_little_of_its_luck(rng):
+    contest = SimulatedContest(SimulatedField(10, strength=0.1), rng)
+    contest.play(200)
+    copies = []
+    for _ in range(8):
+        contest.submit_and_play(0, contest.strength(0))
+        copies.append(contest.current[0])
+    own = rate_window(contest.arrays(), contest.predecessors)
+    luckiest = max(copies, key=lambda version: own[version].mu)
+    contest.go_back(0, luckiest)
+    luck = own[luckiest].mu - own[0].mu
+    assert luck > 0.5
+    assert contest.standings()[0].figures.skill.mu - own[0].mu < luck / 2
+
+
+@pytest.mark.parametrize("author", [0, 9, 19])
+def test_in_a_long_strict_order_a_copy_keeps_its_rank_though_it_meets_few(rng, author):
+    contest = SimulatedContest(SimulatedField(20, seats=2, luck=0), rng, np.arange(20))
+    contest.play(600)
+    assert contest.ratings() == sorted(contest.ratings())
+    contest.submit_and_play(author, author)
+    assert contest.rank(author) == 20 - author
+
+
+def test_the_order_of_the_matches_plays_no_part(rng):
+    contest = SimulatedContest(SimulatedField(8), rng)
+    contest.improve(10, range(8))
+    arrays = contest.arrays()
+    shuffled = arrays.select(rng.permutation(len(arrays.tables)))
+    assert rate_window(shuffled, contest.predecessors) == rate_window(arrays, contest.predecessors)

@@ -7,7 +7,7 @@ from itertools import chain, combinations
 import pytest
 
 from arena.games import Chance
-from arena.scheduling.chooser import Chooser
+from arena.scheduling.chooser import Arrival, Chooser
 from arena.scheduling.schedule import Schedule
 
 
@@ -115,3 +115,58 @@ def test_old_versions_take_no_memory():
         play(chooser, range(version, version + 10), 2)
         sizes.append(len(pickle.dumps(chooser)))
     assert sizes[-1] < 1.5 * sizes[100]
+
+
+class EagerAuthor:
+    """The first of 30 authors, who uploads again and again. Their later versions are 30, 31..."""
+
+    def __init__(self, seats, seed=1):
+        self.version = 0
+        self.chooser = Chooser(
+            seats,
+            Chance(seed),
+            range(30),
+            arrival=lambda entrant: Arrival(bot=entrant if entrant < 30 else 0),
+        )
+        self.play(20 * 30 // seats)
+
+    def upload(self):
+        self.version = max(30, self.version + 1)
+
+    def play(self, matches):
+        """Returns at how many of those tables the author sat."""
+        return plays(play(self.chooser, [*range(1, 30), self.version], matches))[self.version]
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seats", [2, 5])
+@pytest.mark.parametrize("patience", [1, 3, 10])
+def test_an_author_who_keeps_uploading_gets_at_most_40_of_100_tables(seed, seats, patience):
+    """They upload again whenever their version has had `patience` matches."""
+    author, tables = EagerAuthor(seats, seed), 0
+    author.upload()
+    for _ in range(100):
+        if author.play(1):
+            tables += 1
+            if tables % patience == 0:
+                author.upload()
+    assert 10 < tables <= 40
+
+
+@pytest.mark.parametrize("seats", [2, 5])
+def test_an_upload_after_a_pause_goes_first_and_one_straight_after_still_plays_at_once(seats):
+    author = EagerAuthor(seats)
+    author.upload()
+    assert author.play(10) == 10
+    author.upload()
+    assert author.play(1) == 1
+    assert author.play(9) < 9
+    author.play(30 * 30 // seats)
+    author.upload()
+    assert author.play(10) == 10
+
+
+def test_a_version_that_continues_a_long_record_does_not_go_first():
+    chooser = Chooser(2, Chance(1), range(30), arrival=lambda entrant: Arrival(entrant % 30, 10))
+    assert chooser.matches_lacking(range(1, 31)) == 0
+    assert plays(play(chooser, range(1, 31), 10))[30] <= 1
