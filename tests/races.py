@@ -41,6 +41,16 @@ def best(strengths, rng, **options):
     raise AssertionError
 
 
+def runner_up(gap, rng, **options):
+    """Run `--best` for two candidates that far apart. Returns the Gap of the one not picked."""
+    race = BestRace(2, MARGIN)
+    for scores in rounds([gap, 0], rng, **options):
+        race.add(dict(enumerate(scores)))
+        if race.is_decided():
+            return race.gap(1 - race.leader())
+    raise AssertionError
+
+
 def grade(strengths, rng, **options):
     """Grade against a baseline of strength 0.
 

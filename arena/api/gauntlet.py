@@ -1,8 +1,9 @@
 """Sets up a gauntlet, and the duel, which is a gauntlet of one candidate against a baseline."""
 
+import json
 import logging
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from arena.api.resolve import BotRef, ResolvedBot, of_version
 from arena.api.setup import Setup
 from arena.api.tournaments import begin_run
 from arena.bots.params import check_params
+from arena.bots.program_hash import program_hash
 from arena.errors import InputError
 from arena.model.entrants import Entrant
 from arena.model.rows import Duel, GauntletResult, Progress
@@ -105,29 +107,35 @@ def duel(setup: Setup, a: BotRef, request: GauntletRequest, show: Callable[[Duel
         setup.host(plan.entrants, must_build=True)
 
     def read_result(verdicts: Verdicts) -> Duel:
-        result = gauntlet_result(verdicts)
-        [row] = result.candidates
-        forfeits = {f"A ({a})": row.forfeit, f"B ({request.baseline})": result.baseline_forfeit}
-        reasons = [f"{who} {why}" for who, why in forfeits.items() if why]
-        verdict = row.verdict
-        if result.baseline_forfeit:
-            verdict = "undecided" if row.forfeit else "better"
-        return Duel(
-            verdict=verdict,
-            difference=row.difference,
-            low=row.low,
-            high=row.high,
-            boards=row.boards,
-            unit=result.unit,
-            margin=result.margin,
-            forfeit="\n".join(reasons) or None,
-            field=result.field,
-            void=result.void,
-            repeats=row.repeats,
-        )
+        return as_duel(gauntlet_result(verdicts), a=str(a), b=str(request.baseline))
 
     with _temporary_league() as folder:
         return _play(setup, folder, plan, request, read_result, show)
+
+
+def as_duel(result: GauntletResult, a: str, b: str) -> Duel:
+    """Read a gauntlet of one candidate, called `a`, and a baseline, called `b`, as a duel."""
+    [row] = result.candidates
+    forfeits = {f"A ({a})": row.forfeit, f"B ({b})": result.baseline_forfeit}
+    reasons = [f"{who} {why}" for who, why in forfeits.items() if why]
+    duel = Duel(
+        verdict=row.verdict,
+        difference=row.difference,
+        low=row.low,
+        high=row.high,
+        boards=row.boards,
+        unit=result.unit,
+        margin=result.margin,
+        forfeit="\n".join(reasons) or None,
+        field=result.field,
+        void=result.void,
+        repeats=row.repeats,
+        same_code=row.same_code,
+    )
+    if result.baseline_forfeit:
+        verdict = "undecided" if row.forfeit else "better"
+        return replace(duel, verdict=verdict, difference=None, low=None, high=None)
+    return duel
 
 
 def _grid(params: Mapping[str, object], bots: int) -> list[dict[str, Any]]:
@@ -183,6 +191,7 @@ def _plan(
 
     if request.baseline is not None:
         add(request.baseline, "baseline")
+    twins = _twins(setup, entrants)
     if not head_to_head:
         for rival in request.field or [setup.game.load().house_bot]:
             add(rival, "field")
@@ -194,10 +203,23 @@ def _plan(
         best=request.best,
         min_boards=request.min_boards,
         in_process=request.in_process,
+        twins=twins,
     )
     if request.in_process:
         setup.check_in_process(entrants, request.cluster)
     return setup.plan(GauntletPlan, entrants, request.seed, terms=terms)
+
+
+def _twins(setup: Setup, entrants: Sequence[Entrant]) -> list[list[int]]:
+    """The groups of entrants that have the same files and parameters."""
+    programs = {}
+    groups = defaultdict(list)
+    for number, entrant in enumerate(entrants):
+        if entrant.digest not in programs:
+            setup.verify(entrant)
+            programs[entrant.digest] = program_hash(setup.source(entrant.digest))
+        groups[programs[entrant.digest], json.dumps(entrant.params, sort_keys=True)].append(number)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 @contextmanager
@@ -228,7 +250,7 @@ def _play(
             claim(stored.number)
             if is_kept:
                 _log.info("The gauntlet is tournament %d.", stored.number)
-            scheduler = GauntletScheduler(stored)
+            scheduler = GauntletScheduler(stored, request.deadline)
             verdicts = scheduler.verdicts
 
             # Progress is shown several times a second, but the result changes only once a round.

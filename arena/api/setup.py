@@ -75,6 +75,10 @@ class Setup:
         only_in_scratch = self.scratch.holds(digest) and not self.folder.copies.holds(digest)
         return self.scratch if only_in_scratch else self.folder.copies
 
+    def source(self, digest: str) -> Path:
+        """The folder of the arena's copy of a bot."""
+        return self._copies_of(digest).source(digest)
+
     def keep(self, digest: str) -> None:
         """Have the league keep a copy of the bot. This also mends a damaged one."""
         self.folder.copies.adopt(self._copies_of(digest), digest)

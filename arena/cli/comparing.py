@@ -106,7 +106,7 @@ def show_gauntlet(result: GauntletResult, form: Format) -> None:
     show_table(layouts.gauntlet(result), form)
     for line in notices.about_gauntlet(result):
         say(line)
-    if result.ending == "time" and result.tournament:
+    if result.ending in ("time", "disqualified") and result.tournament:
         say(f"To play on: arena resume --tournament {result.tournament}")
 
 

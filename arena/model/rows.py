@@ -256,6 +256,8 @@ class Duel:
     """Matches that failed through no fault of a bot, and do not count."""
     repeats: bool = False
     """Whether most games repeated an earlier one."""
+    same_code: bool = False
+    """Whether A and B have the same files and parameters, which makes them equal."""
 
     def meets(self, requirement: str) -> bool:
         """Whether the duel shows that A meets the requirement, "better" or "not-worse".
@@ -302,6 +304,8 @@ class Candidate:
     """Why it forfeited, if it did."""
     repeats: bool
     """Whether most of the games behind its figures repeat an earlier one."""
+    same_code: bool = False
+    """Whether it has the files and parameters of the baseline, or else of the leader."""
 
 
 @dataclass(frozen=True)
@@ -316,7 +320,8 @@ class GauntletResult:
     "decided": every candidate has its verdict against the baseline. "one left": all candidates but
     the best have dropped out. "within margin": none of those left can be more than the margin ahead
     of the leader. "repeats": the games repeat, so more would tell nothing. "forfeits": the baseline
-    or every candidate forfeited. "time": none of these has happened yet.
+    or every candidate forfeited. "disqualified": the winner or the baseline is disqualified, and
+    the matches played do not settle which of the rest is best. "time": none of these has happened.
     """
     baseline: str | None
     """The bot that each candidate is compared with, if there is one."""

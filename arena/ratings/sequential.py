@@ -19,6 +19,8 @@ _LARGE_IN_MARGINS = 20
 """A difference that has not been seen yet is taken to be at least this many margins."""
 _LARGEST_EXPONENT = 50
 """Keeps Student's limit from overflowing. It is far too wide for any verdict long before that."""
+_MOST_WIDENING = 1.9
+"""An interval is at most this many times as wide as the one before it."""
 
 
 def boundary(boards: float, alpha: float) -> float:
@@ -60,12 +62,17 @@ class PairedTest:
         self._match_sizes: set[int] = set()
         self._lowest_score = inf
         self._highest_score = -inf
+        self._radius = inf
+        """How far the interval must reach either way to keep the risk. Verdicts rest on this."""
+        self._shown_radius = inf
+        """How far `low` and `high` reach. It is less only just after a very large surprise."""
 
     def add(self, a: Sequence[float], b: Sequence[float]) -> None:
         """Count A's and B's scores on the same boards, from one match or a pair of matches."""
         differences = [float(ours - theirs) for ours, theirs in zip(a, b, strict=True)]
         if not differences:
             return
+        mean_before = self._by_board.mean
         for difference in differences:
             self._by_board.add(difference, weight=1)
         size = len(differences)
@@ -75,6 +82,9 @@ class PairedTest:
         self._match_sizes.add(size)
         self._lowest_score = float(min(self._lowest_score, *a, *b))
         self._highest_score = float(max(self._highest_score, *a, *b))
+        if self.boards >= 2:
+            self._radius = self._new_radius(moved=abs(self._by_board.mean - mean_before))
+            self._shown_radius = min(self._radius, _MOST_WIDENING * self._shown_radius)
 
     @property
     def boards(self) -> int:
@@ -87,36 +97,40 @@ class PairedTest:
 
     @property
     def low(self) -> float | None:
-        radius = self._radius()
-        return None if radius is None else self._by_board.mean - radius
+        return None if self.boards < 2 else self._by_board.mean - self._shown_radius
 
     @property
     def high(self) -> float | None:
-        radius = self._radius()
-        return None if radius is None else self._by_board.mean + radius
+        return None if self.boards < 2 else self._by_board.mean + self._shown_radius
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that the true difference can be, for making decisions."""
+        return self._by_board.mean - self._radius, self._by_board.mean + self._radius
 
     @property
     def verdict(self) -> Verdict:
         """What the interval says of A: wholly above 0, wholly below it, or within the margin."""
-        low, high = self.low, self.high
-        if low is None or high is None:
-            return "undecided"
+        low, high = self.bounds
         if low > 0:
             return "better"
         if high < 0:
             return "worse"
         return "equal" if -self._margin < low and high < self._margin else "undecided"
 
-    def _radius(self) -> float | None:
-        """How far the interval reaches either way, or None before the second board."""
-        if self._by_board.count < 2:
-            return None
+    def _new_radius(self, moved: float) -> float:
+        """How far the interval reaches either way, after a match that moved the mean that far."""
         boards = self.boards
         limit = boundary(boards, self._alpha)
         unseen = unseen_variance(boards, self._highest_score - self._lowest_score, self._margin)
         # The boards of a match are alike when the field, or a bot's state, varies by match.
         variance = max(self._by_board.variance, self._by_match.variance) / boards
-        return sqrt(limit**2 * (variance + unseen) + self._allowance_for_growth(limit))
+        plain = limit * sqrt(variance + unseen)
+        with_allowance = sqrt(plain**2 + self._allowance_for_growth(limit))
+        # After two or three matches the allowance can be vast. But the intervals hold at all looks
+        # together, so one that takes in the whole of the last interval is wide enough.
+        around_the_last = self._radius + moved
+        return max(plain, min(with_allowance, around_the_last))
 
     def _allowance_for_growth(self, limit: float) -> float:
         """What to add to the squared radius once matches have grown.
@@ -138,6 +152,26 @@ class PairedTest:
         excess = max(0, between - self._by_board.variance / boards)
         # Student's limit, squared, is about freedom * (exp(limit^2 / freedom) - 1).
         return excess * freedom * expm1(min(limit**2 / freedom, _LARGEST_EXPONENT))
+
+
+class TwinTest(PairedTest):
+    """The test of two bots that are the same program. They are equal, whatever they score."""
+
+    @property
+    def difference(self) -> float:
+        return 0.0
+
+    @property
+    def low(self) -> float:
+        return 0.0
+
+    @property
+    def high(self) -> float:
+        return 0.0
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return 0.0, 0.0
 
 
 class _RunningMean:

@@ -13,6 +13,10 @@ _ENDINGS = {
     "within margin": "None beats the first by the margin of {margin:g}, so the first will do.",
     "repeats": "",
     "forfeits": "Forfeits ended it.",
+    "disqualified": (
+        "The bot that all were measured from is disqualified. The first leads the rest,"
+        " but it would take more play to be sure that it is the best."
+    ),
     "time": "Time ran out before all was decided.",
 }
 
@@ -69,6 +73,8 @@ def _disputed_order(leaderboard: Leaderboard) -> list[Notice]:
 def about_duel(duel: Duel) -> list[str]:
     """The lines below a duel's table: a forfeit, repeated games and void matches."""
     lines = [duel.forfeit] if duel.forfeit else []
+    if duel.same_code:
+        lines.append("A and B have the same files and parameters.")
     return lines + _about_boards(duel.repeats, duel.void)
 
 
@@ -80,6 +86,9 @@ def about_gauntlet(result: GauntletResult) -> list[str]:
         opponents += f" The baseline is {result.baseline}."
     lines = [opponents]
     lines += [f"{row.bot} {row.forfeit}" for row in result.candidates if row.forfeit]
+    if twins := [row.bot for row in result.candidates if row.same_code]:
+        yardstick = "the baseline" if result.baseline else "the first"
+        lines.append(f"The same files and parameters as {yardstick}: {', '.join(twins)}.")
     if result.baseline_forfeit:
         lines.append(f"The baseline {result.baseline_forfeit}")
     if ending := _ENDINGS[result.ending]:

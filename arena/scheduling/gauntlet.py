@@ -1,5 +1,6 @@
 """A gauntlet's plan: in each round, every candidate plays the same boards against one field."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
@@ -44,10 +45,42 @@ class Terms:
     best: bool = False
     """Whether only the best is wanted, so that a candidate drops out once it is surely behind."""
     min_boards: int = 0
-    """The boards that a candidate plays against a baseline before a verdict may end its part."""
+    """The boards that a candidate plays before a verdict may end its part."""
     growth: int | None = None
     """How many times as long as the first matches the later ones may be. Round 0 decides it."""
     in_process: bool = False
+    twins: Sequence[Sequence[int]] = ()
+    """The groups of candidates, and perhaps the baseline, that are the same program."""
+    pace: float | None = None
+    """The seconds that a round took when last stored, divided by its scale."""
+    shortened: Sequence[Sequence[int]] = ()
+    """The number and the scale of each round that was kept short because time was running out."""
+
+    def scale(self, round_number: int) -> int:
+        """How many times as long as round 0's that round's matches are."""
+        for number, short_scale in self.shortened:
+            if number == round_number:
+                return short_scale
+        return scale(round_number, self.growth or 1)
+
+    def blocks_before(self, round_number: int) -> int:
+        """The sum of the scales of all earlier rounds."""
+        growth = self.growth or 1
+        # Only the early rounds need adding up one by one. All later ones are full-grown.
+        early_rounds = min(round_number, _ROUNDS_OF_A_LENGTH * growth)
+        blocks = sum(scale(early, growth) for early in range(early_rounds))
+        blocks += (round_number - early_rounds) * growth
+        for number, short_scale in self.shortened:
+            if number < round_number:
+                blocks -= scale(number, growth) - short_scale
+        return blocks
+
+    def with_scale(self, round_number: int, most: int) -> "Terms":
+        """These terms, with that round at a scale of at most `most`, and no later one shortened."""
+        shortened = [entry for entry in self.shortened if entry[0] < round_number]
+        if most < scale(round_number, self.growth or 1):
+            shortened.append([round_number, most])
+        return replace(self, shortened=shortened)
 
     @property
     def round_size(self) -> int:
@@ -85,7 +118,7 @@ class GauntletPlan(Plan):
         return (entrant, *islice(cycle(rivals), self.game.players - 1))
 
     def _scale(self, match: int) -> int:
-        return scale(match // self.terms.round_size, self.terms.growth or 1)
+        return self.terms.scale(match // self.terms.round_size)
 
     def seatings(self, match: int) -> tuple[Table, ...]:
         boards = range(self.boards * self._scale(match))
@@ -111,11 +144,6 @@ class GauntletPlan(Plan):
         Boards are dealt in blocks as long as a match of round 0, and a longer match takes several
         blocks. So a seed gives the same boards in the same order, however the matches grow.
         """
-        round_number = match // self.terms.round_size
-        growth = self.terms.growth or 1
-        # Only the early rounds need adding up one by one. All later ones are full-grown.
-        early_rounds = min(round_number, _ROUNDS_OF_A_LENGTH * growth)
-        blocks_before = sum(scale(early, growth) for early in range(early_rounds))
-        blocks_before += (round_number - early_rounds) * growth
+        blocks_before = self.terms.blocks_before(match // self.terms.round_size)
         block, index = divmod(board, self.boards)
         return super().chance(blocks_before + block, index)

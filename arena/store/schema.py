@@ -291,6 +291,10 @@ _FORMAT_3 = """
         SELECT group_concat(number) FROM entrants WHERE tournament = id
         AND name IN (SELECT name FROM bots WHERE disqualified)), '') || ']'
     WHERE kind = 'rolling';
+
+    -- Format 2 stored min_boards for a gauntlet without a baseline, but played as if it were 0.
+    UPDATE tournaments SET terms = json_set(terms, '$.min_boards', 0)
+    WHERE NOT json_extract(terms, '$.baseline');
 """
 
 

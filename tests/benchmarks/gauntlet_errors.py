@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from tests.races import MARGIN, best, grade
+from tests.races import MARGIN, best, grade, runner_up
 
 
 def main(trials):
@@ -18,6 +18,10 @@ def main(trials):
             print(
                 f"  --best of {size}, one just over the margin ahead: {wrong:.1%} of {runs} wrong"
             )
+        for margins in (1, 2):
+            gaps = [runner_up(margins * MARGIN, rng, growth=growth) for _ in range(trials)]
+            equal = np.mean([gap.verdict == "equal" for gap in gaps])
+            print(f"  --best of 2, {margins} margin(s) apart: {equal:.1%} called equal")
         races = [best(rng.normal(0, 0.3, 20), rng, growth=growth) for _ in range(trials // 5)]
         _, played, equal_shares = np.sum(races, axis=0)
         print(f"  --best of 20, spread by 0.3: {played / equal_shares:.2f} of equal shares' boards")

@@ -75,11 +75,43 @@ def test_matches_in_process_grow_less(duel):
     assert duel("high.py", "low.py", *flags)[0]["boards"] == 5 + 15 + 15 + 15
 
 
-def test_copies_of_a_random_bot_get_the_same_luck(duel):
+def test_random_bots_get_the_same_luck(arena, duel):
+    for name in ("one", "another"):
+        arena.write(f"{name}.py", sdk_bot(f"return self.rng.randrange(2)  # {name}"))
     flags = ("--field", "sample:random", "--margin", 0.5, "--require", "not-worse")
-    result, _ = duel("sample:random", "sample:random", *flags)
-    assert (result["verdict"], result["difference"]) == ("equal", 0)
-    assert result["field"] == ["sample:random (field)"]
+    result, _ = duel("one.py", "another.py", *flags)
+    assert (result["verdict"], result["difference"], result["same_code"]) == ("equal", 0, False)
+
+
+def test_the_same_code_under_another_name_is_equal_after_one_match(arena, duel):
+    arena.for_two()  # Its games repeat, and that does not matter.
+    arena.write("renamed/main.py", sdk_bot("return 1"))
+    result, errors = duel("high.py", "renamed", "--margin", 1e-6, "--require", "not-worse")
+    figures = [result[key] for key in ("verdict", "difference", "low", "high", "boards")]
+    assert figures == ["equal", 0, 0, 0, 50]
+    assert "same files" in errors and "--opening" not in errors
+
+
+def test_the_same_code_still_plays_its_least_boards(duel):
+    result, _ = duel("high.py", "high.py", "--min-boards", 100, "--field", "high.py")
+    assert (result["verdict"], result["boards"]) == ("equal", 100)
+    assert result["field"] == ["high.py (field)"]
+
+
+def test_a_broken_bot_is_not_equal_to_itself(duel):
+    result, _ = duel("quits.py", "quits.py", "--require", "not-worse", status=1)
+    assert (result["verdict"], result["difference"]) == ("undecided", None)
+
+
+def test_only_the_same_parameters_make_a_candidate_equal_at_once(bots):
+    bots.write("mine/other.py", TUNED)
+    bots.write("mine/bot.toml", "[params]\nkeen = 0.5")
+    flags = ("--param", "keen=0.5,0.501", "--baseline", "mine", "--for", "1ms")
+    rows = bots.json("gauntlet", "tuned.py", *flags)
+    assert [(row["params"]["keen"], row["verdict"]) for row in rows] == [
+        (0.5, "equal"),
+        (0.501, "undecided"),
+    ]
 
 
 def test_a_duel_is_undecided_when_time_runs_out(duel):
@@ -94,7 +126,8 @@ def test_a_forfeit_ends_a_duel_and_meets_no_requirement(duel):
 
 def test_one_game_repeated_never_makes_two_bots_equal(arena, duel):
     arena.for_two()
-    result, errors = duel("high.py", "high.py", "--margin", 5, "--require", "not-worse", status=1)
+    arena.write("edited.py", sdk_bot("return 2 - 1"))
+    result, errors = duel("high.py", "edited.py", "--margin", 5, "--require", "not-worse", status=1)
     assert (result["verdict"], result["low"], result["boards"]) == ("undecided", None, 50)
     assert "--opening" in errors
 
@@ -169,6 +202,43 @@ def test_the_best_of_a_grid_is_found_and_a_gauntlet_resumes(bots):
     for rival, lead in rows[0]["against"].items():
         assert lead in (None, pytest.approx(3 if rival == "low" else 0))
     assert bots.json("status", "--tournament", 1)["state"] == "finished"
+
+
+@pytest.mark.parametrize("question", [["--best"], ["--baseline", "high"]])
+def test_a_gauntlet_is_not_measured_from_a_disqualified_bot(bots, question):
+    bots.write("half.py", sdk_bot("return self.rng.randrange(2)"))
+    bots.enter("high.py", "half.py", "low.py")
+    before = bots.json("gauntlet", *question, "--field", "low", "--boards", 50)
+
+    bots.league.disqualify("high")
+    result = bots.league.results(1).gauntlet()
+    assert [(row.bot, row.verdict) for row in result.candidates] == [
+        ("half", "best"),
+        ("low", "worse"),
+    ]
+    assert result.baseline is None and result.candidates[0].difference == 0
+    assert result.candidates[1].difference == pytest.approx(-1.5, abs=0.5)
+
+    bots.league.disqualify("high", undo=True)
+    assert bots.json("leaderboard", "--tournament", 1) == before
+
+
+def test_a_best_that_a_disqualification_leaves_unproven_says_so_and_can_be_played_on(bots):
+    bots.write("seldom.py", sdk_bot("return int(self.rng.random() < 0.1)"))
+    bots.enter("high.py", "seldom.py", "low.py")
+    flags = ("--best", "--field", "low", "--boards", 20, "--workers", 1, "--seed", 1)
+    before = bots.json("gauntlet", *flags)
+
+    bots.league.disqualify("high")
+    shown = bots("leaderboard", "--tournament", 1, "--format", "json")
+    assert [row["verdict"] for row in json.loads(shown.stdout)] == ["best", "undecided"]
+    assert "more play" in shown.stderr and "arena resume --tournament 1" in shown.stderr
+    rows = bots.json("resume", "--tournament", 1)
+    assert [(row["bot"], row["verdict"]) for row in rows] == [("seldom", "best"), ("low", "worse")]
+    assert bots.league.results(1).gauntlet().ending == "one left"
+
+    bots.league.disqualify("high", undo=True)
+    assert bots.json("leaderboard", "--tournament", 1) == before
 
 
 def test_parameters_are_part_of_a_version(bots):

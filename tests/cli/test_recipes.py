@@ -116,6 +116,17 @@ def test_a_commit_that_weakens_the_bot_fails_in_ci(repository):
     assert printed.split()[:2] == ["Verdict", "worse"]
 
 
+def test_a_commit_that_leaves_the_bot_alone_passes_in_ci(repository):
+    repository.write("mybot/bot.py", STRONG_BOT)
+    commit_the_bot(repository)
+    run(repository, "git", "mv", "mybot/bot.py", "mybot/main.py")
+    commit_the_bot(repository)
+
+    printed = run(repository, *command_from_the_page("sh compare.sh HEAD~1 "))
+
+    assert printed.split()[:2] == ["Verdict", "equal"]
+
+
 def test_optuna_tunes_a_parameter(arena):
     pytest.importorskip("optuna")
     arena.write("arena.toml", ONE_QUICK_MATCH)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arena.ratings.race import BestRace
-from tests.races import MARGIN, best, grade
+from tests.races import MARGIN, best, grade, runner_up
 
 
 def test_the_best_is_seldom_missed_by_more_than_the_margin(rng):
@@ -36,3 +36,23 @@ def test_a_class_is_graded_with_few_wrong_passes_and_fewer_boards_than_duels(rng
     assert verdicts[:40].count("better") <= 2
     assert verdicts[40:] == ["better"] * 10 + ["worse"] * 10
     assert played < 0.6 * in_duels
+
+
+def test_a_survivor_is_equal_only_if_its_whole_interval_is_within_the_margin(rng):
+    verdicts = [runner_up(2 * MARGIN, rng).verdict for _ in range(40)]
+    assert "equal" not in verdicts and "undecided" in verdicts
+
+
+def test_nobody_is_dropped_before_the_least_boards():
+    race = BestRace(2, MARGIN, min_boards=300)
+    for _ in range(3):
+        assert race.running == {0, 1} and not race.is_decided()
+        race.add({0: [0.0] * 100, 1: [2.0] * 100})
+    assert race.running == {1} and race.is_decided()
+
+
+def test_twins_are_equal_after_one_round_whatever_they_score():
+    race = BestRace(2, MARGIN, twins={(0, 1)})
+    assert not race.is_decided()
+    race.add({0: [0.0] * 100, 1: [2.0] * 100})
+    assert race.is_decided() and race.gap(0)[:4] == (0, 0, 0, "equal")

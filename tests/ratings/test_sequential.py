@@ -1,5 +1,7 @@
 """The duel's test: its verdicts, and its errors under constant looking."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -75,3 +77,23 @@ def test_wrong_verdicts_stay_rare_when_matches_grow_and_differ():
     rng = np.random.default_rng(1)
     level, _ = duels(DIFFERENCES["alike within a match"], 0, 200, rng, matches=200, growth=10)
     assert level["better"] + level["worse"] <= 0.05
+
+
+@pytest.mark.parametrize("name", DIFFERENCES)
+def test_no_interval_is_over_twice_as_wide_as_the_one_before(name):
+    rng = np.random.default_rng(1)
+    for _ in range(30):
+        test = PairedTest(MARGIN)
+        widths = []
+        for boards in (5, 25, 25, 30, 1, 30, 5, 35):
+            test.add(DIFFERENCES[name](rng, 0.4, (1, boards))[0], [0] * boards)
+            widths.append(test.high - test.low)
+        assert all(later <= 2 * earlier for earlier, later in pairwise(widths))
+
+
+def test_one_huge_board_gives_no_verdict():
+    test = PairedTest(MARGIN)
+    test.add([0] * 50, [0] * 50)
+    width = test.high - test.low
+    test.add([1000, 0, 0, 0, 0], [0] * 5)
+    assert test.high - test.low <= 2 * width and test.verdict == "undecided"

@@ -1,5 +1,7 @@
 """A gauntlet's plan: how its matches grow, and which boards and seats they have."""
 
+from dataclasses import replace
+
 import pytest
 
 from arena.games import Chance
@@ -36,3 +38,12 @@ def test_copies_of_one_rival_sit_in_order_and_the_candidate_keeps_its_seat():
     assert [order.index(0) for order in alone] == [order.index(0) for order in mixed]
     assert set(alone) == {(*range(first, 5), *range(first)) for first in range(5)}
     assert len(set(mixed)) > 5
+
+
+def test_shortened_rounds_skip_no_board_and_repeat_none():
+    plan = gauntlet(10)
+    plan = replace(plan, terms=plan.terms.with_scale(1, 2).with_scale(3, 1).with_scale(4, 99))
+    specs = [spec_of(plan, 2 * number) for number in range(6)]
+    assert [len(spec.boards) for spec in specs] == [5, 10, 25, 5, 30, 30]
+    draws = [board.chance.random() for spec in specs for board in spec.boards]
+    assert draws == [Chance("seed").fork("board", *divmod(n, 5)).random() for n in range(105)]

@@ -38,6 +38,7 @@ def gauntlet_result(verdicts: Verdicts) -> GauntletResult:
     leads = {(meeting.bot, meeting.opponent): meeting.difference for meeting in verdicts.meetings()}
     rivals = [plan.name(rival) for rival in plan.rivals]
     rows = []
+    leader = None
     for number in sorted(set(range(terms.candidates)) - stored.entrants.disqualified()):
         entrant = plan.entrants[number]
         record = verdicts.totals[number]
@@ -58,21 +59,25 @@ def gauntlet_result(verdicts: Verdicts) -> GauntletResult:
             version=entrant.version,
             against={rival: leads.get((plan.name(number), rival)) for rival in rivals},
             forfeit=record.forfeit,
-            repeats=verdicts.repeats(number),
+            repeats=verdicts.repeats(number) and not gap.is_twin,
+            same_code=gap.is_twin,
         )
         rows.append(_without_figures(row) if row.forfeits else row)
+        if number == verdicts.yardstick():
+            leader = row
 
-    def merit(row: Candidate) -> tuple[bool, bool, float]:
+    def merit(row: Candidate) -> tuple[bool, bool, bool, float]:
         """Orders by difference, but those that forfeited, or that `--best` dropped, come last."""
-        dropped = not terms.baseline and row.verdict == "worse"
-        return not row.forfeits, not dropped, -inf if row.difference is None else row.difference
+        dropped = not verdicts.baseline and row.verdict == "worse"
+        difference = -inf if row.difference is None else row.difference
+        return not row.forfeits, not dropped, row is leader, difference
 
     return GauntletResult(
         candidates=tuple(sorted(rows, key=merit, reverse=True)),
         ending=verdicts.ending(),
-        baseline=plan.name(terms.candidates) if terms.baseline else None,
+        baseline=plan.name(terms.candidates) if verdicts.baseline else None,
         baseline_forfeit=verdicts.baseline.forfeit if verdicts.baseline else None,
-        field=() if terms.head_to_head else tuple(rivals),
+        field=() if terms.head_to_head and verdicts.baseline else tuple(rivals),
         unit=plan.game.unit,
         margin=terms.margin,
         void=verdicts.void,

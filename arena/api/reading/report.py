@@ -66,7 +66,7 @@ def write_report(
 
 
 def _gather_gauntlet(status: Status, stored: StoredTournament, anonymous: bool) -> GauntletReport:
-    result = ranking.gauntlet_result(Verdicts.so_far(stored))
+    result = ranking.gauntlet_result(Verdicts.to_show(stored))
     return GauntletReport(
         overview=published.overview(status, stored, anonymous),
         result=public_gauntlet(result, Redactor(stored.database, anonymous)),

@@ -85,7 +85,7 @@ class Results:
     def gauntlet(self) -> GauntletResult:
         """A gauntlet's verdicts so far."""
         with self._open() as stored:
-            return ranking.gauntlet_result(Verdicts.so_far(stored))
+            return ranking.gauntlet_result(Verdicts.to_show(stored))
 
     def versus(self) -> list[Meeting]:
         """Each bot's record against each opponent that it has met."""

@@ -31,7 +31,7 @@ class Gauntlet(Kind):
         return length
 
     def play(self, stored: StoredTournament, run: Run) -> None:
-        self.play_with(GauntletScheduler(stored), run)
+        self.play_with(GauntletScheduler(stored, run.length.deadline), run)
 
     def play_with(self, scheduler: GauntletScheduler, run: Run) -> None:
         """Play with a scheduler that the caller made, so that it can watch the verdicts come."""
@@ -54,4 +54,4 @@ class Gauntlet(Kind):
         )
 
     def meetings(self, stored: StoredTournament) -> list[Meeting]:
-        return Verdicts.so_far(stored).meetings()
+        return Verdicts.to_show(stored).meetings()

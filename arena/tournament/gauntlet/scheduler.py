@@ -1,6 +1,7 @@
 """Schedules a gauntlet: round after round, for the candidates that are still undecided."""
 
 import logging
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -8,6 +9,7 @@ from itertools import count
 from arena.model.match import MatchResult
 from arena.model.move_times import quantile
 from arena.model.pause import Pause
+from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.scheduler import Pairing
 from arena.store.tournament import StoredTournament
 from arena.tournament.gauntlet.verdicts import Verdicts
@@ -25,6 +27,9 @@ _MOST_BOARDS_IN_PROCESS = 15
 """The same, in process. With no bots to start, longer matches would only put off the verdict."""
 _MOST_MOVES = 150_000
 """The most moves to which a match may grow, so that it still takes only seconds."""
+_SHARE_OF_TIME_LEFT = 0.5
+"""A round grows only so far that it should take this share of the time left. One that the deadline
+cuts off counts for nothing."""
 
 
 class GauntletScheduler:
@@ -33,22 +38,32 @@ class GauntletScheduler:
     It runs ahead of the verdicts to keep the workers busy, so a few matches may go unused.
     """
 
-    def __init__(self, stored: StoredTournament) -> None:
+    def __init__(self, stored: StoredTournament, deadline: float | None = None) -> None:
+        """`deadline` is when the run will stop, as `time.time()`."""
         self._stored = stored
+        self._deadline = deadline
         self._awaited = {match for match, _ in stored.voids()}
         """Matches that an earlier run left void. Their rounds wait until they are played again."""
         self._planned = stored.counts().done - len(self._awaited)
         self._warned: set[int] = set()
         self._ended_since_pause = False
         self._just_paused = False
-        self.verdicts = Verdicts(stored)
-        self._catch_up()
+        self.verdicts = Verdicts.so_far(stored, self._awaited)
+        self._playing = self.verdicts.playing()
+        self._pace = self._terms.pace
+        self._round_began: dict[int, float] = {}
+        """By round that is in play: when its first match was handed out."""
         self._pairings = self._all_pairings()
         if self.verdicts.terms.in_process and self._playing:
             _log.warning(
                 "The bots play in process, with no sandbox and no clock: they can read your files,"
                 " and none is timed."
             )
+
+    @property
+    def _terms(self) -> Terms:
+        """The terms as they are stored now, with the lengths of the rounds."""
+        return self._stored.plan_as(GauntletPlan).terms
 
     def next(self) -> Pairing | Pause:
         if not self._playing:
@@ -76,6 +91,9 @@ class GauntletScheduler:
     def _catch_up(self) -> None:
         self.verdicts.catch_up(self._awaited)
         self._playing = self.verdicts.playing()
+        for judged in [number for number in self._round_began if number < self.verdicts.round]:
+            seconds = time.time() - self._round_began.pop(judged)
+            self._pace = seconds / self._terms.scale(judged)
 
     def _warn_of_faults(self, pairing: Pairing, result: MatchResult) -> None:
         """Warn of each entrant's first fault, unless it is a forfeit that the verdicts tell of."""
@@ -96,16 +114,31 @@ class GauntletScheduler:
                 # Round 0 decides how long later matches are, so it must be whole first.
                 while self.verdicts.round == 0:
                     yield Pause.WAIT
-                terms = replace(terms, growth=self._growth())
+                terms = replace(terms, growth=self._growth(), pace=self._pace)
                 stored.set_terms(terms)
             first = round_number * terms.round_size
+            # A stored match has fixed the length of its own round, and of all before it.
+            if first not in stored.match_numbers():
+                self._fit_to_time_left(round_number)
             lines = stored.scorelines(first, terms.round_size)
             played = {line.match for line in lines if line.scores}
             for entrant in range(terms.round_size):
                 match = first + entrant
                 if entrant in self._playing and match not in played:
                     self._planned += 1
+                    self._round_began.setdefault(round_number, time.time())
                     yield Pairing(match, self.verdicts.plan.table(match))
+
+    def _fit_to_time_left(self, round_number: int) -> None:
+        """Store how long the round's matches are, if the deadline changes that."""
+        terms = self._terms
+        most = terms.growth or 1
+        if self._deadline is not None and self._pace:
+            seconds = _SHARE_OF_TIME_LEFT * (self._deadline - time.time())
+            most = max(1, int(seconds / self._pace))
+        fitted = terms.with_scale(round_number, most)
+        if list(fitted.shortened) != list(terms.shortened):
+            self._stored.set_terms(replace(fitted, pace=self._pace))
 
     def _growth(self) -> int:
         """How many times as long as round 0's the later matches may be.

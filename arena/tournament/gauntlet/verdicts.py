@@ -1,8 +1,9 @@
 """Works out a gauntlet's verdicts from its stored matches."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from statistics import fmean
 
 from arena.errors import InputError
@@ -14,6 +15,7 @@ from arena.ratings.skill.updates import TIE
 from arena.scheduling.gauntlet import GauntletPlan
 from arena.store.packing import fingerprints
 from arena.store.tournament import StoredTournament
+from arena.tournament.gauntlet.disqualified import disqualified
 from arena.tournament.repetition import repeats
 
 
@@ -56,7 +58,8 @@ class Verdicts:
     match, the candidate or baseline whose match it is has position 0.
     """
 
-    def __init__(self, stored: StoredTournament) -> None:
+    def __init__(self, stored: StoredTournament, without: Collection[int] = ()) -> None:
+        """Begin before round 0. The candidates, or the baseline, in `without` take no part."""
         if not isinstance(stored.plan, GauntletPlan):
             raise InputError(f"Tournament {stored.number} is not a gauntlet.")
         self.stored = stored
@@ -69,25 +72,69 @@ class Verdicts:
         compared = terms.candidates + 1 if terms.baseline else terms.candidates
         self.totals = [CandidateTotals() for _ in range(compared)]
         """By entrant: the totals of each candidate, and then those of any baseline."""
-        self.race = (
-            BaselineRace(terms.candidates, terms.margin, terms.min_boards)
-            if terms.baseline
-            else BestRace(terms.candidates, terms.margin, dropping=terms.best)
-        )
+        self.baseline = self.totals[-1] if terms.baseline else None
+        """The baseline's totals. None if candidates are compared with the leader."""
+        if terms.candidates in without:
+            self.baseline = None
+        twins = {pair for group in terms.twins for pair in combinations(group, 2)}
+        self.race: BaselineRace | BestRace
+        if self.baseline:
+            self.race = BaselineRace(terms.candidates, terms.margin, terms.min_boards, twins)
+        else:
+            self.race = BestRace(
+                terms.candidates,
+                terms.margin,
+                dropping=terms.best or terms.baseline,
+                min_boards=terms.min_boards,
+                twins=twins,
+            )
+        self.race.running -= set(without)
+        self._was_over = False
+        """Whether the gauntlet had ended, before the bot that all were measured from was hidden."""
+        self._has_unproven_best = False
         self._rivalries: dict[tuple[int, int], _Rivalry] = defaultdict(
             lambda: _Rivalry(PairedTest(terms.margin))
         )
 
     @classmethod
-    def so_far(cls, stored: StoredTournament) -> "Verdicts":
-        """The verdicts after every whole round that is stored."""
-        verdicts = cls(stored)
-        verdicts.catch_up()
+    def so_far(cls, stored: StoredTournament, awaited: Container[int] = ()) -> "Verdicts":
+        """The verdicts after every whole round that is stored. For `awaited`, see `catch_up`.
+
+        A gauntlet that has ended keeps its verdicts, unless they are measured from a bot that is
+        disqualified. Otherwise it is judged as if the disqualified had never entered.
+        """
+        of_all = cls(stored)
+        of_all.catch_up(awaited)
+        hidden = disqualified(stored)
+        is_over = not of_all.playing()
+        if not hidden or (is_over and of_all.yardstick() not in hidden):
+            return of_all
+        of_the_rest = cls(stored, without=hidden)
+        of_the_rest.catch_up(awaited)
+        of_the_rest._was_over = is_over
+        return of_the_rest
+
+    @classmethod
+    def to_show(cls, stored: StoredTournament) -> "Verdicts":
+        """The verdicts for a reader. If the winner is disqualified, the next takes its place."""
+        verdicts = cls.so_far(stored)
+        if verdicts._was_over and verdicts.playing():
+            verdicts._judge_what_is_left()
         return verdicts
 
-    @property
-    def baseline(self) -> CandidateTotals | None:
-        return self.totals[-1] if self.terms.baseline else None
+    def _judge_what_is_left(self) -> None:
+        """Find the leader by the stored matches, although they stop sooner for some candidates."""
+        while (leader := self.yardstick()) is not None:
+            lines = self._lines_of_round(self.playing())
+            if leader not in lines or len(lines) < 2:
+                break
+            self.race.running &= lines.keys()
+            self._judge(lines)
+        self._has_unproven_best = True
+
+    def yardstick(self) -> int | None:
+        """The entrant that the candidates are measured from: the baseline, or else the leader."""
+        return self.race.leader() if isinstance(self.race, BestRace) else self.terms.candidates
 
     def playing(self) -> list[int]:
         """The entrants that have a match in the next round. There are none once it is over."""
@@ -102,22 +149,26 @@ class Verdicts:
 
     def _baseline_with_matches(self) -> range:
         """The baseline's number if it has matches of its own, and otherwise nothing."""
-        return range(self.terms.candidates, self.terms.round_size)
+        return range(self.terms.candidates, self.terms.round_size if self.baseline else 0)
 
     def catch_up(self, awaited: Container[int] = ()) -> None:
         """Judge each round that is whole. A void match that is `awaited` is being played again."""
-        size = self.terms.round_size
         while playing := self.playing():
-            first = self.round * size
-            lines = {line.match: line for line in self.stored.scorelines(first, size)}
-            needed = [first + entrant for entrant in playing]
-            if any(match not in lines or match in awaited for match in needed):
+            lines = self._lines_of_round(playing)
+            if len(lines) < len(playing) or any(line.match in awaited for line in lines.values()):
                 return
-            self._judge({entrant: lines[first + entrant] for entrant in playing})
-            self.round += 1
+            self._judge(lines)
+
+    def _lines_of_round(self, entrants: Container[int]) -> dict[int, Scoreline]:
+        """By entrant: the matches that those entrants have played in the next round to judge."""
+        size = self.terms.round_size
+        first = self.round * size
+        lines = self.stored.scorelines(first, size)
+        return {line.match - first: line for line in lines if line.match - first in entrants}
 
     def _judge(self, lines: Mapping[int, Scoreline]) -> None:
         """Add one round to the race. `lines` has the match of each entrant that played in it."""
+        self.round += 1
         race = self.race
         baseline = self.terms.candidates  # It is numbered next after the candidates.
         played = {entrant: line for entrant, line in lines.items() if line.scores}
@@ -186,20 +237,24 @@ class Verdicts:
         gap = self.race.gap(candidate)
         if self.totals[candidate].forfeit:
             return gap._replace(verdict="worse")
-        if gap.verdict in ("equal", "undecided") and self.repeats(candidate):
+        if self._has_unproven_best and candidate == self.yardstick():
+            return gap._replace(verdict="best")
+        if gap.verdict in ("equal", "undecided") and self.repeats(candidate) and not gap.is_twin:
             return Gap(gap.difference)  # One game, however often it is drawn, proves no equality.
         return gap
 
     def ending(self) -> str:
         """Why it is over, or "time" if it is not: see GauntletResult."""
         race = self.race
+        if self._has_unproven_best:
+            return "disqualified"
         if self.playing():
             return "time"
         if self.baseline:
             return "forfeits" if self.baseline.forfeit else "decided"
         if not race.running:
             return "forfeits"
-        if self.terms.best and len(race.running) == 1:
+        if isinstance(race, BestRace) and race.is_decided() and len(race.running) == 1:
             return "one left"
         return "repeats" if all(map(self.repeats, race.running)) else "within margin"
 
