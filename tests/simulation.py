@@ -148,6 +148,11 @@ def ranked_rows(arrays, skills, rank_by="rating", versions=None, all_versions=Fa
     return in_rank_order(figures, comparisons, rank_by)
 
 
+def figures(row):
+    """A row's rank, its payoff with the interval's ends, and the ends of its range of ranks."""
+    return row.rank, row.payoff, row.payoff_low, row.payoff_high, row.rank_low, row.rank_high
+
+
 def fold(arrays):
     """The TrueSkill ratings after one pass through the matches."""
     skills = [PRIOR] * arrays.bots

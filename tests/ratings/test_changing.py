@@ -1,6 +1,6 @@
 """The payoffs where the field has changed: by new versions, or by disqualification."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -16,7 +16,7 @@ from arena.ratings.skill.updates import PRIOR
 from arena.ratings.skill.versions import Versions
 from tests.ratings.contest import SimulatedContest, payoffs_covered
 from tests.ratings.trials import QUITTERS, quitting
-from tests.simulation import SimulatedField, ranked_rows, simulate
+from tests.simulation import SimulatedField, figures, ranked_rows, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -82,7 +82,7 @@ def test_before_any_match_and_with_nobody_current_there_are_no_figures(rng):
     "field", [SimulatedField(12, pair=0.03, table=0.05), SimulatedField(8, seats=2, zero_sum=False)]
 )
 def test_intervals_cover_the_truth_as_the_field_changes(rng, field):
-    covered = payoffs_covered(field, 20, 12, rng)
+    covered = payoffs_covered(field, 20, 20, rng)
     assert 0.93 <= covered["current"] <= 0.98
     assert 0.93 <= covered["replaced"] <= 0.98
 
@@ -135,6 +135,17 @@ def test_a_disqualified_bot_counts_as_if_it_had_never_entered(rng, bots, seats):
     assert {row.bot for row in versus(arrays)} == set(range(2, bots))
 
 
+@pytest.mark.parametrize(("bots", "seats", "matches"), [(6, 5, 60), (8, 5, 112), (12, 2, 132)])
+def test_a_disqualification_leaves_the_others_intervals_about_as_wide(rng, bots, seats, matches):
+    """The schedule has evened out the effects of pairs and tables, whoever is ranked."""
+    arrays, _ = simulate(SimulatedField(bots, seats, pair=0.15, table=0.3), matches, rng)
+    before, after = (
+        {row.entrant: row.payoff_high - row.payoff_low for row in ranked_rows(each, [PRIOR] * bots)}
+        for each in (arrays, arrays.disqualify([0]))
+    )
+    assert after == pytest.approx({entrant: before[entrant] for entrant in after}, rel=0.15)
+
+
 @pytest.mark.parametrize("zero_sum", [True, False])
 def test_at_the_only_table_a_disqualification_leaves_the_others_in_order(rng, zero_sum):
     arrays, truth = simulate(SimulatedField(5, luck=0, zero_sum=zero_sum), 4, rng)
@@ -165,7 +176,7 @@ def test_every_figure_is_finite_and_in_order(bots, seats, matches, luck, zero_su
     rows = ranked_rows(arrays, [PRIOR] * bots, "payoff", versions, all_versions=True)
     assert sorted(row.entrant for row in rows) == list(range(bots))
     for row in rows:
-        assert all(figure is None or isfinite(figure) for figure in astuple(row)[:-1])
+        assert all(figure is None or isfinite(figure) for figure in figures(row))
         assert (row.payoff_low is None) == bool(row.no_interval)
         if row.payoff_low is not None:
             assert row.payoff_low <= row.payoff <= row.payoff_high

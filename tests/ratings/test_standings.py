@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from dataclasses import astuple, replace
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -17,6 +17,7 @@ from arena.ratings.standings import rank_entrants, settled
 from tests.ratings.trials import MIXED, copies_separated, coverage_rates, settling_runs
 from tests.simulation import (
     SimulatedField,
+    figures,
     first_matches,
     fold,
     ranked_rows,
@@ -38,7 +39,7 @@ def payoffs(arrays):
 def test_before_any_match_all_share_first_rank_with_no_figures():
     arrays = ScoreArrays(2, np.zeros((0, 5), int), np.zeros((0, 5), bool), np.zeros((0, 5, 5)))
     assert ranked_rows(arrays, [PRIOR] * 2) == [
-        RankedEntrant(bot, rank=1, no_interval="no matches") for bot in (0, 1)
+        RankedEntrant(PRIOR, entrant=bot, rank=1, no_interval="no matches") for bot in (0, 1)
     ]
     assert not settled(arrays, [PRIOR] * 2, 0.05)
 
@@ -55,7 +56,7 @@ def test_at_one_table_the_interval_is_students_over_the_boards():
         2, np.array([[1, 0]]), np.zeros((1, 2), bool), np.stack([-mine, mine], 1)[None]
     )
     radius = 2.776445 * np.sqrt(2.5 / 5)
-    assert astuple(by_bot(arrays)[0])[:-1] == pytest.approx((0, 1, 3, 3 - radius, 3 + radius, 1, 1))
+    assert figures(by_bot(arrays)[0]) == pytest.approx((1, 3, 3 - radius, 3 + radius, 1, 1))
 
 
 @pytest.mark.parametrize(("boards", "luck"), [(1, 0.3), (2, 0.3), (5, 0)])
@@ -155,7 +156,7 @@ def test_a_bot_that_always_forfeits_is_last_and_holds_nothing_up(rng, bots):
     arrays, _ = simulate(SimulatedField(bots, luck=0.05, forfeits=1), 42, rng, np.arange(bots))
     skills = fold(arrays)
     *rest, last = ranked_rows(arrays, skills)
-    assert last == RankedEntrant(0, rank=bots, no_interval="forfeits")
+    assert last == RankedEntrant(last.skill, entrant=0, rank=bots, no_interval="forfeits")
     assert [(row.rank_low, row.rank_high) for row in rest] == [
         (rank, rank) for rank in range(1, bots)
     ]
@@ -171,7 +172,7 @@ def test_a_bot_that_finished_a_single_match_holds_nothing_up(rng):
 
 def test_bots_that_always_tie_are_not_separated(rng):
     arrays, _ = simulate(SimulatedField(5, strength=0, luck=0), 40, rng)
-    assert {astuple(row)[1:-1] for row in ranked_rows(arrays, [PRIOR] * 5)} == {(1, 0, 0, 0, 1, 5)}
+    assert {figures(row) for row in ranked_rows(arrays, [PRIOR] * 5)} == {(1, 0, 0, 0, 1, 5)}
     assert not settled(first_matches(arrays, 5), [PRIOR] * 5, 0.05)
     assert settled(arrays, [PRIOR] * 5, 0.05)
 
@@ -245,7 +246,7 @@ def test_every_figure_is_finite_and_in_order(
     rows = ranked_rows(arrays, skills)
     for row in rows:
         assert (row.payoff_low is None) == bool(row.no_interval)
-        assert all(figure is None or isfinite(figure) for figure in astuple(row)[:-1])
+        assert all(figure is None or isfinite(figure) for figure in figures(row))
         if row.payoff_low is not None:
             assert row.payoff_low <= row.payoff <= row.payoff_high
             assert 1 <= row.rank_low <= row.rank <= row.rank_high <= bots

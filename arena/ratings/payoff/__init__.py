@@ -8,6 +8,6 @@ in four steps, which `estimate` puts together:
 3. Work out how uncertain that is (`fixed_variance` or `changing_variance`).
 4. Count the forfeited matches, which the fit left out (`forfeits`).
 
-A field is "fixed" in a round robin from which nobody has been disqualified. Otherwise it is
-"changing". `versus` stands apart: it compares two entrants directly, without the model.
+A round robin's field is "fixed", and a rolling tournament's is "changing". `versus` stands apart:
+it compares two entrants directly, without the model.
 """

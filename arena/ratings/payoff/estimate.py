@@ -105,12 +105,13 @@ def _analyse(
     arrays: ScoreArrays, versions: Versions | None, entrants: list[int], with_covariance: bool
 ) -> tuple[Fit, Field, Uncertainty]:
     """Fit the model, and choose the field and the variance that suit the tournament."""
-    fixed_field = versions is None and not arrays.unranked
+    fixed_field = versions is None
     equations = Equations(sort_scores(arrays, fixed_field))
     if fixed_field:
         dense = DenseSolver(equations)
         fit = Fit(equations, dense)
-        field = whole_field(fit)
+        # A disqualification changes whom payoffs are against. The schedule is as even as before.
+        field = current_field(fit, None, arrays.unranked) if arrays.unranked else whole_field(fit)
         return fit, field, FixedFieldUncertainty(fit, dense, field, entrants, with_covariance)
 
     # These import scipy.sparse, which is slow.
