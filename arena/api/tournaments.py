@@ -1,18 +1,19 @@
 """Starts and resumes tournaments."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.api.folder import LeagueFolder
+from arena.api.reading.ranking import bots_by_label
 from arena.api.reading.results import Results
 from arena.api.resolve import BotRef, find_version
 from arena.api.setup import Setup
 from arena.errors import InputError
 from arena.games import GameError
 from arena.model.entrants import HOUSE, Entrant
-from arena.model.rows import Progress
+from arena.model.rows import Progress, Standing
 from arena.pools.pool import Pool
 from arena.scheduling.length import Length
 from arena.scheduling.plan import Plan
@@ -53,14 +54,33 @@ def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | Non
         if top < 2:
             raise InputError(f"--top must be at least 2, not {top}.")
         active = {version.name: version for version in versions}
-        rows = [row for row in Results(folder, None).leaderboard() if row.bot in active]
-        worst_rank = max((row.rank for row in rows[:top]), default=0)
-        chosen = [row for row in rows if row.rank <= worst_rank]
-        if len(chosen) > top:
-            _log.info("%s play, since some share a rank.", count(len(chosen), "bot"))
-        versions = [active[row.bot] for row in chosen]
+        versions = [active[row.bot] for row in _best_bots(folder, active, top)]
     entrants = {(version.name, version.version): version.entrant for version in versions}
     return [entrants[key] for key in sorted(entrants)]
+
+
+def _best_bots(folder: LeagueFolder, active: Container[str], top: int) -> list[Standing]:
+    """The rows of the latest tournament's `top` best active bots, and of any that tie with them.
+
+    A bot of which several versions played counts once, by its best row, under its own name.
+    """
+    results = Results(folder, None)
+    with folder.tournament(results.tournament) as stored:
+        ratings = kind_of(stored).ratings(stored)
+        if ratings.is_updating():
+            ratings.conclude()
+        bots = bots_by_label(stored)
+    best_by_bot: dict[str, Standing] = {}
+    for row in results.leaderboard():
+        bot = bots.get(row.bot, row.bot)
+        if bot in active:
+            best_by_bot.setdefault(bot, replace(row, bot=bot))
+    rows = list(best_by_bot.values())
+    worst_rank = max((row.rank for row in rows[:top]), default=0)
+    chosen = [row for row in rows if row.rank <= worst_rank]
+    if len(chosen) > top:
+        _log.info("%s play, since some share a rank.", count(len(chosen), "bot"))
+    return chosen
 
 
 def start(

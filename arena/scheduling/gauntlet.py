@@ -98,7 +98,7 @@ class GauntletPlan(Plan):
     """
 
     kind = "gauntlet"
-    versions_share_a_log = False
+    logs_follow_renames = False
 
     terms: Terms
 

@@ -29,8 +29,8 @@ class Plan(ABC):
     """Whether entrants join after the start. They may then be many, and are read on demand."""
     faults_kept: ClassVar[int | None] = None
     """How many of one bot's newest faults are stored. None keeps them all."""
-    versions_share_a_log: ClassVar[bool] = True
-    """Whether the entrants of one name have one budget for their output, or one each."""
+    logs_follow_renames: ClassVar[bool] = True
+    """Whether faults and output are kept under the league's present name for a bot."""
 
     game: GameSpec
     boards: int

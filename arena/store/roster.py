@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from arena.model.entrants import Entrant
@@ -124,13 +125,15 @@ class Roster:
         for table in ("aliases", "authors"):
             self._database.update(table, {"bot": old}, bot=new)
         # Only some kinds of tournament keep faults and output under the league's name for a bot.
-        kinds = [kind for kind, plan_type in PLAN_TYPES.items() if plan_type.versions_share_a_log]
-        marks = ", ".join("?" for _ in kinds)
-        for table in ("faults", "logs", "log_sizes"):
+        # Where two of its versions played side by side, that name has the version after it.
+        kinds = [kind for kind, plan_type in PLAN_TYPES.items() if plan_type.logs_follow_renames]
+        for table, kind in product(("faults", "logs", "log_sizes"), kinds):
             self._database.query(
-                f"UPDATE {table} SET bot = ? WHERE bot = ? AND tournament IN"
-                f" (SELECT id FROM tournaments WHERE kind IN ({marks}))",
-                [new, old, *kinds],
+                f"UPDATE {table} SET bot = :new || substr(bot, length(:old) + 1)"
+                " WHERE (bot = :old OR bot IN"
+                " (SELECT :old || '@' || version FROM bots WHERE name = :new))"
+                " AND tournament IN (SELECT id FROM tournaments WHERE kind = :kind)",
+                {"old": old, "new": new, "kind": kind},
             )
         # Version 0 is a bot from outside the league, which a gauntlet may have by the same name.
         sql = "UPDATE entrants SET name = ? WHERE name = ? AND version > 0"

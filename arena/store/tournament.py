@@ -250,7 +250,7 @@ class StoredTournament:
 
     def _add_faults_and_logs(self, match: int, table: tuple[int, ...], result: MatchResult) -> None:
         plan = self.plan
-        names = [self._log_name(entrant) for entrant in table]
+        names = [self.log_name(entrant) for entrant in table]
         for number, fault in enumerate(result.faults):
             self.faults.add(match, number, table[fault.position], names[fault.position], fault)
         if plan.faults_kept is not None:
@@ -264,11 +264,16 @@ class StoredTournament:
             if names.index(name) == log.position:
                 self.logs.add(name, entrant, match, log.leg, log.output, has_fault)
 
-    def _log_name(self, entrant: int) -> str:
-        """The name under which the entrant's faults and output are counted."""
-        if entrant >= 0 and self.plan.versions_share_a_log:
-            return self.entrants.name(entrant)
-        return self.plan.name(entrant)
+    def log_name(self, entrant: int) -> str:
+        """The name under which the entrant's faults and output are counted against a budget.
+
+        Versions that replace each other share one. Versions that play side by side have one each.
+        """
+        plan = self.plan
+        if entrant < 0 or not plan.logs_follow_renames:
+            return plan.name(entrant)
+        name, bot = self.entrants.name(entrant), plan.entrant(entrant)
+        return name if plan.name(entrant) == bot.name else f"{name}@{bot.version}"
 
     def scorelines(self, first: int = 0, most: int = -1) -> list[Scoreline]:
         """The stored matches from number `first` on, in order, void ones included.

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -11,6 +12,7 @@ from pathlib import Path
 from arena.api.folder import LeagueFolder
 from arena.api.reading.entrant import log_rows, stats_row
 from arena.api.reading.fault_file import SUFFIX, FaultFile
+from arena.api.reading.ranking import bots_by_label
 from arena.api.reading.replays import load_game
 from arena.api.reading.results import Results
 from arena.errors import ArenaError, InputError
@@ -52,6 +54,10 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
         numbers = {
             entrant.name: number for number, entrant in enumerate(entrants) if entrant.version
         }
+        # A bot has a line for each of its versions, if they played side by side.
+        labels = defaultdict(list)
+        for label, bot in bots_by_label(stored).items() if stored else ():
+            labels[bot].append(label)
         active = [name for name, version in newest.items() if version.active]
         names = sorted({*authors, *numbers, *active})
         bot_folders = {name: out / _folder_name(name) for name in names}
@@ -69,7 +75,8 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
             if stored and name in numbers:
                 number = numbers[name]
                 faults = stored.faults.read(stored.plan, number)[-MOST_FAULTS:]
-                parts += [lines.get(name, ""), *_stats_and_faults(stored, number, faults)]
+                parts += [lines.get(label, "") for label in labels.get(name, [name])]
+                parts += _stats_and_faults(stored, number, faults)
                 files = dict(_attachments(stored, number, faults))
             elif name in newest:
                 parts.append(f"Version {newest[name].version} is entered, and has not played yet.")

@@ -18,15 +18,25 @@ def leaderboard(
     if not with_authors:
         return table
     authors = Authors(stored.database).by_bot()
-    bots = {
-        stored.plan.name(number): bot.name for number, bot in enumerate(stored.plan.fixed_entrants)
-    }
+    bots = bots_by_label(stored)
     rows = []
     for row in table.rows:
-        # Where two versions of one bot play, a row's name is longer than its bot's.
         author = authors.get(bots.get(row.bot, row.bot))
         rows.append(replace(row, author=author.name, id=author.id) if author else row)
     return replace(table, rows=tuple(rows))
+
+
+def bots_by_label(stored: StoredTournament) -> dict[str, str]:
+    """The bot's own name, for each row that is labelled otherwise: "ada" for "ada@2".
+
+    Rows are labelled so where two versions of one bot play side by side.
+    """
+    plan = stored.plan
+    return {
+        plan.name(number): entrant.name
+        for number, entrant in enumerate(plan.fixed_entrants)
+        if plan.name(number) != entrant.name
+    }
 
 
 def gauntlet_result(verdicts: Verdicts) -> GauntletResult:

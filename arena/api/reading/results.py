@@ -110,11 +110,10 @@ class Results:
         """What the bot printed, leg by leg."""
         with self._open() as stored:
             number = find_entrant(self._folder, stored, bot)
-            name = stored.plan.name(number)
-            if dropped := stored.logs.dropped(name):
+            if dropped := stored.logs.dropped(stored.log_name(number)):
                 logging.getLogger(__name__).warning(
                     "%s's log is full: its oldest output, of %s, is gone.",
-                    name,
+                    stored.plan.name(number),
                     count(dropped, "leg"),
                 )
             return log_rows(stored, number)
