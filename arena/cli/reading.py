@@ -75,6 +75,10 @@ def show_leaderboard(
     elif status.state != "finished":
         done = f"{status.matches_done:,} of {status.matches_planned:,} matches"
         say(f"Tournament {status.tournament} is {status.state}: {done}.")
+    if status.updating and status.state == "running":
+        say("The ratings are updating: the latest results are not in them yet.")
+    elif status.updating:
+        say("The latest results are not in the ratings yet. To update them: arena resume")
     if status.matches_void:
         say(f"Void, and not rated: {count(status.matches_void, 'match')}. See: arena status")
     if status.matches_short_handed:

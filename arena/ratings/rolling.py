@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from arena.ratings.arrays import ScoreArrays
 from arena.ratings.order import Comparison
 from arena.ratings.payoff.estimate import estimate_payoffs
 from arena.ratings.records import Lineage, RecordStanding, RollingStandings
-from arena.ratings.skill.updates import Skill
+from arena.ratings.skill.updates import PRIOR, Skill
 from arena.ratings.skill.versions import PROVISIONAL_UNDER, Versions, shown_skills
 from arena.ratings.skill.window import rate_window
 from arena.ratings.standings import compare, figures_of
@@ -32,14 +33,14 @@ def work_out_standings(
     records = _Records(window, lineages, current)
     arrays, versions = records.arrays, records.versions
     matches = arrays.match_counts().tolist()
+    ranked = [index for index in range(arrays.bots) if index not in arrays.unranked]
+    playing = [index for index in ranked if index in versions.current]
     if given_skills is None:
         own_skills = rate_window(arrays, versions.predecessors)
-        skills = shown_skills(own_skills, versions.predecessors, matches)
+        skills = _centred(shown_skills(own_skills, versions.predecessors, matches), playing)
     else:
         skills = [given_skills[entrant] for entrant in records.newest]
 
-    ranked = [index for index in range(arrays.bots) if index not in arrays.unranked]
-    playing = [index for index in ranked if index in versions.current]
     replaced = [
         index
         for index in ranked
@@ -69,6 +70,17 @@ def work_out_standings(
     }
     disagreement = (records.newest[pair[0]], records.newest[pair[1]]) if pair else None
     return RollingStandings(by_record, disagreement)
+
+
+def _centred(skills: list[Skill], playing: list[int]) -> list[Skill]:
+    """The skills, all moved alike so that the mean mu of those `playing` is a new bot's.
+
+    Results fix only the differences. Without this, versions that have come and gone would leave
+    their mark on the level.
+    """
+    mus = [skills[index].mu for index in playing if skills[index] != PRIOR]
+    shift = PRIOR.mu - fmean(mus) if mus else 0
+    return [skill if skill == PRIOR else Skill(skill.mu + shift, skill.sigma) for skill in skills]
 
 
 class _Records:

@@ -1,4 +1,4 @@
-"""Racehorse's decisions a second against another checkout's, by CPU time, in alternate games.
+"""Racehorse's decisions a second against another checkout's, in alternate games.
 
 Run: python -m tests.benchmarks.against_release OTHER_CHECKOUT, which needs a .venv of its own.
 """
@@ -37,6 +37,16 @@ def game_ended():
 sys.stdin.readline()
 assert not play_match(*trivial_table({PAIRS + 1}, legs=1), game_ended).faults
 """
+# A batch's games end together, so this one plays a leg for each line, and times only its moves.
+BATCHED = """
+import sys
+from tests.benchmarks.tables import decision_rate, trivial_table
+table, seconds_a_decision = trivial_table(20, legs=1, batch=True), 0
+for _ in sys.stdin:
+    seconds_a_decision += 1 / decision_rate(*table)
+    print(seconds_a_decision, flush=True)
+"""
+BATCHED_PAIRS = 25
 
 
 def start(checkout, script):
@@ -60,9 +70,13 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     other = Path(sys.argv[1]).resolve()
     here = Path(__file__).parents[2]
-    for label, script in (("in process", IN_PROCESS), ("sandboxed, bots included", SANDBOXED)):
+    for label, script, count in (
+        ("in process", IN_PROCESS, PAIRS),
+        ("sandboxed, bots included", SANDBOXED, PAIRS),
+        ("batched, by the wall clock", BATCHED, BATCHED_PAIRS),
+    ):
         with start(other, script) as theirs, start(here, script) as ours:
-            pairs = zip(range(PAIRS), game_times(theirs), game_times(ours), strict=False)
+            pairs = zip(range(count), game_times(theirs), game_times(ours), strict=False)
             low, median, high = statistics.quantiles([old / new for _, old, new in pairs])
             for player in (theirs, ours):
                 player.communicate()

@@ -1,8 +1,7 @@
 """Whether a rolling tournament treats new versions and veterans alike. Name the parts to run."""
 
-import copy
 import sys
-from itertools import product
+from functools import partial
 
 import numpy as np
 from tabulate import tabulate
@@ -11,47 +10,17 @@ from arena.games import Chance
 from arena.ratings.skill.revisit import revisit
 from arena.ratings.skill.updates import PRIOR
 from arena.scheduling.schedule import Schedule
-from tests.ratings.contest import SimulatedContest, payoffs_covered, ranks_gained_by_tries
+from tests.ratings.contest import (
+    SimulatedContest,
+    payoffs_covered,
+    ranks_gained_by_going_back,
+    ranks_gained_by_tries,
+)
 from tests.simulation import SimulatedField, simulate
 
 
 def mean_and_error(values):
     return f"{np.mean(values):+.2f} ± {np.std(values) / np.sqrt(len(values)):.2f}"
-
-
-def after_resubmitting(contest, author, tries=1, enough=0):
-    """The author's rank once a copy has had its matches. It tries again until that is `enough`."""
-    contest = copy.deepcopy(contest)
-    contest.rng = np.random.default_rng([author, tries, len(contest.arrays().tables)])
-    for _ in range(tries):
-        contest.submit_and_play(author, contest.strength(author))
-        if (rank := contest.rank(author)) <= enough:
-            break
-    return rank
-
-
-def copies(trials=3):
-    """16 authors, of whom 8 improve over 60 submissions. Then each of the others resubmits."""
-    fields = {
-        "five seats": SimulatedField(16),
-        "two seats": SimulatedField(16, seats=2),
-        "two seats, no luck": SimulatedField(16, seats=2, luck=0),
-    }
-    for name, field in fields.items():
-        rng = np.random.default_rng(7)
-        once, rerolled = [], []
-        for _ in range(trials):
-            contest = SimulatedContest(field, rng)
-            contest.play(160 // field.seats)
-            contest.improve(60, range(8, 16))
-            for author in range(8):
-                rank = contest.rank(author)
-                once.append(rank - after_resubmitting(contest, author))
-                rerolled.append(
-                    rank - after_resubmitting(contest, author, tries=5, enough=rank - 1)
-                )
-        print(f"Ranks gained at {name} by a copy: {mean_and_error(once)}")
-        print(f"  and by up to five tries: {mean_and_error(rerolled)}")
 
 
 def rank_errors(field, matches, rng, strengths):
@@ -105,30 +74,29 @@ def coverage(trials=40):
 
 def tries(trials=2):
     """In a close field, each of 30 authors in turn tries up to five copies for a better rank."""
-    field, rows = SimulatedField(30, strength=0.1, luck=0.3), []
-    for look_at, bad_between, wanted in product((10, 30), (False, True), (1, 3)):
-        rng, gains = np.random.default_rng(11), []
-        for _ in range(trials):
-            contest = SimulatedContest(field, rng)
-            contest.play(300)
-            gains += [
-                ranks_gained_by_tries(contest, author, look_at, bad_between, wanted)
-                for author in range(30)
-            ]
-        when_kept, at_30 = zip(*gains, strict=True)
-        rows.append(
-            {
-                "Looks after": look_at,
-                "Bad version between": bad_between,
-                "Wants": wanted,
-                "Gain when kept": mean_and_error(when_kept),
-                "At 30 matches": mean_and_error(at_30),
-            }
-        )
-    print(tabulate(rows, "keys", "github"))
+    ways = {
+        "looks at 10 matches": partial(ranks_gained_by_tries, look_at=10, bad_between=False),
+        "and a bad version between": partial(ranks_gained_by_tries, look_at=10, bad_between=True),
+        "holds out for 3 ranks": partial(
+            ranks_gained_by_tries, look_at=10, bad_between=False, wanted=3
+        ),
+        "looks at 30 matches": partial(ranks_gained_by_tries, look_at=30, bad_between=False),
+        "at 30, a bad version between": partial(
+            ranks_gained_by_tries, look_at=30, bad_between=True
+        ),
+        "goes back to the best of five": ranks_gained_by_going_back,
+    }
+    rng, contests = np.random.default_rng(11), []
+    for _ in range(trials):
+        contests.append(SimulatedContest(SimulatedField(30, strength=0.1, luck=0.3), rng))
+        contests[-1].play(300)
+    for name, ranks_gained in ways.items():
+        gains = [ranks_gained(contest, author) for contest in contests for author in range(30)]
+        when_kept, at_30 = map(mean_and_error, zip(*gains, strict=True))
+        print(f"{name}: {when_kept} ranks when it is kept, {at_30} at 30 matches", flush=True)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (copies, changed_bot, coverage, tries)}
+    parts = {part.__name__: part for part in (changed_bot, coverage, tries)}
     for name in sys.argv[1:] or parts:
         parts[name]()

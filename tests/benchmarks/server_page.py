@@ -6,7 +6,6 @@ The default is 100,000 boards. With a folder, the league is kept there for the n
 """
 
 import http.client
-import random
 import statistics
 import sys
 import tempfile
@@ -16,38 +15,12 @@ from contextlib import closing
 from pathlib import Path
 
 from arena import League
-from arena.api.folder import LeagueFolder
-from arena.model.match import MatchResult, Played
-from arena.ratings.skill.updates import Skill
-from tests.web.servers import SOUND, Server, Visitor
+from tests.benchmarks.season_league import AUTHORS, BOARDS, make_season
+from tests.web.servers import Server, Visitor
 
-BOTS = 300
-SEATS = 5
-BOARDS_A_MATCH = 5
 READERS = 4
 SECONDS = 3
 REPEATS = 5
-
-
-def make_league(folder, boards):
-    """Real bots, with made-up results and ratings."""
-    league, rng = League(folder), random.Random(1)
-    scripts = [folder / f"bots/author {n}.py" for n in range(BOTS)]
-    scripts[0].parent.mkdir(parents=True)
-    for script in scripts:
-        script.write_text(SOUND)
-    league.submit(*scripts, check=False)
-    league.run(rolling=True, matches=1, rules={"hands": 2}, boards=BOARDS_A_MATCH)
-    with LeagueFolder(folder).tournament(1) as stored, stored.database.transaction():
-        for _ in range(boards // BOARDS_A_MATCH - 1):
-            table = tuple(rng.sample(range(BOTS), SEATS))
-            games = tuple(
-                Played(0, n, tuple(range(SEATS)), tuple(rng.gauss(e / 50, 9) for e in table), ())
-                for n in range(BOARDS_A_MATCH)
-            )
-            result = MatchResult(games, (), (), ({},) * SEATS, ({},) * SEATS)
-            stored.add_match(match := stored.add_pairing(table), table, result)
-        stored.skills.advance(match, {n: Skill(20 + n / 30, 0.5) for n in range(BOTS)})
 
 
 def serve_with_a_fixed_page():
@@ -87,7 +60,7 @@ def requests_a_second(port, path):
 
 def main(boards, folder):
     if not folder.exists():
-        make_league(folder, boards)
+        make_season(folder, matches=boards // BOARDS, versions=AUTHORS)
     server = Server(folder, module="tests.benchmarks.server_page")
     try:
         began, size = time.monotonic(), len(Visitor(server).get("/").body)
@@ -101,7 +74,7 @@ def main(boards, folder):
     finally:
         server.stop()
     page, fixed = map(statistics.fmean, zip(*pairs, strict=True))
-    print(f"{before * BOARDS_A_MATCH:,} boards, and {played} matches played meanwhile")
+    print(f"{before * BOARDS:,} boards, and {played} matches played meanwhile")
     print(f"leaderboard {page:.0f} a second, fixed page {fixed:.0f}, ratio {page / fixed:.2f}")
 
 

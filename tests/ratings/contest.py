@@ -220,3 +220,20 @@ def ranks_gained_by_tries(contest, author, look_at, bad_between, wanted=1):
     if not contest.play_until(author, 30):
         return gain, gain
     return gain, before - contest.rank(author)
+
+
+def ranks_gained_by_going_back(contest, author):
+    """What an author gains by trying five copies, and going back to the one that ranked best.
+
+    Returns the gain then, and once that copy has 30 matches.
+    """
+    contest = copy.deepcopy(contest)
+    contest.rng = contest.rng.spawn(author + 1)[author]
+    before, ranks = contest.rank(author), {}
+    for _ in range(5):
+        contest.submit_and_play(author, contest.strength(author))
+        ranks[contest.current[author]] = contest.rank(author)
+    contest.go_back(author, min(ranks, key=ranks.get))
+    gain = before - contest.rank(author)
+    contest.play_until(author, 30)
+    return gain, before - contest.rank(author)

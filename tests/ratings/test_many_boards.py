@@ -1,4 +1,4 @@
-"""The arrays that rate many boards at once agree with the `trueskill` package, a board at a time."""
+"""The arrays that rate many boards at once agree with the `trueskill` package on each."""
 
 from collections import Counter
 

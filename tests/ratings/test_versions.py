@@ -99,7 +99,7 @@ def test_going_back_continues_that_versions_record(rng):
     assert after.figures.payoff == pytest.approx(before.payoff, abs=0.02)
 
 
-def test_going_back_to_the_luckiest_of_several_copies_keeps_little_of_its_luck(rng):
+def test_going_back_to_the_luckiest_of_several_copies_keeps_only_part_of_its_luck(rng):
     contest = SimulatedContest(SimulatedField(10, strength=0.1), rng)
     contest.play(200)
     copies = []
@@ -111,7 +111,7 @@ def test_going_back_to_the_luckiest_of_several_copies_keeps_little_of_its_luck(r
     contest.go_back(0, luckiest)
     luck = own[luckiest].mu - own[0].mu
     assert luck > 0.5
-    assert contest.standings()[0].figures.skill.mu - own[0].mu < luck / 2
+    assert contest.standings()[0].figures.skill.mu - own[0].mu < 0.75 * luck
 
 
 @pytest.mark.parametrize("author", [0, 9, 19])

@@ -142,6 +142,15 @@ def test_the_rolling_tournament_plays_on_without_the_disqualified_bot(arena, rel
     assert "Cy Cedar" not in [row["bot"] for row in leaderboard]
 
 
+def test_the_rolling_tournament_keeps_its_ratings_through_a_disqualification(arena, released):
+    """Until it is played on, undoing must lead back to the ratings that the release showed."""
+    arena.league.disqualify("Bo Birch")
+    rows = arena.json("leaderboard", "--tournament", ROLLING)
+    assert {row["bot"] for row in rows} == {"Ada Alder", "steady"}
+    arena.league.disqualify("Bo Birch", undo=True)
+    assert_results_match(arena, released, ROLLING)
+
+
 def test_the_stored_montecarlo_plays_on(arena, released):
     """It searches by the clock, so its moves cannot be compared."""
     leaderboard = arena.json("resume", "--tournament", MONTECARLO, "--matches", 1)

@@ -14,10 +14,9 @@ import pytest
 import arena as package
 from arena import League
 from arena.api.reading.fault_file import FaultFile
-from arena.api.reading.results import Results
-from arena.ratings.skill.updates import Skill
-from arena.server import figure_cache, intake, match_lists
+from arena.server import figure_cache, intake, match_lists, version_lists
 from arena.settings.settings import read_settings
+from arena.tournament.rolling.ratings import RollingRatings
 from tests.scripts import sdk_bot
 from tests.web.servers import SOUND
 
@@ -151,16 +150,37 @@ def test_an_anonymous_site_shows_only_aliases(played):
     assert f"Others see it as <b>{aliases['Bo']}</b>" in site.visitor("Bo").get("/me").text
 
 
-def test_the_rating_line_keeps_to_the_newest_version(played, monkeypatch):
+def test_the_rating_line_ends_at_the_rating_that_stands_above_it(played):
+    visitor = played().visitor()
+    [row] = [row for row in visitor.get("/api/leaderboard").json if row["bot"] == ADA]
+    page = visitor.get("/bot", query_string={"name": ADA}).text
+    low, high = map(int, re.search(r"between (-?\d+) and (-?\d+)", page).groups())
+    from_top = float(re.search(r'points="[^"]*,([\d.]+)"', page)[1])
+    assert high - (high - low) * from_top / 100 == pytest.approx(row["rating"], abs=0.05)
+    assert page.count("<line ") == 1  # Where the second version begins.
+
+
+def test_a_full_page_of_versions_links_to_the_earlier_ones(played, monkeypatch):
+    monkeypatch.setattr(version_lists, "VERSIONS_A_PAGE", 1)
+    visitor = played().visitor()
+    newest = visitor.get("/bot", query_string={"name": ADA}).text
+    earlier = visitor.get("/bot", query_string={"name": ADA, "up_to": 1}).text
+    assert "up_to=1" in newest and "version=1#" not in newest
+    assert "version=1#" in earlier and "Earlier versions" not in earlier
+
+
+def test_standings_that_are_behind_the_results_are_marked(played, monkeypatch):
+    monkeypatch.setattr(figure_cache, "_LEAST_AGE", 0)
+    monkeypatch.setattr(figure_cache, "_AGE_PER_SECOND_OF_WORK", 0)
     site = played()
+    assert "ratings updating" not in site.visitor().get("/").text
     with site.contest.folder.tournament(1) as stored:
-        old, new = [number for number, bot in enumerate(stored.plan.entrants) if bot.name == ADA]
-    history = [
-        (match, entrant, Skill(match + 3, 1)) for match, entrant in enumerate([old, new, old, new])
-    ]
-    monkeypatch.setattr("arena.store.server.rating_history", lambda *_: history)
-    page = site.visitor().get("/bot", query_string={"name": ADA}).text
-    assert 'points="0.0,100.0 50.0,66.7 100.0,0.0"' in page and page.count("<line ") == 1
+        stored.standings.note_change()
+    try:
+        assert "ratings updating" in site.visitor().get("/").text
+    finally:
+        with site.contest.folder.tournament(1) as stored:
+            RollingRatings(stored).conclude()
 
 
 def test_a_full_page_of_matches_links_to_the_earlier_ones(played, monkeypatch):
@@ -176,12 +196,12 @@ def test_a_full_page_of_matches_links_to_the_earlier_ones(played, monkeypatch):
 
 
 def test_the_site_gives_a_notices_fact_without_the_organisers_advice(played, monkeypatch):
-    ranking = Results.ranking
+    leaderboard = RollingRatings.leaderboard
 
     def disputed(*arguments):
-        return replace(ranking(*arguments), disagreement=("Bo", "Dr. Cy"))
+        return replace(leaderboard(*arguments), disagreement=("Bo", "Dr. Cy"))
 
-    monkeypatch.setattr(Results, "ranking", disputed)
+    monkeypatch.setattr(RollingRatings, "leaderboard", disputed)
     page = played().visitor().get("/").text
     assert "Bo has the higher rating, but Dr. Cy the higher payoff.</p>" in page
     assert "--rank-by" not in page
@@ -240,8 +260,10 @@ def test_get_started_gives_the_contests_own_settings(application, tmp_path):
 
 
 def test_readers_share_one_leaderboard_but_the_organiser_is_seen_at_once(played, monkeypatch):
-    made, ranking = [], Results.ranking
-    monkeypatch.setattr(Results, "ranking", lambda *given: made.append(1) or ranking(*given))
+    made, leaderboard = [], RollingRatings.leaderboard
+    monkeypatch.setattr(
+        RollingRatings, "leaderboard", lambda *given: made.append(1) or leaderboard(*given)
+    )
     monkeypatch.setattr(figure_cache, "_LEAST_AGE", 3600)
     site = played()
     visitor = site.visitor()

@@ -42,10 +42,10 @@ class Rolling(RatedKind):
 
     def is_finished(self, stored: StoredTournament) -> bool:
         """Whether every pairing is played, and no current version is provisional."""
-        current = stored.entrants.current()
-        ranked = stored.entrants.summaries(current - stored.entrants.disqualified()).values()
+        entrants = stored.entrants
+        ranked = entrants.summaries(entrants.current() - entrants.disqualified()).values()
         none_provisional = all(summary.totals.matches >= PROVISIONAL_UNDER for summary in ranked)
-        return none_provisional and len(current) >= 2 and super().is_finished(stored)
+        return none_provisional and len(ranked) >= 2 and super().is_finished(stored)
 
     def ratings(self, stored: StoredTournament) -> RollingRatings:
         return RollingRatings(stored)

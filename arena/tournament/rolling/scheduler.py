@@ -47,7 +47,7 @@ class RollingScheduler:
         self._league: list[Version] | None = None
         """The league's active bots when the field was last brought up to date."""
         self._current: list[int] = []
-        """The entrants in the field."""
+        """The entrants that may be seated."""
         self._damaged: set[str] = set()
         """The digests of the bots that sit out because their copies are damaged."""
         self._next_copy_check = 0.0
@@ -129,11 +129,19 @@ class RollingScheduler:
         sound = {version.digest for version in league if self._is_sound(version.entrant)}
         with stored.database.transaction():
             # Read again, so that a bot that was renamed just now is not taken for a new one.
-            active = Roster(stored.database).active()
+            bots = Roster(stored.database).newest()
+            self._current = [self._enter(bot) for bot in bots if bot.active and bot.digest in sound]
+            # A disqualified bot is neither seated nor ranked. But it keeps its place in the stored
+            # field, so that undoing brings it back at once, even if nothing is playing then.
+            retired = {bot.name for bot in bots if bot.retired}
             field_before = stored.entrants.current()
-            self._current = [self._enter(version) for version in active if version.digest in sound]
-            if set(self._current) != field_before:
-                stored.set_field(self._current)
+            sitting_out = {
+                entrant
+                for entrant in field_before & stored.entrants.disqualified()
+                if stored.entrants.name(entrant) not in retired
+            }
+            if (field := {*self._current, *sitting_out}) != field_before:
+                stored.set_field(field)
         stored.reload()
         self._league = league
         return True
