@@ -12,7 +12,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from arena.model.limits import Caps
-from arena.sandbox import installations, janitor, seccomp
+from arena.sandbox import installations, janitor, seccomp, traces
 from arena.sandbox.bubblewrap import SCRATCH, SOCKETS, Sandbox, mounts, seal
 from arena.sandbox.library import library
 from arena.sandbox.output import BEGIN, Output
@@ -72,6 +72,7 @@ class Process:
             stdin, stdout = pipes or (stdin, stdout)
             passed: list[int] = []
             if self._sandbox.active:
+                traces.reset_device_times()
                 options = [*mounts(self._sandbox.private, (library(),), tuple(programs))]
                 options += seal(folder, writable, self.sockets)
                 if rules := seccomp.program():

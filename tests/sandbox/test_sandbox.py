@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from arena.sandbox import detect, janitor
-from arena.sandbox.bubblewrap import Isolation, mounts
+from arena.sandbox.bubblewrap import mounts
 from tests.matches import kinds, output, play
 from tests.processes import bots_under
 from tests.scripts import BOTS, sdk_bot
@@ -42,13 +42,6 @@ for word; do
 done
 exec {real} "$@"
 """
-
-
-@pytest.fixture(params=["as found", Isolation.USER_NAMESPACE])
-def isolation(request, sandboxed, monkeypatch):
-    """Root has a sandbox of its own kind, so it tries the ordinary user's too."""
-    if request.param != "as found":
-        monkeypatch.setattr(detect, "_detect", lambda _: (request.param, ""))
 
 
 @pytest.fixture(params=["installed", "0.6.1"])
