@@ -147,6 +147,7 @@ class Setup:
             house=self.house.digest,
             seed=seed,
             opening=self.settings.opening,
+            deals=self.settings.deals,
             title=title,
             **of_its_kind,
         )

@@ -51,9 +51,11 @@ def check(context: typer.Context, bot: Bot, *, settings: dict[str, Any]) -> None
             text += " That leaves little room: longer moves drain its bank."
         show(text)
     if checkup.elapsed:
-        start = show_duration(checkup.start_time)
-        elapsed = show_duration(checkup.elapsed)
-        show(f"Its start time was {start}, which each leg repeats. Real time elapsed: {elapsed}.")
+        show(
+            f"Its start time was {show_duration(checkup.start_charged)} as charged, which each leg"
+            f" repeats. Real time elapsed: {show_duration(checkup.start_time)} to start, and"
+            f" {show_duration(checkup.elapsed)} in all."
+        )
     raise typer.Exit(0 if checkup.passed else 1)
 
 

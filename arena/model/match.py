@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from arena.games import Chance, Game, GameError, catalog
 from arena.model.faults import FaultRecord
 from arena.model.limits import Limits
 from arena.model.move_times import TimeSpent
+
+Deals = Literal["duplicate", "fresh"]
+"""Whether every leg of a board has the same deal, or each has its own."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,11 @@ class Board:
     chance: Chance = field(repr=False)
     order: tuple[int, ...]
     """The position in each seat, in the first leg."""
+    deals: Deals = "duplicate"
+
+    def chance_in(self, leg: int) -> Chance:
+        """The source of all that is random in that leg's game: deal, opening and bots' seeds."""
+        return self.chance.fork("leg", leg) if self.deals == "fresh" else self.chance
 
     def positions(self, leg: int) -> tuple[int, ...]:
         """The position in each seat: everyone moves one seat to the left with each leg."""

@@ -13,17 +13,25 @@ _SHORTEST = 1e-5
 
 @dataclass(frozen=True)
 class TimeSpent:
-    """The real seconds that one bot took, whatever it was charged. They add up over legs."""
+    """The real seconds that one bot took, and the start time charged. They add up over legs."""
 
     legs: int = 0
     starting: float = 0.0
     """The seconds from its launch to its hello, and those spent answering `start` and `end`."""
     moving: float = 0.0
     """The seconds spent answering `act`, including an answer that ran out of time."""
+    legs_charged: int = 0
+    """The legs whose charge is known: not those played in process, or stored in format 2."""
+    start_charged: float = 0.0
+    """The start time that those legs were charged, which leaves out waits for a core."""
 
     def __add__(self, other: "TimeSpent") -> "TimeSpent":
         return TimeSpent(
-            self.legs + other.legs, self.starting + other.starting, self.moving + other.moving
+            legs=self.legs + other.legs,
+            starting=self.starting + other.starting,
+            moving=self.moving + other.moving,
+            legs_charged=self.legs_charged + other.legs_charged,
+            start_charged=self.start_charged + other.start_charged,
         )
 
 

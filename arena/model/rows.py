@@ -50,6 +50,8 @@ class Status:
     updating: bool = False
     """Whether a rolling tournament's leaderboard still shows the figures from before its latest
     matches, or from before a change in who is ranked."""
+    deals: str = "duplicate"
+    """It is "duplicate" if every leg of a board has one deal, and "fresh" if each has its own."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +177,8 @@ class Stats:
     """The mean real time that it took to start and get ready for a leg."""
     elapsed_ms: float | None = None
     """The mean real time of its starts and moves in a match, whatever its clock was charged."""
+    start_charged_ms: float | None = None
+    """The mean start time that it was charged for a leg, which is what the limit applies to."""
 
 
 @dataclass(frozen=True)

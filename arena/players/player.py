@@ -86,7 +86,13 @@ class TimedPlayer:
         self._starting = self._elapsed.now()
 
     def time_spent(self) -> TimeSpent:
-        return TimeSpent(legs=1, starting=self._starting, moving=self._moving)
+        return TimeSpent(
+            legs=1,
+            starting=self._starting,
+            moving=self._moving,
+            legs_charged=1,
+            start_charged=self._limits.start_time - self._clock.start_time,
+        )
 
     def takes_batches(self) -> bool:
         return self.bot.takes_batches
@@ -184,6 +190,8 @@ class TimedPlayer:
         charged = watch.read(asleep, answered)
         # The second test ends a bot that has arranged to wait for a core for ever.
         if charged > allowance or watch.elapsed > patience(allowance):
+            if late is FaultKind.START:
+                self._clock.charge_start(charged, watch.timing.cpu)
             raise self._stop_for_lateness(late, allowance, watch.timing)
         return received, charged, watch.timing.cpu
 

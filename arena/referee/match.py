@@ -22,6 +22,7 @@ from arena.players.leg import LegPlayers
 from arena.players.player import TimedPlayer
 from arena.referee.game import Fixture, play_games
 from arena.referee.refereed import Moment, RefereedPlayer
+from arena.sandbox.traces import load_into_cache
 
 MOST_SIDE_BY_SIDE = 50
 """The games that a batched leg has in play at once, so that memory does not grow with boards."""
@@ -36,9 +37,8 @@ def play_match(
     """
     match = _MatchInPlay(spec, host, game_ended)
     with naming(match.game):
-        openings = [draw_opening(match.game, board.chance, spec.opening) for board in spec.boards]
         for leg in range(spec.legs):
-            match.play_leg(leg, openings)
+            match.play_leg(leg)
     return match.result()
 
 
@@ -60,9 +60,15 @@ class _MatchInPlay:
         by_digest = {
             digest: _program_or_problem(host, digest) for digest in dict.fromkeys(spec.bots)
         }
+        if host.sandbox.active and not spec.in_process:
+            for program in by_digest.values():
+                if isinstance(program, Program):
+                    load_into_cache(program.folder)
         self._programs = [by_digest[digest] for digest in spec.bots]
         self.game = spec.game.load()
         self._forfeited: set[int] = set()
+        self._openings: dict[int, Sequence[Choice]] = {}
+        """By board. One is drawn again only if the next leg has a deal of its own."""
 
         # The leg in play.
         self._leg = 0
@@ -79,14 +85,11 @@ class _MatchInPlay:
         self._time_spent = [TimeSpent()] * len(spec.bots)
         self._starting = 0.0
 
-    def play_leg(self, leg: int, openings: Sequence[Sequence[Choice]]) -> None:
-        """Start the bots anew, play each board once, and stop them. `openings` is by board."""
+    def play_leg(self, leg: int) -> None:
+        """Start the bots anew, play each board once, and stop them."""
         self._leg = leg
         self._side_by_side = 1  # For the record of a fault that comes before the games.
-        fixtures = [
-            Fixture(number, board.chance, board.positions(leg), openings[number])
-            for number, board in enumerate(self._spec.boards)
-        ]
+        fixtures = [self._fixture(number, leg) for number in range(len(self._spec.boards))]
         with self._launcher() as launcher:
             began = time.monotonic()
             players = self._start_players(launcher)
@@ -107,6 +110,14 @@ class _MatchInPlay:
             time_spent=tuple(self._time_spent),
             starting=self._starting,
         )
+
+    def _fixture(self, number: int, leg: int) -> Fixture:
+        """The game of that board in that leg."""
+        board = self._spec.boards[number]
+        chance = board.chance_in(leg)
+        if leg == 0 or board.deals == "fresh":
+            self._openings[number] = draw_opening(self.game, chance, self._spec.opening)
+        return Fixture(number, chance, board.positions(leg), self._openings[number])
 
     def _launcher(self) -> LegPlayers | InProcessLeg:
         if self._spec.in_process:

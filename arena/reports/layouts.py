@@ -222,6 +222,7 @@ def status(row: Status) -> Layout:
         "Kind": row.kind,
         "State": row.state,
         "Game": f"{row.game}, {row.players} players",
+        "Deals": row.deals,
         "Bots": row.bots,
         "Started": row.started,
         "Matches done": row.matches_done,
@@ -269,7 +270,8 @@ def stats(row: Stats) -> Layout:
     }
     for quantile, milliseconds in row.move_ms.items():
         cells[f"Move time, {quantile} (ms)"] = figure(milliseconds)
-    cells["Start time, a leg (ms)"] = figure(row.start_ms)
+    cells["Start time charged, a leg (ms)"] = figure(row.start_charged_ms)
+    cells["Real time to start, a leg (ms)"] = figure(row.start_ms)
     cells["Real time, a match (ms)"] = figure(row.elapsed_ms)
     cells["Faults"] = sum(row.faults.values())
     cells["Forfeits"] = row.forfeits

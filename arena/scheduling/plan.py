@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from arena.games import Chance
 from arena.model.entrants import HOUSE, Entrant
 from arena.model.limits import Limits
-from arena.model.match import Board, GameSpec, MatchSpec
+from arena.model.match import Board, Deals, GameSpec, MatchSpec, Played
 from arena.scheduling.schedule import Table
 
 
@@ -44,6 +44,7 @@ class Plan(ABC):
     seed: str = field(repr=False)
     opening: int = 0
     """How many random moves begin each board."""
+    deals: Deals = "duplicate"
     title: str = ""
 
     @property
@@ -67,11 +68,16 @@ class Plan(ABC):
         """The source of everything that is random on that board."""
         return Chance(self.seed).fork("board", match, board)
 
+    def chance_in(self, match: int, played: Played) -> Chance:
+        """The source of everything that was random in one game of that match."""
+        board = Board(self.chance(match, played.board), played.positions, self.deals)
+        return board.chance_in(played.leg)
+
     def spec(self, match: int, table: Table) -> MatchSpec:
         """All that a worker needs to play that match."""
         bots = [self.entrant(number) for number in table]
         boards = tuple(
-            Board(self.chance(match, board), seating)
+            Board(self.chance(match, board), seating, self.deals)
             for board, seating in enumerate(self.seatings(match))
         )
         return MatchSpec(

@@ -22,6 +22,8 @@ def arena_toml(overview: Overview, game: Game, rank_by: RankBy) -> str:
         "memory": _size(limits.memory),
         "rank_by": rank_by,
     }
+    if overview.status.deals == "fresh":  # Left out otherwise, since older arenas lack the key.
+        settings["deals"] = "fresh"
     lines = [_line(key, value) for key, value in settings.items()]
     if game.rules:
         lines.append("\n[rules]\n")

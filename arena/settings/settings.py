@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, get_args
 from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
 from arena.model.limits import Limits
-from arena.model.match import GameSpec
+from arena.model.match import Deals, GameSpec
 from arena.model.rows import RankBy
 from arena.sandbox.detect import MODES
 from arena.settings import setting_values as values
@@ -59,6 +59,12 @@ class Settings:
         {}, values.rules, "NAME=VALUE", "An option of the game; see `arena games`. Repeatable."
     )
     opening: int = _setting(0, values.whole(0, 1000), "N", "Random moves that begin each board.")
+    deals: Deals = _setting(
+        "duplicate",
+        values.choice("a way to deal", get_args(Deals)),
+        "WAY",
+        "duplicate, or fresh: new deals in each leg, which no bot can remember.",
+    )
     move_time: float = _setting(Limits.move_time, values.time(0.001), "TIME", "For each move.")
     bank: float = _setting(
         Limits.bank, values.time(0), "TIME", "A leg's allowance for moves that run over."

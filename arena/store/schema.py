@@ -234,6 +234,8 @@ def _fill_format_2(sqlite: sqlite3.Connection) -> None:
 
 
 _FORMAT_3 = """
+    ALTER TABLE tournaments ADD deals TEXT NOT NULL DEFAULT 'duplicate';
+
     -- Counts of the rows of `matches`, so that no reader need count them.
     ALTER TABLE tournaments ADD matches_done INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE tournaments ADD matches_void INTEGER NOT NULL DEFAULT 0;

@@ -64,6 +64,7 @@ def add_tournament(database: Database, plan: Plan, goal: Goal) -> "StoredTournam
             game=json.dumps(asdict(plan.game)),
             boards=plan.boards,
             opening=plan.opening,
+            deals=plan.deals,
             limits=json.dumps(asdict(plan.limits)),
             sandbox=plan.sandbox,
             house=plan.house,
@@ -111,6 +112,7 @@ class StoredTournament:
             house=row["house"],
             seed=row["seed"],
             opening=row["opening"],
+            deals=row["deals"],
             title=row["title"],
             **of_its_kind,
         )

@@ -74,10 +74,12 @@ def test_check_and_stats_show_the_time_that_starting_takes(arena):
     arena.write("slow.py", sdk_bot("pass", "import time; time.sleep(1)"))
     checkup = arena.league.check("slow.py")
     assert 1 <= checkup.start_time <= checkup.elapsed
+    assert checkup.start_charged > 0.5
     arena.enter("slow.py", "sample:passive")
     assert "more --boards" in arena("run", "--matches", 1).stderr
     stats = arena.json("stats", "slow")
     assert stats["start_ms"] >= 1000 and stats["elapsed_ms"] >= 2000
+    assert stats["start_charged_ms"] > 500
 
 
 def test_a_bot_that_was_never_asked_to_move_is_not_fine(arena):

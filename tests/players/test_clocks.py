@@ -14,7 +14,7 @@ from arena.players import clock, leg
 from arena.referee.match import play_match
 from arena.sandbox import meter
 from tests.matches import kinds, output, play, set_up, take_turns
-from tests.players.simulated_time import LAUNCH, simulate_sleeps
+from tests.players.simulated_time import LAUNCH, SleepingMeter, simulate_sleeps
 from tests.scripts import BOTS, sdk_bot
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="waits for a core are known on Linux")
@@ -226,7 +226,8 @@ def test_each_bot_is_timed_to_its_own_hello(tmp_path, monkeypatch, slow):
     assert spent[slow].starting == pytest.approx(LAUNCH + 2, abs=0.021)
     assert spent[quick].starting == pytest.approx(LAUNCH, abs=0.021)
     assert spent[quick].moving == pytest.approx(5 * 0.05)
-    assert spent[slow].legs == 1
+    assert spent[slow].legs == spent[slow].legs_charged == 1
+    assert spent[slow].start_charged == pytest.approx(LAUNCH + 2, abs=0.1)
 
 
 @pytest.mark.parametrize("sleeps", [(60, 1.8), (1.8, 60)])
@@ -235,6 +236,16 @@ def test_a_slow_starter_gives_the_other_bot_no_more_start_time(tmp_path, monkeyp
     result = play(tmp_path, sdk_bot("pass"), sdk_bot("pass"), start_time=1)
     assert [(fault.position, fault.kind) for fault in result.faults] == [(0, "start"), (1, "start")]
     assert all(spent.starting >= 1 for spent in result.time_spent)
+    assert all(spent.start_charged >= 1 for spent in result.time_spent)
+
+
+def test_the_start_time_charged_leaves_out_the_wait_for_a_core(tmp_path, monkeypatch):
+    simulate_sleeps(monkeypatch, before_hello=(5, 0))
+    # It never sleeps and never computes, so all its time is spent waiting for a core.
+    monkeypatch.setattr(SleepingMeter, "is_running", lambda _: True)
+    result = play(tmp_path, sdk_bot("pass"), sdk_bot("pass"), start_time=1)
+    spent = result.time_spent[0]
+    assert (kinds(result), spent.starting > 5, spent.start_charged) == ([], True, 0)
 
 
 @linux

@@ -131,7 +131,8 @@ def test_faults_are_explained_and_empty_columns_dropped(site, page):
     assert texts(page, "#faults th")[6:] == ["Place", "Its answer"]
     assert texts(page, "#faults .answer")[:3] == ["", "'<b>9X'", ""]
     assert texts(page, ".glossary dt") == ["error", "illegal", "strike", "forfeit"]
-    assert {"start time, a leg", "real time, a match"} <= set(texts(page, "#times dt"))
+    times = {"start time charged, a leg", "real time to start, a leg", "real time, a match"}
+    assert times <= set(texts(page, "#times dt"))
 
 
 def test_every_kind_of_fault_is_explained():

@@ -31,6 +31,8 @@ class Checkup:
     """The real time that it took to start, and to get ready for the games."""
     elapsed: float = 0.0
     """The real time that it took in all, whatever it was charged."""
+    start_charged: float = 0.0
+    """The start time that it was charged, which is what the limit applies to."""
 
     @property
     def passed(self) -> bool:
@@ -95,6 +97,7 @@ def _checkup(name: str, outcome: Outcome, move_time: float) -> Checkup:
         move_time=move_time,
         start_time=spent.starting,
         elapsed=spent.starting + spent.moving,
+        start_charged=spent.start_charged,
     )
 
 

@@ -42,6 +42,7 @@ def board_replay(
         packed=viewers.pack(rotations),
         bots=plan.names(line.table),
         fault_kinds=sorted({fault.kind for rotation in rotations for fault in rotation.faults}),
+        deals=stored.plan.deals,
     )
 
 

@@ -90,4 +90,7 @@ def stats_row(stored: StoredTournament, game: Game | None, number: int) -> Stats
         figures=dict(game.figures(tally)) if game and tally else {},
         start_ms=milliseconds(spent.starting / spent.legs if spent.legs else None),
         elapsed_ms=milliseconds(elapsed / totals.matches if spent.legs else None),
+        start_charged_ms=milliseconds(
+            spent.start_charged / spent.legs_charged if spent.legs_charged else None
+        ),
     )

@@ -42,7 +42,7 @@ class FaultFile:
         game = load_game(stored)
         check_version(stored, game)
         leg = [
-            (plan.chance(match, played.board), played)
+            (plan.chance_in(match, played), played)
             for played in stored.games(match)
             if played.leg == record.leg
         ]

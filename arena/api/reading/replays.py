@@ -63,7 +63,7 @@ class Replay:
         self._match = line.match + 1
         names = stored.plan.names(line.table)
         self._names = tuple(names[position] for position in played.positions)
-        self._chance = stored.plan.chance(line.match, played.board)
+        self._chance = stored.plan.chance_in(line.match, played)
         self._opening = 0
         watch = self._count_opening if played.opening else None
         self._state, self._moves = rerun(game, self._chance, played, watch)

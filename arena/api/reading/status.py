@@ -30,6 +30,7 @@ def status_of(folder: LeagueFolder, stored: StoredTournament) -> Status:
         distinct_games=distinct_games,
         repeats=repeats(plan.game, games, distinct_games),
         updating=kind.is_rated and kind.ratings(stored).is_updating(),
+        deals=plan.deals,
     )
 
 

@@ -73,6 +73,8 @@ class BoardReplay:
     """Its Rotations, from `viewers.pack`."""
     bots: Sequence[str]
     fault_kinds: Sequence[str]
+    deals: str = "duplicate"
+    """Either "duplicate" or "fresh"."""
 
 
 @dataclass(frozen=True)
