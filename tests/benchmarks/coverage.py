@@ -56,7 +56,32 @@ def main(trials):
     print(tabulate(rows, headers, "github"))
 
 
+def after_a_disqualification(trials):
+    """How the others' intervals change when bot 0 is disqualified, and how often they are right."""
+    rng = np.random.default_rng(1)
+    for bots, matches in (6, 63), (10, 21), (10, 500), (30, 57), (30, 1000):
+        field, ratios, covered = SimulatedField(bots, table=0.05, neighbour=0.1), [], []
+        for _ in range(trials):
+            strengths = rng.normal(0, field.strength, bots)
+            arrays, truth = simulate(field, matches, rng, strengths)
+            # Each bot's rivals no longer include bot 0, which moves their mean strength.
+            rivals_before = (strengths.sum() - strengths) / (bots - 1)
+            rivals_after = (strengths[1:].sum() - strengths) / (bots - 2)
+            truth += (rivals_before - rivals_after) * (field.seats - 1) / field.seats
+            skills = [Skill(0, 0)] * bots
+            before = {row.entrant: row for row in ranked_rows(arrays, skills)}
+            for row in ranked_rows(arrays.disqualify([0]), skills):
+                width_before = before[row.entrant].payoff_high - before[row.entrant].payoff_low
+                ratios.append((row.payoff_high - row.payoff_low) / width_before)
+                covered.append(row.payoff_low <= truth[row.entrant] <= row.payoff_high)
+        print(
+            f"{bots} bots and {matches} matches, one disqualified:"
+            f" {np.mean(ratios):.2f} times as wide, {np.mean(covered):.1%} covered"
+        )
+
+
 def other_figures(trials):
+    after_a_disqualification(trials // 5)
     rng = np.random.default_rng(1)
     for bots, matches in (2, 10), (5, 10), (10, 21), (30, 57):
         share = copies_separated(SimulatedField(bots), matches, trials, rng)

@@ -81,7 +81,7 @@ def rolling_league(folder, bots, matches, versions, **settings):
             stored.add_pairing(table)
             stored.add_match(match, table, drawn_match(stored.plan.spec(match, table)))
         with database.transaction():
-            stored.entrants.set_current(current)
+            stored.set_field(current)
         RollingRatings(stored).conclude()
 
 
