@@ -191,7 +191,7 @@ def _plan(
 
     if request.baseline is not None:
         add(request.baseline, "baseline")
-    twins = _twins(setup, entrants)
+    twins = find_twins(setup, entrants)
     if not head_to_head:
         for rival in request.field or [setup.game.load().house_bot]:
             add(rival, "field")
@@ -210,7 +210,7 @@ def _plan(
     return setup.plan(GauntletPlan, entrants, request.seed, terms=terms)
 
 
-def _twins(setup: Setup, entrants: Sequence[Entrant]) -> list[list[int]]:
+def find_twins(setup: Setup, entrants: Sequence[Entrant]) -> list[list[int]]:
     """The groups of entrants that have the same files and parameters."""
     programs = {}
     groups = defaultdict(list)

@@ -35,6 +35,8 @@ class RunRequest:
     length: Length
     cluster: str | None
     show: Callable[[Progress], None]
+    share: Callable[[Pool], Pool] | None = None
+    """Wraps the workers of a resumed tournament, so that they do other work too."""
 
 
 def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | None) -> list[Entrant]:
@@ -136,7 +138,8 @@ def resume(setup: Setup, stored: StoredTournament, request: RunRequest) -> None:
         stored.database.check()
         stored.reload()
         _mend_house_bot(setup, plan)
-        with _pool(setup, plan, request.cluster) as pool:
+        with _pool(setup, plan, request.cluster) as workers:
+            pool = request.share(workers) if request.share else workers
             claim(stored.number)
             length = kind.prepare_to_resume(stored, request.length)
             kind.play(stored, begin_run(setup, stored, pool, length, request.show))

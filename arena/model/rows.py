@@ -5,7 +5,7 @@ Matches, legs and boards count from 1; seats count from 0, as bots see them.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from arena.errors import InputError, suggest
@@ -277,6 +277,12 @@ class Duel:
         if requirement == "better" or self.verdict in ("better", "worse"):
             return self.verdict == "better"
         return self.verdict == "equal" or (self.low is not None and self.low > -self.margin)
+
+
+def duel_from_json(data: Mapping[str, Any]) -> Duel:
+    """The Duel that was written as this JSON. Keys that a later release has added are ignored."""
+    known = {field.name: data[field.name] for field in fields(Duel) if field.name in data}
+    return Duel(**{**known, "field": tuple(data["field"])})
 
 
 @dataclass(frozen=True)

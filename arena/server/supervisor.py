@@ -14,6 +14,10 @@ from arena.scheduling.length import Length
 from arena.server import intake, uploads
 from arena.server.children import Child
 from arena.server.contest import Contest
+from arena.server.private_tests import folders as test_folders
+from arena.server.private_tests.play import LiveTests
+from arena.server.private_tests.preparers import Preparers
+from arena.server.private_tests.shared_pool import SharedPool
 from arena.server.server_paths import hide_paths
 from arena.store.database import Database
 from arena.store.uploads import Upload, Uploads
@@ -49,12 +53,18 @@ class _Retry(NamedTuple):
 
 
 def play(contest: Contest) -> None:
-    """Play the rolling tournament until stopped. This is what the runner's process does."""
-    run = tournaments.RunRequest(Length(deadline=inf), contest.cluster, lambda _: None)
+    """Play the ladder and the tests until stopped. This is what the runner's process does."""
     with (
         contest.folder.tournament(contest.tournament) as stored,
         open_setup(contest.folder, contest.settings) as setup,
     ):
+        tests = LiveTests(contest, stored.database, setup.scratch)
+        run = tournaments.RunRequest(
+            length=Length(deadline=inf),
+            cluster=contest.cluster,
+            show=lambda _: None,
+            share=lambda pool: SharedPool(pool, tests),
+        )
         tournaments.resume(setup, stored, run)
 
 
@@ -72,12 +82,14 @@ class Supervisor:
         """By author. Each has one trial at a time, so that their uploads are settled in order."""
         self._retries: dict[int, _Retry] = {}
         """By the upload's number."""
+        self._preparers = Preparers(contest)
         self._ending = threading.Event()
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """Supervise in a thread while the block runs, and then end every process."""
         uploads.remove_strays(self._contest)
+        test_folders.remove_strays(self._contest)
         thread = threading.Thread(target=self._watch, daemon=True)
         thread.start()
         try:
@@ -85,7 +97,7 @@ class Supervisor:
         finally:
             self._ending.set()
             thread.join()
-            children = [child for _, child in self._trials.values()]
+            children = [child for _, child in self._trials.values()] + self._preparers.children()
             if self._runner:
                 children.append(self._runner)
             for child in children:
@@ -102,6 +114,7 @@ class Supervisor:
                         self._keep_playing()
                         self._collect_trials()
                         self._start_trials(database)
+                        self._preparers.tend(database)
             except Exception as error:  # Such as a full disk, which may pass.
                 _log.warning("%s", hide_paths(str(error), self._contest.folder.path))
                 self._ending.wait(_PAUSE_AFTER_ERROR)

@@ -95,6 +95,12 @@ class Settings:
     uploads_waiting: int = _setting(
         1, values.whole(1, 100), "N", "That an author may have waiting at a time.", "server"
     )
+    tests_per_day: int = _setting(
+        10, values.whole(0, 10**6), "N", "Private tests for each author. 0 allows none.", "server"
+    )
+    test_time: float = _setting(
+        600.0, values.time(1), "TIME", "The workers' time for one private test.", "server"
+    )
     author_disk: int = _setting(
         1024 * MB, values.size(1024), "SIZE", "For all of an author's versions.", "server"
     )

@@ -294,6 +294,23 @@ _FORMAT_3 = """
         AND name IN (SELECT name FROM bots WHERE disqualified)), '') || ']'
     WHERE kind = 'rolling';
 
+    CREATE TABLE tests (             -- authors' private tests
+        number INTEGER PRIMARY KEY,
+        author INTEGER NOT NULL REFERENCES authors,
+        received_at REAL NOT NULL,
+        filename TEXT NOT NULL,
+        file_hash TEXT NOT NULL,
+        folder TEXT,                 -- its name in `tests`, until it is deleted
+        against TEXT NOT NULL,       -- JSON: the aliases of the rivals named
+        state TEXT NOT NULL,
+        baseline INTEGER,            -- the version that it is compared with
+        seconds REAL NOT NULL DEFAULT 0,
+        result TEXT,                 -- JSON: a Duel
+        error TEXT
+    );
+    CREATE INDEX tests_by_author ON tests (author, received_at);
+    CREATE INDEX unfinished_tests ON tests (author, state) WHERE state IN ('queued', 'playing');
+
     -- Format 2 stored min_boards for a gauntlet without a baseline, but played as if it were 0.
     UPDATE tournaments SET terms = json_set(terms, '$.min_boards', 0)
     WHERE NOT json_extract(terms, '$.baseline');

@@ -38,10 +38,13 @@ class GauntletScheduler:
     It runs ahead of the verdicts to keep the workers busy, so a few matches may go unused.
     """
 
-    def __init__(self, stored: StoredTournament, deadline: float | None = None) -> None:
+    def __init__(
+        self, stored: StoredTournament, deadline: float | None = None, warn_of_faults: bool = True
+    ) -> None:
         """`deadline` is when the run will stop, as `time.time()`."""
         self._stored = stored
         self._deadline = deadline
+        self._warns_of_faults = warn_of_faults
         self._awaited = {match for match, _ in stored.voids()}
         """Matches that an earlier run left void. Their rounds wait until they are played again."""
         self._planned = stored.counts().done - len(self._awaited)
@@ -81,7 +84,7 @@ class GauntletScheduler:
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._awaited.discard(pairing.match)
         self._ended_since_pause = True
-        if result is not None:
+        if result is not None and self._warns_of_faults:
             self._warn_of_faults(pairing, result)
         self._catch_up()
 
