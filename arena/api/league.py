@@ -116,11 +116,11 @@ class League:
     def invite(
         self, *authors: str, url: str | None = None, revoke: bool = False
     ) -> list[Invitation]:
-        """Give the named authors new links to the site, and return those links.
+        """Give the named authors or members new links to the site, and return those links.
 
-        Their earlier links stop working, and an unknown name makes a new author. With no names,
-        every author who is not revoked gets one more link, and earlier ones go on working. With
-        `revoke`, the named authors' links stop working and they get no new ones.
+        Their passwords and earlier links stop working, and an unknown name makes a new author.
+        With no names, every member who is not revoked and has no password gets one more link, and
+        earlier ones go on working. With `revoke`, those named are shut out, and get no new links.
         """
         if revoke:
             return invitations.revoke(self._folder, authors)

@@ -14,6 +14,8 @@ LONGEST = 64
 """The most characters in a bot's name."""
 _ROOM_FOR_A_NUMBER = 5
 """The characters kept free at the end of a name, for a space and a number that set it apart."""
+LONGEST_FREE = LONGEST - _ROOM_FOR_A_NUMBER
+"""The most characters that `free_name` keeps of a name."""
 _RESERVED = (SAMPLE, "house:")
 # Letters and marks that are drawn as nothing, beside those of the categories Cf and Zs.
 _BLANKS = re.compile(
@@ -27,6 +29,11 @@ def _as_seen(name: str) -> str:
     plain = _BLANKS.sub("", unicodedata.normalize("NFKC", name))
     visible = "".join(character for character in plain if unicodedata.category(character) != "Cf")
     return " ".join(visible.split())
+
+
+def name_key(name: str) -> str:
+    """What two names share if people would take them for one."""
+    return _as_seen(name).casefold()
 
 
 def check_name(name: str, taken: Collection[str]) -> None:
@@ -54,8 +61,8 @@ def check_name(name: str, taken: Collection[str]) -> None:
 def free_name(wanted: str, taken: Collection[str]) -> str:
     """The nearest name to `wanted` that may be used, whatever an author is called."""
     base = re.sub(r"[@:]", " ", _as_seen(tidy_text(wanted)))
-    base = tidy_text(base)[: LONGEST - _ROOM_FOR_A_NUMBER].strip() or "bot"
-    seen = {_as_seen(other).casefold() for other in taken}
+    base = tidy_text(base)[:LONGEST_FREE].strip() or "bot"
+    seen = {name_key(other) for other in taken}
     name = base
     number = 1
     while name.casefold() in seen:

@@ -68,12 +68,13 @@ def invite(
     authors: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Whose links to replace. With no names, every author gets one more link."
+            help="Whose links and passwords to replace. With no names, everybody who has no"
+            " password gets one more link."
         ),
     ] = None,
     url: Url = None,
     revoke: Annotated[
-        bool, typer.Option("--revoke", help="Make their links stop working, and give no new ones.")
+        bool, typer.Option("--revoke", help="Shut them out, and give no new links.")
     ] = False,
     form: Form = Format.TABLE,
 ) -> None:
@@ -83,7 +84,11 @@ def invite(
         data=[asdict(row) for row in rows],
         keys=[field.name for field in fields(Invitation)],
         headers=("Author", "Link"),
-        cells=[(row.author, row.link or "revoked") for row in rows],
+        cells=[(_who(row), row.link or "revoked") for row in rows],
         left=(0, 1),
     )
     show_table(table, form)
+
+
+def _who(row: Invitation) -> str:
+    return row.author if row.member == row.author else f"{row.author}: {row.member}"

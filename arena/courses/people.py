@@ -49,30 +49,27 @@ def make_handles(**values: str | None) -> tuple[str, ...]:
     return tuple(f"{kind}:{value}" for kind, value in values.items() if value)
 
 
-def find_person(person: Person, known: Sequence[Person]) -> Person | None:
-    """Which of `known` this is: by id, then by handle, then by name. None if it is someone new.
-
-    Raises InputError if it could be either of two.
-    """
-    answer = find_people([person], known)[0]
-    if isinstance(answer, InputError):
-        raise answer
-    return answer
-
-
 def find_people(
-    people: Sequence[Person], known: Sequence[Person]
+    people: Sequence[Person],
+    known: Sequence[Person],
+    may_guess: Callable[[Person, Person], bool] = lambda person, known_person: True,
 ) -> list[Person | InputError | None]:
     """For each of `people`: which of `known` they are, None if new, or an error if it is unclear.
 
     The people are all different, so no two get the same answer. Each rule in turn, the surest
-    first, settles whom it can.
+    first, settles whom it can. The last rule goes by names that are only alike, and is used for a
+    person and a known one only if `may_guess` allows it.
     """
     answers: dict[int, Person | InputError] = {}  # By index in `people`.
     free = dict(enumerate(known))  # Those whom nobody has turned out to be yet.
     for rule in _RULES:
         unsettled = {index: person for index, person in enumerate(people) if index not in answers}
         candidates = _candidates(rule, unsettled, free)
+        if rule is _names:
+            candidates = {
+                index: [other for other in others if may_guess(people[index], known[other])]
+                for index, others in candidates.items()
+            }
         claimants = defaultdict(list)  # By index in `known`: the people who could be that one.
         for index, known_indexes in candidates.items():
             for known_index in known_indexes:

@@ -367,6 +367,10 @@ class Author:
     """The bot's newest version."""
     error: str | None
     """Why their latest entry was refused, if it was."""
+    members: tuple[str, ...] = ()
+    """The names of the people who sign in for them."""
+    waiting: int = 0
+    """How many of their uploads have not been tried yet."""
 
 
 @dataclass(frozen=True)

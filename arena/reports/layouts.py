@@ -156,19 +156,23 @@ def _bot_state(row: Submitted) -> str:
 
 
 def authors(rows: Sequence[Author]) -> Layout:
-    headers = ("Author", "Id", "Alias", "Bot", "Version", "Last refusal")
+    headers = ["Author", "Id", "Alias", "Bot", "Version", "Last refusal"]
     cells = [
-        (
+        [
             row.author or "",
             row.id or "",
             row.alias,
             row.bot or "no entry",
             row.version or "",
             _brief(row.error),
-        )
+        ]
         for row in rows
     ]
-    return _listing(Author, rows, headers, cells, left=(0, 1, 2, 3, 5))
+    if any(row.members not in ((), (row.author,)) for row in rows):
+        headers.append("Members")
+        for row, line in zip(rows, cells, strict=True):
+            line.append(", ".join(row.members))
+    return _listing(Author, rows, headers, cells, left=(0, 1, 2, 3, *range(5, len(headers))))
 
 
 def submissions(rows: Sequence[Mapping[str, Any]]) -> Layout:

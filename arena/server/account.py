@@ -17,7 +17,7 @@ from arena.server.site import FAULTS_A_PAGE, Site
 from arena.server.version_lists import VersionPage, page_of_versions
 from arena.store.authors import Authors
 from arena.store.database import Database
-from arena.store.links import Links
+from arena.store.members import Member, Members
 from arena.store.roster import Roster, Version
 from arena.store.tournament import StoredTournament
 from arena.store.uploads import Upload, Uploads
@@ -44,20 +44,12 @@ class AccountSummary:
     """Why they cannot upload just now."""
 
 
-def find_link(site: Site, secret: str) -> int | None:
-    """The number of the personal link with that secret, or None if no working link has it."""
+def open_account(site: Site, member_number: int) -> "Account":
+    """The account that a member signs in to."""
     with site.quick_read() as database:
-        return Links(database).find(secret)
-
-
-def open_account(site: Site, link: int) -> "Account | None":
-    """The account that a link signs in to, or None if the link has been revoked or replaced."""
-    with site.quick_read() as database:
-        number = Links(database).author_of(link)
-        if number is None:
-            return None
-        author = Authors(database).get(number)
-    return Account(site, number, author.name, author.bot)
+        member = Members(database).get(member_number)
+        author = Authors(database).get(member.author)
+    return Account(site, number=author.number, name=author.name, bot=author.bot, member=member)
 
 
 @dataclass(frozen=True)
@@ -69,8 +61,12 @@ class Account:
 
     site: Site
     number: int
+    """The author's number."""
     name: str
+    """The author's name."""
     bot: str
+    member: Member
+    """The one of the author's members who is asking."""
 
     def summary(self, up_to: int) -> AccountSummary:
         """The summary, with a page of versions that begins with `up_to`."""

@@ -15,6 +15,7 @@ from arena.server.closing_time import show_moment
 from arena.server.contest import Contest
 from arena.store.authors import Authors
 from arena.store.database import Database
+from arena.store.members import Member
 from arena.store.roster import Roster
 from arena.store.uploads import Upload, Uploads
 from arena.text import count, tidy_text
@@ -51,9 +52,10 @@ def folder_of(contest: Contest) -> Path:
     return contest.folder.data / "uploads"
 
 
-def add_file(contest: Contest, author: int, filename: str, stream: IO[bytes]) -> Upload:
+def add_file(contest: Contest, member: Member, filename: str, stream: IO[bytes]) -> Upload:
     """Save an uploaded file and queue it. When this returns, it is safely on disk."""
     filename = _plain_filename(filename)
+    author = member.author
     with contest.folder.database() as database:
         check_allowed(contest, database, author)
         file = folder_of(contest) / secrets.token_hex(16)
@@ -67,22 +69,23 @@ def add_file(contest: Contest, author: int, filename: str, stream: IO[bytes]) ->
                 check_allowed(contest, database, author)  # Again, for two that come at once.
                 check_disk(contest, Uploads(database).disk_used(author), size)
                 return Uploads(database).add(
-                    author, filename, file=file.name, back_to=None, size=size
+                    member, filename, file=file.name, back_to=None, size=size
                 )
         except BaseException:
             file.unlink(missing_ok=True)
             raise
 
 
-def add_going_back(contest: Contest, author: int, version: int) -> Upload:
+def add_going_back(contest: Contest, member: Member, version: int) -> Upload:
     """Queue an earlier version, to be tried and entered again as the newest."""
+    author = member.author
     with contest.folder.database() as database, database.transaction():
         check_allowed(contest, database, author)
         versions = Roster(database).versions(Authors(database).get(author).bot)
         if not 0 < version < len(versions):
             raise NotQueuedError(Reason.UNUSABLE, f"Version {version} is not an earlier one.")
         return Uploads(database).add(
-            author, f"version {version}", file=None, back_to=version, size=0
+            member, f"version {version}", file=None, back_to=version, size=0
         )
 
 

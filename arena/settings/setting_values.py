@@ -1,7 +1,7 @@
 """Checks the value of a setting as a person gave it, in a file, a flag or a call.
 
-A reader takes such a value, and returns it as the arena uses it or raises InputError. `game` and
-`rules` are readers. The other functions make one.
+A reader takes such a value, and returns it as the arena uses it or raises InputError. Some of
+these functions are readers, and the others make one.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +13,7 @@ from arena.units import MB, read_duration, read_size, show_duration, show_size
 _WEEK = 7 * 86400
 _TERABYTE = MB * MB
 _MOST_DIGITS = 9
+_LONGEST_CODE = 200
 
 
 def whole(least: int, most: int) -> Callable[[object], int]:
@@ -67,6 +68,16 @@ def game(given: object) -> str:
     """Read a game's name or path. The default game's name may be in any case."""
     name = str(given).strip()
     return catalog.DEFAULT if name.lower() == catalog.DEFAULT else name
+
+
+def join_code(given: object) -> str | None:
+    """Read a join code. An empty one is none, so that a flag can switch off the file's."""
+    code = str(given).strip()
+    if isinstance(given, bool) or code in ("True", "False"):  # TOML's true and false.
+        raise InputError('give the code itself, such as "otter-lamp-7291", or "" for none.')
+    if len(code) > _LONGEST_CODE or not code.isprintable():
+        raise InputError(f"a code is one line of up to {_LONGEST_CODE} characters.")
+    return code or None
 
 
 def rules(given: object) -> dict[str, object]:

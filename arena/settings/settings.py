@@ -105,7 +105,16 @@ class Settings:
         1024 * MB, values.size(1024), "SIZE", "For all of an author's versions.", "server"
     )
     sign_ins_per_minute: int = _setting(
-        10, values.whole(1, 10**6), "N", "Failed attempts from one address.", "server"
+        10, values.whole(1, 10**6), "N", "Wrong passwords for one member.", "server"
+    )
+    join_code: str | None = _setting(
+        None, values.join_code, "CODE", "Lets anyone who has it sign up.", "server"
+    )
+    team_size: int = _setting(
+        1, values.whole(1, 100), "N", "The members that an author may have.", "server"
+    )
+    session_idle: float = _setting(
+        7200.0, values.time(1), "TIME", "Until a browser that is not used is signed out.", "server"
     )
 
     from_flags: frozenset[str] = frozenset()

@@ -58,7 +58,8 @@ class Authors:
         return self.by_bot()[bot]
 
     def describe(self, number: int, name: str, id_: str | None, handles: tuple[str, ...]) -> None:
-        """Replace an author's name, id and handles."""
+        """Replace an author's name, id and handles. The member who is that person follows."""
+        self._database.update("members", {"own_author": number}, name=name)
         self._database.update(
             "authors", {"number": number}, name=name, id=id_, handles=json.dumps(handles)
         )

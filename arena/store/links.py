@@ -1,6 +1,9 @@
-"""The personal links by which authors sign in. Only a hash of each one's secret is kept."""
+"""The secret links that members hold. Only a hash of each one's secret is kept."""
 
 import secrets
+import time
+from dataclasses import dataclass
+from enum import StrEnum
 from hashlib import sha256
 
 from arena.store.database import Database
@@ -8,47 +11,88 @@ from arena.store.database import Database
 _SECRET_BYTES = 24
 
 
+class LinkKind(StrEnum):
+    """What a link lets its holder do."""
+
+    PERSONAL = "personal"
+    """Sign in as the member, or upload as them. The organiser makes it."""
+    UPLOAD = "upload"
+    """Upload as the member, with `submit --server`."""
+    TEAM = "team"
+    """Join the member's team, once."""
+
+
+@dataclass(frozen=True)
+class Link:
+    number: int
+    member: int
+    kind: LinkKind
+    label: str
+    """What its member called it, to tell it from their others."""
+    made_at: float | None
+    """None if it dates from format 2."""
+    expires_at: float | None
+
+
 class Links:
-    """Makes, ends and looks up the authors' links. An author may have several."""
+    """Makes, ends and looks up links. One that has expired is never returned."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, author: int) -> str:
-        """Make a link for the author, and return its secret, which cannot be read again."""
-        secret = secrets.token_hex(_SECRET_BYTES)
-        self._database.insert("links", author=author, hash=_hash(secret))
+    def add(
+        self, member: int, kind: LinkKind, label: str = "", lifetime: float | None = None
+    ) -> str:
+        """Make a link, and return its secret, which cannot be read again."""
+        secret = new_secret()
+        now = time.time()
+        self._database.insert(
+            "links",
+            member=member,
+            kind=kind.value,
+            hash=hash_secret(secret),
+            label=label,
+            made_at=now,
+            expires_at=None if lifetime is None else now + lifetime,
+        )
         return secret
 
-    def remove(self, author: int) -> None:
-        """End all of the author's links, and forget any revocation."""
-        self._database.query("DELETE FROM links WHERE author = ?", [author])
+    def remove(self, number: int) -> None:
+        self._database.query("DELETE FROM links WHERE number = ?", [number])
 
-    def revoke(self, author: int) -> None:
-        """End all of the author's links, and record that. Call it inside a transaction."""
-        self.remove(author)
-        self.add(author)  # Nobody learns this one's secret. It records the revocation.
-        self._database.update("links", {"author": author}, revoked=True)
+    def find(self, secret: str) -> Link | None:
+        return next(iter(self._select("hash = ?", hash_secret(secret))), None)
 
-    def revoked_authors(self) -> set[int]:
-        rows = self._database.query("SELECT author FROM links WHERE revoked")
-        return {author for (author,) in rows}
+    def get(self, number: int) -> Link | None:
+        return next(iter(self._select("number = ?", number)), None)
 
-    def find(self, secret: str) -> int | None:
-        """The number of the link that has this secret, if it still works."""
-        return self._look_up("number", "hash", _hash(secret))
+    def of_member(self, member: int, kind: LinkKind) -> list[Link]:
+        """The member's links of one kind, oldest first."""
+        return self._select("member = ? AND kind = ?", member, kind.value)
 
-    def author_of(self, link: int) -> int | None:
-        """The number of the link's author, or None if the link no longer works."""
-        return self._look_up("author", "number", link)
+    def _select(self, condition: str, *values: object) -> list[Link]:
+        sql = (
+            f"SELECT * FROM links WHERE {condition} AND (expires_at IS NULL OR expires_at > ?)"
+            " ORDER BY number"
+        )
+        return [
+            Link(
+                number=row["number"],
+                member=row["member"],
+                kind=LinkKind(row["kind"]),
+                label=row["label"],
+                made_at=row["made_at"],
+                expires_at=row["expires_at"],
+            )
+            for row in self._database.query_by_name(sql, [*values, time.time()])
+        ]
 
-    def _look_up(self, wanted: str, column: str, value: object) -> int | None:
-        """The column `wanted` of the working link whose `column` has that value, if any has."""
-        sql = f"SELECT {wanted} FROM links WHERE {column} = ? AND NOT revoked"
-        rows = self._database.query(sql, [value])
-        return int(rows[0][0]) if rows else None
+
+def new_secret() -> str:
+    """A random secret of 192 bits, for a link or a session."""
+    return secrets.token_hex(_SECRET_BYTES)
 
 
-def _hash(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     """Hash a secret. It is random and long, so it needs neither a salt nor a slow hash."""
     return sha256(secret.encode(errors="replace")).hexdigest()

@@ -314,6 +314,52 @@ _FORMAT_3 = """
     -- Format 2 stored min_boards for a gauntlet without a baseline, but played as if it were 0.
     UPDATE tournaments SET terms = json_set(terms, '$.min_boards', 0)
     WHERE NOT json_extract(terms, '$.baseline');
+
+    CREATE TABLE members (
+        number INTEGER PRIMARY KEY,
+        author INTEGER NOT NULL REFERENCES authors,
+        own_author INTEGER UNIQUE REFERENCES authors,  -- the author that stands for this person
+        name TEXT NOT NULL,
+        login TEXT UNIQUE,           -- the name that goes with the password
+        password_hash TEXT,
+        revoked INTEGER NOT NULL DEFAULT 0,
+        resets INTEGER NOT NULL DEFAULT 0  -- how often the organiser has ended their ways in
+    );
+    CREATE INDEX members_by_author ON members (author);
+    -- An author who was invited gets one member, with the same number.
+    INSERT INTO members (number, author, own_author, name, revoked)
+        SELECT author, author, author, name, min(revoked)
+        FROM links JOIN authors ON authors.number = author GROUP BY author;
+    ALTER TABLE uploads ADD member INTEGER REFERENCES members;  -- who sent it
+    UPDATE uploads SET member = (SELECT number FROM members WHERE own_author = uploads.author);
+
+    ALTER TABLE links RENAME TO format_2_links;
+    CREATE TABLE links (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,  -- never used twice, since forms hold it
+        member INTEGER NOT NULL REFERENCES members,
+        kind TEXT NOT NULL,
+        hash TEXT NOT NULL UNIQUE,   -- of the link's secret
+        label TEXT NOT NULL DEFAULT '',
+        made_at REAL,                -- NULL for those of format 2
+        expires_at REAL
+    );
+    CREATE INDEX links_by_member ON links (member);
+    INSERT INTO links (number, member, kind, hash)
+        SELECT number, author, 'personal', hash FROM format_2_links WHERE NOT revoked;
+    DROP TABLE format_2_links;
+
+    CREATE TABLE sessions (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        hash TEXT NOT NULL UNIQUE,   -- of the cookie's secret
+        member INTEGER NOT NULL REFERENCES members,
+        form_token TEXT NOT NULL,
+        began_at REAL NOT NULL,
+        used_at REAL NOT NULL
+    );
+    CREATE INDEX sessions_by_member ON sessions (member);
+    CREATE TABLE spent_cookies (     -- those of format 2 that have had their one session
+        hash TEXT PRIMARY KEY
+    ) WITHOUT ROWID;
 """
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from arena.store.database import Database
+from arena.store.members import Member
 
 _WAITING = "state IN ('queued', 'trying')"
 
@@ -24,6 +25,8 @@ class Upload:
 
     number: int
     author: int
+    sender: str | None
+    """The name of the member who sent it."""
     received_at: float
     filename: str
     """What its author called the file."""
@@ -51,12 +54,13 @@ class Uploads:
         self._database = database
 
     def add(
-        self, author: int, filename: str, file: str | None, back_to: int | None, size: int
+        self, member: Member, filename: str, file: str | None, back_to: int | None, size: int
     ) -> Upload:
         """Queue an upload, and return it. Call it inside a transaction."""
         self._database.insert(
             "uploads",
-            author=author,
+            author=member.author,
+            member=member.number,
             received_at=time.time(),
             filename=filename,
             file=file,
@@ -64,7 +68,7 @@ class Uploads:
             size=size,
             state=UploadState.QUEUED.value,
         )
-        return self.newest(author, 1)[0]
+        return self.newest(member.author, 1)[0]
 
     def get(self, number: int) -> Upload | None:
         return next(iter(self._select("number = ?", number)), None)
@@ -78,11 +82,14 @@ class Uploads:
         return self._select(f"{_WAITING} ORDER BY number")
 
     def _select(self, clause: str, *values: object) -> list[Upload]:
-        rows = self._database.query_by_name(f"SELECT * FROM uploads WHERE {clause}", values)
+        sender = "(SELECT name FROM members WHERE members.number = member) AS sender"
+        sql = f"SELECT *, {sender} FROM uploads WHERE {clause}"
+        rows = self._database.query_by_name(sql, values)
         return [
             Upload(
                 number=row["number"],
                 author=row["author"],
+                sender=row["sender"],
                 received_at=row["received_at"],
                 filename=row["filename"],
                 file=row["file"],

@@ -4,17 +4,18 @@ import logging
 import traceback
 
 from flask import Blueprint, Flask, Response, jsonify, request
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, TooManyRequests
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.routing import IntegerConverter
 
 from arena.errors import ArenaError, InputError
 from arena.reports.html.templating import ASSETS
+from arena.server.attempts import WAIT, Attempts, TooManyAttemptsError
 from arena.server.server_paths import hide_paths
 from arena.server.uploads import NotQueuedError, Reason, too_large
 from arena.units import KB
-from arena.web import author, public, sign_in
-from arena.web.context import Served, render, served
+from arena.web import author, identity, member, public, sign_in
+from arena.web.context import Served, is_https, render, served
 from arena.web.page_cache import PageCache
 
 _log = logging.getLogger(__name__)
@@ -26,6 +27,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+HTTPS_ONLY = ("Strict-Transport-Security", "max-age=31536000")
+"""The header that keeps a browser to https for a year."""
 _STATUSES = {
     Reason.UNUSABLE: 400,
     Reason.NOT_ALLOWED: 403,
@@ -43,14 +46,16 @@ class _Number(IntegerConverter):
 def make_app(serving: Served) -> Flask:
     app = Flask(__name__)
     contest = serving.site.contest
-    app.extensions.update(arena=serving, page_cache=PageCache())
+    attempts = Attempts(contest.settings.sign_ins_per_minute)
+    app.extensions.update(arena=serving, page_cache=PageCache(), attempts=attempts)
     app.config["MAX_CONTENT_LENGTH"] = contest.settings.upload_size + FORM_ALLOWANCE
     app.url_map.converters["number"] = _Number
     # Merging slashes redirects to a whole URL, which behind a proxy would name the wrong host.
     app.url_map.merge_slashes = False
-    sign_in.set_up(app, contest.key, contest.settings.sign_ins_per_minute)
+    app.before_request(identity.refuse_other_sites)
+    app.before_request(identity.note_activity)
     assets = Blueprint("assets", __name__, static_folder=str(ASSETS), static_url_path="/assets")
-    for routes in (assets, public.routes, author.routes):
+    for routes in (assets, public.routes, sign_in.routes, author.routes, member.routes):
         app.register_blueprint(routes)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _explain)
@@ -59,6 +64,8 @@ def make_app(serving: Served) -> Flask:
 
 def _add_headers(response: Response) -> Response:
     response.headers.extend(_HEADERS)
+    if is_https():
+        response.headers.set(*HTTPS_ONLY)
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
@@ -68,6 +75,8 @@ def _explain(error: Exception) -> Response:
     contest = served().site.contest
     if isinstance(error, RequestEntityTooLarge):
         error = too_large(contest.settings.upload_size)
+    if isinstance(error, TooManyAttemptsError):
+        error = TooManyRequests(str(error), retry_after=WAIT)
     if isinstance(error, NotQueuedError):
         return _refusal(_STATUSES[error.reason], str(error), "The upload is refused")
     if isinstance(error, HTTPException):
@@ -90,7 +99,7 @@ def _refusal(status: int, text: str, heading: str = "") -> Response:
     if request.path.startswith("/api/"):
         response = jsonify(error=text)
     elif status == 401:
-        response = Response(render("sign_in.html", problem=text))
+        response = sign_in.page("sign_in.html", problem=text)
     else:
         heading = heading or HTTP_STATUS_CODES[status].capitalize()
         response = Response(render("error.html", heading=heading, problem=text))

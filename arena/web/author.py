@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from flask import Blueprint, Response, abort, redirect, request, session, url_for
+from flask import Blueprint, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from arena.server import uploads
 from arena.store.uploads import Upload
 from arena.web.context import render_with_state, served
 from arena.web.downloads import attachment
+from arena.web.identity import account, form_token, require_member
 from arena.web.public import BEYOND_ANY, number_in_query
-from arena.web.sign_in import account, require_author
 
 routes = Blueprint("author", __name__)
-routes.before_request(require_author)
+routes.before_request(require_member)
 _downloading: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 """By author: held while one of their downloads is being made."""
 
@@ -27,7 +27,7 @@ def _page(template: str, **values: Any) -> str:
         template,
         served().site.state_of_play(),
         account=account(),
-        token=session.get("token", ""),
+        token=form_token(),
         **values,
     )
 
@@ -46,7 +46,7 @@ def home() -> str:
 def upload() -> ResponseReturnValue:
     if (file := request.files.get("file")) is None:
         abort(400, "Choose a file: a script, or a zip or tar archive.")
-    uploads.add_file(served().site.contest, account().number, file.filename or "", file.stream)
+    uploads.add_file(served().site.contest, account().member, file.filename or "", file.stream)
     return _back_home()
 
 
@@ -59,7 +59,7 @@ def version(version: int) -> str:
 @routes.post("/me/versions/<number:version>/go-back")
 def go_back(version: int) -> ResponseReturnValue:
     account().version(version)  # Raises if there is no such version.
-    uploads.add_going_back(served().site.contest, account().number, version)
+    uploads.add_going_back(served().site.contest, account().member, version)
     return _back_home()
 
 
@@ -96,23 +96,22 @@ def fault_file(match: int, fault: int) -> Response:
         return attachment(f"{match}.{fault}.fault", account().fault_file(match, fault))
 
 
-@routes.post("/me/sign-out")
-def sign_out() -> ResponseReturnValue:
-    session.clear()
-    return redirect(url_for("sign_in.form"), 303)
-
-
 @routes.get("/api/me")
 def me_json() -> dict[str, Any]:
     limit = served().site.contest.settings.upload_size
-    return {"author": account().name, "bot": account().bot, "upload_size": limit}
+    return {
+        "author": account().name,
+        "member": account().member.name,
+        "bot": account().bot,
+        "upload_size": limit,
+    }
 
 
 @routes.post("/api/uploads")
 def upload_json() -> ResponseReturnValue:
     """Queue the file that is the request's body."""
     filename = request.args.get("filename", "")
-    queued = uploads.add_file(served().site.contest, account().number, filename, request.stream)
+    queued = uploads.add_file(served().site.contest, account().member, filename, request.stream)
     return _as_json(queued), 202
 
 
@@ -129,4 +128,5 @@ def _as_json(upload: Upload) -> dict[str, Any]:
         "version": upload.version,
         "new": upload.new,
         "error": upload.error,
+        "member": upload.sender,
     }

@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, cast
 
-from flask import current_app, url_for
+from flask import current_app, request, url_for
 from jinja2 import PackageLoader
 
 from arena.reports.html import templating
+from arena.server import passwords
 from arena.server.closing_time import show_moment
 from arena.server.site import Site, StateOfPlay
 from arena.server.supervisor import Supervisor
@@ -15,7 +16,7 @@ from arena.server.supervisor import Supervisor
 _TEMPLATES = templating.environment(PackageLoader("arena.web"))
 _TEMPLATES.auto_reload = False
 _TEMPLATES.filters["show_moment"] = show_moment
-_TEMPLATES.globals["url_for"] = url_for
+_TEMPLATES.globals.update(url_for=url_for, shortest_password=passwords.SHORTEST)
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Served:
 def served() -> Served:
     """What the application of the current request serves."""
     return cast(Served, current_app.extensions["arena"])
+
+
+def is_https() -> bool:
+    """Whether readers reach the site over https, which is a proxy's work."""
+    return request.is_secure or served().url.startswith("https:")
 
 
 @dataclass(frozen=True)

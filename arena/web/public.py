@@ -1,4 +1,4 @@
-"""The pages that anyone may see, or with --private, any invited author."""
+"""The pages that anyone may see, or with --private, any member."""
 
 from collections.abc import Callable, Hashable
 from itertools import groupby
@@ -13,8 +13,8 @@ from arena.server.site import FAULTS_A_PAGE, StateOfPlay
 from arena.web.chart import rating_chart
 from arena.web.context import render_with_state, served
 from arena.web.downloads import attachment
+from arena.web.identity import require_member
 from arena.web.page_cache import PageCache
-from arena.web.sign_in import require_author
 
 routes = Blueprint("public", __name__)
 BEYOND_ANY = 10**15
@@ -24,7 +24,7 @@ BEYOND_ANY = 10**15
 @routes.before_request
 def _check_private() -> None:
     if served().private:
-        require_author()
+        require_member()
 
 
 def _cached(
@@ -40,7 +40,8 @@ def _cached(
     page = cache.get(basis, (request.endpoint, *key), make)
     response = Response(page.body, mimetype=mimetype)
     response.set_etag(page.etag)
-    response.headers["Cache-Control"] = "private, no-cache" if serving.private else "no-cache"
+    # A private page must not be left in the browser for whoever uses it next.
+    response.headers["Cache-Control"] = "no-store" if serving.private else "no-cache"
     if "If-None-Match" in request.headers:
         response.make_conditional(request)
     return response

@@ -20,13 +20,14 @@ from arena.api.entering.invitations import DEFAULT_HOST, DEFAULT_PORT, read_url
 from arena.api.folder import LeagueFolder
 from arena.api.league import League
 from arena.errors import ArenaError, InputError
+from arena.server.attempts import is_beyond_guessing
 from arena.server.closing_time import show_moment
 from arena.server.contest import open_contest
 from arena.server.site import Site
 from arena.server.supervisor import Supervisor
 from arena.server.uploads import too_large
 from arena.units import MB
-from arena.web.app import make_app
+from arena.web.app import HTTPS_ONLY, make_app
 from arena.web.context import Served
 
 _log = logging.getLogger(__name__)
@@ -80,6 +81,11 @@ def serve(
             _log.info("Uploads %s on %s.", verb, show_moment(contest.closes))
         if listener.getsockname()[0] in _EVERY_ADDRESS and not url:
             _log.warning("Give --url, so that the links of `arena invite` work on other machines.")
+        if (code := contest.settings.join_code) and not is_beyond_guessing(code):
+            _log.warning(
+                "The join code could be guessed, so wrong codes from one address make everybody"
+                " there wait. To avoid that, use three or four unrelated words."
+            )
         ready(address)
         run_waitress(app, listener, url, contest.settings.upload_size)
 
@@ -116,6 +122,8 @@ def run_waitress(app: Flask, listener: socket.socket, url: str | None, upload_si
         def execute(self) -> None:
             if isinstance(error := getattr(self.request, "error", None), RequestEntityTooLarge):
                 error.body = str(too_large(upload_size))
+            if (url or "").startswith("https:"):
+                self.response_headers = [*self.response_headers, HTTPS_ONLY]
             super().execute()
 
     class ExplainingChannel(HTTPChannel):

@@ -1,172 +1,201 @@
-"""Who a request is from: signing in by a personal link, and the checks against forged requests."""
+"""The routes by which people come in: by a link, by a password, or by signing up."""
 
-import secrets
-import threading
-import time
-from collections import deque
-from datetime import timedelta
-from hashlib import sha256
-from ipaddress import IPv6Address, ip_address, ip_network
-from urllib.parse import urlsplit
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
 
-from flask import Blueprint, Flask, abort, current_app, g, redirect, request, session, url_for
-from flask.sessions import SecureCookieSessionInterface
-from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import TooManyRequests, Unauthorized
+from flask import Blueprint, Response, abort, make_response, redirect, request, url_for
 
 from arena.api.entering.invitations import SIGN_IN
-from arena.server.account import Account, find_link, open_account
+from arena.errors import InputError
+from arena.server import membership, passwords, sessions
+from arena.server.account import open_account
+from arena.server.attempts import WAIT, TooManyAttemptsError
+from arena.store.links import Link, LinkKind
+from arena.store.members import Member
+from arena.web import cookies, identity
 from arena.web.context import render, served
 
 routes = Blueprint("sign_in", __name__)
-_MINUTE = 60
-_COOKIE_LIFETIME = timedelta(days=180)
-_MOST_ADDRESSES = 10_000
-_LONGEST_ADDRESS = 100
-"""In characters. A proxy may pass on any text as its client's address."""
+_PAGE_OF_THIS_SITE = re.compile(r"/(?!/)[\w./~-]*(\?[\w.~%&=+*-]*)?(#[\w.=-]*)?", re.ASCII)
 
 
-class FailedAttempts:
-    """Counts each address's failed sign-ins of the last minute."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._times: dict[str, deque[float]] = {}
-        self._lock = threading.Lock()
-
-    def add(self, address: str, now: float) -> bool:
-        """Count a failure, and return whether the address is still within its limit."""
-        with self._lock:
-            network = _network_of(address)
-            # Move it to the dict's end, so that the network unseen for longest is the first.
-            times = self._times.pop(network, deque())
-            self._times[network] = times
-            if len(self._times) > _MOST_ADDRESSES:
-                del self._times[next(iter(self._times))]
-            while times and times[0] <= now - _MINUTE:
-                times.popleft()
-            if len(times) >= self._most:
-                return False
-            times.append(now)
-            return True
-
-
-def _network_of(address: str) -> str:
-    """What failures are counted by: an IPv4 address, or the /64 network of an IPv6 address.
-
-    One IPv6 machine has a whole /64 to choose its address from.
-    """
-    try:
-        parsed = ip_address(address)
-    except ValueError:
-        return address[:_LONGEST_ADDRESS]
-    if isinstance(parsed, IPv6Address):
-        return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))
-    return address
-
-
-class _Cookies(SecureCookieSessionInterface):
-    """Fits the cookie to the address that readers see, which may be a proxy's."""
-
-    def get_cookie_secure(self, app: Flask) -> bool:
-        return request.is_secure or served().url.startswith("https:")
-
-    def get_cookie_path(self, app: Flask) -> str:
-        return request.script_root or "/"
-
-
-def set_up(app: Flask, key: str, sign_ins_per_minute: int) -> None:
-    """Give the application its cookies, its sign-in routes and its check of forms' origins."""
-    app.session_interface = _Cookies()
-    app.config.update(
-        SECRET_KEY=key,
-        # Two leagues on two ports of one host would otherwise share a cookie.
-        SESSION_COOKIE_NAME=f"arena-{sha256(key.encode()).hexdigest()[:8]}",
-        SESSION_COOKIE_HTTPONLY=True,
-        SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=_COOKIE_LIFETIME,
+def page(template: str, status: int = 200, problem: str | None = None, **values: Any) -> Response:
+    """One of the pages for coming in. Each says whose session it would end, if anybody's."""
+    session = identity.current_session()
+    text = render(
+        template,
+        problem=problem,
+        signed_in=open_account(served().site, session.member) if session else None,
+        token=identity.form_token(),
+        next_page=_next_page(),
+        typed_name=request.form.get("name", ""),
+        **values,
     )
-    app.extensions["failed_attempts"] = FailedAttempts(sign_ins_per_minute)
-    app.before_request(_refuse_other_sites)
-    app.register_blueprint(routes)
+    response = make_response(text, status)
+    if request.blueprint == "public" and _next_page():
+        # Their next step may be to open their personal link, which knows nothing of this page.
+        cookies.set_next_page(response, _next_page())
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if status == 429:
+        response.headers["Retry-After"] = str(WAIT)
+    return response
 
 
-def _is_a_change() -> bool:
-    return request.method not in ("GET", "HEAD", "OPTIONS")
+def _next_page() -> str:
+    """The page to go to after signing in, as a path within the site. Empty for the author's own.
 
-
-def _refuse_other_sites() -> None:
-    """Refuse a form that a browser sent from another site.
-
-    Unlike the check of a form's token, this also guards signing in, when there is no token yet.
+    It is the one that was asked for, when that was refused for want of a session.
     """
-    if not _is_a_change():
-        return
-    if source := request.headers.get("Sec-Fetch-Site"):
-        is_ours = source in ("same-origin", "none")
-    elif origin := request.headers.get("Origin"):
-        is_ours = origin.partition("://")[2] in (request.host, urlsplit(served().url).netloc)
+    if request.blueprint != routes.name and request.method == "GET":
+        query = quote(request.query_string, safe="%&=+*")
+        asked = f"{request.path or '/'}?{query}".removesuffix("?")
     else:
-        is_ours = True  # Not from a browser.
-    if not is_ours:
-        abort(403, "That form was sent from another site.")
+        asked = request.values.get("next") or cookies.next_page()
+    return asked if _PAGE_OF_THIS_SITE.fullmatch(asked) else ""
 
 
-def _link_of(secret: str) -> int:
-    """The number of the link with that secret. Raises an HTTP error if there is none.
-
-    A true link works even from an address that is over the limit. A class often shares one
-    address, and one student must not be able to lock out the rest.
-    """
-    if (link := find_link(served().site, secret)) is not None:
-        return link
-    attempts: FailedAttempts = current_app.extensions["failed_attempts"]
-    if not attempts.add(request.remote_addr or "", time.monotonic()):
-        text = "There have been too many failed sign-ins from your address. Wait a minute."
-        raise TooManyRequests(text, retry_after=_MINUTE)
-    raise Unauthorized(
-        "That link does not work. It may be incomplete, revoked or replaced:"
-        " ask the organiser for a new one.",
-    )
+def enter(member: Member, address: str | None = None) -> Response:
+    """Sign the browser in as that member, in a new session, and send it on to `address`."""
+    secret = sessions.begin(served().site.contest, member, replacing=identity.current_session())
+    if secret is None:
+        abort(401, "Your account has just changed. Sign in again.")
+    if address is None:
+        address = request.script_root + _next_page() if _next_page() else url_for("author.home")
+    response = make_response(redirect(address, 303))
+    cookies.set_session(response, secret)
+    cookies.drop_next_page(response)
+    if member.password_hash:
+        cookies.mark_browser(response, member.password_hash)
+    return response
 
 
-def require_author() -> None:
-    """Refuse the request unless it is from an author, by their cookie or their link's secret.
-
-    The link is looked up at every request, so that revoking it acts at once.
-    """
-    bearer = request.authorization
-    secret = bearer.token if bearer and bearer.type == "bearer" else None
-    link = _link_of(secret) if secret else session.get("link")
-    g.account = None if link is None else open_account(served().site, link)
-    if g.account is None:
-        abort(401, "This is for invited authors. Open the personal link that you were sent.")
-    if _is_a_change() and not secret:
-        token = request.form.get("token", "").encode(errors="replace")
-        if not secrets.compare_digest(token, session["token"].encode()):
-            abort(403, "That form is out of date. Go back, reload the page and send it again.")
-
-
-def account() -> Account:
-    """The author whom `require_author` let in."""
-    signed_in: Account = g.account
-    return signed_in
+def _replaces_another(member: Member | None) -> bool:
+    """Whether signing in would end another member's session, which the form did not say."""
+    session = identity.current_session()
+    if session is None or (member and member.number == session.member):
+        return False
+    return not identity.has_form_token("replace")
 
 
 @routes.get(SIGN_IN)
-def form() -> str:
-    return render("sign_in.html", problem=None)
+def form() -> Response:
+    return page("sign_in.html")
+
+
+@routes.post("/sign-in")
+def by_password() -> Response:
+    login = request.form.get("name", "")
+    with served().site.quick_read() as database:
+        member = membership.with_login(database, login)
+    if _replaces_another(member):
+        return page("sign_in.html", 409)
+    password_hash = member.password_hash if member else None
+    guesser = cookies.known_browser(password_hash) if password_hash else ""
+    try:
+        identity.attempts().count_password(login, guesser)
+    except TooManyAttemptsError as error:
+        return page("sign_in.html", 429, str(error))
+    password = request.form.get("password", "")
+    if not (member and password_hash and passwords.matches(password, password_hash)):
+        return page("sign_in.html", 401, "The name or the password is wrong.")
+    identity.attempts().forget_passwords(login, guesser)
+    return enter(member)
+
+
+def _join_code() -> str:
+    if (code := served().site.contest.settings.join_code) is None:
+        abort(404, "Nobody can sign up for this contest. Ask the organiser for a personal link.")
+    return code
+
+
+@routes.get("/sign-up")
+def sign_up_form() -> Response:
+    _join_code()
+    return page("sign_up.html", typed_code="")
+
+
+@routes.post("/sign-up")
+def sign_up() -> Response:
+    code = _join_code()
+    given = request.form.get("code", "")
+
+    def again(status: int, problem: str | None) -> Response:
+        return page("sign_up.html", status, problem, typed_code=given)
+
+    if _replaces_another(None):
+        return again(409, None)
+    try:
+        if not identity.attempts().is_join_code(given, code, request.remote_addr or ""):
+            return again(403, "That is not the join code. The organiser has it.")
+        member = membership.sign_up(
+            served().site.contest, request.form.get("name", ""), request.form.get("password", "")
+        )
+    except TooManyAttemptsError as error:
+        return again(429, str(error))
+    except InputError as error:
+        return again(400, str(error))
+    return enter(member)
+
+
+@dataclass(frozen=True)
+class _OpenedLink:
+    secret: str
+    link: Link
+    member: Member
+    """Whose link it is."""
+    author: str
+
+
+def _opened_link() -> _OpenedLink:
+    """The link in the form, which has all of it or its secret alone."""
+    secret = request.form.get("link", "").rpartition("#")[2].strip()
+    link = identity.require_link(secret)
+    if link.kind is LinkKind.UPLOAD:
+        abort(401, "That link is only for `arena submit --server`. It does not sign you in.")
+    account = open_account(served().site, link.member)
+    identity.require_link(secret)  # It may have been ended while its member was being read.
+    return _OpenedLink(secret, link, account.member, account.name)
+
+
+def _ask(opened: _OpenedLink, status: int = 200, problem: str | None = None) -> Response:
+    """The page that says what a link will do, and asks whether to do it."""
+    site = served().site
+    if opened.link.kind is LinkKind.PERSONAL:
+        with site.quick_read() as database:
+            login = membership.login_for(database, opened.member)
+        return page("personal_link.html", status, problem, opened=opened, login=login)
+    obstacle = None
+    if session := identity.current_session():
+        member = open_account(site, session.member).member
+        with site.quick_read() as database:
+            obstacle = membership.obstacle_to_moving(database, member, opened.link)
+    return page("team_link.html", status, problem, opened=opened, obstacle=obstacle)
 
 
 @routes.post(SIGN_IN)
-def exchange() -> ResponseReturnValue:
-    """Exchange a personal link, or its secret alone, for a cookie."""
-    _, _, secret = request.form.get("link", "").rpartition("#")
-    link = _link_of(secret.strip())
-    # The same link again keeps its token, so that forms in other tabs still work.
-    if session.get("link") != link:
-        session.clear()
-        session.update(link=link, token=secrets.token_hex(16))
-    session.permanent = True
-    return redirect(url_for("author.home"), 303)
+def by_link() -> Response:
+    """Do what a link is for: sign its member in, perhaps with a new password, or join a team.
+
+    A browser first sends a link with the field `ask`, which changes nothing.
+    """
+    opened = _opened_link()
+    if "ask" in request.form:
+        return _ask(opened)
+    contest = served().site.contest
+    is_personal = opened.link.kind is LinkKind.PERSONAL
+    if _replaces_another(opened.member if is_personal else None):
+        return _ask(opened, 409)
+    password = request.form.get("password")
+    member = opened.member
+    try:
+        if not is_personal:
+            name = request.form.get("name", "")
+            member = membership.join_team(contest, opened.link, name, password or "")
+        elif password is not None:
+            member = membership.set_password(contest, member, password)
+    except InputError as error:
+        return _ask(opened, 400, str(error))
+    return enter(member)

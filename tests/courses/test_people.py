@@ -4,7 +4,7 @@ import pytest
 
 from arena import InputError
 from arena.courses.class_list import read_class_list
-from arena.courses.people import Person, find_people, find_person
+from arena.courses.people import Person, find_people
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Bot (501)
 ,,,,,Manual Posting
@@ -15,6 +15,13 @@ CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Bot (501)
 """
 ADA = Person("Ada Lovelace", "71", ("canvas:71", "sid:0042", "login:alove"))
 ZOE = Person("Zoë de la Peña", "72", ("canvas:72", "sid:0043", "login:zpena"))
+
+
+def find_person(person, known):
+    [answer] = find_people([person], known)
+    if isinstance(answer, InputError):
+        raise answer
+    return answer
 
 
 def read(tmp_path, content):

@@ -162,8 +162,13 @@ def test_a_link_that_was_ended_stays_ended(server, released, kind):
 def test_a_released_cookie_and_its_form_token_work_until_signing_out(server, released):
     ada = visitor_with_cookie(server, released["cookie"], released["cookie key"])
     assert ada.get("/api/me").json()["author"] == "Ada Alder"
+    copy = Visitor(server)
+    copy.cookie = ada.cookie
     assert_redirects(ada.post("/me/sign-out", token=released["form token"]), "/join")
-    assert ada.get("/api/me").status == 401
+    assert ada.get("/api/me").status == copy.get("/api/me").status == 401
+    # Signing in again by the same link clears away ended sessions, and must not revive this one.
+    assert Visitor(server, released["links"]["Ada Alder"]).get("/api/me").status == 200
+    assert copy.get("/api/me").status == 401
 
 
 def test_the_cookie_of_a_revoked_author_stays_refused(server, released):

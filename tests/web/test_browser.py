@@ -18,6 +18,7 @@ def test_from_a_link_to_a_replay(arena, serve, page):  # noqa: F811
     page.set_default_timeout(90_000)
     page.set_viewport_size(PHONE)
     page.goto(arena.league.invite(NAME)[0].link, wait_until="commit")
+    page.click("#without-password button")
     page.wait_for_url(f"{server.url}/me")
     assert texts(page, "h1") == [NAME]
 
@@ -55,6 +56,7 @@ def test_signing_in_and_uploading_in_firefox(arena, serve, firefox):  # noqa: F8
     firefox.set_viewport_size(PHONE)
     firefox.goto(f"{server.url}/join")
     firefox.evaluate(f"location.href = '{arena.league.invite(NAME)[0].link}'")
+    firefox.click("#without-password button")
     firefox.wait_for_selector("#file")
     firefox.evaluate(
         "(files => { files.items.add(new File(['1 / 0'], 'bot.py'));"

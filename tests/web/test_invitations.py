@@ -6,7 +6,9 @@ import io
 import pytest
 
 from arena import InputError, League
-from arena.web.sign_in import FailedAttempts
+from arena.api.entering.authors import find_authors
+from arena.api.folder import LeagueFolder
+from arena.courses.people import Person
 
 
 def works(site, link):
@@ -83,12 +85,6 @@ def test_guessing_is_slowed_but_locks_nobody_out(application):
     assert works(site, link)
 
 
-def test_failed_attempts_are_counted_by_network_for_a_minute():
-    attempts = FailedAttempts(1)
-    tries = [("2001:db8::1", 0), ("2001:db8::2", 59), ("192.0.2.1", 59), ("2001:db8::3", 61)]
-    assert [attempts.add(address, now) for address, now in tries] == [True, False, True, True]
-
-
 def test_the_cookie_is_guarded_and_outlasts_a_restart(application):
     site = application()
     link, ada = site.league.invite("Ada")[0].link, site.visitor()
@@ -99,3 +95,36 @@ def test_the_cookie_is_guarded_and_outlasts_a_restart(application):
     assert "Secure" in secure.headers["Set-Cookie"]
     later = application().app.test_client(use_cookies=False)
     assert later.get("/me", headers={"Cookie": cookie.partition(";")[0]}).status_code == 200
+
+
+ALIKE = [
+    ("Li Wei", "Wei Li"),
+    ("René Roy", "Rene Roy"),
+    ("Jo Li", "Jo Li (2)"),
+    ("Ann-Li", "AnnLi"),
+]
+
+
+@pytest.mark.parametrize(("first", "second"), ALIKE)
+def test_a_name_that_is_only_alike_is_another_author(tmp_path, first, second):
+    league = League(tmp_path)
+    league.invite(first)
+    with pytest.raises(InputError, match="no author"):
+        league.invite(second, revoke=True)
+    assert league.invite(second)[0].author == second
+    assert len(league.authors()) == 2
+
+
+def test_an_account_is_found_by_its_id_or_e_mail_but_not_by_part_of_one(arena):
+    arena.league.authors(arena.write("class.csv", "name,id,email\nLi Wei,S7,wei@example.org\n"))
+    rows = arena.league.invite("s7", "Wei@example.org", "li wei", "wei")
+    assert [row.author for row in rows] == ["Li Wei", "wei"]
+
+
+def test_a_class_list_or_a_download_does_not_take_an_account_for_a_name_alike(arena):
+    arena.league.invite("Li Wei", "Ann Lee", "Ada Lovelace")
+    arena.league.authors(arena.write("class.csv", "name,email\nWei Li,wei@example.org\n"))
+    assert {row.author: row.email for row in arena.league.invite()}["Li Wei"] is None
+    people = [Person("Lee Ann"), Person("lovelaceada")]
+    found = find_authors(LeagueFolder(arena.folder), people)
+    assert [author.name for author in found] == ["Lee Ann", "Ada Lovelace"]

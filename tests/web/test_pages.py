@@ -23,8 +23,10 @@ from tests.web.servers import SOUND
 ADA = "<i>Ada & ../co?"
 PRIVATE = "only-for-its-author"
 FAULTY = sdk_bot(f"print('{PRIVATE}', __import__('zmq').__file__)\nraise ValueError('{PRIVATE}')")
-OPEN = {"static", "assets.static", "sign_in.form", "sign_in.exchange"}
-ADAS_THINGS = {"version": 1, "upload": 1, "match": 1, "fault": 1, "board": 1, "filename": "x"}
+WAYS_IN = ("form", "by_password", "sign_up_form", "sign_up", "by_link")
+OPEN = {"static", "assets.static", *(f"sign_in.{route}" for route in WAYS_IN)}
+ADAS_THINGS = dict.fromkeys(("version", "upload", "match", "fault", "board", "link"), 1)
+ADAS_THINGS["filename"] = "x"
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +126,10 @@ def test_pages_hold_no_secret_path_or_markup(played):
     hidden += [str(site.league.folder), str(Path(package.__file__).parent), f"{sys.prefix}/"]
     public, own = crawl(site.visitor()), crawl(ada)
     assert {"/matches/1/1", "/matches/2", "/start/bot.py"} <= public.keys()
-    assert {path for path, page in public.items() if page.status_code != 200} == {"/me"}
+    assert {path for path, page in public.items() if page.status_code != 200} == {
+        "/me",
+        "/me/account",
+    }
     assert {page.status_code for page in own.values()} == {200}
     for path, page in [*public.items(), *own.items()]:
         assert not [text for text in hidden if text.encode() in page.data], path

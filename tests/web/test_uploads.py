@@ -94,6 +94,7 @@ def test_an_upload_is_settled_once(application, in_trial):
         "version": 1,
         "new": True,
         "error": None,
+        "member": "Ada",
     }
     assert settle(site, ada, SOUND + "#")["version"] == 2
     intake.take_in(site.contest, 1)

@@ -1,6 +1,7 @@
 """Adds a league's authors, and lists them."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from arena.errors import InputError
 from arena.model.rows import Author
 from arena.store.authors import Authors, StoredAuthor
 from arena.store.database import Database
+from arena.store.members import Members
 from arena.store.roster import Roster
+from arena.store.uploads import Uploads
 from arena.text import tidy_text
 
 
@@ -27,7 +30,8 @@ def add_class_list(folder: LeagueFolder, path: Path, encoding: str | None) -> No
     with folder.database() as database, database.transaction():
         if encoding is not None:
             _mend_misread_names(database, people, encoding)
-        for person, author in zip(people, _find_or_add(database, people), strict=True):
+        found = _find_or_add(database, people, from_download=False)
+        for person, author in zip(people, found, strict=True):
             if isinstance(author, InputError):
                 raise InputError(f"{path.name}: {author}")
             # A download may know only `lovelaceada`, where the class list has the real name.
@@ -67,26 +71,37 @@ def _rename_bot_after_author(database: Database, author: StoredAuthor, new_name:
 
 
 def find_authors(folder: LeagueFolder, people: Sequence[Person]) -> list[StoredAuthor | InputError]:
-    """For each person: their author, who is added if new, or an error if they could be two."""
+    """For each person of a download: their author, added if new, or an error if that is unclear."""
     folder.create()
     with folder.database() as database, database.transaction():
-        return _find_or_add(database, people)
+        return _find_or_add(database, people, from_download=True)
 
 
-def by_person(authors: Sequence[StoredAuthor]) -> dict[Person, StoredAuthor]:
+def _by_person(authors: Sequence[StoredAuthor]) -> dict[Person, StoredAuthor]:
     """The authors, each under the `Person` by which a class list or a download can find them."""
     return {Person(author.name, author.id, author.handles): author for author in authors}
 
 
-def _find_or_add(database: Database, people: Sequence[Person]) -> list[StoredAuthor | InputError]:
+def _find_or_add(
+    database: Database, people: Sequence[Person], from_download: bool
+) -> list[StoredAuthor | InputError]:
     """Do the work of `find_authors`, inside the caller's transaction."""
     authors = Authors(database)
-    known = by_person(authors.read())
+    known = _by_person(authors.read())
+    with_accounts = {member.own_author or member.author for member in Members(database).read()}
+
+    def may_guess(person: Person, known_person: Person) -> bool:
+        """Whether a name that is only alike will do. It must not open another person's account.
+
+        The exception is a file's name such as `lovelaceada`, which cannot be the exact name.
+        """
+        is_run_together = from_download and len(person.name.split()) == 1
+        return is_run_together or known[known_person].number not in with_accounts
+
     answers: list[StoredAuthor | InputError] = []
-    for person, same in zip(people, find_people(people, list(known)), strict=True):
+    for person, same in zip(people, find_people(people, list(known), may_guess), strict=True):
         if same is None:
-            name = tidy_text(person.name)
-            answers.append(authors.add(name, person.id, person.handles, _bot_name(database, name)))
+            answers.append(add_author(database, tidy_text(person.name), person.id, person.handles))
         elif isinstance(same, InputError):
             answers.append(same)
         else:
@@ -95,6 +110,13 @@ def _find_or_add(database: Database, people: Sequence[Person]) -> list[StoredAut
             authors.describe(number, merged.name, merged.id, merged.handles)
             answers.append(authors.get(number))
     return answers
+
+
+def add_author(
+    database: Database, name: str, id_: str | None = None, handles: tuple[str, ...] = ()
+) -> StoredAuthor:
+    """Add an author, whoever else has a name like it. Call it inside a transaction."""
+    return Authors(database).add(name, id_, handles, _bot_name(database, name))
 
 
 def _bot_name(database: Database, author: str) -> str:
@@ -118,6 +140,11 @@ def list_authors(folder: LeagueFolder) -> list[Author]:
         authors = Authors(database).by_bot()
         versions = {newest.name: newest.version for newest in Roster(database).newest()}
         aliases = public_names(database)
+        members = defaultdict(list)
+        for member in Members(database).read():
+            if not member.revoked:
+                members[member.author].append(member.name)
+        waiting = Counter(upload.author for upload in Uploads(database).waiting())
     rows = []
     for bot, alias in aliases.items():
         author = authors.get(bot)
@@ -130,6 +157,8 @@ def list_authors(folder: LeagueFolder) -> list[Author]:
                     bot=bot if bot in versions else None,
                     version=versions.get(bot),
                     error=author.error if author else None,
+                    members=tuple(members[author.number]) if author else (),
+                    waiting=waiting[author.number] if author else 0,
                 )
             )
     return rows

@@ -1,4 +1,4 @@
-"""Makes and revokes the personal links by which authors sign in to the server."""
+"""Makes and revokes the personal links by which members sign in to the server."""
 
 import logging
 import re
@@ -6,32 +6,37 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from arena.api.entering.authors import by_person, find_authors
+from arena.api.entering.authors import add_author
 from arena.api.folder import LeagueFolder
-from arena.courses.people import Person, find_person
 from arena.errors import InputError, suggest
 from arena.store import server
 from arena.store.authors import Authors, StoredAuthor
-from arena.store.links import Links
-from arena.text import tidy_text
+from arena.store.database import Database
+from arena.store.links import LinkKind, Links
+from arena.store.members import Member, Members
+from arena.text import count, tidy_text
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
 SIGN_IN = "/join"
 _LONGEST_NAME = 200
+_NO_IDENTIFIERS = ("name:", "moodle:")
+"""Handles that are another spelling of a name, or a number that is new for each assignment."""
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Invitation:
-    """An author's personal link. Whoever has it can act as that author."""
+    """A member's personal link. Whoever has it can act as that member."""
 
     author: str
     link: str | None
     """None if it is revoked."""
     id: str | None = None
     email: str | None = None
+    member: str | None = None
+    """The person whom it signs in. Outside a team, they have the author's name."""
 
 
 def read_url(given: str) -> str:
@@ -55,89 +60,158 @@ def read_url(given: str) -> str:
 
 
 def invite(folder: LeagueFolder, names: Sequence[str], url: str | None) -> list[Invitation]:
-    """Make a link for each named author, whose earlier links then stop working.
+    """Make a link for each named member, whose password, sessions and earlier links then end.
 
-    With no names, every author who is not revoked gets a link, and earlier ones go on working:
-    printing the list again must not lock out a class.
+    With no names, every member who is not revoked and has no password gets a link, and nothing
+    ends: printing the list again must not lock out a class.
     """
     url = None if url is None else read_url(url)
-    authors = _named(folder, names, add=True) if names else _everyone(folder)
+    names = _read_names(names)
+    if names:
+        folder.create()
+    elif not folder.exists():
+        raise _no_authors()
     with folder.database() as database, database.transaction():
-        links = Links(database)
-        invitations = []
+        if names:
+            members = _once_each([one for name in names for one in _to_let_in(database, name)])
+            for member in members:
+                Members(database).shut_out(member.number, revoked=False)
+        else:
+            members = _all_who_need_a_link(database)
         url = url or server.recall(database, "url")
         if url is None:
             url = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
             _log.info("These links are for %s. For another address, give --url.", url)
-        revoked = set() if names else links.revoked_authors()
-        for author in authors:
-            if author.number in revoked:
-                _log.info("%s is revoked, and gets a link only when named.", author.name)
-                continue
-            if names:
-                links.remove(author.number)
-            invitations.append(_row(author, f"{url}{SIGN_IN}#{links.add(author.number)}"))
-    return invitations
+        links = Links(database)
+        return [
+            _row(database, member, f"{url}{SIGN_IN}#{links.add(member.number, LinkKind.PERSONAL)}")
+            for member in members
+        ]
 
 
 def revoke(folder: LeagueFolder, names: Sequence[str]) -> list[Invitation]:
-    """Make the named authors' links stop working, and return a row for each."""
+    """Shut out the named members, and all the members of the named authors."""
+    names = _read_names(names)
     if not names:
         raise InputError("Name the authors whose links to revoke.")
-    authors = _named(folder, names, add=False)
-    with folder.database() as database, database.transaction():
-        for author in authors:
-            Links(database).revoke(author.number)
-    return [_row(author, None) for author in authors]
-
-
-def _row(author: StoredAuthor, link: str | None) -> Invitation:
-    emails = (
-        handle.removeprefix("email:") for handle in author.handles if handle.startswith("email:")
-    )
-    return Invitation(author.name, link, author.id, next(emails, None))
-
-
-def _known(folder: LeagueFolder) -> list[StoredAuthor]:
     if not folder.exists():
-        return []
-    with folder.database() as database:
-        return Authors(database).read()
+        raise InputError(f"There is no author {names[0]!r}.")
+    with folder.database() as database, database.transaction():
+        members = _once_each([one for name in names for one in _to_shut_out(database, name)])
+        for member in members:
+            Members(database).shut_out(member.number, revoked=True)
+        return [_row(database, member, None) for member in members]
 
 
-def _everyone(folder: LeagueFolder) -> list[StoredAuthor]:
-    """All the league's authors. Raises InputError if there are none."""
-    if authors := _known(folder):
-        return authors
-    raise InputError(
+def identifiers(author: StoredAuthor) -> set[str]:
+    """The author's id, e-mail addresses and logins, in lower case."""
+    handles = [handle for handle in author.handles if not handle.startswith(_NO_IDENTIFIERS)]
+    values = [author.id, *(handle.partition(":")[2] for handle in handles)]
+    return {value.casefold() for value in values if value}
+
+
+def _read_names(given: Sequence[str]) -> list[str]:
+    names = list(dict.fromkeys(map(tidy_text, given)))
+    if not all(0 < len(name) <= _LONGEST_NAME for name in names):
+        raise InputError(f"An author's name has 1 to {_LONGEST_NAME} characters.")
+    return names
+
+
+def _once_each(members: Sequence[Member]) -> list[Member]:
+    """The members without repeats, since two names may mean one person."""
+    return list({member.number: member for member in members}.values())
+
+
+def _row(database: Database, member: Member, link: str | None) -> Invitation:
+    authors = Authors(database)
+    person = None if member.own_author is None else authors.get(member.own_author)
+    handles = person.handles if person else ()
+    emails = (handle.removeprefix("email:") for handle in handles if handle.startswith("email:"))
+    return Invitation(
+        author=authors.get(member.author).name,
+        link=link,
+        id=person.id if person else None,
+        email=next(emails, None),
+        member=member.name,
+    )
+
+
+def _no_authors() -> InputError:
+    return InputError(
         "There are no authors yet. Name some (arena invite Ada Grace), or first add a class list"
         " (arena authors --add FILE)."
     )
 
 
-def _named(folder: LeagueFolder, names: Sequence[str], add: bool) -> list[StoredAuthor]:
-    """The authors that `names` mean. An unknown one is added if `add` is true, or else an error.
+def _all_who_need_a_link(database: Database) -> list[Member]:
+    """Every author's members, but for those who are revoked or have a password."""
+    authors = Authors(database).read()
+    if not authors:
+        raise _no_authors()
+    members = _once_each([one for author in authors for one in _members_of(database, author)])
+    for member in members:
+        if member.revoked:
+            _log.info("%s is revoked, and gets a link only when named.", member.name)
+    if with_passwords := sum(member.password_hash is not None for member in members):
+        _log.info(
+            "Left out: %s with a password. Naming one replaces their password with a link.",
+            count(with_passwords, "member"),
+        )
+    return [member for member in members if not (member.revoked or member.password_hash)]
 
-    A name may be a bot's, or anything by which a class list finds an author: name, id or e-mail.
+
+def _members_of(database: Database, author: StoredAuthor) -> list[Member]:
+    """The author's members, with one who has moved away. An author who has none is given one."""
+    members = Members(database)
+    known = members.ever_of_author(author.number)
+    return known or [members.add(author.number, author.name, own_author=author.number)]
+
+
+def _to_let_in(database: Database, name: str) -> list[Member]:
+    """Whom `invite NAME` means. An unknown name makes a new author.
+
+    An author's name means the person that it stands for, so that their teammates keep their
+    passwords. Only if it stands for no one person does it mean all its members.
     """
-    names = list(dict.fromkeys(map(tidy_text, names)))
-    known = by_person(_known(folder))
-    by_bot = {author.bot: author for author in known.values()}
-    by_name: dict[str, StoredAuthor] = {}
-    for name in names:
-        if not 0 < len(name) <= _LONGEST_NAME:
-            raise InputError(f"An author's name has 1 to {_LONGEST_NAME} characters.")
-        if name in by_bot:
-            by_name[name] = by_bot[name]
-        elif person := find_person(Person(name), list(known)):
-            by_name[name] = known[person]
-        elif not add:
-            hint = suggest(name, [author.name for author in known.values()]) if known else ""
-            raise InputError(f"There is no author {name!r}. {hint}".rstrip())
-    if new := [name for name in names if name not in by_name]:
-        for name, author in zip(new, find_authors(folder, list(map(Person, new))), strict=True):
-            if isinstance(author, InputError):
-                raise author
-            by_name[name] = author
-    # Two names may mean one author, who is listed once.
-    return list({by_name[name].number: by_name[name] for name in names}.values())
+    named = _find(database, name) or add_author(database, name)
+    if isinstance(named, Member):
+        return [named]
+    members = _members_of(database, named)
+    return [member for member in members if member.own_author == named.number] or members
+
+
+def _to_shut_out(database: Database, name: str) -> list[Member]:
+    """Whom `invite NAME --revoke` means: one member, or all of an author's."""
+    named = _find(database, name)
+    if named is None:
+        known = [author.name for author in Authors(database).read()]
+        known += [member.name for member in Members(database).read()]
+        hint = suggest(name, dict.fromkeys(known)) if known else ""
+        raise InputError(f"There is no author {name!r}. {hint}".rstrip())
+    return [named] if isinstance(named, Member) else _members_of(database, named)
+
+
+def _find(database: Database, name: str) -> StoredAuthor | Member | None:
+    """Who has exactly that name, bot, id or e-mail address. Only capitals may differ.
+
+    A name that is merely alike, as Wei Li is to Li Wei, is somebody else's.
+    """
+    authors = Authors(database).read()
+    members = Members(database).read()
+    folded = name.casefold()
+    surest_first: list[Sequence[StoredAuthor | Member]] = [
+        [author for author in authors if author.bot == name],
+        [author for author in authors if folded in identifiers(author)],
+        [author for author in authors if author.name == name],
+        [member for member in members if member.login == name],
+        [member for member in members if member.name == name],
+        [author for author in authors if author.name.casefold() == folded],
+        [member for member in members if member.name.casefold() == folded],
+    ]
+    found = next(filter(None, surest_first), ())
+    if len(found) > 1:
+        raise InputError(
+            f"{name!r} could be {len(found)} people. Give the id, the e-mail address or the bot's"
+            " name of the one that you mean: `arena authors` lists them."
+        )
+    return found[0] if found else None

@@ -7,6 +7,7 @@
   // Each part's HTML as the server last sent it, since sorting a table changes what is on the page.
   const sent = new Map(parts.map((part) => [part, part.innerHTML]));
   const ownKey = `own bot at ${document.querySelector("nav .home").href}`;
+  let etag = null;
 
   // Public pages are the same for every reader, so the browser remembers the reader's bot: it
   // learns the name on the author's own page, and forgets it on the sign-in page.
@@ -14,13 +15,22 @@
     try {
       const own = document.querySelector("[data-own]");
       if (own) localStorage.setItem(ownKey, own.dataset.own);
-      if (document.querySelector("#sign-in")) localStorage.removeItem(ownKey);
+      if (document.querySelector("[data-signed-out]")) localStorage.removeItem(ownKey);
+      document.getElementById("sign-up-link")?.toggleAttribute("hidden", ownKey in localStorage);
       for (const name of document.querySelectorAll("#standings td.name bdi")) {
         name.closest("tr").classList.toggle("own", name.textContent === localStorage.getItem(ownKey));
       }
     } catch {
       // The browser allows no storage.
     }
+  }
+
+  // Takes the member's things off the screen at once, whether or not the server can be reached.
+  function clearOnSigningOut({ target: form }) {
+    if (form.id !== "sign-out") return;
+    for (const part of document.querySelectorAll("main section, main [data-live]")) part.remove();
+    form.querySelector("span").textContent = "You are not signed out until the server answers.";
+    localStorage.removeItem(ownKey);
   }
 
   // Puts the fresh content into a part, keeping the reader's sort order, sideways scroll and focus.
@@ -46,10 +56,16 @@
   }
 
   async function refresh() {
-    const response = await fetch(location.href, { cache: "no-cache" });
+    // The first header keeps this from counting as use of the reader's session. The second spares
+    // the server from sending a page again, even one that the browser may not store.
+    const headers = { "Arena-Refresh": "1", ...(etag && { "If-None-Match": etag }) };
+    const response = await fetch(location.href, { cache: "no-store", headers });
+    if (response.status === 304) return void (await response.text());
     if (response.status === 401 || response.status === 404) return location.reload();
     if (!response.ok) throw new Error(response.statusText);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    // A part that is left as it is now must be brought up to date next time.
+    etag = parts.some(isSelected) ? null : response.headers.get("ETag");
     for (const part of parts) {
       const fresh = page.getElementById(part.id);
       if (!fresh || fresh.innerHTML === sent.get(part) || isSelected(part)) continue;
@@ -74,6 +90,9 @@
     setTimeout(keepFresh, PAUSE_MS);
   }
 
+  addEventListener("submit", clearOnSigningOut);
+  // The Back button may bring back a page from memory, after its reader has signed out.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   markOwnBot();
   if (parts.length) setTimeout(keepFresh, PAUSE_MS);
 })();
