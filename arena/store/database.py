@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.store import migration
+from arena.store import migration, write_ahead_log
 from arena.store.lock import RunLock
 from arena.units import MB
 
@@ -125,7 +125,7 @@ class Database:
         """Back the league up and migrate it. Failing that, switch to a migrated read-only copy."""
         try:
             lock = RunLock(self._path.parent)
-            with lock.hold(), lock.hold_for_gauntlet():
+            with lock.hold_for_server(), lock.hold(), lock.hold_for_gauntlet():
                 if migration.is_due(self._sqlite):  # Unless another command was first.
                     old = migration.format_of(self._sqlite)
                     migration.back_up(self._sqlite, self._beside(f".format-{old}.backup"))
@@ -179,13 +179,19 @@ class Database:
         with self._explained(), ExitStack() as outermost:
             if not self._sqlite.in_transaction:
                 self._sqlite.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                if write:
+                    outermost.callback(write_ahead_log.checkpoint_if_due, self._sqlite, self._path)
                 outermost.enter_context(self._sqlite)
             yield
 
     def query(self, sql: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
         """Run one statement, and return its rows as tuples."""
         with self._explained():
-            return self._sqlite.execute(sql, values).fetchall()
+            changes = self._sqlite.total_changes
+            rows = self._sqlite.execute(sql, values).fetchall()
+            if self._sqlite.total_changes != changes and not self._sqlite.in_transaction:
+                write_ahead_log.checkpoint_if_due(self._sqlite, self._path)
+            return rows
 
     def query_by_name(
         self, sql: str, values: Sequence[object] | Mapping[str, object] = ()
@@ -206,6 +212,11 @@ class Database:
         condition = " AND ".join(f"{column} = ?" for column in where)
         values = [*changes.values(), *where.values()]
         self.query(f"UPDATE {table} SET {assignments} WHERE {condition}", values)
+
+    def copy_to(self, path: Path) -> None:
+        """Copy the database as it is at one moment: that of the open transaction, if any."""
+        with self._explained():
+            migration.back_up(self._sqlite, path)
 
     def another_connection(self) -> "Database":
         """The same league, opened again, for a thread that has transactions of its own."""
@@ -231,6 +242,7 @@ def _open(uri: str) -> sqlite3.Connection:
     )
     try:
         migration.format_of(sqlite)  # SQLite reports a file that it cannot use only when reading.
+        write_ahead_log.take_over_checkpoints(sqlite)
     except sqlite3.Error:
         sqlite.close()
         raise
