@@ -13,7 +13,9 @@ from math import prod
 from pathlib import Path
 from typing import Any, TypeVar
 
+from arena.api.entrants import names_only_versions
 from arena.api.folder import LeagueFolder
+from arena.api.ladder import wait_for_uploads
 from arena.api.reading.ranking import gauntlet_result
 from arena.api.resolve import BotRef, ResolvedBot, of_version
 from arena.api.setup import Setup
@@ -74,6 +76,8 @@ def gauntlet(
     if params and not bots:
         raise InputError("--param needs a bot to vary. Name one: arena gauntlet BOT --param ...")
     grid = _grid(params, len(bots))
+    if not names_only_versions(bots):
+        request = replace(request, deadline=request.deadline + wait_for_uploads(setup.folder))
     if bots:
         candidates = [
             replace(bot, params={**bot.params, **combination})

@@ -9,6 +9,7 @@ from typing import Any, overload
 from arena.api import gauntlet, tournaments
 from arena.api.authoring import person, reproduction
 from arena.api.authoring.starters import new_bot
+from arena.api.backup import write_backup
 from arena.api.entering import authors, invitations, roster, submit
 from arena.api.entering.invitations import Invitation
 from arena.api.entering.submit import Submission
@@ -169,18 +170,18 @@ class League:
         """Play a new tournament, and return its results.
 
         The entrants are `bots`, or the `top` best of the latest tournament, or else every active
-        bot. In a `rolling` tournament, new bots and versions join as they are submitted.
+        bot. In a `rolling` tournament, new bots and versions join as they are submitted. If the
+        league is being served, its waiting uploads are tried first, and its ladder waits.
         """
         length = read_length(rounds, matches, duration, until, until_settled, margin)
         if rolling and (bots or top is not None):
             raise InputError(
                 "A rolling tournament has every active bot: name none, and give no --top."
             )
-        run = tournaments.RunRequest(length, cluster, progress)
+        run = tournaments.RunRequest(length, cluster, progress, is_duration=duration is not None)
         with self._setup(settings) as setup:
-            entrants = tournaments.choose_entrants(self._folder, bots, top)
             kind = ROLLING if rolling else ROUND_ROBIN
-            number = tournaments.start(setup, kind, entrants, choose_seed(seed), title, run)
+            number = tournaments.start(setup, kind, bots, top, choose_seed(seed), title, run)
         return self.results(number)
 
     def resume(
@@ -208,7 +209,10 @@ class League:
             self._folder.tournament(tournament) as stored,
             self._setup_for(stored, sandbox, {"workers": workers, "cores": cores}) as setup,
         ):
-            tournaments.resume(setup, stored, tournaments.RunRequest(length, cluster, progress))
+            run = tournaments.RunRequest(
+                length, cluster, progress, is_duration=duration is not None
+            )
+            tournaments.resume(setup, stored, run)
             return self.results(stored.number)
 
     def results(self, tournament: int | None = None) -> Results:
@@ -289,6 +293,13 @@ class League:
         )
         with self._setup(settings) as setup:
             return gauntlet.gauntlet(setup, bots, params or {}, request, progress)
+
+    def backup(self, file: str | Path) -> Path:
+        """Write a zip that unpacks to a copy of the league, and return its path.
+
+        The league may be played and served meanwhile. An earlier backup at `file` is replaced.
+        """
+        return write_backup(self._folder, Path(file))
 
     def feedback(self, out: str | Path, *, tournament: int | None = None) -> list[Path]:
         """Write a folder for each bot's author into `out`, and return those folders."""

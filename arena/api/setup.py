@@ -4,6 +4,7 @@ import logging
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,6 +51,37 @@ class Setup:
         except GameError as error:
             raise InputError(str(error)) from None
         return spec
+
+    def follow(self, plan: Plan, unless_given: bool) -> bool:
+        """Take the game and the limits from a tournament's plan. Returns whether it did.
+
+        With `unless_given`, a flag or a key of arena.toml is kept, and nothing is taken if one
+        names another game.
+        """
+        settings = self.settings
+        given = settings.from_flags | settings.from_file if unless_given else frozenset()
+        if "game" in given:
+            named = self.game
+            if (named.name, named.source) != (plan.game.name, plan.game.source):
+                return False
+        planned = vars(plan.limits) | {
+            "boards": plan.boards,
+            "opening": plan.opening,
+            "deals": plan.deals,
+        }
+        taken: dict[str, Any] = {key: planned[key] for key in planned.keys() - given}
+        # They count as flags, or else a game's own default would replace the plan's move time.
+        self.settings = replace(settings, **taken, from_flags=settings.from_flags.union(taken))
+        self.game = plan.game
+        if given & {"players", "rules"}:
+            players = settings.players or plan.game.players
+            rules = {**plan.game.rules, **settings.rules}
+            try:
+                game = replace(plan.game, players=players, rules=rules).load()
+            except GameError as error:
+                raise InputError(str(error)) from None
+            self.game = replace(plan.game, players=players, rules=game.rules, units=game.units())
+        return True
 
     @cached_property
     def sandbox(self) -> Sandbox:

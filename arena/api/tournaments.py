@@ -1,24 +1,27 @@
 """Starts and resumes tournaments."""
 
 import logging
-from collections.abc import Callable, Container, Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
+from arena.api.entrants import check_choice, choose_entrants
 from arena.api.folder import LeagueFolder
-from arena.api.reading.ranking import bots_by_label
-from arena.api.reading.results import Results
-from arena.api.resolve import BotRef, find_version
+from arena.api.ladder import follow_the_ladder, wait_for_uploads
+from arena.api.resolve import BotRef
 from arena.api.setup import Setup
 from arena.errors import InputError
 from arena.games import GameError
 from arena.model.entrants import HOUSE, Entrant
-from arena.model.rows import Progress, Standing
+from arena.model.rows import Progress
 from arena.pools.pool import Pool
 from arena.scheduling.length import Length
 from arena.scheduling.plan import Plan
+from arena.store.database import Database
+from arena.store.lock import Claim
 from arena.store.tournament import StoredTournament, add_tournament
-from arena.text import count, tidy_text
+from arena.text import tidy_text
 from arena.tournament.all_kinds import kind_of, rated_tournaments
 from arena.tournament.kind import RatedKind, Run
 
@@ -37,85 +40,51 @@ class RunRequest:
     show: Callable[[Progress], None]
     share: Callable[[Pool], Pool] | None = None
     """Wraps the workers of a resumed tournament, so that they do other work too."""
+    is_duration: bool = False
+    """Whether the length's deadline came from a duration, and not from a time of day."""
 
-
-def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | None) -> list[Entrant]:
-    """The entrants of a new tournament, in order of name and version.
-
-    They are the bots named, or the `top` best of the latest tournament, or else all active bots.
-    """
-    versions = [version for version in folder.bots() if version.active]
-    if bots and top is not None:
-        raise InputError("Name the bots, or give --top, but not both.")
-    if bots:
-        versions = [find_version(folder, bot) for bot in bots]
-        for version in versions:
-            if version.disqualified:
-                raise InputError(f"{version.name} is disqualified. See: arena disqualify --undo")
-    elif top is not None:
-        if top < 2:
-            raise InputError(f"--top must be at least 2, not {top}.")
-        active = {version.name: version for version in versions}
-        versions = [active[row.bot] for row in _best_bots(folder, active, top)]
-    entrants = {(version.name, version.version): version.entrant for version in versions}
-    return [entrants[key] for key in sorted(entrants)]
-
-
-def _best_bots(folder: LeagueFolder, active: Container[str], top: int) -> list[Standing]:
-    """The rows of the latest tournament's `top` best active bots, and of any that tie with them.
-
-    A bot of which several versions played counts once, by its best row, under its own name.
-    """
-    results = Results(folder, None)
-    with folder.tournament(results.tournament) as stored:
-        ratings = kind_of(stored).ratings(stored)
-        if ratings.is_updating():
-            ratings.conclude()
-        bots = bots_by_label(stored)
-    best_by_bot: dict[str, Standing] = {}
-    for row in results.leaderboard():
-        bot = bots.get(row.bot, row.bot)
-        if bot in active:
-            best_by_bot.setdefault(bot, replace(row, bot=bot))
-    rows = list(best_by_bot.values())
-    worst_rank = max((row.rank for row in rows[:top]), default=0)
-    chosen = [row for row in rows if row.rank <= worst_rank]
-    if len(chosen) > top:
-        _log.info("%s play, since some share a rank.", count(len(chosen), "bot"))
-    return chosen
+    def length_after(self, waiting: float) -> Length:
+        """The length, once the run has waited that many seconds. Those are no part of `--for`."""
+        if self.is_duration and self.length.deadline is not None:
+            return replace(self.length, deadline=self.length.deadline + waiting)
+        return self.length
 
 
 def start(
     setup: Setup,
     kind: RatedKind,
-    entrants: Sequence[Entrant],
+    bots: Sequence[BotRef],
+    top: int | None,
     seed: str,
     title: str,
     request: RunRequest,
 ) -> int:
-    """Run a new tournament, and return its number."""
+    """Run a new tournament, and return its number. For `bots` and `top`, see `choose_entrants`."""
     folder = setup.folder
-    length = request.length
+    check_choice(bots, top)
     title = tidy_text(title)
     if len(title) > _LONGEST_TITLE:
         raise InputError(f"--title has at most {_LONGEST_TITLE} characters.")
-    # A tournament that follows the league starts empty, and takes its entrants as it runs.
-    plan = setup.plan(kind.plan_type, () if kind.follows_league else entrants, seed, title)
-    can_wait_for_bots = kind.follows_league and length.deadline
-    if len(entrants) < 2 and not can_wait_for_bots:
-        raise InputError(
-            f"A tournament needs at least two active bots, and this one would have {len(entrants)}."
-            " Add some with: arena submit BOT... (sample:random is always at hand)"
-        )
-    kind.check_length(length)
-    goal = kind.first_goal(plan, length)
-    folder.create()
+    if not kind.follows_league:  # A new rolling tournament is the way to change those settings.
+        follow_the_ladder(setup)
+    plan = setup.plan(kind.plan_type, (), seed, title)
+    kind.check_length(request.length)
+    if not folder.exists():  # A mistake must not leave an empty league behind.
+        _check_field(kind, choose_entrants(folder, bots, top), request.length)
+        folder.create()
+    began = time.time()
+    # The lock comes first. It stops a server's ladder, whose ranks then stay as they are.
     with folder.database() as database, folder.lock.hold() as claim:
+        entrants = choose_entrants(folder, bots, top)
+        length = request.length_after(waiting=time.time() - began)
+        _check_field(kind, entrants, length)
+        # A tournament that follows the league starts empty, and takes its entrants as it runs.
+        if not kind.follows_league:
+            plan = replace(plan, entrants=tuple(entrants))
+        goal = kind.first_goal(plan, length)
         database.check()
         setup.keep(setup.house.digest)
-        if earlier := rated_tournaments(database):
-            latest = max(earlier)
-            earlier[latest].warn_if_left_behind(StoredTournament(database, latest))
+        _tell_of_the_earlier_tournament(folder, database, kind, is_final=top is not None)
         with _pool(setup, plan, request.cluster) as pool:
             stored = add_tournament(database, plan, goal)
             claim(stored.number)
@@ -123,17 +92,54 @@ def start(
         return stored.number
 
 
+def _check_field(kind: RatedKind, entrants: Sequence[Entrant], length: Length) -> None:
+    can_wait_for_bots = kind.follows_league and length.deadline
+    if len(entrants) < 2 and not can_wait_for_bots:
+        raise InputError(
+            f"A tournament needs at least two active bots, and this one would have {len(entrants)}."
+            " Add some with: arena submit BOT... (sample:random is always at hand)"
+        )
+
+
+def _tell_of_the_earlier_tournament(
+    folder: LeagueFolder, database: Database, new_kind: RatedKind, is_final: bool
+) -> None:
+    """Say what becomes of the latest tournament, and of a server's ladder, as a new one starts."""
+    is_served = folder.lock.is_served()
+    if is_served:
+        _log.info("The site's ladder waits, and carries on when this run ends.")
+        if new_kind.follows_league:
+            _log.warning("The site takes this tournament as its ladder only when it is restarted.")
+    if earlier := rated_tournaments(database):
+        latest = max(earlier)
+        is_not_left_behind = earlier[latest].follows_league and (is_served or is_final)
+        if not is_not_left_behind:
+            earlier[latest].warn_if_left_behind(StoredTournament(database, latest))
+
+
 def resume(setup: Setup, stored: StoredTournament, request: RunRequest) -> None:
-    """Play on a stored tournament of any kind."""
-    plan = stored.plan
+    """Play on a stored tournament of any kind. A server's ladder waits meanwhile."""
     kind = kind_of(stored)
     kind.check_length(request.length)
+    if kind.follows_league:  # The others keep the field that they began with.
+        request = replace(request, length=request.length_after(wait_for_uploads(setup.folder)))
+    lock = setup.folder.lock
+    play_on(setup, stored, request, lock.hold() if kind.is_rated else lock.hold_for_gauntlet())
+
+
+def play_on(
+    setup: Setup,
+    stored: StoredTournament,
+    request: RunRequest,
+    holding: AbstractContextManager[Claim],
+) -> None:
+    """Play on a stored tournament, while holding that lock."""
+    plan = stored.plan
+    kind = kind_of(stored)
     try:
         plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    lock = setup.folder.lock
-    holding = lock.hold() if kind.is_rated else lock.hold_for_gauntlet()
     with holding as claim:
         stored.database.check()
         stored.reload()

@@ -66,7 +66,10 @@ def _check_runnable(program: str, folder: Path) -> None:
     name = show_path(program)
     exists = is_file(folder / program) if "/" in program else shutil.which(program)
     if not exists:
-        raise BotError(f"It is run with {name}, which is not among its files, nor installed here.")
+        raise BotError(
+            f"It is run with {name}, which is not among its files, and which the machine that runs"
+            " it does not have. Check `run` in its bot.toml, or use another language."
+        )
     for mark, system in _FOREIGN_PROGRAMS.items():
         if program.startswith("./") and first_line(folder / program).startswith(mark):
             raise BotError(

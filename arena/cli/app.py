@@ -33,7 +33,13 @@ _COMMANDS: dict[str, tuple[Command, ...]] = {
         entering.disqualify,
         entering.rename,
     ),
-    "Run tournaments": (organising.demo, organising.run, organising.resume, organising.games),
+    "Run tournaments": (
+        organising.demo,
+        organising.run,
+        organising.resume,
+        organising.games,
+        organising.backup,
+    ),
     "Host a contest": (serving.serve, serving.invite),
     "Read results": (
         reading.leaderboard,

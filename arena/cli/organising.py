@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from arena.api import league as api
 from arena.api.games import check_game, list_games
 from arena.api.reading.results import Results
-from arena.cli.console import progress, say, show_table
+from arena.cli.console import progress, say, show, show_table
 from arena.cli.options import (
     Cluster,
     Form,
@@ -113,6 +114,16 @@ def games(
     else:
         show_table(layouts.games(list_games()), form)
         say("Also: FILE.py, openspiel:NAME, kaggle:NAME.")
+
+
+def backup(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="The zip to write, such as league.zip.")],
+) -> None:
+    """Copy the whole league into a zip, even while it is being played or served."""
+    written = league_of(context).backup(file)
+    show(f"Wrote {written}. To restore it, unzip it into an empty folder.")
+    say("It holds the secret seeds and everybody's code, so keep it from entrants.")
 
 
 def _conclude(results: Results, form: Format) -> None:

@@ -26,10 +26,6 @@ def serve(
         int, typer.Option(metavar="N", help="The port to listen on. 0 takes a free one.")
     ] = DEFAULT_PORT,
     url: Url = None,
-    closes: Annotated[
-        str | None,
-        typer.Option(metavar="TIME", help='When uploads end, such as "2027-03-05 23:59".'),
-    ] = None,
     anonymous: Annotated[
         bool, typer.Option("--anonymous", help="Show aliases, not names.")
     ] = False,
@@ -51,7 +47,6 @@ def serve(
         host=host,
         port=port,
         url=url,
-        closes=closes,
         anonymous=anonymous,
         private=private,
         title=title,

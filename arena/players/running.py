@@ -23,12 +23,12 @@ _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocat
 _CAUSES = {
     r"SyntaxError|IndentationError|TabError": "It has a syntax error, at the line shown below.",
     r"ModuleNotFoundError|ImportError|Cannot find module": (
-        "It imports something that is not there. Install that beside the arena, or put it in"
-        " the bot's folder and submit the whole folder."
+        "It imports something that the machine which runs it does not have. Do without that, or"
+        " add it to the bot's own files, and submit them together as a zip."
     ),
     r'"type": ?"hello"': (
         'It printed its hello. To talk over standard output, it needs transport = "stdio" in a'
-        " bot.toml beside it, and is submitted as that folder."
+        " bot.toml beside it. Submit the two together, as a zip."
     ),
     r"Read-only file system": "A bot's folder is read-only in play: write under $TMPDIR.",
     r"This is a bot: the arena starts it": 'The Python SDK needs no transport = "stdio".',

@@ -5,7 +5,7 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,6 +46,14 @@ class Child:
         self._process.close(_KILL_AFTER)
 
 
+def end_all(children: Sequence[Child]) -> None:
+    """End the children, all at the same time, and wait for them."""
+    for child in children:
+        child.dismiss()
+    for child in children:
+        child.wait()
+
+
 class _LogFormatter(logging.Formatter):
     """Makes a log line safe to print, and takes the server's folders out of it."""
 
@@ -64,7 +72,7 @@ def main() -> None:
     with suppress(KeyboardInterrupt, EOFError):
         function, contest, arguments = pickle.load(sys.stdin.buffer)
         end_when_input_closes(signal.SIGINT, grace=_TIME_TO_END, exit_code=1)
-        _log_to_standard_error(contest.folder.path)
+        log_to_standard_error(contest.folder.path)
         try:
             function(contest, *arguments)
         except Exception as error:
@@ -74,7 +82,8 @@ def main() -> None:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _log_to_standard_error(league: Path) -> None:
+def log_to_standard_error(league: Path) -> None:
+    """Have this process print the arena's log, without the server's folders."""
     handler = logging.StreamHandler()
     handler.setFormatter(_LogFormatter(league))
     logger = logging.getLogger("arena")

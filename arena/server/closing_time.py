@@ -1,60 +1,62 @@
-"""Reads, remembers and shows the time at which a contest's uploads close."""
+"""Remembers and shows the time at which a contest's uploads close."""
 
-import re
+import logging
 from datetime import datetime
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from pathlib import Path
 
-from arena.errors import InputError
+from arena.settings.closes import NEVER, Closes, read_closes
+from arena.settings.settings import FILENAME, Settings, read_settings
+from arena.settings.time_zones import place_with_other_clocks
 from arena.store import server
 from arena.store.database import Database
-from arena.units import seconds_until
 
-_DATE_AND_TIME = re.compile(r"(?P<written>\d{4}-\d\d-\d\d[T ]\d\d:\d\S*)(?: +(?P<zone>\S+))?")
-
-
-def read_closing_time(given: str | datetime) -> datetime:
-    """The moment that --closes names. Its time zone is this machine's unless another is given."""
-    if isinstance(given, datetime):
-        return _with_zone(given)
-    try:
-        if dated := _DATE_AND_TIME.fullmatch(given.strip()):
-            return _read_date_and_time(dated["written"], dated["zone"] or "")
-        now = datetime.now()
-        timestamp = round(now.timestamp() + seconds_until(given, now))
-        return datetime.fromtimestamp(timestamp).astimezone()
-    except (InputError, ValueError, OverflowError, OSError, ZoneInfoNotFoundError):
-        raise InputError(
-            f'--closes: {given!r} is not a date with a time. Write it like "2027-03-05 23:59",'
-            ' "2027-03-05 23:59 Europe/London" or "2027-03-05T23:59+01:00".'
-        ) from None
+_log = logging.getLogger(__name__)
 
 
-def _read_date_and_time(written: str, zone: str) -> datetime:
-    """Read a date and time whose `zone` is a name such as Europe/London, an offset, or empty."""
-    if not zone[:1].isalpha():
-        return _with_zone(datetime.fromisoformat(written + zone))
-    moment = datetime.fromisoformat(written)
-    if moment.tzinfo:
-        raise ValueError("two time zones")
-    return moment.replace(tzinfo=ZoneInfo(zone))
+def settle_closing_time(database: Database, league: Path, settings: Settings) -> datetime | None:
+    """The closing time with which the server starts, or None for never. It is remembered.
 
-
-def _with_zone(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.astimezone()
-
-
-def keep_first_reading(database: Database, given: str, closing: datetime) -> datetime:
-    """The closing time that the text `given` meant when the server was first started with it.
-
-    `closing` is what it means now. A restart with the same "23:59" must not open the uploads for
-    another day.
+    It is the one last given: by the flag, or by a change to arena.toml. So a restart with neither
+    leaves it as it was.
     """
-    if remembered := server.recall(database, "closes"):
-        earlier_text, earlier_timestamp = remembered
-        if earlier_text == given and earlier_timestamp != closing.timestamp():
-            return datetime.fromtimestamp(earlier_timestamp).astimezone()
-    server.remember(database, "closes", [given, closing.timestamp()])
-    return closing
+    in_file = read_settings(league, {}).closes
+    file_text = in_file.text if in_file else None
+    with database.transaction():
+        file_has_changed = file_text != server.recall(database, "closes in the file")
+        server.remember(database, "closes in the file", file_text)
+        closes = _remembered(database)
+        given = settings.closes if "closes" in settings.from_flags or file_has_changed else None
+        # A restart with the same "23:59" must not open the uploads for another day.
+        if given and (closes is None or given.text != closes.text):
+            closes = given
+            timestamp = given.moment.timestamp() if given.moment else None
+            server.remember(database, "closes", [given.text, timestamp])
+    if closes is None:
+        return None
+    if file_text not in (None, closes.text) and "closes" not in settings.from_flags:
+        _log.warning(
+            "The closing time in %s is not used: an earlier --closes replaced it with %r.",
+            FILENAME,
+            closes.text,
+        )
+    if closes.moment and (place := place_with_other_clocks(closes.moment)):
+        _log.warning(
+            "On that day %s does not keep %s. If you mean the clocks there, write %s as the zone.",
+            place,
+            closes.moment.tzname(),
+            place,
+        )
+    return closes.moment
+
+
+def _remembered(database: Database) -> Closes | None:
+    if not (remembered := server.recall(database, "closes")):
+        return None
+    text, timestamp = remembered
+    if timestamp is None:
+        return Closes(NEVER, None)
+    today = read_closes(text).moment  # Only for its zone.
+    return Closes(text, datetime.fromtimestamp(timestamp, today.tzinfo if today else None))
 
 
 def show_moment(moment: datetime | float) -> str:

@@ -1,16 +1,16 @@
 """Gets a league ready to be served: its sandbox, its rolling tournament and its closing time."""
 
-import fcntl
 import logging
 import secrets
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from arena.api.folder import LeagueFolder
+from arena.api.ladder import served_ladder
 from arena.api.setup import open_setup
 from arena.errors import ArenaError, InputError
 from arena.games import GameError
@@ -18,7 +18,7 @@ from arena.sandbox.detect import sandbox_obstacle
 from arena.scheduling.length import Goal
 from arena.scheduling.plan import Plan, choose_seed
 from arena.scheduling.rolling import RollingPlan
-from arena.server.closing_time import keep_first_reading, read_closing_time
+from arena.server.closing_time import settle_closing_time
 from arena.settings.settings import Settings, read_settings
 from arena.store import server
 from arena.store.database import Database
@@ -27,8 +27,8 @@ from arena.text import tidy_text
 from arena.tournament.all_kinds import ROLLING, rated_tournaments
 
 _log = logging.getLogger(__name__)
-_WAIT_FOR_RUNNER = 5.0
-"""Seconds. The runner of a server that was killed just now takes a moment to end."""
+_FOR_TRIALS = ("unpacked_size", "author_disk", "cores")
+"""The settings, beside the tournament's own, under which an upload is tried."""
 _LONGEST_TITLE = 200
 
 
@@ -68,26 +68,43 @@ def open_contest(
 
     `given` are the settings from flags. No other server can open the league until this ends.
     """
+    given = {**given, "closes": closes}
     settings = read_settings(folder.path, given)
     _require_sandbox(settings)
-    closing = None if closes is None else read_closing_time(closes)
     if not folder.exists():
         settings.game_spec()  # A wrong setting is refused before there is a league.
         folder.create()
-    with _only_server(folder), folder.database() as database:
-        _wait_for_the_run_lock(folder)
+    with folder.database() as database, folder.lock.hold_for_server():
         stored = _rolling_tournament(folder, database, settings, title, seed)
         ROLLING.ratings(stored).conclude()  # So that no page has to work the standings out.
         flags = {key: value for key, value in given.items() if value is not None}
         settings = read_settings(folder.path, {**stored.flags(), **flags, "sandbox": "required"})
-        if closing is not None:
-            closing = keep_first_reading(database, str(closes), closing)
+        server.remember(database, server.LADDER, stored.number)
+        server.remember(database, "trials", {key: getattr(settings, key) for key in _FOR_TRIALS})
         yield Contest(
             folder=folder,
             tournament=stored.number,
             settings=settings,
-            closes=closing,
+            closes=settle_closing_time(database, folder.path, settings),
             cluster=cluster,
+            key=_cookie_key(database),
+        )
+
+
+def as_last_served(folder: LeagueFolder) -> Contest:
+    """The contest with the settings of its last server, for trying uploads while none runs."""
+    with folder.database() as database:
+        ladder = served_ladder(database)
+        assert ladder is not None  # Only a server queues uploads, and it always has a ladder.
+        remembered = server.recall(database, "trials") or {}
+        settings = read_settings(folder.path, {**remembered, "sandbox": "required"})
+        _require_sandbox(settings)
+        return Contest(
+            folder=folder,
+            tournament=ladder,
+            settings=settings,
+            closes=None,
+            cluster=None,
             key=_cookie_key(database),
         )
 
@@ -109,27 +126,6 @@ def _require_sandbox(settings: Settings) -> None:
         raise ArenaError(f"{reason} The obstacle: {obstacle}.")
 
 
-@contextmanager
-def _only_server(folder: LeagueFolder) -> Iterator[None]:
-    """Hold the lock that keeps a second server out of the league."""
-    with (folder.data / "serve.lock").open("ab") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ArenaError("This league is already being served. Stop that first.") from None
-        yield
-
-
-def _wait_for_the_run_lock(folder: LeagueFolder) -> None:
-    """Wait briefly until nothing plays in the league. Raises ArenaError if something still does."""
-    deadline = time.monotonic() + _WAIT_FOR_RUNNER
-    while time.monotonic() < deadline:
-        with suppress(ArenaError), folder.lock.hold():
-            return
-    with folder.lock.hold():
-        return
-
-
 def _rolling_tournament(
     folder: LeagueFolder, database: Database, settings: Settings, title: str, seed: int | str | None
 ) -> StoredTournament:
@@ -138,7 +134,7 @@ def _rolling_tournament(
         number for number, kind in rated_tournaments(database).items() if kind.follows_league
     ]
     if not rolling:
-        with open_setup(folder, settings) as setup, folder.lock.hold():
+        with open_setup(folder, settings) as setup:
             plan = setup.plan(RollingPlan, (), choose_seed(seed), tidy_text(title)[:_LONGEST_TITLE])
             setup.keep(setup.house.digest)
             plan = replace(plan, sandbox="required")

@@ -1,15 +1,20 @@
 """Unpacks, builds and tries one queued upload, and then enters it or refuses it."""
 
+import errno
 import logging
+import os
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from arena.api.entering.trial import try_bots
+from arena.api.entering.trial import BrokenTrial, try_bots
 from arena.api.entering.versions import enter_version
 from arena.api.resolve import ResolvedBot, copy_bot, of_version
 from arena.api.setup import Setup, open_setup
-from arena.errors import BotError, DamagedCopyError
+from arena.errors import ArenaError, BotError
+from arena.sandbox import janitor
 from arena.server import uploads
 from arena.server.contest import Contest
 from arena.server.server_paths import hide_paths
@@ -19,34 +24,100 @@ from arena.store.roster import Roster
 from arena.store.tournament import StoredTournament
 from arena.store.uploads import Upload, Uploads
 from arena.text import printable
+from arena.units import MB
 
 _log = logging.getLogger(__name__)
+UNEXPLAINED = 3
+"""The exit code of a trial that failed although the server seems sound."""
+_TRIES_IF_KILLED = 10
+_TRIES_IF_FAILING = 3
+_OUT_OF_RESOURCES = {
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EROFS,
+    errno.EIO,
+    errno.ENOMEM,
+    errno.EAGAIN,
+    errno.ENFILE,
+}
+_LEAST_ROOM = 64 * MB
+_LEAST_FILES = 1000
+"""A disk with less room than these counts as full. On a small disk, a tenth of it is enough."""
 _SMALLEST_FILE = 512
 """In bytes. A file counts as at least this, so that thousands of empty ones are not free."""
 
 
-def take_in(contest: Contest, number: int) -> None:
+class Setbacks(NamedTuple):
+    """How often an upload's trial has failed in a row, for no reason that lay with the server."""
+
+    failures: int = 0
+    kills: int = 0
+    """How often its process was killed, perhaps for want of memory."""
+
+
+def take_in(contest: Contest, number: int, setbacks: Setbacks = Setbacks()) -> None:  # noqa: B008
     """Try the upload of that number, and accept or refuse it.
 
-    It may be killed at any point and called again: the upload is still settled only once.
+    It may be killed at any point and called again: the upload is still settled only once. If the
+    server is at fault it raises an error, and the upload waits. An upload that keeps failing for
+    no known reason is refused only if the house bot passes the same trial straight afterwards.
     """
     with contest.folder.database() as database:
         Uploads(database).begin_trial(number)
         if not (upload := _if_waiting(database, number)):
             return
-        plan = StoredTournament(database, contest.tournament).plan
-        settings = replace(contest.settings, **vars(plan.limits), opening=plan.opening, workers=1)
-        with open_setup(contest.folder, settings) as setup:
-            setup.game = plan.game
-            try:
-                bot = _unpack(contest, database, setup, upload)
-                # Before a trial is spent on it. `_accept` checks again, with the build.
-                _check_disk(contest, database, setup, upload, bot)
-                if problem := try_bots(setup, [bot])[0].problem:
-                    raise BotError(problem)
-                _accept(contest, database, setup, upload, bot)
-            except (BotError, DamagedCopyError, uploads.NotQueuedError) as error:
-                refuse(contest, number, str(error))
+        _check_for_room(contest)
+        with open_setup(contest.folder, replace(contest.settings, workers=1)) as setup:
+            setup.follow(StoredTournament(database, contest.tournament).plan, unless_given=False)
+            if setbacks.kills < _TRIES_IF_KILLED and _settle(contest, database, setup, upload):
+                return
+            _check_for_room(contest, room=2 * contest.settings.unpacked_size)
+            if problem := try_bots(setup, [setup.house])[0].problem:
+                raise ArenaError(f"Uploads wait, since even the house bot fails: {problem}")
+    if setbacks.kills < _TRIES_IF_KILLED and setbacks.failures + 1 < _TRIES_IF_FAILING:
+        sys.exit(UNEXPLAINED)
+    reason = (
+        f"Its trial broke down {sum(setbacks) + 1} times, while the house bot's did not. Try it on"
+        " your own machine with `arena check`, and tell the organiser if it passes there."
+    )
+    refuse(contest, number, reason)
+
+
+def _settle(contest: Contest, database: Database, setup: Setup, upload: Upload) -> bool:
+    """Accept or refuse the upload. Returns False if its trial failed for no known reason."""
+    try:
+        uploads.check_in_league(database, Authors(database).get(upload.author).bot)
+        bot = _unpack(contest, database, setup, upload)
+        # Before a trial is spent on it. `_accept` checks again, with the build.
+        _check_disk(contest, database, setup, upload, bot)
+        [checkup] = try_bots(setup, [bot])
+        if isinstance(checkup, BrokenTrial):
+            _log.warning("%s", checkup.problem)
+            return False
+        if checkup.problem:
+            raise BotError(checkup.problem)
+        _accept(contest, database, setup, upload, bot)
+    except (BotError, uploads.NotQueuedError) as error:
+        _check_for_room(contest)  # A build that meets a full disk fails like any other.
+        refuse(contest, upload.number, str(error))
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES:
+            raise
+        _log.error("%s", error, exc_info=not isinstance(error, ArenaError | OSError))
+        return False
+    return True
+
+
+def _check_for_room(contest: Contest, room: int = _LEAST_ROOM) -> None:
+    """Raise ArenaError unless each disk that a trial writes to has that many bytes free."""
+    disks = {"temporary files": janitor.folder(), "the league": contest.folder.data}
+    for contents, folder in disks.items():
+        disk = os.statvfs(folder)
+        free_blocks = disk.f_bfree if os.geteuid() == 0 else disk.f_bavail
+        has_blocks = free_blocks >= min(room // disk.f_frsize, disk.f_blocks // 10)
+        has_files = disk.f_ffree >= min(_LEAST_FILES, disk.f_files // 10)
+        if not (has_blocks and has_files):
+            raise ArenaError(f"Uploads wait, since the disk for {contents} is full.")
 
 
 def refuse(contest: Contest, number: int, reason: str) -> None:
@@ -77,10 +148,16 @@ def _unpack(contest: Contest, database: Database, setup: Setup, upload: Upload) 
     """
     name = Authors(database).get(upload.author).bot
     if upload.back_to is not None:
-        return of_version(Roster(database).versions(name)[upload.back_to - 1])
+        earlier = of_version(Roster(database).versions(name)[upload.back_to - 1])
+        if not contest.folder.copies.holds(earlier.digest):
+            raise BotError("The server's copy of that version is damaged. Upload its files again.")
+        return earlier
+    sent = uploads.folder_of(contest) / str(upload.file)
+    if not sent.exists():  # Waiting would not bring it back, and would keep them from sending it.
+        raise BotError("The server no longer has its file. Send it again.")
     with setup.scratch.draft() as draft:
         file = draft / upload.filename
-        shutil.copyfile(uploads.folder_of(contest) / str(upload.file), file)
+        shutil.copyfile(sent, file)
         origin = f"upload:{upload.filename}"
         bot = copy_bot(file, name, origin, setup.scratch, contest.settings.unpacked_size)
     return replace(bot, name=name)  # Whatever its bot.toml says.

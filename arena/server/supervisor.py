@@ -6,21 +6,19 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
-from typing import NamedTuple
 
 from arena.api import tournaments
 from arena.api.setup import open_setup
 from arena.scheduling.length import Length
-from arena.server import intake, uploads
-from arena.server.children import Child
+from arena.server import uploads
+from arena.server.children import Child, end_all
 from arena.server.contest import Contest
 from arena.server.private_tests import folders as test_folders
 from arena.server.private_tests.play import LiveTests
 from arena.server.private_tests.preparers import Preparers
 from arena.server.private_tests.shared_pool import SharedPool
 from arena.server.server_paths import hide_paths
-from arena.store.database import Database
-from arena.store.uploads import Upload, Uploads
+from arena.server.trials import Trials
 from arena.units import show_duration
 
 _log = logging.getLogger(__name__)
@@ -33,23 +31,6 @@ _FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 60.0
 _STEADY = 30.0
 """If a runner lasted this long before it died, the pause goes back to the first."""
-_AT_ONCE = 2
-"""How many uploads are tried at once, not counting slow ones."""
-_SLOW = 10.0
-"""A trial that has taken this long makes room for another."""
-_MOST_AT_ONCE = 8
-"""How many uploads are tried at once, slow ones included."""
-_TRIES_IF_KILLED = 10
-_TRIES_IF_FAILING = 3
-_PAUSE_IF_FAILING = 10.0
-"""Before a trial that failed is run again, so that the cause, such as a full disk, may pass."""
-
-
-class _Retry(NamedTuple):
-    """When an upload whose trial's process died may be tried again."""
-
-    deaths: int = 0
-    due: float = 0.0
 
 
 def play(contest: Contest) -> None:
@@ -65,7 +46,7 @@ def play(contest: Contest) -> None:
             show=lambda _: None,
             share=lambda pool: SharedPool(pool, tests),
         )
-        tournaments.resume(setup, stored, run)
+        tournaments.play_on(setup, stored, run, contest.folder.lock.hold_for_ladder())
 
 
 class Supervisor:
@@ -74,14 +55,13 @@ class Supervisor:
     def __init__(self, contest: Contest) -> None:
         self.stopped_at: float | None = None
         """When the runner died. None while it is playing."""
+        self.is_waiting = False
+        """Whether the ladder waits, because a command plays another tournament."""
         self._contest = contest
         self._runner: Child | None = None
         self._runner_due = 0.0
         self._pause = _FIRST_PAUSE
-        self._trials: dict[int, tuple[Upload, Child]] = {}
-        """By author. Each has one trial at a time, so that their uploads are settled in order."""
-        self._retries: dict[int, _Retry] = {}
-        """By the upload's number."""
+        self._trials = Trials(contest)
         self._preparers = Preparers(contest)
         self._ending = threading.Event()
 
@@ -97,13 +77,8 @@ class Supervisor:
         finally:
             self._ending.set()
             thread.join()
-            children = [child for _, child in self._trials.values()] + self._preparers.children()
-            if self._runner:
-                children.append(self._runner)
-            for child in children:
-                child.dismiss()
-            for child in children:
-                child.wait()
+            runners = [self._runner] if self._runner else []
+            end_all([*self._trials.children(), *self._preparers.children(), *runners])
 
     def _watch(self) -> None:
         while not self._ending.is_set():
@@ -112,8 +87,7 @@ class Supervisor:
                 with self._contest.folder.database() as database:
                     while not self._ending.wait(_TICK):
                         self._keep_playing()
-                        self._collect_trials()
-                        self._start_trials(database)
+                        self._trials.tend(database)
                         self._preparers.tend(database)
             except Exception as error:  # Such as a full disk, which may pass.
                 _log.warning("%s", hide_paths(str(error), self._contest.folder.path))
@@ -123,6 +97,9 @@ class Supervisor:
         """Start the runner if it is due, and notice when it dies or is playing again."""
         now = time.monotonic()
         contest = self._contest
+        self._give_way(contest.folder.lock.is_wanted())
+        if self.is_waiting:
+            return
         if self._runner is None:
             if now >= self._runner_due:
                 self._runner = Child(play, contest)
@@ -137,37 +114,17 @@ class Supervisor:
         elif self.stopped_at and contest.folder.lock.is_running(contest.tournament):
             self.stopped_at = None
 
-    def _collect_trials(self) -> None:
-        """Forget the trials that have ended. If one died, plan another or refuse its upload."""
-        for upload, child in list(self._trials.values()):
-            if (code := child.exit_code()) is None:
-                continue
-            del self._trials[upload.author]
-            deaths = self._retries.pop(upload.number, _Retry()).deaths + 1
-            if code == 0:
-                continue
-            was_killed = code < 0
-            if deaths < (_TRIES_IF_KILLED if was_killed else _TRIES_IF_FAILING):
-                pause = 0 if was_killed else _PAUSE_IF_FAILING * deaths
-                self._retries[upload.number] = _Retry(deaths, due=time.monotonic() + pause)
-            else:
-                reason = (
-                    f"The server failed {deaths} times while trying it, which may not be the bot's"
-                    " fault. Send it again, and tell the organiser if this repeats."
-                )
-                intake.refuse(self._contest, upload.number, reason)
-
-    def _start_trials(self, database: Database) -> None:
-        """Start trials of waiting uploads, oldest first, while there is room."""
-        now = time.monotonic()
-        busy_authors = set(self._trials)
-        for upload in Uploads(database).waiting():
-            ages = [now - child.started for _, child in self._trials.values()]
-            not_yet_slow = [age for age in ages if age < _SLOW]
-            if len(ages) >= _MOST_AT_ONCE or len(not_yet_slow) >= _AT_ONCE:
-                return
-            is_due = now >= self._retries.get(upload.number, _Retry()).due
-            if is_due and upload.author not in busy_authors:
-                child = Child(intake.take_in, self._contest, upload.number)
-                self._trials[upload.author] = upload, child
-            busy_authors.add(upload.author)
+    def _give_way(self, is_wanted: bool) -> None:
+        """Stop the runner when a command wants to play, and let it start when that has ended."""
+        if is_wanted == self.is_waiting:
+            return
+        self.is_waiting = is_wanted
+        if not is_wanted:
+            _log.info("The ladder carries on.")
+            return
+        _log.info("The ladder waits while another tournament is played.")
+        self.stopped_at = None
+        self._runner_due = 0.0
+        if self._runner:
+            end_all([self._runner])
+            self._runner = None

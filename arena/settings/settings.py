@@ -16,6 +16,7 @@ from arena.model.match import Deals, GameSpec
 from arena.model.rows import RankBy
 from arena.sandbox.detect import MODES
 from arena.settings import setting_values as values
+from arena.settings.closes import Closes, read_closes
 from arena.text import decode_text
 from arena.toml_file import MAX_BYTES, parse_toml
 from arena.units import MB
@@ -86,6 +87,9 @@ class Settings:
         "KEY",
         "rating or payoff.",
         "ranking",
+    )
+    closes: Closes | None = _setting(
+        None, read_closes, "WHEN", 'When uploads end: "2027-03-05 23:59 AoE", or never.', "server"
     )
     upload_size: int = _setting(20 * MB, values.size(1024), "SIZE", "Of one upload.", "server")
     unpacked_size: int = _setting(

@@ -6,6 +6,9 @@ from typing import Any
 from arena.store.database import Database
 from arena.store.tournament import StoredTournament
 
+LADDER = "ladder"
+"""The key of the number of the tournament that the last server played."""
+
 
 def recall(database: Database, key: str) -> Any:
     """The value that is remembered under this key, or None."""

@@ -10,7 +10,7 @@ import pytest
 
 import arena as package
 from arena import ArenaError, InputError, League
-from arena.server import supervisor, uploads
+from arena.server import supervisor, trials
 from tests.processes import wait_for
 from tests.web.servers import SOUND, Visitor, with_build
 
@@ -57,7 +57,7 @@ def test_an_upload_from_a_terminal_plays_and_nothing_is_lost_to_kills(arena, ser
 
 
 def test_slow_builds_make_room_and_a_killed_trial_is_run_again(application, monkeypatch):
-    monkeypatch.setattr(supervisor, "_SLOW", 0)
+    monkeypatch.setattr(trials, "_SLOW", 0)
     site, slow = application(), with_build("sleep 500")
     clients = [site.visitor(name) for name in ("Ada", "Bo", "Cy")]
     for client, name, content in zip(
@@ -72,21 +72,10 @@ def test_slow_builds_make_room_and_a_killed_trial_is_run_again(application, monk
         ]
 
     with (watching := supervisor.Supervisor(site.contest)).running():
-        wait_for(lambda: len(watching._trials) == 3)
-        watching._trials[3][1]._process.kill()
+        wait_for(lambda: len(watching._trials.children()) == 3)
+        watching._trials._running[3][1]._process.kill()
         wait_for(lambda: states() == ["trying", "trying", "accepted"])
     assert states()[:2] == ["trying", "trying"]  # For the next start.
-
-
-def test_an_upload_that_the_server_cannot_try_is_refused_in_the_end(application, monkeypatch):
-    monkeypatch.setattr(supervisor, "_PAUSE_IF_FAILING", 0)
-    monkeypatch.setattr(supervisor, "_TRIES_IF_FAILING", 2)
-    site = application()
-    ada = site.visitor("Ada")
-    ada.post("/api/uploads?filename=bot.py", data=SOUND, headers=ada.bearer)
-    next(uploads.folder_of(site.contest).iterdir()).unlink()
-    with supervisor.Supervisor(site.contest).running():
-        assert "failed 2 times" in wait_for(lambda: ada.get("/api/uploads/1").json["error"])
 
 
 def test_behind_a_proxy_with_a_sub_path(arena, serve):

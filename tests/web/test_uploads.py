@@ -8,11 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena import InputError
 from arena.api.entering.trial import Checkup
 from arena.server import intake, uploads
-from arena.server.closing_time import read_closing_time, show_moment
-from arena.server.server_paths import hide_paths
 from tests.web.servers import SOUND, archive, with_build
 
 
@@ -187,29 +184,3 @@ def test_after_closing_only_what_came_in_time_is_tried(application, in_trial):
     assert refusal(send(site.visitor("Bo"))) == (403, closed)
     intake.take_in(site.contest, 1)
     assert [row.bot for row in site.league.bots()] == ["Ada"]
-
-
-def test_a_restart_does_not_move_a_time_of_day_to_the_next_day(application, monkeypatch):
-    first = application(closes="23:59").contest.closes
-    monkeypatch.setattr("arena.server.closing_time.seconds_until", lambda *_: 2 * 86400)
-    assert application(closes="23:59").contest.closes == first
-
-
-@pytest.mark.parametrize("given", ["2027-07-05 23:59 Europe/Paris", "2027-07-05 23:59 +02:00"])
-def test_a_closing_time_keeps_its_zone(given):
-    assert read_closing_time(given).isoformat() == "2027-07-05T23:59:00+02:00"
-    assert "UTC+02:00" in show_moment(read_closing_time(given))
-
-
-@pytest.mark.parametrize(
-    "given", ["", "soon", "2027-03-05", "2027-13-05 10:00", "2027-03-05 10:00 Mars"]
-)
-def test_a_wrong_closing_time_is_refused(given):
-    with pytest.raises(InputError, match="--closes"):
-        read_closing_time(given)
-
-
-def test_only_the_servers_folders_are_hidden(tmp_path):
-    kept = f'File "/bot/a.py", {tmp_path}-2 and /bot{tmp_path}'
-    hidden = f"{tmp_path}/x, '/opt/v/site-packages/zmq/a.py' /var/tmp/arena-0123456789/b"
-    assert hide_paths(f"{kept} {hidden}", tmp_path) == f"{kept} .../x, '.../zmq/a.py' .../b"

@@ -39,6 +39,10 @@ class Checkup:
         return self.problem is None
 
 
+class BrokenTrial(Checkup):
+    """The checkup of a trial that says nothing of the bot, since the arena or the game failed."""
+
+
 def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
     """Give each bot a trial, and return the checkups in the same order."""
     game = replace(setup.game, rules=setup.game.load().trial_rules())
@@ -61,7 +65,7 @@ def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
             f"{bot.name} could not be tried: in {games} games it was never asked to move. The game"
             " asks only when a seat has a choice, so check its rules, and any --opening."
         )
-        checkups[index] = replace(checkups[index], problem=problem)
+        checkups[index] = BrokenTrial(**vars(replace(checkups[index], problem=problem)))
     return [checkups[index] for index in range(len(bots))]
 
 
@@ -86,7 +90,7 @@ def _match(setup: Setup, game: GameSpec, bot: ResolvedBot, games: int) -> MatchS
 def _checkup(name: str, outcome: Outcome, move_time: float) -> Checkup:
     if isinstance(outcome, Failure):
         problem = f"The arena or the game failed in {name}'s trial: {outcome.reason}"
-        return Checkup(bot=name, problem=problem, moves=0, slowest=None, move_time=move_time)
+        return BrokenTrial(bot=name, problem=problem, moves=0, slowest=None, move_time=move_time)
     times = outcome.move_times[0]
     spent = outcome.time_spent[0]
     return Checkup(

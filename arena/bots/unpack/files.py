@@ -68,7 +68,7 @@ def explaining_os_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE, errno.ENFILE):
             raise  # The machine is at fault.
         name = show_path(Path(str(error.filename or "It")).name)
         raise BotError(f"{name} cannot be copied: {error.strerror}.") from None

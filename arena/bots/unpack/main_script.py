@@ -126,7 +126,7 @@ def main_script(files: Sequence[File]) -> str:
                 raise BotError(f"{show_path(file.name)} {advice}")
     raise BotError(
         f"It has no script to run among {_some(files)}: none ends in {', '.join(INTERPRETERS)}"
-        f" or starts with #!. For anything else, submit a folder with a {MANIFEST} that gives"
+        f" or starts with #!. For anything else, submit a zip with a {MANIFEST} that gives"
         " `run`, and `build`."
     )
 
