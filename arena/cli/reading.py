@@ -69,16 +69,17 @@ def show_leaderboard(
         return
     ranking = results.ranking(rank_by, all_versions)
     show_table(layouts.leaderboard(ranking.rows, status.unit), form)
+    resume = f"arena resume --tournament {status.tournament}"
     if KINDS[status.kind].follows_league and status.state != "running":
         if any(row.provisional and row.current for row in ranking.rows):
-            say("Some versions are provisional. To place them firmly: arena resume")
+            say(f"Some versions are provisional. To place them firmly: {resume}")
     elif status.state != "finished":
         done = f"{status.matches_done:,} of {status.matches_planned:,} matches"
         say(f"Tournament {status.tournament} is {status.state}: {done}.")
     if status.updating and status.state == "running":
         say("The ratings are updating: the latest results are not in them yet.")
     elif status.updating:
-        say("The latest results are not in the ratings yet. To update them: arena resume")
+        say(f"The latest results are not in the ratings yet. To update them: {resume}")
     if status.matches_void:
         say(f"Void, and not rated: {count(status.matches_void, 'match')}. See: arena status")
     if status.matches_short_handed:

@@ -1,5 +1,7 @@
 """Encodes the arena's messages with ormsgpack: the same bytes as msgpack's, but sooner.
 
+Without it, batched decisions take 8% longer.
+
 It is trusted only with Python's plain types. msgpack does the rest, and reads the bots' answers,
 since it can limit their sizes.
 """

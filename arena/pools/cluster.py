@@ -18,7 +18,7 @@ from distributed import Client, Future
 from arena.errors import ArenaError, DamagedCopyError, InputError
 from arena.model.match import MatchSpec
 from arena.pools import remote
-from arena.pools.pool import IN_PROCESS_IS_LOCAL, Cause, Failure, News, Outcome
+from arena.pools.pool import IN_PROCESS_IS_LOCAL, Cause, Failure, News, ResultOrFailure
 from arena.pools.worker import fatal_damage
 
 _log = logging.getLogger(__name__)
@@ -120,7 +120,7 @@ class ClusterPool:
         self._workers: dict[str, _DaskWorker] = {}
         self._waiting: dict[int, MatchSpec] = {}
         """Matches for which no worker that can run their bots is free yet."""
-        self._playing: dict[int, tuple[MatchSpec, _Errand[Outcome]]] = {}
+        self._playing: dict[int, tuple[MatchSpec, _Errand[ResultOrFailure]]] = {}
         self._wakeups: queue.SimpleQueue[tuple[int, int] | None] = queue.SimpleQueue()
         """What ends a `wait`: a match's key with its games played, or None for a task to see to."""
         self._run = f"arena-{uuid.uuid4().hex}"
@@ -225,7 +225,7 @@ class ClusterPool:
                 self._assign(key, spec)
         return reports
 
-    def _advance_match(self, errand: _Errand[Outcome]) -> Outcome | None:
+    def _advance_match(self, errand: _Errand[ResultOrFailure]) -> ResultOrFailure | None:
         """Take a match's next step, and return its outcome once it has one.
 
         If it is the worker that failed, the match counts as lost, and the worker is either refused
@@ -283,11 +283,13 @@ class ClusterPool:
         yield from self._supply(address, self._needs.digests)
         return offer
 
-    def _play(self, address: str, offer: remote.Offer, key: int, spec: MatchSpec) -> Steps[Outcome]:
+    def _play(
+        self, address: str, offer: remote.Offer, key: int, spec: MatchSpec
+    ) -> Steps[ResultOrFailure]:
         """Play a match on a worker, after sending it any bot that it lacks."""
         for _ in range(_MOST_SENDINGS):
             yield from self._supply(address, spec.bots)
-            outcome: Outcome | None = yield self._start_task(
+            outcome: ResultOrFailure | None = yield self._start_task(
                 address, remote.play, self._needs, self._run, offer, key, spec
             )
             if outcome:

@@ -47,8 +47,8 @@ class Failure:
 
 Job = tuple[int, MatchSpec]
 """A match to play, with its key."""
-Outcome = MatchResult | Failure
-News = Outcome | int
+ResultOrFailure = MatchResult | Failure
+News = ResultOrFailure | int
 """What a worker reports: a match's outcome, or how many of its games have been played so far."""
 
 
@@ -70,25 +70,25 @@ def feed(
     pool: Pool,
     jobs: Iterable[Job | Pause],
     deadline: float | None = None,
-    pulse: Callable[[int], None] = lambda games: None,
+    report_progress: Callable[[int], None] = lambda games: None,
     void_before: Container[int] = (),
-) -> Iterator[tuple[int, Outcome]]:
+) -> Iterator[tuple[int, ResultOrFailure]]:
     """Play the jobs, and yield each match's key and outcome as it ends. A Failure is a void match.
 
-    It stops at the `deadline`. `pulse` is called a few times a second, with the number of games
-    played in unfinished matches. Too many void matches in a row raise ArenaError. The keys in
-    `void_before` do not count toward that, since those matches have been void before.
+    It stops at the `deadline`. `report_progress` is called a few times a second, with the number
+    of games played in unfinished matches. Too many void matches in a row raise ArenaError. The keys
+    in `void_before` do not count toward that, since those matches have been void before.
     """
     new_jobs = iter(jobs)
     ready: deque[Job] = deque()
     playing: dict[int, MatchSpec] = {}
     games_played: dict[int, int] = {}
     tries: Counter[tuple[int, Cause]] = Counter()
-    ended: list[tuple[int, Outcome]] = []
+    ended: list[tuple[int, ResultOrFailure]] = []
     voids_in_a_row = 0
     while True:
         in_time = deadline is None or time.time() < deadline
-        job: Job | Pause | None = Pause.WAIT
+        is_out_of_jobs = must_stop = False
 
         # Fill the pool before handing over results, so that no worker waits for the store. A pool
         # that is idle and yet has no room is waiting for workers. One job is fetched all the same,
@@ -98,10 +98,13 @@ def feed(
                 key, spec = ready.popleft()
                 playing[key] = spec
                 pool.submit(key, spec)
-            elif isinstance(job := next(new_jobs, None), tuple):
-                ready.append(job)
-            else:
+                continue
+            job = next(new_jobs, None)
+            if job is None or isinstance(job, Pause):
+                is_out_of_jobs = job is None
+                must_stop = job is Pause.DONE
                 break
+            ready.append(job)
 
         # Hand over the matches that have ended.
         for key, outcome in ended:
@@ -114,8 +117,8 @@ def feed(
                     raise ArenaError(
                         f"{voids_in_a_row} matches in a row were void. The last: {outcome.reason}"
                     )
-        pulse(sum(games_played.values()))
-        if not in_time or job is Pause.DONE or (job is None and not playing):
+        report_progress(sum(games_played.values()))
+        if not in_time or must_stop or (is_out_of_jobs and not playing):
             return
 
         # Collect news. Do not wait if results were just handed over: the next job may have been

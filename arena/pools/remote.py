@@ -21,7 +21,7 @@ from arena.model.match import GameSpec, MatchSpec
 from arena.pools.cache import BotCache
 from arena.pools.cores import usable_cores
 from arena.pools.local import Worker
-from arena.pools.pool import Cause, Failure, Outcome
+from arena.pools.pool import Cause, Failure, ResultOrFailure
 from arena.sandbox import installations, janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
@@ -129,7 +129,9 @@ def install(needs: Needs, digest: str, files: Iterable[tuple[str, bytes]]) -> No
 
 
 @_task
-def play(needs: Needs, run: str, offered: Offer, key: int, spec: MatchSpec) -> Outcome | None:
+def play(
+    needs: Needs, run: str, offered: Offer, key: int, spec: MatchSpec
+) -> ResultOrFailure | None:
     """Play a match. Return None if it failed because a bot must be sent again."""
     if offered.process != _process():
         return Failure("its worker was restarted.", Cause.LOST)
@@ -141,7 +143,7 @@ def play(needs: Needs, run: str, offered: Offer, key: int, spec: MatchSpec) -> O
         return None if isinstance(outcome, Failure) and _lacking(spec.bots) else outcome
 
 
-def _referee(spec: MatchSpec, host: Host, run: str, key: int) -> Outcome:
+def _referee(spec: MatchSpec, host: Host, run: str, key: int) -> ResultOrFailure:
     """Play in a process of its own, which can be pinned to a core, and which ends with this one."""
     dask = get_worker()
     task = dask.get_current_task()

@@ -20,7 +20,7 @@ from arena.games import catalog
 from arena.model.match import MatchResult, MatchSpec
 from arena.pools import watchdog
 from arena.pools.cores import claim_cores, pin
-from arena.pools.pool import Cause, Failure, Outcome
+from arena.pools.pool import Cause, Failure, ResultOrFailure
 from arena.referee.match import play_match
 from arena.sandbox import janitor
 from arena.sandbox.child_process import end_when_input_closes
@@ -72,7 +72,7 @@ def _move_to_own_cores(count: int) -> list[socket.socket]:
     return list(claims.values())
 
 
-def _play(spec: MatchSpec, host: Host, runner: Connection) -> Outcome:
+def _play(spec: MatchSpec, host: Host, runner: Connection) -> ResultOrFailure:
     """Play a match, and after each game tell the runner how many have been played."""
     games = itertools.count(1)
     try:

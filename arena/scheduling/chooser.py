@@ -49,9 +49,9 @@ class _History:
     """Whether it arrived after the chooser was made. Only such a version counts toward a rush."""
     matches: int = 0
     last: int = -1
-    """The number of its latest match."""
+    """The number of its bot's latest match."""
     met: Counter[int] = field(default_factory=Counter)
-    """Its meetings with each opponent, counted while it is provisional."""
+    """Its meetings with each bot, whatever the version, counted while it is provisional."""
 
     @property
     def provisional(self) -> bool:
@@ -135,7 +135,9 @@ class Chooser:
         """Add the versions that have joined, forget those that have left, and return them all."""
         for entrant in set(current) - self._histories.keys():
             bot, matches = self._arrival(entrant)
-            self._histories[entrant] = _History(bot, late=True, matches=matches)
+            # It has waited only as long as its predecessor, so that uploading jumps no queue.
+            last = max((old.last for old in self._histories.values() if old.bot == bot), default=-1)
+            self._histories[entrant] = _History(bot, late=True, matches=matches, last=last)
         self._histories = {entrant: self._histories[entrant] for entrant in sorted(current)}
         return self._histories
 
@@ -181,7 +183,7 @@ class Chooser:
         highest_share = min(2 * usual_share, (1 + usual_share) / 2)
         matches_to_seat_all = ceil(len(waiting) / self._seats)
         table: list[int] = []
-        # These two are about meetings with the provisional versions that are seated so far.
+        # These two are by bot, and about meetings with the provisional versions seated so far.
         meetings: dict[int, int] = {}
         met_too_often: set[int] = set()
 
@@ -189,9 +191,9 @@ class Chooser:
             """The lowest gets the next seat. Each item only breaks ties in those before it."""
             history = histories[entrant]
             return (
-                entrant in met_too_often,
+                history.bot in met_too_often,
                 history.matches if entrant in going_first else PROVISIONAL_UNDER,
-                meetings.get(entrant, 0),
+                meetings.get(history.bot, 0),
                 # Whoever has waited longest. It is rounded, since by the exact match the bots of
                 # one table would all come round together again.
                 history.last // matches_to_seat_all,
@@ -211,10 +213,10 @@ class Chooser:
 
     def _count(self, table: Table) -> None:
         """Note that this table plays the next match."""
-        for entrant in self._histories.keys() & table:
-            history = self._histories[entrant]
+        seated = [self._histories[entrant] for entrant in self._histories.keys() & table]
+        for history in seated:
             if history.provisional:
-                history.met.update(table)
+                history.met.update(other.bot for other in seated)
             history.matches += 1
             history.last = self._match
         self._match += 1

@@ -52,7 +52,7 @@ class Terms:
     twins: Sequence[Sequence[int]] = ()
     """The groups of candidates, and perhaps the baseline, that are the same program."""
     pace: float | None = None
-    """The seconds that a round took when last stored, divided by its scale."""
+    """The seconds that a round as long as round 0 takes, as last measured."""
     shortened: Sequence[Sequence[int]] = ()
     """The number and the scale of each round that was kept short because time was running out."""
 

@@ -36,6 +36,11 @@ class Goal:
         """A goal that no number of matches meets. It is replaced once the verdicts are in."""
         return cls(margin=margin)
 
+    @classmethod
+    def reached(cls, done: int) -> "Goal":
+        """A goal that the matches done so far meet, which marks a tournament as finished."""
+        return cls(planned=done)
+
     def is_met(self, done: int) -> bool:
         return done >= self.planned and self.margin is None
 
@@ -60,6 +65,10 @@ class Length:
     """
     margin: float | None = None
     """Set by `--until-settled`: play until the leaderboard is settled within this margin."""
+
+    @property
+    def until_settled(self) -> bool:
+        return self.margin is not None
 
     @property
     def keeps_adding(self) -> bool:

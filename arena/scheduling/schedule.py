@@ -144,17 +144,17 @@ def _covering(entrants: int, size: int) -> tuple[Table, ...]:
     stretch = _divide_rounding_up(entrants, size)
     everyone = (1 << entrants) - 1
     all_others = tuple(everyone ^ (1 << label) for label in range(entrants))
-    draft = _Draft(newest=(), strangers=all_others, waiting=everyone)
+    partial = _PartialCovering(newest=(), strangers=all_others, waiting=everyone)
     tables: list[Table] = []
-    while any(draft.strangers):
-        drafts = (_extend(draft, stretch, size, chance) for _ in range(tries))
-        draft = min(drafts, key=_Draft.shortfall)
-        tables += draft.newest
+    while any(partial.strangers):
+        extended = (_extend(partial, stretch, size, chance) for _ in range(tries))
+        partial = min(extended, key=_PartialCovering.shortfall)
+        tables += partial.newest
     return tuple(tables)
 
 
-class _Draft(NamedTuple):
-    """A covering in the making.
+class _PartialCovering(NamedTuple):
+    """The first tables of a covering, which is a list of tables in which every pair meets.
 
     A set of labels is an integer, in which bit n stands for label n. That keeps the search quick
     even with hundreds of entrants.
@@ -173,9 +173,9 @@ class _Draft(NamedTuple):
         return sum(labels.bit_count() ** 2 for labels in self.strangers), len(self.newest)
 
 
-def _extend(draft: _Draft, count: int, size: int, chance: Chance) -> _Draft:
+def _extend(partial: _PartialCovering, count: int, size: int, chance: Chance) -> _PartialCovering:
     """Add up to `count` tables, giving each seat to whoever is new to most of those seated."""
-    strangers, waiting = list(draft.strangers), draft.waiting
+    strangers, waiting = list(partial.strangers), partial.waiting
     everyone = (1 << len(strangers)) - 1
     tables: list[Table] = []
     while len(tables) < count and any(strangers):
@@ -201,7 +201,7 @@ def _extend(draft: _Draft, count: int, size: int, chance: Chance) -> _Draft:
         for label in table:
             strangers[label] &= ~seated
         tables.append(tuple(table))
-    return _Draft(tuple(tables), tuple(strangers), waiting)
+    return _PartialCovering(tuple(tables), tuple(strangers), waiting)
 
 
 def _first_label_from(labels: int, start: int) -> int:

@@ -61,7 +61,7 @@ class Entrants:
 
     def add(self, number: int, entrant: Entrant) -> None:
         params = json.dumps(entrant.params)
-        same_code = self._select(
+        of_same_copy = self._select(
             "record", "name = ? AND digest = ? AND params = ?", entrant.name, entrant.digest, params
         )
         self._database.insert(
@@ -72,7 +72,7 @@ class Entrants:
             version=entrant.version,
             digest=entrant.digest,
             params=params,
-            record=same_code[-1][0] if same_code else number,
+            record=of_same_copy[-1][0] if of_same_copy else number,
             mu=PRIOR.mu,
             sigma=PRIOR.sigma,
         )

@@ -138,3 +138,12 @@ class Roster:
         # Version 0 is a bot from outside the league, which a gauntlet may have by the same name.
         sql = "UPDATE entrants SET name = ? WHERE name = ? AND version > 0"
         self._database.query(sql, [new, old])
+        # But a gauntlet's baseline and field have version 0 even if they are the league's. They are
+        # stored as the user gave them, such as "ada" or "ada@2".
+        self._database.query(
+            "UPDATE entrants SET name = :new || substr(name, length(:old) + 1)"
+            " WHERE version = 0 AND EXISTS (SELECT 1 FROM bots"
+            " WHERE bots.name = :new AND bots.digest = entrants.digest"
+            " AND entrants.name IN (:old, :old || '@' || bots.version))",
+            {"old": old, "new": new},
+        )

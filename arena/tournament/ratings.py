@@ -36,7 +36,7 @@ class Ratings(ABC):
         """Each current entrant's record against each other that it has met."""
 
     @abstractmethod
-    def start_again(self) -> None:
+    def mark_out_of_date(self) -> None:
         """Mark the ratings as out of date, in the transaction that changes who is ranked."""
 
     @abstractmethod

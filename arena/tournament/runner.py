@@ -8,7 +8,7 @@ from arena.model.faults import gist
 from arena.model.match import MatchResult
 from arena.model.pause import Pause
 from arena.model.rows import Progress
-from arena.pools.pool import Failure, Job, Outcome, Pool, feed
+from arena.pools.pool import Failure, Job, Pool, ResultOrFailure, feed
 from arena.scheduling.length import Length
 from arena.scheduling.scheduler import Pairing, Scheduler
 from arena.store.tournament import StoredTournament
@@ -62,7 +62,7 @@ class Runner:
                 self._playing[pairing.match] = pairing, time.monotonic()
                 yield pairing.match, self._stored.plan.spec(*pairing)
 
-    def _store(self, match: int, outcome: Outcome) -> None:
+    def _store(self, match: int, outcome: ResultOrFailure) -> None:
         pairing, began = self._playing.pop(match)
         self._done += 1
         if isinstance(outcome, Failure):

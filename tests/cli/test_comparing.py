@@ -210,7 +210,8 @@ def test_a_gauntlet_is_not_measured_from_a_disqualified_bot(bots, question):
     bots.enter("high.py", "half.py", "low.py")
     before = bots.json("gauntlet", *question, "--field", "low", "--boards", 50)
 
-    bots.league.disqualify("high")
+    bots.league.rename("high", "cheat")
+    bots.league.disqualify("cheat")
     result = bots.league.results(1).gauntlet()
     assert [(row.bot, row.verdict) for row in result.candidates] == [
         ("half", "best"),
@@ -219,7 +220,8 @@ def test_a_gauntlet_is_not_measured_from_a_disqualified_bot(bots, question):
     assert result.baseline is None and result.candidates[0].difference == 0
     assert result.candidates[1].difference == pytest.approx(-1.5, abs=0.5)
 
-    bots.league.disqualify("high", undo=True)
+    bots.league.disqualify("cheat", undo=True)
+    bots.league.rename("cheat", "high")
     assert bots.json("leaderboard", "--tournament", 1) == before
 
 

@@ -166,6 +166,21 @@ def test_an_upload_after_a_pause_goes_first_and_one_straight_after_still_plays_a
     assert author.play(10) == 10
 
 
+def test_an_upload_without_credit_takes_no_more_than_its_turn_at_other_newcomers_tables():
+    bot_of = {}
+    chooser = Chooser(5, Chance(1), range(30), arrival=lambda new: Arrival(bot_of.get(new, new)))
+    current, tables = list(range(30)), 0
+    play(chooser, current, 120)
+    for match in range(300):
+        if match % 10 == 0:  # Another author's bot is replaced by a new bot, which goes first.
+            current[1] = 1000 + match
+        if current[0] in chooser.next_table(current):
+            tables += 1
+            current[0] = 30 + match
+            bot_of[current[0]] = 0
+    assert tables <= 2.2 * 300 * 5 / 30
+
+
 def test_a_version_that_continues_a_long_record_does_not_go_first():
     chooser = Chooser(2, Chance(1), range(30), arrival=lambda entrant: Arrival(entrant % 30, 10))
     assert chooser.matches_lacking(range(1, 31)) == 0

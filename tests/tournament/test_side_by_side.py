@@ -35,8 +35,10 @@ def test_each_has_its_own_budget_for_output_even_after_a_rename(
     assert "ada@2's log is full: its oldest output, of 2 legs, is gone" in caplog.text
 
 
-def test_its_feedback_has_the_line_of_each(noisy, results, tmp_path):
+def test_its_feedback_has_the_line_and_the_log_of_each(noisy, results, tmp_path):
     noisy.feedback(tmp_path / "feedback")
     text = (tmp_path / "feedback/a/feedback.txt").read_text()
     lines = [line.split() for line in text.splitlines()]
     assert [words[2] for words in lines if words[:1] in (["1"], ["2"])] == ["a@2", "a@3"]
+    assert "\n40\n" in (tmp_path / "feedback/a/log@2.txt").read_text()
+    assert "\n30\n" in (tmp_path / "feedback/a/log.txt").read_text()

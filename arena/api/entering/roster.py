@@ -68,7 +68,7 @@ def disqualify(folder: LeagueFolder, bots: Sequence[BotRef], undo: bool) -> list
             for name in names:
                 Roster(database).disqualify(name, not undo)
             for ratings in affected:
-                ratings.start_again()
+                ratings.mark_out_of_date()
         for ratings in affected:
             ratings.conclude()
     return names

@@ -9,7 +9,7 @@ from arena.games import Chance
 from arena.model.faults import FaultKind
 from arena.model.match import Board, GameSpec, MatchResult, MatchSpec
 from arena.model.move_times import quantile
-from arena.pools.pool import Failure, Outcome, feed
+from arena.pools.pool import Failure, ResultOrFailure, feed
 from arena.reports.faults import describe_fault
 from arena.sandbox.output import last_lines
 
@@ -87,7 +87,7 @@ def _match(setup: Setup, game: GameSpec, bot: ResolvedBot, games: int) -> MatchS
     )
 
 
-def _checkup(name: str, outcome: Outcome, move_time: float) -> Checkup:
+def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
     if isinstance(outcome, Failure):
         problem = f"The arena or the game failed in {name}'s trial: {outcome.reason}"
         return BrokenTrial(bot=name, problem=problem, moves=0, slowest=None, move_time=move_time)

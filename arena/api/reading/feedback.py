@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -12,7 +11,6 @@ from pathlib import Path
 from arena.api.folder import LeagueFolder
 from arena.api.reading.entrant import log_rows, stats_row
 from arena.api.reading.fault_file import SUFFIX, FaultFile
-from arena.api.reading.ranking import bots_by_label
 from arena.api.reading.replays import load_game
 from arena.api.reading.results import Results
 from arena.errors import ArenaError, InputError
@@ -50,14 +48,7 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
     results = Results(folder, tournament) if played or tournament else None
     with folder.tournament(results.tournament) if results else nullcontext() as stored:
         lines = _leaderboard_lines(results) if results else {}
-        entrants = stored.plan.entrants if stored else ()
-        numbers = {
-            entrant.name: number for number, entrant in enumerate(entrants) if entrant.version
-        }
-        # A bot has a line for each of its versions, if they played side by side.
-        labels = defaultdict(list)
-        for label, bot in bots_by_label(stored).items() if stored else ():
-            labels[bot].append(label)
+        numbers = _entrants_by_bot(stored) if stored else {}
         active = [name for name, version in newest.items() if version.active]
         names = sorted({*authors, *numbers, *active})
         bot_folders = {name: out / _folder_name(name) for name in names}
@@ -71,17 +62,29 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
                 parts.append("No entry has been received.")
             if name in newest and newest[name].disqualified:
                 parts.append("It is disqualified.")
-            files = {}
+            files: dict[str, str] = {}
             if stored and name in numbers:
-                number = numbers[name]
-                faults = stored.faults.read(stored.plan, number)[-MOST_FAULTS:]
-                parts += [lines.get(label, "") for label in labels.get(name, [name])]
-                parts += _stats_and_faults(stored, number, faults)
-                files = dict(_attachments(stored, number, faults))
+                for number in numbers[name]:
+                    faults = stored.faults.read(stored.plan, number)[-MOST_FAULTS:]
+                    parts.append(lines.get(stored.plan.name(number)) or lines.get(name, ""))
+                    parts += _stats_and_faults(stored, number, faults)
+                    is_newest = number == numbers[name][-1]
+                    files.update(_attachments(stored, number, faults, is_newest))
             elif name in newest:
                 parts.append(f"Version {newest[name].version} is entered, and has not played yet.")
             _write(bot_folder, {_SUMMARY: "\n\n".join(filter(None, parts)) + "\n", **files})
     return list(bot_folders.values())
+
+
+def _entrants_by_bot(stored: StoredTournament) -> dict[str, list[int]]:
+    """For each of the league's bots: its newest entrant, after any others that played beside it."""
+    in_field = stored.entrants.current()
+    numbers: dict[str, list[int]] = {}
+    for number, entrant in enumerate(stored.plan.entrants):
+        if entrant.version:
+            beside = [earlier for earlier in numbers.get(entrant.name, ()) if earlier in in_field]
+            numbers[entrant.name] = [*beside, number]
+    return numbers
 
 
 def _leaderboard_lines(results: Results) -> dict[str, str]:
@@ -122,11 +125,12 @@ def _stats_and_faults(
 
 
 def _attachments(
-    stored: StoredTournament, number: int, faults: _FaultsWithRecords
+    stored: StoredTournament, number: int, faults: _FaultsWithRecords, is_newest: bool
 ) -> Iterator[tuple[str, str]]:
     """The name and the text of the entrant's log, and of each fault file."""
     if logs := log_rows(stored, number):
-        yield _LOG, layouts.log_text(logs) + "\n"
+        version = stored.plan.entrants[number].version
+        yield _LOG if is_newest else f"log@{version}.txt", layouts.log_text(logs) + "\n"
     for fault, record in faults:
         try:
             yield fault.id + SUFFIX, FaultFile.of(stored, fault, record).text()
@@ -161,7 +165,8 @@ def _check_free(bot_folder: Path) -> None:
 def _write(bot_folder: Path, files: dict[str, str]) -> None:
     """Write the files, and remove the log and the fault files of earlier feedback."""
     bot_folder.mkdir(parents=True, exist_ok=True)
-    for stale in [*bot_folder.glob(f"[0-9]*.[0-9]*{SUFFIX}"), bot_folder / _LOG]:
-        stale.unlink(missing_ok=True)
+    for pattern in (f"[0-9]*.[0-9]*{SUFFIX}", _LOG, "log@[0-9]*.txt"):
+        for stale in bot_folder.glob(pattern):
+            stale.unlink()
     for name, text in files.items():
         (bot_folder / name).write_text(text, "utf-8", "backslashreplace")

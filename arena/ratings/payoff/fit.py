@@ -8,8 +8,10 @@ from arena.ratings.arrays import Bools, Floats
 from arena.ratings.payoff.equations import EMPTY_SEAT, ENTRANTS, Equations
 
 LEAST_KEPT = 0.02
-"""A residual is smaller than the error behind it, since the fit moves toward each score. The share
-of the error's variance that it keeps is 1 - leverage. We divide by that, so it has this floor."""
+"""The floor on 1 - leverage, by which the residuals' variances are divided.
+
+A residual is smaller than the error behind it, since the fit moves toward each score. It keeps that
+share of the error's variance."""
 
 
 class Solver(Protocol):

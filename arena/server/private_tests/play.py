@@ -13,7 +13,7 @@ from arena.errors import ArenaError
 from arena.model.match import MatchResult, MatchSpec
 from arena.model.pause import Pause
 from arena.model.rows import Duel
-from arena.pools.pool import Failure, Outcome
+from arena.pools.pool import Failure, ResultOrFailure
 from arena.scheduling.scheduler import Pairing
 from arena.server.contest import Contest
 from arena.server.private_tests import folders
@@ -69,7 +69,7 @@ class LiveTest:
         self.matches_in_play += 1
         return pairing, self._stored.plan.spec(*pairing)
 
-    def store(self, pairing: Pairing, outcome: Outcome) -> None:
+    def store(self, pairing: Pairing, outcome: ResultOrFailure) -> None:
         """Store a match that has ended. Raises ArenaError if too many have been void."""
         if isinstance(outcome, Failure):
             self._stored.add_void(*pairing, outcome.reason)
@@ -173,7 +173,7 @@ class LiveTests:
                 self._note_progress(test)
         return None
 
-    def store(self, test: LiveTest, pairing: Pairing, outcome: Outcome) -> None:
+    def store(self, test: LiveTest, pairing: Pairing, outcome: ResultOrFailure) -> None:
         """Store a match that has ended, unless its test has ended first."""
         test.matches_in_play -= 1
         if self._live.get(test.number) is test:

@@ -20,7 +20,7 @@ class Gauntlet(Kind):
     is_rated = False
 
     def check_length(self, length: Length) -> None:
-        if length.rounds or length.matches or length.margin:
+        if length.rounds or length.matches or length.until_settled:
             raise InputError(
                 "A gauntlet plays until it is decided. Give --for, --until or no length."
             )
@@ -45,7 +45,7 @@ class Gauntlet(Kind):
         has_a_question = terms.baseline or terms.best
         is_undecided = has_a_question and verdicts.playing()
         if not is_undecided:
-            stored.set_goal(Goal(planned=stored.counts().done))  # That goal is met: it is finished.
+            stored.set_goal(Goal.reached(stored.counts().done))
 
     def ratings(self, stored: StoredTournament) -> Ratings:
         raise InputError(

@@ -91,6 +91,8 @@ class Verdicts:
         self.race.running -= set(without)
         self._was_over = False
         """Whether the gauntlet had ended, before the bot that all were measured from was hidden."""
+        self._rounds_played = 0
+        """How many rounds were judged before that."""
         self._has_unproven_best = False
         self._rivalries: dict[tuple[int, int], _Rivalry] = defaultdict(
             lambda: _Rivalry(PairedTest(terms.margin))
@@ -112,14 +114,17 @@ class Verdicts:
         of_the_rest = cls(stored, without=hidden)
         of_the_rest.catch_up(awaited)
         of_the_rest._was_over = is_over
+        of_the_rest._rounds_played = of_all.round
         return of_the_rest
 
     @classmethod
     def to_show(cls, stored: StoredTournament) -> "Verdicts":
         """The verdicts for a reader. If the winner is disqualified, the next takes its place."""
         verdicts = cls.so_far(stored)
-        if verdicts._was_over and verdicts.playing():
+        # A candidate that only the hidden bot had beaten is back, but has no later matches.
+        if verdicts.playing() and (verdicts._was_over or verdicts.round < verdicts._rounds_played):
             verdicts._judge_what_is_left()
+            verdicts._has_unproven_best = verdicts._was_over
         return verdicts
 
     def _judge_what_is_left(self) -> None:
@@ -130,7 +135,6 @@ class Verdicts:
                 break
             self.race.running &= lines.keys()
             self._judge(lines)
-        self._has_unproven_best = True
 
     def yardstick(self) -> int | None:
         """The entrant that the candidates are measured from: the baseline, or else the leader."""

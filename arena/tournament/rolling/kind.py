@@ -11,6 +11,7 @@ from arena.store.tournament import StoredTournament
 from arena.tournament.kind import RatedKind, Run
 from arena.tournament.rolling.ratings import RollingRatings
 from arena.tournament.rolling.scheduler import RollingScheduler
+from arena.tournament.rolling.window import recent_matches
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ class Rolling(RatedKind):
     follows_league = True
 
     def check_length(self, length: Length) -> None:
-        if length.rounds or length.margin:
+        if length.rounds or length.until_settled:
             raise InputError(
                 "A rolling tournament has no rounds, and is never settled for good."
                 " Give --matches, --for, --until or no length."
@@ -42,9 +43,12 @@ class Rolling(RatedKind):
 
     def is_finished(self, stored: StoredTournament) -> bool:
         """Whether every pairing is played, and no current version is provisional."""
-        entrants = stored.entrants
-        ranked = entrants.summaries(entrants.current() - entrants.disqualified()).values()
-        none_provisional = all(summary.totals.matches >= PROVISIONAL_UNDER for summary in ranked)
+        ranked = stored.entrants.current() - stored.entrants.disqualified()
+        none_provisional = all(
+            stored.entrants.totals_of(entrant).matches >= PROVISIONAL_UNDER
+            or recent_matches(stored, entrant, PROVISIONAL_UNDER) == PROVISIONAL_UNDER
+            for entrant in ranked
+        )
         return none_provisional and len(ranked) >= 2 and super().is_finished(stored)
 
     def ratings(self, stored: StoredTournament) -> RollingRatings:

@@ -40,7 +40,7 @@ class RollingRatings(Ratings):
         arrays = self.stored.arrays().disqualify(entrants.disqualified())
         return self._meetings_in(arrays.renumber(continued_by), current)
 
-    def start_again(self) -> None:
+    def mark_out_of_date(self) -> None:
         self.stored.standings.note_change()
 
     def conclude(self) -> None:

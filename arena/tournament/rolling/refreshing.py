@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from arena.errors import ArenaError
 from arena.ratings.order import Comparison, Figures
 from arena.ratings.records import TOO_OLD, Lineage, RecordStanding, RollingStandings
 from arena.ratings.skill.versions import PROVISIONAL_UNDER
@@ -62,11 +61,13 @@ def refresh(stored: StoredTournament) -> None:
         return
     standings, as_of = work_out(stored)
     with stored.database.transaction():
+        # A tournament of format 2 has no lines yet, so each of its versions gets one point.
+        drawn = stored.entrants.current() if stored.standings.exist() else None
         if not stored.standings.write(standings, as_of):
             return
         points = {
             number: (summary.totals.matches, standing.figures.skill.rating)
-            for number, summary in stored.entrants.summaries(stored.entrants.current()).items()
+            for number, summary in stored.entrants.summaries(drawn).items()
             if (standing := standings.by_record.get(summary.record))
         }
         stored.standings.extend_rating_lines(points)
@@ -95,7 +96,7 @@ def _keep_fresh(stored: StoredTournament, ending: threading.Event) -> None:
             try:
                 refresh(StoredTournament(database, stored.number))
                 is_failing = False
-            except ArenaError as error:  # Such as a full disk, which may pass.
+            except Exception as error:  # Such as a full disk. Whatever it is, it may pass.
                 if not is_failing:
                     _log.warning("The ratings cannot be updated just now. %s", error)
                 is_failing = True

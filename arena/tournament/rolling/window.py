@@ -18,8 +18,8 @@ def recent_matches(stored: StoredTournament, entrant: int, enough: int) -> int:
     """How many matches the entrant's record has in the window. It stops counting at `enough`."""
     start, end = window_start(stored), len(stored.match_numbers())
     count = 0
-    for same_code in stored.entrants.of_same_record(entrant):
-        newest_first = matches_before(stored, end, same_code)
+    for version in stored.entrants.of_same_record(entrant):
+        newest_first = matches_before(stored, end, version)
         in_window = takewhile(lambda line: line.match >= start, newest_first)
         count += len(list(islice(in_window, enough - count)))
     return count

@@ -46,7 +46,7 @@ class RoundRobinRatings(Ratings):
         """The results of all matches. Disqualified bots are marked."""
         return self.stored.arrays().disqualify(self.stored.entrants.disqualified())
 
-    def start_again(self) -> None:
+    def mark_out_of_date(self) -> None:
         self.stored.skills.rewind(0)
         # A tournament of format 1 has no final skills, and is not given any: it stays rated in
         # one pass.

@@ -95,7 +95,7 @@ class RoundRobinScheduler:
         if self._ratings.is_settled(margin, self._rank_by):
             _log.info("The leaderboard is settled, within a margin of %g.", margin)
         elif self._goal.planned == self._goal.ceiling:
-            _log.warning("The last match allowed is played, and not all is settled.")
+            _log.warning("The run reached its limit before the leaderboard was settled.")
         else:
             return False
         return True
