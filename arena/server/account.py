@@ -35,6 +35,8 @@ class AccountSummary:
     version_page: VersionPage
     playing: int | None
     """The version that is in the tournament's field."""
+    is_alone: bool
+    """Whether the bot waits for a rival, as the only one that has been entered."""
     uploads: list[Upload]
     """Newest first."""
     ahead: dict[int, int]
@@ -81,6 +83,7 @@ class Account:
                 versions=versions,
                 version_page=page_of_versions(stored, entrants, numbers, up_to),
                 playing=_version_in_play(stored, entrants),
+                is_alone=[version.name for version in Roster(database).active()] == [bot],
                 uploads=queue.newest(self.number, _UPLOADS_SHOWN),
                 ahead={upload.number: index for index, upload in enumerate(queue.waiting())},
                 disk_used=queue.disk_used(self.number),

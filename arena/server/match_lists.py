@@ -22,6 +22,7 @@ class BotInMatch:
     board_scores: Sequence[float]
     """Its payoff per unit on each board."""
     forfeited: bool
+    disqualified: bool
 
     @property
     def mean_score(self) -> float:
@@ -34,7 +35,7 @@ class FinishedMatch:
     """Counts from 1."""
     boards: int
     bots: Sequence[BotInMatch]
-    """Best first. Those that forfeited are last."""
+    """Best first. Those that forfeited come after the others, and the disqualified last."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ class MatchPage:
 def page_of_matches(stored: StoredTournament, before: int, entrant: int | None = None) -> MatchPage:
     """The newest matches whose numbers are below `before`: everybody's, or one entrant's."""
     newest_first = matches_before(stored, before - 1, entrant)
-    matches = [_finished_match(stored, line) for line in islice(newest_first, MATCHES_A_PAGE)]
+    disqualified = stored.entrants.disqualified()
+    lines = islice(newest_first, MATCHES_A_PAGE)
+    matches = [_finished_match(stored, line, disqualified) for line in lines]
     return MatchPage(matches, has_earlier=next(newest_first, None) is not None)
 
 
@@ -57,10 +60,12 @@ def find_match(stored: StoredTournament, number: int) -> FinishedMatch:
     lines = stored.scorelines(number - 1, 1)
     if not lines or lines[0].match != number - 1 or not lines[0].scores:
         raise InputError(f"Match {number} has not been played to its end.")
-    return _finished_match(stored, lines[0])
+    return _finished_match(stored, lines[0], stored.entrants.disqualified())
 
 
-def _finished_match(stored: StoredTournament, line: Scoreline) -> FinishedMatch:
+def _finished_match(
+    stored: StoredTournament, line: Scoreline, disqualified: set[int]
+) -> FinishedMatch:
     names = stored.plan.names(line.table)
     bots = [
         BotInMatch(
@@ -68,8 +73,9 @@ def _finished_match(stored: StoredTournament, line: Scoreline) -> FinishedMatch:
             version=stored.plan.entrant(entrant).version,
             board_scores=[board[position] for board in line.scores],
             forfeited=line.forfeited[position],
+            disqualified=entrant in disqualified,
         )
         for position, entrant in enumerate(line.table)
     ]
-    bots.sort(key=lambda bot: (bot.forfeited, -bot.mean_score))
+    bots.sort(key=lambda bot: (bot.disqualified, bot.forfeited, -bot.mean_score))
     return FinishedMatch(number=line.match + 1, boards=len(line.scores), bots=bots)

@@ -20,9 +20,11 @@ from arena.server import author_settings
 from arena.server.contest import Contest
 from arena.server.figure_cache import ChangeMarks, FigureCache
 from arena.server.match_lists import FinishedMatch, MatchPage, find_match, page_of_matches
+from arena.server.rivals import Rivals, rivals_of
 from arena.server.version_lists import VERSIONS_A_PAGE, VersionPage, page_of_versions
 from arena.store import server
 from arena.store.database import Database
+from arena.store.roster import Roster
 from arena.store.tournament import StoredTournament
 
 FAULTS_A_PAGE = 50
@@ -49,6 +51,9 @@ class StateOfPlay:
 class BotDetails:
     """What is public of one version of a bot."""
 
+    standing: Standing
+    """Its rank means something only if this is the version on the leaderboard."""
+    rivals: Rivals
     stats: Stats
     match_page: MatchPage
     faults: Sequence[Fault]
@@ -97,13 +102,37 @@ class Site:
             entrant = by_version[version]
             figures = published.bot_figures(stored, self.game, [entrant], self.anonymous)[entrant]
             newest = list(by_version.values())[-VERSIONS_A_PAGE:]
+            if version == row.version:
+                standing = row
+            elif its_rows := page_of_versions(stored, by_version, [version], version).rows:
+                standing = its_rows[version]
+            else:
+                raise InputError("That bot has just been disqualified.")
             return BotDetails(
+                standing=standing,
+                rivals=rivals_of(stored, entrant),
                 stats=figures.stats,
                 match_page=page_of_matches(stored, before, entrant),
                 faults=list(reversed(figures.faults[-FAULTS_A_PAGE:])),
                 ratings=published.rating_line_across_versions(stored, newest, now=row),
                 version_page=page_of_versions(stored, by_version, list(by_version), up_to),
             )
+
+    def present_name(self, former: str) -> str | None:
+        """What the bot that had that name is called now. An alias never changes."""
+        if self.anonymous:
+            return None
+        with self.quick_read() as database:
+            return Roster(database).present_name(former)
+
+    def why_unranked(self, public_name: str) -> str:
+        """A sentence on why no bot of that name is on the leaderboard."""
+        with self._open() as stored:
+            versions = Roster(stored.database).versions(self._real_name(stored, public_name))
+        if versions and not versions[-1].active:
+            done = "disqualified" if versions[-1].disqualified else "retired"
+            return f"The organiser has {done} {public_name}, so it is not on the leaderboard."
+        return "No bot of that name is on the leaderboard."
 
     def _real_name(self, stored: StoredTournament, public_name: str) -> str:
         if not self.anonymous:

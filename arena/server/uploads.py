@@ -1,5 +1,6 @@
 """Puts an author's upload in the queue, if it is within the limits. Nothing here opens one."""
 
+import hashlib
 import os
 import re
 import secrets
@@ -52,12 +53,19 @@ def folder_of(contest: Contest) -> Path:
     return contest.folder.data / "uploads"
 
 
-def add_file(contest: Contest, member: Member, filename: str, stream: IO[bytes]) -> Upload:
-    """Save an uploaded file and queue it. When this returns, it is safely on disk."""
+def add_file(
+    contest: Contest, member: Member, filename: str, stream: IO[bytes], seen: int | None = None
+) -> Upload:
+    """Save an uploaded file and queue it. When this returns, it is safely on disk.
+
+    A form gives `seen`, the number of the last upload that its page showed. If the form has been
+    sent twice, the first upload is returned and nothing is queued.
+    """
     filename = _plain_filename(filename)
     author = member.author
     with contest.folder.database() as database:
-        check_allowed(contest, database, author)
+        if seen is None:  # A second tap is not to be refused, and only its content can tell it.
+            check_allowed(contest, database, author)
         file = folder_of(contest) / secrets.token_hex(16)
         try:
             size = _save(stream, file)
@@ -65,21 +73,33 @@ def add_file(contest: Contest, member: Member, filename: str, stream: IO[bytes])
                 raise too_large(contest.settings.upload_size)
             if not size:
                 raise NotQueuedError(Reason.UNUSABLE, f"{filename} is empty.")
+            with file.open("rb") as saved:
+                file_hash = hashlib.file_digest(saved, "sha256").hexdigest()
             with database.transaction():
+                first = _first_tap(database, author, seen)
+                if first and (first.filename, first.file_hash) == (filename, file_hash):
+                    file.unlink()
+                    return first
                 check_allowed(contest, database, author)  # Again, for two that come at once.
                 check_disk(contest, Uploads(database).disk_used(author), size)
                 return Uploads(database).add(
-                    member, filename, file=file.name, back_to=None, size=size
+                    member, filename, file=file.name, back_to=None, size=size, file_hash=file_hash
                 )
         except BaseException:
             file.unlink(missing_ok=True)
             raise
 
 
-def add_going_back(contest: Contest, member: Member, version: int) -> Upload:
-    """Queue an earlier version, to be tried and entered again as the newest."""
+def add_going_back(contest: Contest, member: Member, version: int, seen: int) -> Upload:
+    """Queue an earlier version, to be tried and entered again as the newest.
+
+    `seen` is as for `add_file`.
+    """
     author = member.author
     with contest.folder.database() as database, database.transaction():
+        first = _first_tap(database, author, seen)
+        if first and first.back_to == version:
+            return first
         check_allowed(contest, database, author)
         versions = Roster(database).versions(Authors(database).get(author).bot)
         if not 0 < version < len(versions):
@@ -87,6 +107,17 @@ def add_going_back(contest: Contest, member: Member, version: int) -> Upload:
         return Uploads(database).add(
             member, f"version {version}", file=None, back_to=version, size=0
         )
+
+
+def _first_tap(database: Database, author: int, seen: int | None) -> Upload | None:
+    """The author's newest upload, if it could have come from the form that is being sent now.
+
+    It could if it still waits, or if it came after the form's page was made.
+    """
+    if seen is None:
+        return None
+    newest = Uploads(database).newest(author, 1)
+    return next((upload for upload in newest if upload.waiting or upload.number > seen), None)
 
 
 def check_allowed(contest: Contest, database: Database, author: int) -> None:

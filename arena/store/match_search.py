@@ -1,10 +1,15 @@
 """Finds a tournament's latest matches, or one entrant's, without reading the older ones."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from arena.model.match import Scoreline
 from arena.store import packing
 from arena.store.tournament import StoredTournament
+
+if TYPE_CHECKING:
+    from arena.ratings.arrays import ScoreArrays
 
 _PAGE = 25
 """How many matches are read by one query."""
@@ -17,6 +22,22 @@ def matches_before(
 
     Void matches are left out.
     """
+    for row in _rows_before(stored, before, entrant):
+        yield packing.unpack_scoreline(*row)
+
+
+def latest_arrays(stored: StoredTournament, entrant: int, most: int) -> "ScoreArrays":
+    """The results of the entrant's latest matches, of which there are no more than `most`."""
+    newest_first = _rows_before(stored, stored.entrants.match_span(entrant).stop, entrant)
+    rows = [row[1:] for row in islice(newest_first, most)][::-1]
+    plan = stored.plan
+    return packing.unpack_arrays(
+        rows, bots=len(plan.entrants), boards=plan.boards, seats=plan.game.players
+    )
+
+
+def _rows_before(stored: StoredTournament, before: int, entrant: int | None) -> Iterator[Any]:
+    """Yield the rows for `matches_before`: a match's number, table, forfeits and scores."""
     packed_entrant = b"" if entrant is None else packing.pack_table((entrant,))
     first = 0
     if entrant is not None:
@@ -28,7 +49,8 @@ def matches_before(
         " ORDER BY match DESC LIMIT ?",
         [stored.number, first, before, packed_entrant, _PAGE],
     ):
-        lines = [packing.unpack_scoreline(*row) for row in rows]
-        # `instr` also finds the bytes where they lie across two positions.
-        yield from (line for line in lines if entrant is None or entrant in line.table)
-        before = lines[-1].match
+        for row in rows:
+            before, table, *_ = row
+            # `instr` also finds the bytes where they lie across two positions.
+            if entrant is None or entrant in packing.unpack_table(table):
+                yield row

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
+from pathlib import PurePath
 from typing import Any
 
 from arena.model.entrants import Entrant
@@ -30,6 +31,11 @@ class Version:
     @property
     def active(self) -> bool:
         return not (self.retired or self.disqualified)
+
+    @property
+    def filename(self) -> str:
+        """The name of the file or folder that it came as, or `sample:NAME`."""
+        return PurePath(self.origin.removeprefix("upload:")).name
 
     @property
     def entrant(self) -> Entrant:
@@ -113,6 +119,15 @@ class Roster:
         """The alias of every name that is taken, by a bot or for an author's bot to come."""
         return dict(self._database.query("SELECT bot, alias FROM aliases ORDER BY bot"))
 
+    def present_name(self, former: str) -> str | None:
+        """The name of the bot that was last renamed from `former`, unless a bot has that now."""
+        rows = self._database.query(
+            "SELECT bot FROM former_names JOIN aliases USING (alias)"
+            " WHERE name = ? AND name NOT IN (SELECT bot FROM aliases)",
+            [former],
+        )
+        return str(rows[0][0]) if rows else None
+
     def retire(self, name: str) -> None:
         self._database.update("bots", {"name": name}, retired=True)
 
@@ -121,6 +136,10 @@ class Roster:
 
     def rename(self, old: str, new: str) -> None:
         """Rename a bot everywhere, past tournaments included. Call it inside a transaction."""
+        self._database.query(
+            "REPLACE INTO former_names (name, alias) SELECT bot, alias FROM aliases WHERE bot = ?",
+            [old],
+        )
         self._database.update("bots", {"name": old}, name=new)
         for table in ("aliases", "authors"):
             self._database.update(table, {"bot": old}, bot=new)

@@ -331,6 +331,7 @@ _FORMAT_3 = """
         SELECT author, author, author, name, min(revoked)
         FROM links JOIN authors ON authors.number = author GROUP BY author;
     ALTER TABLE uploads ADD member INTEGER REFERENCES members;  -- who sent it
+    ALTER TABLE uploads ADD file_hash TEXT;  -- by which a form that is sent twice is noticed
     UPDATE uploads SET member = (SELECT number FROM members WHERE own_author = uploads.author);
 
     ALTER TABLE links RENAME TO format_2_links;
@@ -357,6 +358,10 @@ _FORMAT_3 = """
         used_at REAL NOT NULL
     );
     CREATE INDEX sessions_by_member ON sessions (member);
+    CREATE TABLE former_names (      -- so that links to a renamed bot still lead to it
+        name TEXT PRIMARY KEY,
+        alias TEXT NOT NULL          -- the bot's, which never changes
+    ) WITHOUT ROWID;
     CREATE TABLE spent_cookies (     -- those of format 2 that have had their one session
         hash TEXT PRIMARY KEY
     ) WITHOUT ROWID;

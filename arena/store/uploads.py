@@ -32,6 +32,8 @@ class Upload:
     """What its author called the file."""
     file: str | None
     """The file's name in the folder `uploads`, while it waits."""
+    file_hash: str | None
+    """The SHA-256 of the file's content. Format 2 kept none."""
     back_to: int | None
     """The version to go back to, if that is what was asked for and there is no file."""
     state: UploadState
@@ -54,7 +56,13 @@ class Uploads:
         self._database = database
 
     def add(
-        self, member: Member, filename: str, file: str | None, back_to: int | None, size: int
+        self,
+        member: Member,
+        filename: str,
+        file: str | None,
+        back_to: int | None,
+        size: int,
+        file_hash: str | None = None,
     ) -> Upload:
         """Queue an upload, and return it. Call it inside a transaction."""
         self._database.insert(
@@ -64,6 +72,7 @@ class Uploads:
             received_at=time.time(),
             filename=filename,
             file=file,
+            file_hash=file_hash,
             back_to=back_to,
             size=size,
             state=UploadState.QUEUED.value,
@@ -93,6 +102,7 @@ class Uploads:
                 received_at=row["received_at"],
                 filename=row["filename"],
                 file=row["file"],
+                file_hash=row["file_hash"],
                 back_to=row["back_to"],
                 state=UploadState(row["state"]),
                 version=row["version"],

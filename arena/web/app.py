@@ -3,7 +3,7 @@
 import logging
 import traceback
 
-from flask import Blueprint, Flask, Response, jsonify, request
+from flask import Blueprint, Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, TooManyRequests
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.routing import IntegerConverter
@@ -21,6 +21,8 @@ from arena.web.page_cache import PageCache
 _log = logging.getLogger(__name__)
 FORM_ALLOWANCE = 64 * KB
 """How many bytes a form may hold beside its file."""
+BODY_DROPPED = "Arena-Body-Dropped"
+"""The header that `connections` adds to a request whose large body it has not kept."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none';"
     " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -53,6 +55,7 @@ def make_app(serving: Served) -> Flask:
     # Merging slashes redirects to a whole URL, which behind a proxy would name the wrong host.
     app.url_map.merge_slashes = False
     app.before_request(identity.refuse_other_sites)
+    app.before_request(_refuse_if_body_dropped)
     app.before_request(identity.note_activity)
     assets = Blueprint("assets", __name__, static_folder=str(ASSETS), static_url_path="/assets")
     for routes in (assets, public.routes, sign_in.routes, author.routes, member.routes):
@@ -60,6 +63,14 @@ def make_app(serving: Served) -> Flask:
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _explain)
     return app
+
+
+def _refuse_if_body_dropped() -> None:
+    if BODY_DROPPED not in request.headers:
+        return
+    if identity.asking_author() is None:
+        abort(401, "You are not signed in, so the file was not kept. Sign in, and send it again.")
+    abort(429, "Several of your files are on their way already. Send this one when they have come.")
 
 
 def _add_headers(response: Response) -> Response:

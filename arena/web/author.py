@@ -36,6 +36,11 @@ def _back_home() -> ResponseReturnValue:
     return redirect(url_for(".home"), 303)
 
 
+def last_seen() -> int:
+    """The number of the last upload that the form's page showed. It tells a second tap."""
+    return request.form.get("seen", BEYOND_ANY, int)
+
+
 @routes.get("/me")
 def home() -> str:
     summary = account().summary(up_to=number_in_query("up_to", default=BEYOND_ANY))
@@ -46,7 +51,8 @@ def home() -> str:
 def upload() -> ResponseReturnValue:
     if (file := request.files.get("file")) is None:
         abort(400, "Choose a file: a script, or a zip or tar archive.")
-    uploads.add_file(served().site.contest, account().member, file.filename or "", file.stream)
+    contest = served().site.contest
+    uploads.add_file(contest, account().member, file.filename or "", file.stream, last_seen())
     return _back_home()
 
 
@@ -59,7 +65,7 @@ def version(version: int) -> str:
 @routes.post("/me/versions/<number:version>/go-back")
 def go_back(version: int) -> ResponseReturnValue:
     account().version(version)  # Raises if there is no such version.
-    uploads.add_going_back(served().site.contest, account().member, version)
+    uploads.add_going_back(served().site.contest, account().member, version, last_seen())
     return _back_home()
 
 

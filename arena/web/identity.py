@@ -82,6 +82,17 @@ def current_session() -> Session | None:
     return session
 
 
+def asking_author() -> int | None:
+    """The author whose member the request is from, if any. It reads no body."""
+    if secret := bearer_secret():
+        link = find_link(secret)
+        member = link.member if link and link.kind is not LinkKind.TEAM else None
+    else:
+        session = current_session()
+        member = session.member if session else None
+    return None if member is None else open_account(served().site, member).number
+
+
 def note_activity() -> None:
     """Put off the idle limit of a member who has asked for any page, public ones too."""
     if _REFRESH not in request.headers and (session := current_session()):

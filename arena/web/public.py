@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable
 from itertools import groupby
 from textwrap import dedent
+from urllib.parse import urlencode
 
-from flask import Blueprint, Response, abort, current_app, request
+from flask import Blueprint, Response, abort, current_app, make_response, redirect, request, url_for
 
 from arena.reports import layouts, notices
 from arena.reports.tables import Format
@@ -80,10 +81,14 @@ def leaderboard_json() -> Response:
 def bot() -> Response:
     site = served().site
     state = site.state_of_play()
-    name = request.args.get("name")
+    name = request.args.get("name", "")
     standing = next((row for row in state.leaderboard.rows if row.bot == name), None)
     if standing is None:
-        abort(404, "No bot of that name is on the leaderboard.")
+        if (present_name := site.present_name(name)) is None:
+            abort(404, site.why_unranked(name))
+        # Not a permanent redirect, since another bot may take the old name.
+        query = urlencode({**request.args, "name": present_name})
+        return make_response(redirect(f"{url_for('.bot')}?{query}"))
     version = number_in_query("version", default=standing.version)
     before = number_in_query("before", default=BEYOND_ANY)
     up_to = number_in_query("up_to", default=BEYOND_ANY)
@@ -134,7 +139,9 @@ def replay(match: int, board: int) -> Response:
     state = site.state_of_play()
 
     def make() -> str:
-        return render_with_state("replay.html", state, board_replay=site.replay(match, board))
+        board_replay = site.replay(match, board)
+        finished, _ = site.match(match)
+        return render_with_state("replay.html", state, board_replay=board_replay, match=finished)
 
     return _cached(state, make, match, board)
 

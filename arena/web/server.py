@@ -1,4 +1,4 @@
-"""Runs the site on Waitress, with the processes that try uploads and play."""
+"""Runs the site, with the processes that try uploads and play."""
 
 import logging
 import os
@@ -7,14 +7,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 from typing import Any
-from urllib.parse import urlsplit
-
-from flask import Flask
-from waitress import wasyncore
-from waitress.channel import HTTPChannel
-from waitress.server import create_server
-from waitress.task import ErrorTask
-from waitress.utilities import RequestEntityTooLarge
 
 from arena.api.entering.invitations import DEFAULT_HOST, DEFAULT_PORT, read_url
 from arena.api.folder import LeagueFolder
@@ -25,14 +17,11 @@ from arena.server.closing_time import show_moment
 from arena.server.contest import open_contest
 from arena.server.site import Site
 from arena.server.supervisor import Supervisor
-from arena.server.uploads import too_large
-from arena.units import MB
-from arena.web.app import HTTPS_ONLY, make_app
+from arena.web.app import make_app
+from arena.web.connections import run_waitress
 from arena.web.context import Served
 
 _log = logging.getLogger(__name__)
-_THREADS = 8
-_CONNECTIONS = 400
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 """The hosts that mean "listen on every address", each with the loopback address to show for it."""
 
@@ -111,49 +100,3 @@ def _address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = _EVERY_ADDRESS.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def run_waitress(app: Flask, listener: socket.socket, url: str | None, upload_size: int) -> None:
-    """Answer requests on `listener` until KeyboardInterrupt."""
-
-    class ExplainedError(ErrorTask):
-        """Gives the arena's own words when Waitress refuses a body as too large."""
-
-        def execute(self) -> None:
-            if isinstance(error := getattr(self.request, "error", None), RequestEntityTooLarge):
-                error.body = str(too_large(upload_size))
-            if (url or "").startswith("https:"):
-                self.response_headers = [*self.response_headers, HTTPS_ONLY]
-            super().execute()
-
-    class ExplainingChannel(HTTPChannel):
-        error_task_class = ExplainedError
-
-    # Any burst of readers has Waitress warn that requests are queued.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    proxy_headers = {"x-forwarded-proto"}
-    if url:  # Without --url there is no proxy, so a client could claim to be at any address.
-        proxy_headers.add("x-forwarded-for")
-    connections: dict[int, Any] = {}
-    server: Any = create_server(
-        app,
-        connections,
-        sockets=[listener],
-        threads=_THREADS,
-        connection_limit=_CONNECTIONS,
-        channel_timeout=30,
-        cleanup_interval=5,
-        asyncore_use_poll=True,
-        ident="arena",
-        # Waitress cuts off a larger body unread. A smaller one gets a proper page from Flask.
-        max_request_body_size=2 * upload_size + MB,
-        url_prefix=urlsplit(url or "").path,
-        # Only a proxy on this machine is believed.
-        trusted_proxy="::1" if listener.family == socket.AF_INET6 else "127.0.0.1",
-        trusted_proxy_headers=proxy_headers,
-    )
-    server.channel_class = ExplainingChannel
-    try:
-        server.run()  # It returns at KeyboardInterrupt.
-    finally:
-        wasyncore.close_all(connections)

@@ -3,6 +3,8 @@
 
 (() => {
   const PAUSE_MS = 2000;
+  const LONGEST_PAUSE_MS = 30000;
+  const PAUSE_PER_WAIT = 10;
   const parts = [...document.querySelectorAll("[data-live]")];
   // Each part's HTML as the server last sent it, since sorting a table changes what is on the page.
   const sent = new Map(parts.map((part) => [part, part.innerHTML]));
@@ -81,13 +83,16 @@
   });
 
   async function keepFresh() {
+    const began = performance.now();
     try {
       if (!document.hidden) await refresh();
       noAnswerNotice.remove();
     } catch {
       document.querySelector("main").prepend(noAnswerNotice);
     }
-    setTimeout(keepFresh, PAUSE_MS);
+    // When answers are slow, every open page asks less often, and the server catches up.
+    const pause = PAUSE_PER_WAIT * (performance.now() - began);
+    setTimeout(keepFresh, Math.min(Math.max(pause, PAUSE_MS), LONGEST_PAUSE_MS));
   }
 
   addEventListener("submit", clearOnSigningOut);

@@ -1,0 +1,25 @@
+// Turns a table that is too wide for the screen into cards, one for each row. See `.cards` in
+// server.css.
+"use strict";
+
+(() => {
+  function fit(box) {
+    const table = box.querySelector("table");
+    if (!table?.tHead) return;
+    table.classList.remove("cards");
+    if (box.scrollWidth <= box.clientWidth) return;
+    const labels = [...table.tHead.rows[0].cells].map((heading) => heading.textContent.trim());
+    for (const cell of table.querySelectorAll("tbody td")) cell.dataset.label = labels[cell.cellIndex];
+    table.classList.add("cards");
+  }
+
+  const fitAll = () => document.querySelectorAll("main .scroll").forEach(fit);
+  let width = innerWidth;
+  // A phone also resizes the page whenever its address bar slides away.
+  addEventListener("resize", () => {
+    if (innerWidth !== width) fitAll();
+    width = innerWidth;
+  });
+  new MutationObserver(fitAll).observe(document.querySelector("main"), { childList: true, subtree: true });
+  fitAll();
+})();
