@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 from arena.api import gauntlet, tournaments
 from arena.api.authoring import person, reproduction
@@ -62,6 +62,7 @@ class League:
         with self._setup(settings) as setup:
             return try_bots(setup, [setup.find(bot)])[0]
 
+    @overload
     def submit(
         self,
         *bots: BotRef,
@@ -69,21 +70,57 @@ class League:
         check: bool = True,
         params: Mapping[str, object] | None = None,
         server: str | None = None,
+        test: Literal[False] = False,
         **settings: Any,
-    ) -> list[Submission]:
+    ) -> list[Submission]: ...
+    @overload
+    def submit(
+        self,
+        *bots: BotRef,
+        server: str | None,
+        test: Literal[True],
+        against: Sequence[str] = (),
+        progress: Callable[[Duel], None] = _quietly,
+        **settings: Any,
+    ) -> Duel: ...
+    def submit(
+        self,
+        *bots: BotRef,
+        name: str | None = None,
+        check: bool = True,
+        params: Mapping[str, object] | None = None,
+        server: str | None = None,
+        test: bool = False,
+        against: Sequence[str] = (),
+        progress: Callable[[Duel], None] = _quietly,
+        **settings: Any,
+    ) -> list[Submission] | Duel:
         """Enter bots, or new versions of them, and return what became of each.
 
         One that is refused has an `error`, and does not stop the others. With `server`, which is an
-        author's personal link, one bot goes to that site instead of this league.
+        author's personal link, one bot goes to that site instead of this league. With `test` too,
+        it is not entered but compared with their current version, and the Duel is returned.
         """
+        if against and not test:
+            raise InputError("--against names the rivals of a private test. Add --test.")
+        if test and server is None:
+            raise InputError(
+                "--test is played on a contest's site, so give --server with your link."
+                " To compare two bots on this machine: arena duel A B"
+            )
         if server is not None:
-            from arena.api.entering.client import submit_to_server  # HTTP is slow to import.
+            # Imported here, since HTTP is slow to import.
+            from arena.api.entering.client import submit_to_server
+            from arena.api.entering.private_test import send_test
 
             if len(bots) != 1 or name is not None or params or settings or not check:
                 raise InputError(
                     "--server (or ARENA_SERVER) takes one bot, with no --name, --param, --no-check"
                     " or settings. The server names it and tries it; parameters go in bot.toml."
                 )
+            if test:
+                rivals = [against] if isinstance(against, str) else against
+                return send_test(self._folder, bots[0], server, rivals, progress)
             return [submit_to_server(self._folder, bots[0], server)]
         with self._setup(settings) as setup:
             return submit.submit(setup, bots, name, params or {}, check)

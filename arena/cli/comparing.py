@@ -1,5 +1,7 @@
 """The commands that compare bots on the same boards."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -35,6 +37,17 @@ def duel(
     settings: dict[str, Any],
 ) -> None:
     """Find out whether bot A is better than bot B, in as few games as possible."""
+    with duel_progress() as report:
+        result = league_of(context).duel(a, b, progress=report, **comparison, **settings)
+    show_duel(result, form)
+    if require and not result.meets(require):
+        say(f"The requirement ({require}) is not met.")
+        raise typer.Exit(1)
+
+
+@contextmanager
+def duel_progress() -> Iterator[Callable[[Duel], None]]:
+    """Show a duel's progress while the block runs. Gives the function to call with each result."""
     with progress() as update:
 
         def report(so_far: Duel) -> None:
@@ -44,13 +57,13 @@ def duel(
                 text += f" ({layouts.interval(so_far.low, so_far.high)})"
             update(text, so_far.boards, None)
 
-        result = league_of(context).duel(a, b, progress=report, **comparison, **settings)
+        yield report
+
+
+def show_duel(result: Duel, form: Format) -> None:
     show_table(layouts.duel(result), form)
     for line in notices.about_duel(result):
         say(line)
-    if require and not result.meets(require):
-        say(f"The requirement ({require}) is not met.")
-        raise typer.Exit(1)
 
 
 @with_settings()

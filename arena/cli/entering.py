@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.api.entering.submit import Submission
-from arena.cli.comparing import read_params
+from arena.cli.comparing import duel_progress, read_params, show_duel
 from arena.cli.console import say, show, show_table
 from arena.cli.options import Bot, Form, Tournament, league_of, with_settings
 from arena.errors import InputError
@@ -48,6 +48,16 @@ def submit(
             help="Upload the bot to a contest's site, with your personal link.",
         ),
     ] = None,
+    test: Annotated[
+        bool,
+        typer.Option(
+            "--test", help="With --server: do not enter it, but compare it with your version there."
+        ),
+    ] = False,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A rival in the test. Repeat it. Default: the field."),
+    ] = None,
     form: Form = Format.TABLE,
     settings: dict[str, Any],
 ) -> None:
@@ -58,17 +68,30 @@ def submit(
         raise InputError(
             "A submission has one value for each --param. `arena gauntlet` tries more."
         )
+    one_each = {key: value for key, [value] in params.items()}
+    options: dict[str, Any] = {
+        "name": name,
+        "check": check,
+        "params": one_each,
+        "against": against or (),
+    }
     if download is not None:
         if server is not None:
             raise InputError("--from is for this league, so give no --server or ARENA_SERVER.")
-        if bots or name or params:
-            raise InputError("--from takes a whole download, so give no bots, --name or --param.")
+        if bots or name or params or test or against:
+            raise InputError(
+                "--from takes a whole download, so give no bots, --name, --param or --test."
+            )
         submissions = league.submit_from(download, check=check, **settings)
+    elif bots and test:
+        with duel_progress() as report:
+            duel = league.submit(
+                *bots, server=server, test=True, progress=report, **options, **settings
+            )
+        show_duel(duel, form)
+        return
     elif bots:
-        one_each = {key: value for key, [value] in params.items()}
-        submissions = league.submit(
-            *bots, name=name, check=check, params=one_each, server=server, **settings
-        )
+        submissions = league.submit(*bots, server=server, **options, **settings)
     else:
         raise InputError("Name a bot to submit, or give a class's download with --from.")
     _show_submissions(submissions, form)

@@ -66,12 +66,12 @@ def take_in(contest: Contest, number: int, setbacks: Setbacks = Setbacks()) -> N
         Uploads(database).begin_trial(number)
         if not (upload := _if_waiting(database, number)):
             return
-        _check_for_room(contest)
+        check_for_room(contest)
         with open_setup(contest.folder, replace(contest.settings, workers=1)) as setup:
             setup.follow(StoredTournament(database, contest.tournament).plan, unless_given=False)
             if setbacks.kills < _TRIES_IF_KILLED and _settle(contest, database, setup, upload):
                 return
-            _check_for_room(contest, room=2 * contest.settings.unpacked_size)
+            check_for_room(contest, room=2 * contest.settings.unpacked_size)
             if problem := try_bots(setup, [setup.house])[0].problem:
                 raise ArenaError(f"Uploads wait, since even the house bot fails: {problem}")
     if setbacks.kills < _TRIES_IF_KILLED and setbacks.failures + 1 < _TRIES_IF_FAILING:
@@ -98,7 +98,7 @@ def _settle(contest: Contest, database: Database, setup: Setup, upload: Upload) 
             raise BotError(checkup.problem)
         _accept(contest, database, setup, upload, bot)
     except (BotError, uploads.NotQueuedError) as error:
-        _check_for_room(contest)  # A build that meets a full disk fails like any other.
+        check_for_room(contest)  # A build that meets a full disk fails like any other.
         refuse(contest, upload.number, str(error))
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES:
@@ -108,7 +108,7 @@ def _settle(contest: Contest, database: Database, setup: Setup, upload: Upload) 
     return True
 
 
-def _check_for_room(contest: Contest, room: int = _LEAST_ROOM) -> None:
+def check_for_room(contest: Contest, room: int = _LEAST_ROOM) -> None:
     """Raise ArenaError unless each disk that a trial writes to has that many bytes free."""
     disks = {"temporary files": janitor.folder(), "the league": contest.folder.data}
     for contents, folder in disks.items():

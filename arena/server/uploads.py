@@ -61,20 +61,14 @@ def add_file(
     A form gives `seen`, the number of the last upload that its page showed. If the form has been
     sent twice, the first upload is returned and nothing is queued.
     """
-    filename = _plain_filename(filename)
+    filename = plain_filename(filename)
     author = member.author
     with contest.folder.database() as database:
         if seen is None:  # A second tap is not to be refused, and only its content can tell it.
             check_allowed(contest, database, author)
         file = folder_of(contest) / secrets.token_hex(16)
         try:
-            size = _save(stream, file)
-            if size > contest.settings.upload_size:
-                raise too_large(contest.settings.upload_size)
-            if not size:
-                raise NotQueuedError(Reason.UNUSABLE, f"{filename} is empty.")
-            with file.open("rb") as saved:
-                file_hash = hashlib.file_digest(saved, "sha256").hexdigest()
+            size, file_hash = save(contest, stream, file, filename)
             with database.transaction():
                 first = _first_tap(database, author, seen)
                 if first and (first.filename, first.file_hash) == (filename, file_hash):
@@ -191,16 +185,25 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def _save(stream: IO[bytes], file: Path) -> int:
-    """Write the stream to a new file, safely on disk, and return its size."""
+def save(contest: Contest, stream: IO[bytes], file: Path, filename: str) -> tuple[int, str]:
+    """Write the stream to a new file, safely on disk, and return its size and its hash.
+
+    Raises NotQueuedError if it is empty or too large. `filename` is what its author called it.
+    """
     with file.open("xb") as out:
         shutil.copyfileobj(stream, out)
     flush(file)
     flush(file.parent)
-    return file.stat().st_size
+    size = file.stat().st_size
+    if size > contest.settings.upload_size:
+        raise too_large(contest.settings.upload_size)
+    if not size:
+        raise NotQueuedError(Reason.UNUSABLE, f"{filename} is empty.")
+    with file.open("rb") as saved:
+        return size, hashlib.file_digest(saved, "sha256").hexdigest()
 
 
-def _plain_filename(given: str) -> str:
+def plain_filename(given: str) -> str:
     """The file's name without its folders. A long one loses its start, and keeps its extension."""
     name = tidy_text(re.split(r"[/\\]", given)[-1]).replace("\\", "_")
     if not name.strip("."):

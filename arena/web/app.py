@@ -14,7 +14,7 @@ from arena.server.attempts import WAIT, Attempts, TooManyAttemptsError
 from arena.server.server_paths import hide_paths
 from arena.server.uploads import NotQueuedError, Reason, too_large
 from arena.units import KB
-from arena.web import author, identity, member, public, sign_in
+from arena.web import author, identity, member, private_tests, public, sign_in
 from arena.web.context import Served, is_https, render, served
 from arena.web.page_cache import PageCache
 
@@ -58,7 +58,14 @@ def make_app(serving: Served) -> Flask:
     app.before_request(_refuse_if_body_dropped)
     app.before_request(identity.note_activity)
     assets = Blueprint("assets", __name__, static_folder=str(ASSETS), static_url_path="/assets")
-    for routes in (assets, public.routes, sign_in.routes, author.routes, member.routes):
+    for routes in (
+        assets,
+        public.routes,
+        sign_in.routes,
+        author.routes,
+        member.routes,
+        private_tests.routes,
+    ):
         app.register_blueprint(routes)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _explain)

@@ -22,7 +22,7 @@ _downloading: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 """By author: held while one of their downloads is being made."""
 
 
-def _page(template: str, **values: Any) -> str:
+def own_page(template: str, **values: Any) -> str:
     return render_with_state(
         template,
         served().site.state_of_play(),
@@ -44,7 +44,7 @@ def last_seen() -> int:
 @routes.get("/me")
 def home() -> str:
     summary = account().summary(up_to=number_in_query("up_to", default=BEYOND_ANY))
-    return _page("author.html", summary=summary, rows=summary.version_page.rows)
+    return own_page("author.html", summary=summary, rows=summary.version_page.rows)
 
 
 @routes.post("/me/uploads")
@@ -59,7 +59,7 @@ def upload() -> ResponseReturnValue:
 @routes.get("/me/versions/<number:version>")
 def version(version: int) -> str:
     entered = account().version(version)
-    return _page("version.html", version=entered, faults=account().faults(version))
+    return own_page("version.html", version=entered, faults=account().faults(version))
 
 
 @routes.post("/me/versions/<number:version>/go-back")
@@ -70,7 +70,7 @@ def go_back(version: int) -> ResponseReturnValue:
 
 
 @contextmanager
-def _one_download() -> Iterator[None]:
+def one_download() -> Iterator[None]:
     """Let an author make only one download at a time.
 
     One can take seconds to make, and a single author must not fill all the server's threads.
@@ -86,19 +86,19 @@ def _one_download() -> Iterator[None]:
 
 @routes.get("/me/versions/<number:version>/code")
 def code(version: int) -> Response:
-    with _one_download():
+    with one_download():
         return attachment(f"version-{version}.zip", account().code(version))
 
 
 @routes.get("/me/versions/<number:version>/log")
 def log(version: int) -> Response:
-    with _one_download():
+    with one_download():
         return attachment(f"version-{version}-log.txt", account().log(version))
 
 
 @routes.get("/me/faults/<number:match>.<number:fault>")
 def fault_file(match: int, fault: int) -> Response:
-    with _one_download():
+    with one_download():
         return attachment(f"{match}.{fault}.fault", account().fault_file(match, fault))
 
 

@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from arena import League
+from tests.benchmarks.testers import Testers
 from tests.processes import wait_for
 from tests.web.servers import SOUND, Server, Visitor
 
@@ -39,6 +40,8 @@ def main(readers, uploads, folder):
         return answers
 
     try:
+        testers = Testers(server)
+        testers.fill_queue()
         links = league.invite(*(f"author {n}" for n in range(uploads)))
         authors = [Visitor(server, invitation.link) for invitation in links]
         wait_for(lambda: authors[0].get("/matches/1/1").status == 200, 300)
@@ -56,6 +59,7 @@ def main(readers, uploads, folder):
             finally:
                 done.set()
         seconds = time.monotonic() - began
+        testers.report()
     finally:
         server.stop()
     answers = [answer for reader in reading for answer in reader.result()]
@@ -63,7 +67,7 @@ def main(readers, uploads, folder):
     print("readers' statuses:", dict(Counter(status for status, _ in answers)))
     print(f"their times: median {times[len(times) // 2]:.3f} s, longest {times[-1]:.2f} s")
     print(f"uploads: {dict(Counter(outcome['state'] for outcome in outcomes))} in {seconds:.0f} s")
-    print(f"{len(league.bots()) - 3} of {uploads} are in the league")
+    print(f"{len(league.bots()) - 3 - len(testers.authors)} of {uploads} are in the league")
     played = results.status().matches_done - before
     print(f"{played} matches meanwhile, {len(results.faults())} faults")
 

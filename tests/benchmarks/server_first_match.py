@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arena import League
 from arena.api.folder import LeagueFolder
+from tests.benchmarks.testers import Testers
 from tests.processes import wait_for
 from tests.web.servers import SOUND, Server, Visitor
 
@@ -41,6 +42,8 @@ def main(uploads, folder):
         return None
 
     try:
+        testers = Testers(server)
+        testers.fill_queue()
         ada = Visitor(server, league.invite("Ada")[0].link)
         with LeagueFolder(folder).tournament(1) as stored:
             for version in range(1, uploads + 1):
@@ -51,6 +54,7 @@ def main(uploads, folder):
                 [(accepted,)] = stored.database.query("SELECT max(submitted_at) FROM bots")
                 waits.append(start - accepted)
             ends = stored.database.query("SELECT match, finished_at FROM matches")
+        testers.report()
     finally:
         server.stop()
     lengths = [end - started[match] for match, end in ends if match in started]

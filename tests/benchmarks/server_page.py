@@ -16,6 +16,7 @@ from pathlib import Path
 
 from arena import League
 from tests.benchmarks.season_league import AUTHORS, BOARDS, make_season
+from tests.benchmarks.testers import Testers
 from tests.web.servers import Server, Visitor
 
 READERS = 4
@@ -65,12 +66,15 @@ def main(boards, folder):
     try:
         began, size = time.monotonic(), len(Visitor(server).get("/").body)
         print(f"the first page, of {size:,} bytes, took {time.monotonic() - began:.2f} s")
+        testers = Testers(server)
+        testers.fill_queue()
         before = League(folder).results().status().matches_done
         pairs = [
             [requests_a_second(server.port, path) for path in ("/", f"/fixed/{size}")]
             for _ in range(REPEATS)
         ]
         played = League(folder).results().status().matches_done - before
+        testers.report()
     finally:
         server.stop()
     page, fixed = map(statistics.fmean, zip(*pairs, strict=True))

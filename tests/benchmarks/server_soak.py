@@ -16,11 +16,13 @@ from pathlib import Path
 import psutil
 
 from arena import League
+from tests.benchmarks.testers import FLAGS, Testers
 from tests.web.servers import SOUND, Server, Visitor
 
 AUTHORS = 6
 SECONDS_A_KILL = 10
 PAUSE = 1.0
+VICTIMS = ("serve", "play", "take_in", "prepare_test")
 
 
 def megabytes(processes):
@@ -32,10 +34,23 @@ def megabytes(processes):
 
 def main(minutes, folder):
     league, rng = League(folder), random.Random(1)
-    server = Server(folder, "--boards", 2, "--rule", "hands=5", "--uploads-per-day", 10**6)
+    server = Server(
+        folder,
+        "--boards",
+        2,
+        "--rule",
+        "hands=5",
+        "--uploads-per-day",
+        10**6,
+        *FLAGS,
+        "--test-time",
+        "20s",
+    )
     acknowledged, memory = [], []
     kills, statuses = Counter(), Counter()
     try:
+        testers = Testers(server)
+        testers.fill_queue()
         links = league.invite(*(f"author {n}" for n in range(AUTHORS)))
         authors = [Visitor(server, invitation.link) for invitation in links]
         began = time.monotonic()
@@ -44,12 +59,11 @@ def main(minutes, folder):
             sent = author.send(f"{SOUND if is_sound else '1 / 0'}\n# {len(acknowledged)}")
             if sent.status == 202:
                 acknowledged.append((author, sent, is_sound))
+            testers.send()
             statuses.update(answer.status for answer in (sent, author.get("/"), author.get("/me")))
             memory.append((share, megabytes([server.process]), megabytes(server.children("play"))))
             if rng.random() < PAUSE / SECONDS_A_KILL:
-                victim = (
-                    rng.choice(("serve", "play", "take_in")) if 0.2 < share < 0.8 else "take_in"
-                )
+                victim = rng.choice(VICTIMS) if 0.2 < share < 0.8 else "take_in"
                 for process in [server.process] if victim == "serve" else server.children(victim):
                     with suppress(psutil.NoSuchProcess):
                         process.kill()
@@ -59,11 +73,12 @@ def main(minutes, folder):
                     server.start()
             time.sleep(PAUSE)
         outcomes = [(author.outcome(sent, 300), sound) for author, sent, sound in acknowledged]
+        testers.report()
     finally:
         server.stop()
     wrong = [outcome for outcome, sound in outcomes if outcome["new"] != sound]
     results = league.results()
-    versions = sum(bot.version for bot in league.bots())
+    versions = sum(bot.version for bot in league.bots()) - len(testers.authors)
     print(f"killed: {dict(kills)}; statuses: {dict(statuses)}")
     print(f"{len(outcomes)} uploads acknowledged, {len(wrong)} with the wrong outcome", *wrong[:3])
     print(f"{sum(sound for _, sound in outcomes)} were sound, and made {versions} versions")

@@ -150,6 +150,13 @@ class Visitor:
         bearer = {"Authorization": f"Bearer {self.link.partition('#')[2]}"}
         return self.ask("POST", f"/api/uploads?{urlencode({'filename': filename})}", body, bearer)
 
+    def send_test(self, content, *against, filename="bot.py"):
+        """Send a file as a private test, as `arena submit --server --test` does."""
+        query = urlencode({"filename": filename, "against": against}, doseq=True)
+        body = content.encode() if isinstance(content, str) else content
+        bearer = {"Authorization": f"Bearer {self.link.partition('#')[2]}"}
+        return self.ask("POST", f"/api/tests?{query}", body, bearer)
+
     def state(self, sent):
         assert sent.status == 202, sent.text
         return self.get(f"/api/uploads/{sent.json()['upload']}").json()

@@ -7,6 +7,7 @@ import os
 import re
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
@@ -59,7 +60,7 @@ def _split_link(link: str) -> tuple[str, str]:
     )
 
 
-class _Server:
+class Server:
     """A contest's site, as the owner of a personal link reaches it."""
 
     def __init__(self, link: str) -> None:
@@ -103,13 +104,31 @@ class _Server:
         what = "redirects elsewhere" if 300 <= status < 400 else "does not answer as an arena"
         raise ArenaError(f"{self.url} {what} (HTTP {status}). Ask the organiser for a new link.")
 
+    def follow(self, path: str, *keys: str) -> Iterator[dict[str, Any]]:
+        """Ask the same question again and again, and yield each answer. It outlasts a restart."""
+        last_heard = time.monotonic()
+        pause = _FIRST_PAUSE
+        while True:
+            try:
+                answer = self.ask(path, *keys)
+            except _UnreachableError as error:
+                if time.monotonic() - last_heard > _PATIENCE:
+                    raise ArenaError(
+                        f"{error} It has your upload, and will try it later."
+                    ) from None
+            else:
+                yield answer
+                last_heard = time.monotonic()
+            pause = min(_PAUSE_GROWTH * pause, _LONGEST_PAUSE)
+            time.sleep(pause)
+
 
 def submit_to_server(folder: LeagueFolder, bot: BotRef, link: str) -> Submission:
     """Upload a bot to the site that `link` leads to, and return what became of it."""
-    server = _Server(link)
+    server = Server(link)
     author = {}
     try:
-        filename, content = _packed(folder, bot)
+        filename, content = packed(folder, bot)
         author = server.ask("me", "author", "bot", "upload_size")
         if len(content) > author["upload_size"]:
             raise BotError(upload_too_large(author["upload_size"]))
@@ -129,7 +148,7 @@ def submit_to_server(folder: LeagueFolder, bot: BotRef, link: str) -> Submission
     )
 
 
-def _packed(folder: LeagueFolder, bot: BotRef) -> tuple[str, bytes]:
+def packed(folder: LeagueFolder, bot: BotRef) -> tuple[str, bytes]:
     """The file name and content to upload: a script or an archive as it is, or else a zip."""
     path = Path(os.path.expanduser(bot))  # noqa: PTH111 (it leaves an unknown ~user as it is)
     if path.is_file() and path.name != MANIFEST:
@@ -141,26 +160,16 @@ def _packed(folder: LeagueFolder, bot: BotRef) -> tuple[str, bytes]:
         return f"{resolved.name}.zip", zipped(copies.contents(resolved.digest))
 
 
-def _wait(server: _Server, upload: int) -> dict[str, Any]:
+def _wait(server: Server, upload: int) -> dict[str, Any]:
     """Ask about an upload until it is accepted or refused, and return that last answer."""
     state = ""
-    last_heard = time.monotonic()
-    pause = _FIRST_PAUSE
-    while True:
-        try:
-            answer = server.ask(f"uploads/{upload}", "state", "bot", "version", "new", "error")
-        except _UnreachableError as error:
-            if time.monotonic() - last_heard > _PATIENCE:
-                raise ArenaError(f"{error} It has your upload, and will try it later.") from None
-        else:
-            if answer["state"] not in _WHILE_WAITING:
-                return answer
-            if answer["state"] != state:
-                _log.info(_WHILE_WAITING[answer["state"]])
-            state = answer["state"]
-            last_heard = time.monotonic()
-        pause = min(_PAUSE_GROWTH * pause, _LONGEST_PAUSE)
-        time.sleep(pause)
+    for answer in server.follow(f"uploads/{upload}", "state", "bot", "version", "new", "error"):
+        if answer["state"] not in _WHILE_WAITING:
+            break
+        if answer["state"] != state:
+            _log.info(_WHILE_WAITING[answer["state"]])
+        state = answer["state"]
+    return answer
 
 
 def _is_loopback(host: str) -> bool:

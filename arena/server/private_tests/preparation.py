@@ -16,6 +16,7 @@ from arena.scheduling.length import DEFAULT_MARGIN, Goal
 from arena.scheduling.plan import Plan, choose_seed
 from arena.server import uploads
 from arena.server.contest import Contest
+from arena.server.intake import check_for_room
 from arena.server.private_tests import folders
 from arena.server.server_paths import hide_paths
 from arena.store.authors import Authors
@@ -41,6 +42,7 @@ def prepare_test(contest: Contest, number: int) -> None:
         try:
             baseline = _store_gauntlet(contest, database, test)
         except (BotError, DamagedCopyError, uploads.NotQueuedError) as error:
+            check_for_room(contest)  # A build that meets a full disk fails like any other.
             reason = hide_paths(printable(str(error)), contest.folder.path)
             tests.end(number, TestState.FAILED, reason)
             return
@@ -120,5 +122,8 @@ def _plan(
         twins=find_twins(setup, compared),
     )
     as_the_ladder = {field.name: getattr(ladder, field.name) for field in fields(Plan)}
-    plan: dict[str, Any] = as_the_ladder | {"entrants": (*compared, *rivals), "seed": choose_seed(None)}
+    plan: dict[str, Any] = as_the_ladder | {
+        "entrants": (*compared, *rivals),
+        "seed": choose_seed(None),
+    }
     return GauntletPlan(**plan, terms=terms)
