@@ -146,7 +146,9 @@ function drawPlayer(hand, scene, seat, name) {
   if (seat === scene.pitcher) tags.append(element("span", "pitcher", "pitcher"));
   if (taken) tags.append(element("span", "", `won ${taken}`));
   const origin = scene.origins.findLast((move) => move.seat === seat);
-  const label = element("div", "who", name);
+  // A long name is cut short before its end, which is often all that tells it from another.
+  const [, start, end] = /^(.{8,}?)( \S{1,7}|\w{3})$/u.exec(name) ?? [name, name, ""];
+  const label = element("div", "who", element("span", "", start), end);
   label.title = name;
 
   const front = element("div", "front");
