@@ -14,7 +14,11 @@ import pytest
 import arena as package
 from arena import League
 from arena.api.reading.fault_file import FaultFile
+from arena.api.setup import open_setup
+from arena.pools.pool import feed
 from arena.server import figure_cache, intake, match_lists, version_lists
+from arena.server.private_tests.play import LiveTests
+from arena.server.private_tests.preparation import prepare_test
 from arena.settings.settings import read_settings
 from arena.tournament.rolling.ratings import RollingRatings
 from tests.scripts import sdk_bot
@@ -25,13 +29,16 @@ PRIVATE = "only-for-its-author"
 FAULTY = sdk_bot(f"print('{PRIVATE}', __import__('zmq').__file__)\nraise ValueError('{PRIVATE}')")
 WAYS_IN = ("form", "by_password", "sign_up_form", "sign_up", "by_link")
 OPEN = {"static", "assets.static", *(f"sign_in.{route}" for route in WAYS_IN)}
-ADAS_THINGS = dict.fromkeys(("version", "upload", "match", "fault", "board", "link"), 1)
+ADAS_THINGS = dict.fromkeys(("version", "upload", "match", "fault", "board", "link", "test"), 1)
 ADAS_THINGS["filename"] = "x"
 
 
 @pytest.fixture(scope="module")
 def played(shared_application):
-    """Ada's first version made faults in match 1, and her second is sound. Cy has no bot."""
+    """Ada's first version made faults in match 1, as did her test. Her second is sound.
+
+    Cy has no bot.
+    """
     site = shared_application()
     league, ada = site.league, site.visitor(ADA)
     league.authors(_write(league, "class.csv", "name,id\nBo,S1234567\n"))
@@ -41,7 +48,24 @@ def played(shared_application):
     ada.post("/api/uploads?filename=bot.py", data=SOUND, headers=ada.bearer)
     intake.take_in(site.contest, 1)
     league.resume(matches=1)
+    ada.post("/api/tests?filename=bot.py", data=FAULTY, headers=ada.bearer)
+    _play_first_test(site.contest)
     return shared_application
+
+
+def _play_first_test(contest):
+    prepare_test(contest, 1)
+    with (
+        open_setup(contest.folder, contest.settings) as setup,
+        contest.folder.database() as database,
+    ):
+        tests = LiveTests(contest, database, setup.scratch)
+        [test] = tests.follow_the_league()
+        with setup.pool([], setup.game) as pool:
+            while tests.by_author():
+                pairing, spec = tests.next_match(test)
+                [(_, outcome)] = feed(pool, [(0, spec)])
+                tests.store(test, pairing, outcome)
 
 
 def _write(league, name, text):
@@ -89,7 +113,9 @@ def test_every_route_is_open_or_public_or_checks_its_owner(played):
         if rule.arguments:
             assert other.open(path, method=method, data={"token": other.token}).status_code == 404
         elif method == "GET":
-            assert "Ada" not in other.get(path).text
+            # A test's form lists the rivals, whose names are public.
+            page = re.sub(r'(?s)<details id="rivals">.*?</details>', "", other.get(path).text)
+            assert "Ada" not in page
     methods = {method for rule, method, _ in routes(site) if rule.endpoint.startswith("public.")}
     assert methods == {"GET"}
 
