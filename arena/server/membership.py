@@ -3,6 +3,7 @@
 Each function raises InputError with words for the person who asked.
 """
 
+import logging
 from dataclasses import dataclass
 
 from arena.api.entering.authors import add_author
@@ -21,9 +22,10 @@ from arena.store.sessions import Sessions
 from arena.store.uploads import Uploads
 from arena.text import count, tidy_text
 
-TEAM_LINK_DAYS = 7
+_log = logging.getLogger(__name__)
+_TEAM_LINK_DAYS = 7
 _MOST_UPLOAD_LINKS = 10
-LONGEST_LABEL = 60
+_LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ def sign_up(contest: Contest, name: str, password: str) -> Member:
         _check_is_free(database, name)
         author = add_author(database, name)
         member = Members(database).add(author.number, name, own_author=author.number)
-        return _store_password(database, member, password_hash)
+        member = _store_password(database, member, password_hash)
+    _log.info("%s has signed up.", name)
+    return member
 
 
 def join_team(contest: Contest, link: Link, name: str, password: str) -> Member:
@@ -132,8 +136,8 @@ def set_password(contest: Contest, member: Member, password: str) -> Member:
 def make_upload_link(contest: Contest, member: Member, label: str) -> str:
     """Make a link for `submit --server`, and return its secret."""
     label = tidy_text(label)
-    if len(label) > LONGEST_LABEL:
-        raise InputError(f"A link's label has {LONGEST_LABEL} characters at most.")
+    if len(label) > _LONGEST_LABEL:
+        raise InputError(f"A link's label has {_LONGEST_LABEL} characters at most.")
     with contest.folder.database() as database, database.transaction():
         links = Links(database)
         member = _unchanged(database, member)
@@ -148,7 +152,7 @@ def make_team_link(contest: Contest, member: Member) -> str:
         member = _unchanged(database, member)
         if not team_of(contest, database, member.author).free_places:
             raise _full(contest)
-        return Links(database).add(member.number, LinkKind.TEAM, lifetime=TEAM_LINK_DAYS * 86400)
+        return Links(database).add(member.number, LinkKind.TEAM, lifetime=_TEAM_LINK_DAYS * 86400)
 
 
 def revoke_link(contest: Contest, member: Member, number: int) -> bool:

@@ -40,9 +40,16 @@ def test_every_page_fits_a_phone_and_a_thumb(arena, serve, page):  # noqa: F811
         arena.league.submit(sound, name=name, check=False)
 
     page.goto(server.url)
-    page.wait_for_function("document.querySelectorAll('td.name small').length === 2")
+    page.wait_for_function("() => document.querySelectorAll('td.name small').length === 2")
     assert sorted(texts(page, "td.name a")) == [f"{name}@2" for name in NAMES]
     assert page.locator("td[data-label=Forfeits]").count() == 2
+    page.set_viewport_size(PHONE | {"height": 300})
+    place = page.evaluate("scrollTo(0, 10000), scrollY")
+    lede = page.inner_text(".lede")
+    page.wait_for_function("old => document.querySelector('.lede').innerText != old", arg=lede)
+    assert page.evaluate("scrollY") > place - 60  # A notice may have come or gone.
+
+    page.set_viewport_size(PHONE)
     bot = f"/bot?name={NAMES[0]}&version=1"
     own = ("/me", "/me/account", "/me/versions/1")
     for path in ("/", bot, "/matches", "/matches/1", "/start", "/join", "/sign-up", *own):

@@ -41,6 +41,9 @@
     const focused = controls().indexOf(document.activeElement);
     const sorted = part.querySelector("th[aria-sort]");
     const scrolls = [...part.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
+    // It keeps its height until tables.js has been at it, or the reader would lose their place.
+    part.style.minHeight = `${part.offsetHeight}px`;
+    requestAnimationFrame(() => (part.style.minHeight = ""));
     part.replaceChildren(...fresh.childNodes);
     const heading = [...part.querySelectorAll("th")].find((cell) => cell.textContent === sorted?.textContent);
     // A click sorts one way and a second click the other, so two at most restore the order.

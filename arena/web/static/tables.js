@@ -6,8 +6,12 @@
   function fit(box) {
     const table = box.querySelector("table");
     if (!table?.tHead) return;
+    // The page must not get shorter while the table is measured, or the reader loses their place.
+    box.style.minHeight = `${box.offsetHeight}px`;
     table.classList.remove("cards");
-    if (box.scrollWidth <= box.clientWidth) return;
+    const isTooWide = box.scrollWidth > box.clientWidth;
+    box.style.minHeight = "";
+    if (!isTooWide) return;
     const labels = [...table.tHead.rows[0].cells].map((heading) => heading.textContent.trim());
     for (const cell of table.querySelectorAll("tbody td")) cell.dataset.label = labels[cell.cellIndex];
     table.classList.add("cards");
