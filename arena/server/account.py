@@ -8,21 +8,26 @@ from arena.api.entering.zipping import zipped
 from arena.api.names import public_names
 from arena.api.reading.entrant import log_rows
 from arena.api.reading.fault_file import FaultFile
+from arena.api.reading.redaction import Redactor
 from arena.errors import InputError
 from arena.model.rows import Fault
 from arena.reports import layouts
 from arena.server import uploads
 from arena.server.server_paths import hide_paths
-from arena.server.site import FAULTS_A_PAGE, Site
+from arena.server.site import Site
+from arena.server.tournament_reader import FAULTS_A_PAGE
 from arena.server.version_lists import VersionPage, page_of_versions
 from arena.store.authors import Authors
 from arena.store.database import Database
 from arena.store.members import Member, Members
 from arena.store.roster import Roster, Version
-from arena.store.tournament import StoredTournament
+from arena.store.tournament import StoredTournament, tournaments_of
 from arena.store.uploads import Upload, Uploads
+from arena.units import MB
 
 _UPLOADS_SHOWN = 10
+_LONGEST_LOG = 20 * MB
+"""Once a download is this long, no further tournament is added to it."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,15 @@ class AccountSummary:
     disk_used: int
     obstacle: str | None
     """Why they cannot upload just now."""
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """A tournament in which one version of a bot has been an entrant."""
+
+    tournament: int
+    title: str
+    faults: int
 
 
 def open_account(site: Site, member_number: int) -> "Account":
@@ -115,20 +129,43 @@ class Account:
         """That version's files, as a zip."""
         return zipped(self.site.contest.folder.copies.contents(self.version(version).digest))
 
-    def log(self, version: int) -> str:
-        """What that version printed, leg by leg."""
+    def appearances(self, version: int) -> list[Appearance]:
+        """The listed tournaments that have had that version, newest first."""
+        with self._open() as (ladder, bot):
+            redactor = Redactor(ladder.database, self.site.anonymous)
+            return [
+                Appearance(
+                    tournament=stored.number,
+                    title=redactor.text(stored.plan.title),
+                    faults=stored.entrants.totals_of(entrant).faults,
+                )
+                for stored in self._tournaments(ladder.database, bot, only=None)
+                for entrant in _entrants(stored, bot, version)
+            ]
+
+    def log(self, version: int, tournament: int | None) -> str:
+        """What that version printed, leg by leg: in one tournament, or for None in all."""
         self.version(version)  # Raises if there is no such version.
-        with self._open() as (stored, bot):
-            entrants = _entrants(stored, bot, version)
-            legs = [leg for entrant in entrants for leg in log_rows(stored, entrant)]
-        text = layouts.log_text(legs) or "It has no output that is kept."
+        parts: list[str] = []
+        with self._open() as (ladder, bot):
+            for stored in self._tournaments(ladder.database, bot, tournament):
+                entrants = _entrants(stored, bot, version)
+                if legs := [leg for entrant in entrants for leg in log_rows(stored, entrant)]:
+                    if parts or stored.number != ladder.number:
+                        parts.append(f"===== Tournament {stored.number} =====")
+                    parts.append(layouts.log_text(legs))
+                if sum(map(len, parts)) > _LONGEST_LOG:
+                    parts.append("For an earlier tournament's log, see this version's Faults page.")
+                    break
+        text = "\n".join(parts) or "It has no output that is kept."
         return self._without_paths(text) + "\n"
 
-    def faults(self, version: int) -> list[Fault]:
-        """That version's latest faults, newest first, with their details."""
-        with self._open() as (stored, bot):
+    def faults(self, version: int, tournament: int) -> list[Fault]:
+        """That version's latest faults in that tournament, newest first, with their details."""
+        with self._open() as (ladder, bot):
             faults = [
                 fault
+                for stored in self._tournaments(ladder.database, bot, tournament)
                 for entrant in _entrants(stored, bot, version)
                 for fault, _ in stored.faults.read(stored.plan, entrant)[-FAULTS_A_PAGE:]
             ]
@@ -136,19 +173,33 @@ class Account:
             replace(fault, detail=self._without_paths(fault.detail)) for fault in reversed(faults)
         ]
 
-    def fault_file(self, match: int, number: int) -> str:
-        """The text of the file that reproduces the fault `match`.`number`."""
-        with self._open() as (stored, bot):
-            for entrant in _entrants(stored, bot):
-                for fault, record in stored.faults.read(stored.plan, entrant, match - 1):
-                    if fault.id == f"{match}.{number}":
-                        fault = replace(fault, detail=self._without_paths(fault.detail))
-                        return FaultFile.of(stored, fault, record).text()
+    def fault_file(self, match: int, number: int, tournament: int | None) -> str:
+        """The text of the file that reproduces the fault `match`.`number` of that tournament.
+
+        With None it is the ladder's, or else that of the newest tournament that has such a fault.
+        """
+        with self._open() as (ladder, bot):
+            tournaments = self._tournaments(ladder.database, bot, tournament)
+            for stored in sorted(tournaments, key=lambda stored: stored.number != ladder.number):
+                for entrant in _entrants(stored, bot):
+                    for fault, record in stored.faults.read(stored.plan, entrant, match - 1):
+                        if fault.id == f"{match}.{number}":
+                            fault = replace(fault, detail=self._without_paths(fault.detail))
+                            return FaultFile.of(stored, fault, record).text()
         raise InputError("Your bot has no such fault.")
+
+    def _tournaments(
+        self, database: Database, bot: str, only: int | None
+    ) -> Iterator[StoredTournament]:
+        """The listed tournaments that the bot has been in, newest first, or `only` one of them."""
+        played_in = set(tournaments_of(database, bot))
+        for number in self.site.listed():
+            if number in played_in and only in (None, number):
+                yield StoredTournament(database, number)
 
     @contextmanager
     def _open(self) -> Iterator[tuple[StoredTournament, str]]:
-        """Open the tournament for reading, and give the bot's name at that same moment.
+        """Open the ladder for reading, and give the bot's name at that same moment.
 
         `self.bot` may be out of date: since it was read, that name may have gone to another's bot.
         """

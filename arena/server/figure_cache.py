@@ -17,7 +17,7 @@ class ChangeMarks(NamedTuple):
     """Two numbers that tell, when compared with earlier ones, whether the league has changed."""
 
     anything: int
-    """Changes whenever anything is written to the league."""
+    """Changes whenever anything that the figure may depend on is written to the league."""
     organiser: int
     """Changes when the organiser renames, retires or disqualifies a bot."""
 

@@ -1,66 +1,27 @@
-"""Reads the contest for the site's public pages. A match is stored, and so shown, once it ends."""
+"""Reads the contest for the site's public pages: its ladder, and its other tournaments."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
 
 from arena.api.authoring.starters import python_starter
-from arena.api.names import public_names
-from arena.api.reading import published, ranking
-from arena.api.reading.boards import board_replay
+from arena.api.reading import published
 from arena.api.reading.results import snapshot
 from arena.api.reading.status import status_of
 from arena.errors import InputError
 from arena.games import Game
-from arena.model.rows import Fault, Leaderboard, Standing, Stats, Status
-from arena.reports.html.content import BoardId, BoardReplay
 from arena.server import author_settings
 from arena.server.contest import Contest
-from arena.server.figure_cache import ChangeMarks, FigureCache
-from arena.server.match_lists import FinishedMatch, MatchPage, find_match, page_of_matches
-from arena.server.rivals import Rivals, rivals_of
-from arena.server.version_lists import VERSIONS_A_PAGE, VersionPage, page_of_versions
+from arena.server.figure_cache import ChangeMarks
+from arena.server.tournament_reader import TournamentReader
 from arena.store import server
 from arena.store.database import Database
 from arena.store.roster import Roster
-from arena.store.tournament import StoredTournament
+from arena.tournament.all_kinds import rated_tournaments
 
-FAULTS_A_PAGE = 50
-
-
-@dataclass(frozen=True, eq=False)
-class StateOfPlay:
-    """The contest at one moment: its status and its leaderboard.
-
-    Two of these are never equal, so that the cache of pages can tell cheaply when there is a
-    new one.
-    """
-
-    status: Status
-    leaderboard: Leaderboard
-    last_match_at: float | None
-
-    @cached_property
-    def ranked_bots(self) -> set[str]:
-        return {row.bot for row in self.leaderboard.rows}
-
-
-@dataclass(frozen=True)
-class BotDetails:
-    """What is public of one version of a bot."""
-
-    standing: Standing
-    """Its rank means something only if this is the version on the leaderboard."""
-    rivals: Rivals
-    stats: Stats
-    match_page: MatchPage
-    faults: Sequence[Fault]
-    """Newest first."""
-    ratings: published.RatingLine
-    """The line of the bot's newest versions, not of this one alone."""
-    version_page: VersionPage
+_READERS_KEPT = 32
+"""Of tournaments other than the ladder. Each holds a leaderboard."""
 
 
 class Site:
@@ -72,12 +33,17 @@ class Site:
         self.anonymous = anonymous
         self._database = database
         self._database_lock = threading.Lock()
-        self._marks: ChangeMarks | None = None
-        self._state_of_play = FigureCache(self._read_state_of_play)
-        with self._open() as stored:
+        self._change_mark: int | None = None
+        self._listed: list[int] = []
+        self._marks: dict[int, ChangeMarks] = {}
+        """By tournament. This and the list are read again whenever the change mark has moved."""
+        self.ladder = self._new_reader(contest.tournament)
+        self._other_reader = lru_cache(_READERS_KEPT)(self._new_reader)
+        with snapshot(contest.folder, contest.tournament, anonymous) as stored:
             self.game: Game = stored.plan.game.load()
             self.game_is_a_file = stored.plan.game.source is not None
             self.overview = published.overview(status_of(contest.folder, stored), stored, anonymous)
+        self.listed()
 
     @contextmanager
     def quick_read(self) -> Iterator[Database]:
@@ -85,38 +51,29 @@ class Site:
         with self._database_lock:
             yield self._database
 
-    def state_of_play(self) -> StateOfPlay:
-        """The status and the leaderboard, which may be a little out of date."""
-        return self._state_of_play.get(self._change_marks())
+    def listed(self) -> list[int]:
+        """The numbers of the tournaments that the site shows, newest first. No gauntlet is one."""
+        with self.quick_read() as database:
+            self._notice_changes(database)
+            return self._listed
 
-    def bot(self, row: Standing, version: int, before: int, up_to: int) -> BotDetails:
-        """What the page of the bot in that row shows of one version.
+    @property
+    def has_other_tournaments(self) -> bool:
+        """Whether more than the ladder is listed. It reads nothing, so an error page may ask."""
+        return len(self._listed) > 1
 
-        Its matches are those whose numbers are below `before`, and its list of versions begins
-        with `up_to`. Raises InputError if there is no such version.
-        """
-        with self._open() as stored:
-            by_version = stored.entrants.versions_of(self._real_name(stored, row.bot))
-            if version not in by_version:
-                raise InputError("There is no such version.")
-            entrant = by_version[version]
-            figures = published.bot_figures(stored, self.game, [entrant], self.anonymous)[entrant]
-            newest = list(by_version.values())[-VERSIONS_A_PAGE:]
-            if version == row.version:
-                standing = row
-            elif its_rows := page_of_versions(stored, by_version, [version], version).rows:
-                standing = its_rows[version]
-            else:
-                raise InputError("That bot has just been disqualified.")
-            return BotDetails(
-                standing=standing,
-                rivals=rivals_of(stored, entrant),
-                stats=figures.stats,
-                match_page=page_of_matches(stored, before, entrant),
-                faults=list(reversed(figures.faults[-FAULTS_A_PAGE:])),
-                ratings=published.rating_line_across_versions(stored, newest, now=row),
-                version_page=page_of_versions(stored, by_version, list(by_version), up_to),
-            )
+    def tournament(self, number: int) -> TournamentReader:
+        """The reader of that tournament. Raises InputError unless it is listed."""
+        if number == self.ladder.number:
+            return self.ladder
+        if number not in self.listed():
+            raise InputError("There is no such tournament.")
+        return self._other_reader(number)
+
+    def latest_after_ladder(self) -> TournamentReader | None:
+        """The newest tournament, such as a final, unless that is the ladder."""
+        newest = self.listed()[0]
+        return None if newest == self.ladder.number else self._other_reader(newest)
 
     def present_name(self, former: str) -> str | None:
         """What the bot that had that name is called now. An alias never changes."""
@@ -124,37 +81,6 @@ class Site:
             return None
         with self.quick_read() as database:
             return Roster(database).present_name(former)
-
-    def why_unranked(self, public_name: str) -> str:
-        """A sentence on why no bot of that name is on the leaderboard."""
-        with self._open() as stored:
-            versions = Roster(stored.database).versions(self._real_name(stored, public_name))
-        if versions and not versions[-1].active:
-            done = "disqualified" if versions[-1].disqualified else "retired"
-            return f"The organiser has {done} {public_name}, so it is not on the leaderboard."
-        return "No bot of that name is on the leaderboard."
-
-    def _real_name(self, stored: StoredTournament, public_name: str) -> str:
-        if not self.anonymous:
-            return public_name
-        real_names = {alias: bot for bot, alias in public_names(stored.database).items()}
-        return real_names.get(public_name, "")
-
-    def matches(self, before: int) -> MatchPage:
-        """A page of the matches whose numbers are below `before`."""
-        with self._open() as stored:
-            return page_of_matches(stored, before)
-
-    def match(self, number: int) -> tuple[FinishedMatch, list[Fault]]:
-        """A match and its first faults. Raises InputError if it has not been played to its end."""
-        with self._open() as stored:
-            match = find_match(stored, number)
-            faults = published.match_faults(stored, number - 1, self.anonymous)
-        return match, faults[:FAULTS_A_PAGE]
-
-    def replay(self, match: int, board: int) -> BoardReplay:
-        with self._open() as stored:
-            return board_replay(stored, BoardId(match, board), self.anonymous)
 
     def starter(self) -> str:
         """The source of a Python bot that plays the contest's game."""
@@ -164,33 +90,34 @@ class Site:
         """The contest's settings, for an author's own trials and duels."""
         return author_settings.arena_toml(self.overview, self.game, self.contest.settings.rank_by)
 
-    def _open(self) -> AbstractContextManager[StoredTournament]:
-        return snapshot(self.contest.folder, self.contest.tournament, self.anonymous)
+    def _new_reader(self, number: int) -> TournamentReader:
+        return TournamentReader(
+            self.contest, number, self.anonymous, marks=partial(self._marks_of, number)
+        )
 
-    def _change_marks(self) -> ChangeMarks:
+    def _notice_changes(self, database: Database) -> int:
+        """Forget what was read before the league last changed. Returns its change mark."""
+        change_mark = server.change_mark(database)
+        if change_mark != self._change_mark:
+            self._listed = sorted(rated_tournaments(database), reverse=True)
+            self._marks.clear()
+            self._change_mark = change_mark
+        return change_mark
+
+    def _marks_of(self, number: int) -> ChangeMarks:
+        """The marks by which that tournament's reader can tell that its figures are out of date."""
+        is_ladder = number == self.ladder.number
         with self.quick_read() as database:
-            anything = server.change_mark(database)
-            # The organiser's mark costs more to read, and cannot change unless the other does.
-            if self._marks is None or anything != self._marks.anything:
-                organiser = server.organisers_mark(database, self.contest.tournament)
-                self._marks = ChangeMarks(anything, organiser)
-            return self._marks
-
-    def _read_state_of_play(self) -> StateOfPlay:
-        with self._open() as stored:
-            last_match_at = server.last_match_time(stored)
-            status = status_of(self.contest.folder, stored)
-            status = published.redacted_status(status, stored, self.anonymous)
-            rank_by = self.contest.settings.rank_by
-            leaderboard = ranking.leaderboard(
-                stored, rank_by, all_versions=False, with_authors=not self.anonymous
-            )
-        return StateOfPlay(status, self._in_public_order(leaderboard), last_match_at)
-
-    def _in_public_order(self, leaderboard: Leaderboard) -> Leaderboard:
-        """The leaderboard without the authors' ids.
-
-        Bots that tie are put in order of name, since their order of entry could betray an alias.
-        """
-        rows = sorted(leaderboard.rows, key=lambda row: (row.rank, -row.rating, row.bot))
-        return replace(leaderboard, rows=tuple(replace(row, id=None) for row in rows))
+            change_mark = self._notice_changes(database)
+            if number not in self._marks:
+                # A final must not be ranked again each time that the ladder stores a match.
+                anything = change_mark if is_ladder else server.progress_mark(database, number)
+                self._marks[number] = ChangeMarks(
+                    anything, server.organisers_mark(database, number)
+                )
+            marks = self._marks[number]
+        if is_ladder:
+            return marks
+        # A run that is killed writes nothing to say so.
+        is_running = self.contest.folder.lock.is_running(number)
+        return marks._replace(anything=hash((marks.anything, is_running)))

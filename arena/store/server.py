@@ -29,6 +29,16 @@ def change_mark(database: Database) -> int:
     return int(database.query("PRAGMA data_version")[0][0])
 
 
+def progress_mark(database: Database, tournament: int) -> int:
+    """A number that changes with that tournament's results, its goal and its ratings."""
+    [row] = database.query(
+        "SELECT changes, standings_as_of, planned, margin, revisit_due, flags FROM tournaments"
+        " WHERE id = ?",
+        [tournament],
+    )
+    return hash(row)
+
+
 def organisers_mark(database: Database, tournament: int) -> int:
     """A number that changes when a bot is renamed, retired or disqualified.
 

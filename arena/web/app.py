@@ -14,7 +14,7 @@ from arena.server.attempts import WAIT, Attempts, TooManyAttemptsError
 from arena.server.server_paths import hide_paths
 from arena.server.uploads import NotQueuedError, Reason, too_large
 from arena.units import KB
-from arena.web import author, identity, member, private_tests, public, sign_in
+from arena.web import author, identity, member, private_tests, public, sign_in, tournament_choice
 from arena.web.context import Served, is_https, render, served
 from arena.web.page_cache import PageCache
 
@@ -49,11 +49,14 @@ def make_app(serving: Served) -> Flask:
     app = Flask(__name__)
     contest = serving.site.contest
     attempts = Attempts(contest.settings.sign_ins_per_minute)
-    app.extensions.update(arena=serving, page_cache=PageCache(), attempts=attempts)
+    app.extensions.update(
+        arena=serving, ladder_pages=PageCache(), other_pages=PageCache(), attempts=attempts
+    )
     app.config["MAX_CONTENT_LENGTH"] = contest.settings.upload_size + FORM_ALLOWANCE
     app.url_map.converters["number"] = _Number
     # Merging slashes redirects to a whole URL, which behind a proxy would name the wrong host.
     app.url_map.merge_slashes = False
+    app.url_defaults(tournament_choice.keep_in_links)
     app.before_request(identity.refuse_other_sites)
     app.before_request(_refuse_if_body_dropped)
     app.before_request(identity.note_activity)

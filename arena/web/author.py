@@ -15,6 +15,7 @@ from arena.web.context import render_with_state, served
 from arena.web.downloads import attachment
 from arena.web.identity import account, form_token, require_member
 from arena.web.public import BEYOND_ANY, number_in_query
+from arena.web.tournament_choice import asked_for, choose
 
 routes = Blueprint("author", __name__)
 routes.before_request(require_member)
@@ -25,7 +26,7 @@ _downloading: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 def own_page(template: str, **values: Any) -> str:
     return render_with_state(
         template,
-        served().site.state_of_play(),
+        served().site.ladder.state_of_play(),
         account=account(),
         token=form_token(),
         **values,
@@ -59,7 +60,18 @@ def upload() -> ResponseReturnValue:
 @routes.get("/me/versions/<number:version>")
 def version(version: int) -> str:
     entered = account().version(version)
-    return own_page("version.html", version=entered, faults=account().faults(version))
+    appearances = account().appearances(version)
+    number = asked_for()
+    if number is None:  # Show the newest tournament in which there is something to see.
+        number = next((played.tournament for played in appearances if played.faults), None)
+    reader = choose(number)
+    return own_page(
+        "version.html",
+        version=entered,
+        faults=account().faults(version, reader.number),
+        appearances=appearances,
+        shown=reader.number,
+    )
 
 
 @routes.post("/me/versions/<number:version>/go-back")
@@ -93,13 +105,14 @@ def code(version: int) -> Response:
 @routes.get("/me/versions/<number:version>/log")
 def log(version: int) -> Response:
     with one_download():
-        return attachment(f"version-{version}-log.txt", account().log(version))
+        return attachment(f"version-{version}-log.txt", account().log(version, asked_for()))
 
 
 @routes.get("/me/faults/<number:match>.<number:fault>")
 def fault_file(match: int, fault: int) -> Response:
     with one_download():
-        return attachment(f"{match}.{fault}.fault", account().fault_file(match, fault))
+        text = account().fault_file(match, fault, asked_for())
+        return attachment(f"{match}.{fault}.fault", text)
 
 
 @routes.get("/api/me")

@@ -10,8 +10,9 @@ from jinja2 import PackageLoader
 from arena.reports.html import templating
 from arena.server import passwords
 from arena.server.closing_time import show_moment
-from arena.server.site import Site, StateOfPlay
+from arena.server.site import Site
 from arena.server.supervisor import Supervisor
+from arena.server.tournament_reader import StateOfPlay
 
 _TEMPLATES = templating.environment(PackageLoader("arena.web"))
 _TEMPLATES.auto_reload = False
@@ -60,11 +61,15 @@ class _SiteLinks(templating.PageLinks):
 def render(template: str, bots: Collection[str] = (), **values: Any) -> str:
     """Render a page of the site. The names in `bots` become links to those bots' pages."""
     serving = served()
-    values.setdefault("status", serving.site.overview.status)
+    status = values.setdefault("status", serving.site.overview.status)
+    is_ladder = status.tournament == serving.site.ladder.number
     return _TEMPLATES.get_template(template).render(
         links=_SiteLinks(bots),
         contest=serving.site.contest,
-        stopped_at=serving.supervisor.stopped_at,
+        ladder=serving.site.overview.status,
+        ladder_waits=is_ladder and serving.supervisor.is_waiting,
+        has_other_tournaments=serving.site.has_other_tournaments,
+        stopped_at=serving.supervisor.stopped_at if is_ladder else None,
         **values,
     )
 

@@ -10,16 +10,18 @@ from flask import Blueprint, Response, abort, current_app, make_response, redire
 from arena.reports import layouts, notices
 from arena.reports.tables import Format
 from arena.reports.tables import render as render_table
-from arena.server.site import FAULTS_A_PAGE, StateOfPlay
+from arena.server.tournament_reader import FAULTS_A_PAGE, StateOfPlay
 from arena.web.chart import rating_chart
 from arena.web.context import render_with_state, served
 from arena.web.downloads import attachment
 from arena.web.identity import require_member
 from arena.web.page_cache import PageCache
+from arena.web.tournament_choice import asked_for, choose
 
 routes = Blueprint("public", __name__)
 BEYOND_ANY = 10**15
 """Larger than the number of any match or version."""
+_TOURNAMENTS_A_PAGE = 10
 
 
 @routes.before_request
@@ -36,9 +38,15 @@ def _cached(
     `key` is whatever the page depends on beside `state` and the route.
     """
     serving = served()
-    cache: PageCache = current_app.extensions["page_cache"]
-    basis = state, serving.supervisor.stopped_at, serving.site.contest.closed
-    page = cache.get(basis, (request.endpoint, *key), make)
+    site, supervisor = serving.site, serving.supervisor
+    basis = supervisor.stopped_at, supervisor.is_waiting, site.contest.closed, len(site.listed())
+    cache: PageCache
+    if state.status.tournament == site.ladder.number:
+        cache = current_app.extensions["ladder_pages"]
+        page = cache.get((state.serial, basis), (request.endpoint, *key), make)
+    else:  # These have a cache of their own, which a match of the ladder does not empty.
+        cache = current_app.extensions["other_pages"]
+        page = cache.get(basis, (state.serial, request.endpoint, *key), make)
     response = Response(page.body, mimetype=mimetype)
     response.set_etag(page.etag)
     # A private page must not be left in the browser for whoever uses it next.
@@ -56,19 +64,40 @@ def number_in_query(name: str, default: int) -> int:
 
 @routes.get("/", strict_slashes=False)  # A sub-path may be typed without its last slash.
 def leaderboard() -> Response:
-    state = served().site.state_of_play()
+    site = served().site
+    reader = choose(asked_for())
+    state = reader.state_of_play()
+    later_reader = site.latest_after_ladder() if reader is site.ladder else None
+    later = later_reader.state_of_play() if later_reader else None
 
     def make() -> str:
         # A notice's advice is about the organiser's command line, so readers get only its fact.
         facts = [notice.fact for notice in notices.of_leaderboard(state.status, state.leaderboard)]
-        return render_with_state("leaderboard.html", state, notices=facts)
+        return render_with_state("leaderboard.html", state, notices=facts, later=later)
 
-    return _cached(state, make)
+    return _cached(state, make, later.serial if later else None)
+
+
+@routes.get("/tournaments")
+def tournaments() -> Response:
+    site = served().site
+    before = number_in_query("before", default=BEYOND_ANY)
+    numbers = [number for number in site.listed() if number < before]
+    states = [site.tournament(number).state_of_play() for number in numbers[:_TOURNAMENTS_A_PAGE]]
+    ladder_state = site.ladder.state_of_play()
+
+    def make() -> str:
+        has_earlier = len(numbers) > len(states)
+        return render_with_state(
+            "tournaments.html", ladder_state, states=states, has_earlier=has_earlier
+        )
+
+    return _cached(ladder_state, make, *(state.serial for state in states))
 
 
 @routes.get("/api/leaderboard")
 def leaderboard_json() -> Response:
-    state = served().site.state_of_play()
+    state = choose(asked_for()).state_of_play()
 
     def make() -> str:
         table = layouts.leaderboard(state.leaderboard.rows, state.status.unit)
@@ -79,22 +108,22 @@ def leaderboard_json() -> Response:
 
 @routes.get("/bot")
 def bot() -> Response:
-    site = served().site
-    state = site.state_of_play()
+    reader = choose(asked_for())
+    state = reader.state_of_play()
     name = request.args.get("name", "")
     standing = next((row for row in state.leaderboard.rows if row.bot == name), None)
     if standing is None:
-        if (present_name := site.present_name(name)) is None:
-            abort(404, site.why_unranked(name))
+        if (present_name := served().site.present_name(name)) is None:
+            abort(404, reader.why_unranked(name))
         # Not a permanent redirect, since another bot may take the old name.
         query = urlencode({**request.args, "name": present_name})
-        return make_response(redirect(f"{url_for('.bot')}?{query}"))
+        return make_response(redirect(f"{url_for('.bot', tournament=None)}?{query}"))
     version = number_in_query("version", default=standing.version)
     before = number_in_query("before", default=BEYOND_ANY)
     up_to = number_in_query("up_to", default=BEYOND_ANY)
 
     def make() -> str:
-        details = site.bot(standing, version, before, up_to)
+        details = reader.bot(standing, version, before, up_to)
         return render_with_state(
             "bot.html",
             state,
@@ -109,23 +138,23 @@ def bot() -> Response:
 
 @routes.get("/matches")
 def matches() -> Response:
-    site = served().site
-    state = site.state_of_play()
+    reader = choose(asked_for())
+    state = reader.state_of_play()
     before = number_in_query("before", default=BEYOND_ANY)
 
     def make() -> str:
-        return render_with_state("matches.html", state, match_page=site.matches(before))
+        return render_with_state("matches.html", state, match_page=reader.matches(before))
 
     return _cached(state, make, before)
 
 
 @routes.get("/matches/<number:match>")
 def match(match: int) -> Response:
-    site = served().site
-    state = site.state_of_play()
+    reader = choose(asked_for())
+    state = reader.state_of_play()
 
     def make() -> str:
-        finished, faults = site.match(match)
+        finished, faults = reader.match(match)
         return render_with_state(
             "match.html", state, match=finished, faults=faults, most_faults=FAULTS_A_PAGE
         )
@@ -135,12 +164,12 @@ def match(match: int) -> Response:
 
 @routes.get("/matches/<number:match>/<number:board>")
 def replay(match: int, board: int) -> Response:
-    site = served().site
-    state = site.state_of_play()
+    reader = choose(asked_for())
+    state = reader.state_of_play()
 
     def make() -> str:
-        board_replay = site.replay(match, board)
-        finished, _ = site.match(match)
+        board_replay = reader.replay(match, board)
+        finished, _ = reader.match(match)
         return render_with_state("replay.html", state, board_replay=board_replay, match=finished)
 
     return _cached(state, make, match, board)
@@ -149,7 +178,7 @@ def replay(match: int, board: int) -> Response:
 @routes.get("/start")
 def start() -> Response:
     site = served().site
-    state = site.state_of_play()
+    state = site.ladder.state_of_play()
 
     def make() -> str:
         description = _blocks(site.game.description or site.game.summary)

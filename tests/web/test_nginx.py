@@ -146,6 +146,8 @@ def test_an_author_uses_the_site_through_nginx(nginx, arena, serve, sub_path):
 
         # Without the snippet's client_max_body_size, nginx would refuse more than 1 MB.
         arena.write("mine.py", f"{SOUND}# {os.urandom(2**20).hex()}\n")
+        refusal = arena("submit", "mine.py", "--server", invitation.link, status=1).stderr
+        assert "SSL_CERT_FILE" in refusal
         trusting = arena.environment | {"SSL_CERT_FILE": str(nginx.certificate)}
         arena("submit", "mine.py", "--server", invitation.link, env=trusting)
         wait_for(lambda: ada.standings().get("Ada", {}).get("matches"))

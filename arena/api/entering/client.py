@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import ssl
 import tempfile
 import time
 from collections.abc import Iterator
@@ -88,6 +89,12 @@ class Server:
                 text = response.read(4 * MB)
         except (OSError, HTTPException, UnicodeError) as error:
             reason = getattr(error, "reason", error)
+            if isinstance(reason, ssl.SSLCertVerificationError):
+                raise ArenaError(
+                    f"The certificate of {self.url} is not trusted: {reason.verify_message}."
+                    " If the site has a private certificate, ask the organiser for its file, and"
+                    " set the environment variable SSL_CERT_FILE to that file's path."
+                ) from None
             raise _UnreachableError(f"{self.url} cannot be reached: {reason}.") from None
         try:
             answer = dict(json.loads(text))

@@ -17,7 +17,7 @@ from arena.server import uploads
 from arena.server.account import Account
 from arena.server.private_tests import folders, requests
 from arena.server.server_paths import hide_paths
-from arena.server.site import FAULTS_A_PAGE
+from arena.server.tournament_reader import FAULTS_A_PAGE
 from arena.store.private_tests import PrivateTest, PrivateTests, TestState
 from arena.store.tournament import StoredTournament
 from arena.store.uploads import Uploads
