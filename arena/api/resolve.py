@@ -13,6 +13,7 @@ from arena.bots.copies import BotCopies
 from arena.bots.manifest import read_manifest
 from arena.bots.unpack.archives import archive_stem
 from arena.bots.unpack.files import MAX_BYTES
+from arena.bots.unpack.true_names import without_added_suffix
 from arena.errors import InputError, suggest
 from arena.model.entrants import Entrant
 from arena.store.roster import Roster, Version
@@ -142,7 +143,7 @@ def _name_of(path: Path) -> str:
     """The name for a bot at this path. A file called `bot` or `main` takes its folder's name."""
     if path.is_dir():
         return path.name
-    stem = archive_stem(path.name)
+    stem = archive_stem(without_added_suffix(path.name))
     return path.parent.name if stem.lower() in ("bot", "main") else stem
 
 

@@ -2,20 +2,25 @@
 
 import re
 import shlex
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path, PurePath
 
+from arena.bots.languages import INTERPRETERS, Language
 from arena.bots.params import Param, check_params
+from arena.bots.recipes import Recipe
 from arena.bots.unpack.files import is_desktop_litter, walk
-from arena.bots.unpack.kaggle_agent import ADAPTER, is_agent
+from arena.bots.unpack.kaggle_agent import ADAPTER, imports_the_protocol, is_agent
 from arena.bots.unpack.main_script import (
-    INTERPRETERS,
     MANIFEST,
+    bot_to_build,
     has_own_script,
     main_script,
+    plainly_has_a_script,
     runs_in_own_folder,
 )
-from arena.bots.unpack.trees import FolderTree
+from arena.bots.unpack.trees import File, FolderTree
 from arena.errors import BotError, InputError, suggest
 from arena.toml_file import MAX_BYTES, parse_toml
 
@@ -28,6 +33,15 @@ _ESCAPES = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": 
 _ESCAPED_PATH = re.compile(r"(?<![\w./-])[\w./-]++(?:[\x08\f\n\r\t][\w./-]++)++")
 
 
+class Transport(StrEnum):
+    """How a bot's messages travel."""
+
+    ZEROMQ = "zeromq"
+    STDIO = "stdio"
+    EITHER = "either"
+    """It is offered both, and its hello decides."""
+
+
 @dataclass(frozen=True)
 class Manifest:
     """A bot's name, commands, transport and parameters."""
@@ -35,8 +49,14 @@ class Manifest:
     name: str | None
     run: tuple[str, ...]
     build: tuple[str, ...]
-    stdio: bool
+    transport: Transport
     params: dict[str, Param] = field(default_factory=dict)
+    main_file: str | None = None
+    """The file that the arena took for the bot. None if its bot.toml gives `run`."""
+    language: Language | None = None
+    """Set if the arena worked out its build."""
+    names_to_compile: Mapping[str, str] = field(default_factory=dict)
+    """For such a build: each file of code, with the name that its compiler needs it to have."""
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -59,29 +79,63 @@ def read_manifest(folder: Path) -> Manifest:
         raise BotError(
             f"{MANIFEST}: {below[0]} is below [params], so it is a parameter. Move it up."
         )
-    run = run or _obvious_command(folder)
-    return Manifest(
-        name=name,
-        run=run if transport == "stdio" else _with_adapter(run, folder),
-        build=_command(values, "build", folder),
-        stdio=transport == "stdio",
-        params=params,
-    )
+    build = _command(values, "build", folder)
+    manifest = Manifest(name, run, build, Transport(transport), params)
+    if not run:
+        manifest = _with_obvious_commands(manifest, folder)
+    if transport != "stdio":
+        manifest = replace(manifest, run=_with_adapter(manifest.run, folder))
+    if "transport" not in values and not _surely_uses_zeromq(manifest, folder):
+        manifest = replace(manifest, transport=Transport.EITHER)
+    return manifest
 
 
-def _obvious_command(folder: Path) -> tuple[str, ...]:
-    """The command that starts the main script, for a bot whose bot.toml gives no `run`."""
+def _with_obvious_commands(manifest: Manifest, folder: Path) -> Manifest:
+    """The manifest with the commands that the files call for, when no `run` is given."""
     tree = FolderTree(folder)
-    # This runs before every match, so the subfolders are listed only if they have to be.
+    # The subfolders may hold thousands of files, so they are listed only if they have to be.
     top = [file for name in tree.children("") if (file := tree.file(name))]
-    top = [file for file in top if not is_desktop_litter(file.name)] or top
-    files = {file.name: file for file in (top if has_own_script(top) else walk(tree, ""))}
-    name = main_script([files[name] for name in sorted(files)])
-    if not runs_in_own_folder(files[name]) or is_agent(files[name], files.values()):
+    top = sorted([file for file in top if not is_desktop_litter(file.name)] or top)
+    files = top if plainly_has_a_script(top) else sorted(walk(tree, ""))
+    if not manifest.build and (compiled := bot_to_build(files)):
+        recipe = Recipe(compiled, files)
+        return replace(
+            manifest,
+            run=recipe.run(),
+            build=recipe.build(),
+            main_file=compiled.main,
+            language=compiled.language,
+            names_to_compile=recipe.names_to_compile,
+        )
+    files = top if has_own_script(top) else files
+    name = main_script(files)
+    return replace(manifest, run=_script_command(name, files), main_file=name)
+
+
+def _script_command(name: str, files: Sequence[File]) -> tuple[str, ...]:
+    """The command that starts the script of that name."""
+    file = next(file for file in files if file.name == name)
+    if not runs_in_own_folder(file) or is_agent(file, files):
         return (f"./{name}",)
     script = PurePath(name)
     start = [*INTERPRETERS.get(script.suffix.lower(), "").split(), f"./{script.name}"]
     return ("sh", "-ec", f"cd {shlex.quote(f'./{script.parent}')}; exec {shlex.join(start)}")
+
+
+def _surely_uses_zeromq(manifest: Manifest, folder: Path) -> bool:
+    """Whether it is a Python bot that the SDK, or the adapter for Kaggle's agents, speaks for.
+
+    Such a bot is not offered its standard streams, so that `breakpoint()` can have them.
+    """
+    if manifest.run[: len(ADAPTER)] == ADAPTER:
+        return True
+    tree = FolderTree(folder)
+    named = [manifest.main_file] if manifest.main_file else manifest.run
+    paths = [PurePath(word) for word in named if word.endswith(".py") and ".." not in word]
+    script = tree.file(str(paths[0])) if paths and not paths[0].is_absolute() else None
+    if script is None or tree.exists(str(paths[0].with_name("protocol.py"))):
+        return False
+    return imports_the_protocol(script, walk(tree, ""))
 
 
 def _with_adapter(run: tuple[str, ...], folder: Path) -> tuple[str, ...]:

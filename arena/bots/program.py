@@ -1,16 +1,19 @@
 """A bot that is ready to run, and the build that makes it so."""
 
+import re
 import shutil
 import stat
 import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from arena.bots.command import first_line, is_file, resolve
 from arena.bots.copies import BotCopies
-from arena.bots.manifest import read_manifest
+from arena.bots.installed import installed_languages
+from arena.bots.manifest import Manifest, Transport, read_manifest
 from arena.bots.products import ready_for_build
 from arena.bots.unpack.main_script import LINUX_PROGRAM, MACOS_PROGRAM
 from arena.bots.unpack.trees import show_path
@@ -18,15 +21,22 @@ from arena.errors import BotError, DamagedCopyError
 from arena.model.limits import BUILD_CAPS, BUILD_TIME
 from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
+from arena.sandbox.installations import find_program
 from arena.sandbox.meter import open_meter
 from arena.sandbox.output import last_lines
 from arena.sandbox.process import Process
+from arena.text import decode_text
 from arena.units import show_duration, show_size
 
 _FOREIGN_PROGRAMS = {b"MZ": "Windows"} | (
     {LINUX_PROGRAM: "Linux"} if sys.platform == "darwin" else {MACOS_PROGRAM: "macOS"}
 )
 """By its first bytes: the other system for which a program was compiled."""
+_NOT_FOUND = re.compile(
+    r"^  (?:bot|sh|make\S*): (?:.*: )?([\w+-]+): (?:(?:command )?not found|No such file.*)$",
+    re.MULTILINE,
+)
+"""What a shell, or make, prints of a program that is not installed."""
 _BLOCK = 4096
 """What even an empty file is taken to occupy."""
 _LINES_OF_A_FAILED_BUILD = 40
@@ -38,8 +48,7 @@ class Program:
 
     folder: Path
     run: tuple[str, ...]
-    stdio: bool
-    """Whether it talks over its standard streams, and not over a socket."""
+    transport: Transport
 
 
 def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
@@ -49,16 +58,22 @@ def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
     """
     copies.verify(digest)
     folder = copies.source(digest)
-    manifest = read_manifest(folder)
+    manifest = _manifest_of_copy(folder)
     if manifest.build:
         if not copies.holds_build(digest):
-            _make_build(copies, digest, manifest.build, sandbox)
+            _make_build(copies, digest, manifest, sandbox)
         folder = copies.built(digest)
     if not sandbox.active:
         folder = working_copy(folder)
     run = resolve(manifest.run, folder)
     _check_runnable(run[0], folder)
-    return Program(folder, tuple(run), manifest.stdio)
+    return Program(folder, tuple(run), manifest.transport)
+
+
+@lru_cache(maxsize=512)
+def _manifest_of_copy(folder: Path) -> Manifest:
+    """The manifest of a stored copy, which cannot change. Working it out may read all its files."""
+    return read_manifest(folder)
 
 
 def _check_runnable(program: str, folder: Path) -> None:
@@ -68,13 +83,12 @@ def _check_runnable(program: str, folder: Path) -> None:
     if not exists:
         raise BotError(
             f"It is run with {name}, which is not among its files, and which the machine that runs"
-            " it does not have. Check `run` in its bot.toml, or use another language."
+            f" it does not have. Check any `run` in its bot.toml. {_other_languages()}"
         )
     for mark, system in _FOREIGN_PROGRAMS.items():
         if program.startswith("./") and first_line(folder / program).startswith(mark):
             raise BotError(
-                f"{name} was compiled for {system}, and cannot run here."
-                " Submit its source, with a bot.toml that gives `build`."
+                f"{name} was compiled for {system}, and cannot run here. Submit its source code."
             )
 
 
@@ -88,7 +102,7 @@ def working_copy(folder: Path) -> Path:
     return path
 
 
-def _make_build(copies: BotCopies, digest: str, command: tuple[str, ...], sandbox: Sandbox) -> None:
+def _make_build(copies: BotCopies, digest: str, manifest: Manifest, sandbox: Sandbox) -> None:
     """Build the bot for the first time, or again because its build is damaged or has no hash."""
     recorded = copies.recorded_build_hash(digest) is not None
     # An older league may hold a build with no hash. It is used if no new one can be made.
@@ -99,7 +113,7 @@ def _make_build(copies: BotCopies, digest: str, command: tuple[str, ...], sandbo
                 return
             try:
                 with copies.draft(copies.source(digest)) as draft:
-                    _build(command, draft, sandbox)
+                    _build(manifest, draft, sandbox)
                     copies.publish_build(draft, digest)
             except BotError as error:
                 if recorded:
@@ -115,8 +129,18 @@ def _make_build(copies: BotCopies, digest: str, command: tuple[str, ...], sandbo
             raise
 
 
-def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
+def _build(manifest: Manifest, folder: Path, sandbox: Sandbox) -> None:
     """Run the build in `folder`. Raises BotError if it fails."""
+    command = manifest.build
+    if manifest.language and not find_program(manifest.language.program):
+        raise BotError(
+            f"It is written in {manifest.language.name}, but the machine that runs it does not have"
+            f" the compiler, {manifest.language.program}. {_other_languages()}"
+        )
+    for name, name_to_compile in manifest.names_to_compile.items():
+        # Compilers insist on UTF-8, and some on a file's name.
+        text = decode_text((folder / name).read_bytes())
+        (folder / name).rename(folder / name_to_compile).write_text(text, "utf-8")
     ready_for_build(folder, command)
     # The build may run as another user. The folder above keeps everyone else out.
     for path in (folder, *folder.rglob("*")):
@@ -130,7 +154,16 @@ def _build(command: tuple[str, ...], folder: Path, sandbox: Sandbox) -> None:
         process.kill()
     if problem:
         tail = last_lines(process.output.data(), _LINES_OF_A_FAILED_BUILD)
+        if missing := _NOT_FOUND.search(tail):
+            raise BotError(
+                f"Its build needs {missing[1]}, which the machine that runs it does not have."
+                f" {_other_languages()}{tail}"
+            )
         raise BotError(f"Its build {problem}.{tail}")
+
+
+def _other_languages() -> str:
+    return f"Ask the organiser for it, or use one of: {', '.join(installed_languages())}."
 
 
 def _watch(process: Process, folder: Path) -> str:

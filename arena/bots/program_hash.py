@@ -4,7 +4,7 @@ from hashlib import sha256
 from pathlib import Path, PurePath
 
 from arena.bots.hashing import content_hash, list_folder
-from arena.bots.manifest import read_manifest
+from arena.bots.manifest import Transport, read_manifest
 from arena.bots.unpack.main_script import MANIFEST
 
 
@@ -25,7 +25,7 @@ def program_hash(folder: Path) -> str:
             last_word = str(path.with_name(f"*{path.suffix}"))
             listing.remove((name, status))
             break
-    commands = (start, last_word, manifest.build, manifest.stdio)
+    commands = (start, last_word, manifest.build, manifest.transport is Transport.STDIO)
     hasher = sha256(ascii((commands, content_hash(folder, listing))).encode())
     hasher.update(main_script)
     return hasher.hexdigest()

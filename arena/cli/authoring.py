@@ -22,7 +22,9 @@ def new(
     path: Annotated[
         Path, typer.Argument(help="What to write: a script such as mine.py, or a folder.")
     ],
-    language: Annotated[str | None, typer.Option(help="python, javascript, c or java.")] = None,
+    language: Annotated[
+        str | None, typer.Option(help="python, javascript, c, c++, rust or java.")
+    ] = None,
     *,
     settings: dict[str, Any],
 ) -> None:
@@ -39,6 +41,8 @@ def check(context: typer.Context, bot: Bot, *, settings: dict[str, Any]) -> None
         checkup.problem
         or f"{checkup.bot} is fine: it made {count(checkup.moves, 'move')} without a fault."
     )
+    for warning in checkup.warnings:
+        show(warning)
     if checkup.slowest is not None:
         share = checkup.slowest / checkup.move_time
         text = (

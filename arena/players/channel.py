@@ -108,7 +108,7 @@ class SocketChannel:
         # that an endless multipart message takes shows against this bot's own I/O thread.
         threads = list_numbered("/proc/self/task")
         self._context = zmq.Context()
-        self._socket = socket = self._context.socket(zmq.ROUTER)
+        self.socket = socket = self._context.socket(zmq.ROUTER)
         self.io_threads = sorted(list_numbered("/proc/self/task") - threads)
         self._resident_at_start = _resident()
         socket.linger = 0
@@ -141,7 +141,7 @@ class SocketChannel:
     def receive(self, milliseconds: int) -> Received | None:
         recv, get = self._recv, self._get
         if milliseconds != self._timeout:
-            self._socket.set(_RECEIVE_TIMEOUT, milliseconds)
+            self.socket.set(_RECEIVE_TIMEOUT, milliseconds)
             self._timeout = milliseconds
         try:
             identity = recv()
@@ -167,14 +167,14 @@ class SocketChannel:
 
         ZeroMQ drops a peer without a word, but it then closes that descriptor, as `breakage` sees.
         """
-        frame = self._socket.recv(copy=False)
+        frame = self.socket.recv(copy=False)
         with suppress(zmq.ZMQError):
             descriptor = int(frame.get(zmq.SRCFD))
             self._connection = descriptor, _inode(descriptor)
         return frame.bytes
 
     def is_ready(self, milliseconds: int = 0) -> bool:
-        return bool(self._socket.poll(milliseconds))
+        return bool(self.socket.poll(milliseconds))
 
     def breakage(self) -> str | None:
         if self._connection is None:
@@ -227,9 +227,10 @@ class StdioChannel:
         self.variables: dict[str, str] = {}
         self.io_threads: list[int] = []
         its_input, self._sink = os.pipe()
-        self._source, its_output = os.pipe()
+        self.source, its_output = os.pipe()
         self.pipes: tuple[int, int] | None = (its_input, its_output)
         os.set_blocking(self._sink, False)
+        self._is_input_open = True
         self._unsent = b""
         self._unread = bytearray()
         self._searched = 0
@@ -237,12 +238,22 @@ class StdioChannel:
         self._skipping = False
         """Whether what comes next is the rest of a line that was too long."""
         self._poller = select.poll()
-        self._poller.register(self._source, select.POLLIN)
+        self._poller.register(self.source, select.POLLIN)
 
     def opened(self) -> None:
         for descriptor in self.pipes or ():
             os.close(descriptor)
         self.pipes = None
+
+    def put_back(self, data: bytes) -> None:
+        """Take back what was read from `source` elsewhere, before this has read anything."""
+        self._unread += data
+
+    def close_input(self) -> None:
+        """End the bot's standard input."""
+        if self._is_input_open:
+            self._is_input_open = False
+            os.close(self._sink)
 
     def send(self, message: Message) -> None:
         self._unsent += stdio.encode_line(message)
@@ -270,10 +281,10 @@ class StdioChannel:
             for descriptor, _ in self._poller.poll(left * 1000):
                 if descriptor == self._sink:
                     self._write()
-                elif chunk := os.read(self._source, _CHUNK):
+                elif chunk := os.read(self.source, _CHUNK):
                     self._unread += chunk
                 else:
-                    self._poller.unregister(self._source)
+                    self._poller.unregister(self.source)
         try:
             if self._batch_size:
                 return stdio.decode_batch_line(line, self._batch_size, self._answer_bytes)
@@ -311,5 +322,5 @@ class StdioChannel:
 
     def close(self) -> None:
         self.opened()  # Closes the bot's ends of the pipes, in case it was never started.
-        os.close(self._sink)
-        os.close(self._source)
+        self.close_input()
+        os.close(self.source)

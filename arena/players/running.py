@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping
 
+from arena.bots.manifest import Transport
 from arena.bots.program import Program
 from arena.errors import ArenaError
 from arena.model.faults import FaultError, FaultKind
 from arena.model.limits import Caps
 from arena.players.answers import check_answer, check_hello, offers_batches
 from arena.players.channel import Channel, Received, SocketChannel, StdioChannel
+from arena.players.either_channel import EitherChannel
+from arena.players.last_words import cause_of_ending
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.meter import Usage, open_meter
 from arena.sandbox.output import last_lines
@@ -20,20 +23,6 @@ _LAST_WORDS_MS = 100
 """How long to wait for a message that a bot sent just before it ended."""
 _BUBBLEWRAPS_TASKS = 2
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory")
-_CAUSES = {
-    r"SyntaxError|IndentationError|TabError": "It has a syntax error, at the line shown below.",
-    r"ModuleNotFoundError|ImportError|Cannot find module": (
-        "It imports something that the machine which runs it does not have. Do without that, or"
-        " add it to the bot's own files, and submit them together as a zip."
-    ),
-    r'"type": ?"hello"': (
-        'It printed its hello. To talk over standard output, it needs transport = "stdio" in a'
-        " bot.toml beside it. Submit the two together, as a zip."
-    ),
-    r"Read-only file system": "A bot's folder is read-only in play: write under $TMPDIR.",
-    r"This is a bot: the arena starts it": 'The Python SDK needs no transport = "stdio".',
-}
-"""By a pattern in the last output of a bot that has ended: what to tell its author."""
 
 
 class RunningBot:
@@ -53,11 +42,7 @@ class RunningBot:
         self._owed: set[int] = set()
         """The ids of questions that have cost a strike, and whose answers may yet come."""
         self.process = process = Process(sandbox, caps, foreground)
-        self.channel: Channel = (
-            StdioChannel(answer_bytes)
-            if program.stdio
-            else SocketChannel(process.sockets, process.sockets_inside, answer_bytes)
-        )
+        self.channel = _open_channel(program.transport, process, answer_bytes)
         try:
             variables = {**self.channel.variables, **(variables or {})}
             process.start(program.run, program.folder, variables, self.channel.pipes)
@@ -145,10 +130,19 @@ class RunningBot:
             )
         when = "" if self.greeted else " before it said hello"
         text = f"It {self.process.ending()}{when}."
-        cause = next((cause for sign, cause in _CAUSES.items() if re.search(sign, tail)), "")
+        cause = cause_of_ending(tail)
         if not cause and not self.greeted and self.process.exit_code() == 0:
             cause = (
-                "A Python bot must end by calling run(MyBot); any other must connect and send"
-                " hello."
+                "A bot that uses the Python SDK must end by calling run(MyBot). Any other must"
+                " begin by saying hello."
             )
         return FaultError(FaultKind.CRASH, f"{text} {cause}".strip(), output_tail=tail)
+
+
+def _open_channel(transport: Transport, process: Process, answer_bytes: int) -> Channel:
+    if transport is Transport.STDIO:
+        return StdioChannel(answer_bytes)
+    socket = SocketChannel(process.sockets, process.sockets_inside, answer_bytes)
+    if transport is Transport.ZEROMQ:
+        return socket
+    return EitherChannel(socket, StdioChannel(answer_bytes), log=process.open_log())

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -14,6 +15,7 @@ from arena.sandbox import installations, janitor
 BOT = Path("/bot")
 SCRATCH = Path("/tmp")
 SOCKETS = Path("/run/arena")
+LINKS = Path("/programs")
 
 _WRITABLE = (SCRATCH, Path("/dev/shm"))
 _NOBODY = "65534"
@@ -126,6 +128,16 @@ def mounts(
             arguments += ["--tmpfs", str(path)]
             read_only += ["--remount-ro", str(path)]
     return (*arguments, *read_only)
+
+
+def links_to(programs: Iterable[Path]) -> list[str]:
+    """Arguments that make a link in LINKS for each program that is not called as its file is."""
+    targets = {program.name: program.resolve() for program in programs}
+    arguments = []
+    for name, real in targets.items():
+        if real.name != name:
+            arguments += ["--dir", str(LINKS), "--symlink", str(real), str(LINKS / name)]
+    return arguments
 
 
 def seal(folder: Path, writable: bool, sockets: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -12,7 +13,17 @@ PACKAGES = ("protocol", "arena", "sample_bots")
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "nix/store")
-_CONFIGURATION = ("ld.so.*", "alternatives", "java*", "python3*", "perl", "php", "R", "localtime")
+_CONFIGURATION = (
+    "ld.so.*",
+    "alternatives",
+    "java*",
+    "python3*",
+    "perl",
+    "php",
+    "R",
+    "mono",
+    "localtime",
+)
 _LIBRARIES = ("lib", "lib64", "libexec")
 _PARTS_OF_PYTHON = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
 
@@ -61,12 +72,32 @@ def programs(arguments: Iterable[str]) -> list[Path]:
     """
     first, *rest = arguments
     words = rest[-1].replace(";", " ").split() if first == "sh" and "-ec" in rest else [first]
-    paths = []
+    paths: list[Path] = []
     for word in words:
-        path = shutil.which(Path(word).name)
-        if path and word != sys.executable and word in (path, Path(word).name):
-            paths.append(Path(path))
+        name = Path(word).name
+        if word != sys.executable and word in (name, shutil.which(name)):
+            paths += filter(None, [find_program(name)])
     return paths
+
+
+def find_program(name: str) -> Path | None:
+    """The path of the program of that name on the organiser's PATH, if there is one."""
+    found = shutil.which(name)
+    if found is None:
+        return None
+    path = Path(found)
+    rustup = path.with_name("rustup")
+    # The `rustc` and `cargo` of rustup are rustup itself, which would look for the real ones in a
+    # home folder that no bot sees.
+    if path != rustup and rustup.exists() and path.samefile(rustup):
+        return _in_rustups_toolchain(rustup, name)
+    return path
+
+
+@cache
+def _in_rustups_toolchain(rustup: Path, name: str) -> Path | None:
+    answer = subprocess.run([rustup, "which", name], cwd="/", capture_output=True, text=True)
+    return Path(answer.stdout.strip()) if answer.returncode == 0 else None
 
 
 def installation(program: Path, private: Iterable[Path]) -> Path:

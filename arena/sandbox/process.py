@@ -13,7 +13,7 @@ from pathlib import Path
 
 from arena.model.limits import Caps
 from arena.sandbox import installations, janitor, seccomp, traces
-from arena.sandbox.bubblewrap import SCRATCH, SOCKETS, Sandbox, mounts, seal
+from arena.sandbox.bubblewrap import LINKS, SCRATCH, SOCKETS, Sandbox, links_to, mounts, seal
 from arena.sandbox.library import library
 from arena.sandbox.output import BEGIN, Output
 from arena.sandbox.terminal import Terminal
@@ -47,7 +47,12 @@ class Process:
         self._given_descriptors.callback(os.close, self.output.sink)
         self._child: subprocess.Popen[bytes] | None = None
         self._terminal: Terminal | None = None
+        self._streams = self._standard_streams()
         self.pid = 0
+
+    def open_log(self) -> int:
+        """A new descriptor that writes where the command's standard error will. Close it."""
+        return os.dup(self._streams[2])
 
     def start(
         self,
@@ -68,12 +73,13 @@ class Process:
             arguments[0] = str(self._reachable(programs[0]))
         arguments = ["/bin/sh", "-c", self._script_that_sets_caps(), "bot", *arguments]
         with self._given_descriptors:
-            stdin, stdout, stderr = self._standard_streams()
+            stdin, stdout, stderr = self._streams
             stdin, stdout = pipes or (stdin, stdout)
             passed: list[int] = []
             if self._sandbox.active:
                 traces.reset_device_times()
                 options = [*mounts(self._sandbox.private, (library(),), tuple(programs))]
+                options += links_to(programs)
                 options += seal(folder, writable, self.sockets)
                 if rules := seccomp.program():
                     passed.append(self._pipe_holding(rules))
@@ -103,12 +109,15 @@ class Process:
     def _reachable(self, program: Path) -> Path:
         """The path by which the command can run `program`.
 
-        A system program keeps its own name, which may matter to it. Any other gets its real path,
-        since the sandbox may not show the link to it.
+        Any but a system program gets its real path, since the sandbox may not show the link to it.
+        If the link has another name, that may matter to the program, so it gets a new link.
         """
         in_system = str(program.parent) in installations.SYSTEM_PATH
         direct = not self._sandbox.active or (in_system and program.resolve().parts[1] == "usr")
-        return program if direct else program.resolve()
+        if direct:
+            return program
+        real = program.resolve()
+        return real if real.name == program.name else LINKS / program.name
 
     def _pipe_holding(self, data: bytes) -> int:
         """A descriptor from which `data` can be read."""

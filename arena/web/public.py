@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, current_app, make_response, redirect, request, url_for
 
+from arena.bots.installed import language_versions, python_packages
 from arena.reports import layouts, notices
 from arena.reports.tables import Format
 from arena.reports.tables import render as render_table
@@ -183,7 +184,13 @@ def start() -> Response:
     def make() -> str:
         description = _blocks(site.game.description or site.game.summary)
         return render_with_state(
-            "start.html", state, site=site, url=served().url, description=description
+            "start.html",
+            state,
+            site=site,
+            url=served().url,
+            description=description,
+            languages=language_versions(),
+            packages=python_packages(),
         )
 
     return _cached(state, make)

@@ -97,7 +97,7 @@ def test_too_much_is_refused_before_it_is_read(tmp_path, copies):
         ({"bot.ipynb": "{}"}, "bot.ipynb is a notebook.*Export it"),
         ({"bot.rar": "Rar!"}, "cannot unpack. Make a zip"),
         ({"bot.exe": "MZ"}, "only on Windows"),
-        ({"bot.py.txt": ""}, "no script to run among bot.py.txt"),
+        ({"notes.txt": ""}, "no code to build among notes.txt"),
         ({"v1/bot.py": "", "v2/bot.py": ""}, "not clear which script to run: v1/bot.py, v2/bot.py"),
         ({"bot.toml": r'run = "python src\play.py"'}, "backslash.*Write paths with /"),
         ({"bot.toml": r'run = "python src\bot.py"'}, "backslash.*Write paths with /"),

@@ -13,7 +13,14 @@ from arena.games.racehorse import Racehorse
 from arena.settings.settings import Settings
 
 _FILES = Path(__file__).with_name("starter_files")
-_SUFFIXES = {".py": "python", ".js": "javascript", ".c": "c", ".java": "java"}
+_SUFFIXES = {
+    ".py": "python",
+    ".js": "javascript",
+    ".c": "c",
+    ".java": "java",
+    ".cpp": "c++",
+    ".rs": "rust",
+}
 _PYTHON_STARTERS: dict[type[Game], str] = {
     Racehorse: "racehorse",
     Dilemma: "dilemma",
@@ -31,9 +38,9 @@ _STRATEGIES = {"javascript": "strategy.mjs", "c": "strategy.h", "java": "Strateg
 def new_bot(
     path: str | Path, language: str | None = None, game: Game | str | Path | None = None
 ) -> Path:
-    """Write a working bot, and return its path: a script for Python, a folder otherwise.
+    """Write a working bot, and return its path: one file for Python, C++ or Rust, else a folder.
 
-    The language is python, javascript, c or java. By default it follows the path's extension.
+    The language is python, javascript, c, c++, rust or java. By default it follows the extension.
     The game is a Game, or is named as for `--game`. By default it is Racehorse.
     """
     path = Path(path)
@@ -44,18 +51,20 @@ def new_bot(
         raise InputError(f"There is no {language} starter. {suggest(language, _SUFFIXES.values())}")
     if implied not in (None, language):
         raise InputError(f"{path} is named for {implied}, but the language is {language}.")
-    if implied and language != "python":
+    if implied and language in _STRATEGIES:
         path = path.with_suffix("")
     if path.is_symlink() or (path.exists() and (path.is_file() or any(path.iterdir()))):
         raise InputError(f"{path} already exists. Choose another name.")
     if not isinstance(game, Game):
         game = Settings(str(game or Racehorse.name)).game_spec().load()
-    if language != "python":
+    if language in _STRATEGIES:
         _write_folder(path, language, game)
         return path
-    script = path if implied else path / "bot.py"
-    script.parent.mkdir(parents=True, exist_ok=True)
-    script.write_text(python_starter(game), encoding="utf-8")
+    [suffix] = [suffix for suffix, name in _SUFFIXES.items() if name == language]
+    file = path if implied else path / f"bot{suffix}"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    text = python_starter(game) if language == "python" else _described(f"bot{suffix}", game, "//")
+    file.write_text(text, encoding="utf-8")
     return path
 
 
@@ -64,10 +73,16 @@ def python_starter(game: Game) -> str:
     name = _PYTHON_STARTERS.get(type(game), "any")
     if isinstance(game, KaggleGame):
         name = _KAGGLE_STARTERS.get(game.name, "kaggle")
-    text = (_FILES / f"{name}.py.txt").read_text(encoding="utf-8")
-    comment = "".join(f"# {line}".rstrip() + "\n" for line in game.description.splitlines())
-    docstring, _, code = text.partition("\n\n")
-    parts = [docstring + "\n", comment, code]
+    return _described(f"{name}.py", game, "#")
+
+
+def _described(starter: str, game: Game, comment_mark: str) -> str:
+    """The text of one of _FILES, with the game's description after its first paragraph."""
+    text = (_FILES / f"{starter}.txt").read_text(encoding="utf-8")
+    lines = game.description.splitlines()
+    comment = "".join(f"{comment_mark} {line}".rstrip() + "\n" for line in lines)
+    heading, _, code = text.partition("\n\n")
+    parts = [heading + "\n", comment, code]
     return "\n".join(part for part in parts if part)
 
 

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from arena.api.resolve import ResolvedBot
 from arena.api.setup import Setup
+from arena.bots.installed import unmet_requirements
+from arena.bots.manifest import read_manifest
+from arena.bots.unpack.trees import show_path
 from arena.games import Chance
 from arena.model.faults import FaultKind
 from arena.model.match import Board, GameSpec, MatchResult, MatchSpec
@@ -15,6 +19,7 @@ from arena.sandbox.output import last_lines
 
 _GAMES = 2  # The second shows whether a bot outlives its first `end`.
 _GAMES_IF_NOT_ASKED = 24
+_MOST_REQUIREMENTS_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Checkup:
     """The real time that it took in all, whatever it was charged."""
     start_charged: float = 0.0
     """The start time that it was charged, which is what the limit applies to."""
+    warnings: tuple[str, ...] = ()
+    """What did not fail the trial, but may go wrong later or elsewhere."""
 
     @property
     def passed(self) -> bool:
@@ -54,7 +61,10 @@ def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
         for games in (_GAMES, max(_GAMES_IF_NOT_ASKED, game.players)):
             jobs = [(index, _match(setup, game, bot, games)) for index, bot in untried.items()]
             for index, outcome in feed(pool, jobs):
-                checkups[index] = _checkup(bots[index].name, outcome, move_time)
+                checkup = _checkup(bots[index].name, outcome, move_time)
+                checkups[index] = _with_what_its_files_show(
+                    checkup, setup.source(bots[index].digest)
+                )
             untried = {
                 index: bots[index]
                 for index, checkup in checkups.items()
@@ -103,6 +113,25 @@ def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
         elapsed=spent.starting + spent.moving,
         start_charged=spent.start_charged,
     )
+
+
+def _with_what_its_files_show(checkup: Checkup, folder: Path) -> Checkup:
+    """The checkup, with the file that was taken for the bot, and any requirement that is unmet."""
+    if isinstance(checkup, BrokenTrial):
+        return checkup
+    notes = []
+    if unmet := unmet_requirements(folder):
+        listed = ", ".join(unmet[:_MOST_REQUIREMENTS_NAMED])
+        more = " and more" if len(unmet) > _MOST_REQUIREMENTS_NAMED else ""
+        notes.append(
+            f"Its requirements.txt asks for what the machine that runs it does not have:"
+            f" {listed}{more}. Nothing is installed for a bot."
+        )
+    if checkup.problem is None:
+        return replace(checkup, warnings=(*checkup.warnings, *notes))
+    if main_file := read_manifest(folder).main_file:
+        notes.append(f"The file that was taken for the bot is {show_path(main_file)}.")
+    return replace(checkup, problem="\n  ".join([checkup.problem, *notes]))
 
 
 def _problem(name: str, result: MatchResult) -> str | None:

@@ -19,6 +19,7 @@ from arena.bots.unpack.trees import (
     open_tree,
     show_path,
 )
+from arena.bots.unpack.true_names import is_packed, refuse_if_not_code, with_true_names
 from arena.errors import BotError
 from arena.units import MB, show_size
 
@@ -52,12 +53,14 @@ def open_files(path: Path, most_bytes: int = MAX_BYTES) -> Iterator[list[File]]:
     """The files that make up the bot at `path`, sorted by name."""
     with explaining_os_errors(), ExitStack() as stack:
         budget = Budget(most_bytes)
-        if path.is_dir() or (path.is_file() and is_archive(path.name)):
+        if path.is_dir() or (path.is_file() and is_packed(disk_file(path, path.name))):
             files = _tree_files(open_tree(path, budget, stack), most_bytes)
             files = _with_archives_opened(files, budget, stack, _MOST_ARCHIVES_DEEP)
             yield _inside(bot_folder(files), files)
         elif path.is_file():
-            yield bounded([disk_file(path, path.name)], most_bytes)
+            files = bounded([disk_file(path, path.name)], most_bytes)
+            refuse_if_not_code(files[0])
+            yield files if holds_a_bot(files) else with_true_names(files)
         else:
             raise BotError("It is neither a file nor a folder.")
 
@@ -164,6 +167,11 @@ def _with_archives_opened(
     Archives beside a script stay packed. `levels` is how many more may be opened inside one
     another.
     """
+    if holds_a_bot(files):
+        return files
+    # An archive that is named as one goes first, since a text beside it may only look like code.
+    if not any(is_archive(file.name) and is_packed(file) for file in files):
+        files = with_true_names(files)
     archives = [file for file in files if is_archive(file.name)]
     if not 0 < len(archives) <= _MOST_ARCHIVES_SIDE_BY_SIDE or holds_a_bot(files):
         return files

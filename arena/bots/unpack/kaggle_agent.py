@@ -38,6 +38,13 @@ def is_agent(script: File, files: Iterable[File]) -> bool:
     text = _text(script)
     if speaks_protocol(text) or not (_NAMES_AN_AGENT.search(text) or _ends_with_a_function(text)):
         return False
+    return not imports_the_protocol(script, files)
+
+
+def imports_the_protocol(script: File, files: Iterable[File]) -> bool:
+    """Whether a Python script `speaks_protocol`, or imports one of the files that does."""
+    if speaks_protocol(_text(script)):
+        return True
     # Follow its imports. A file counts as imported if an import names any part of its path.
     by_word: dict[str, list[File]] = {}
     for file in files:
@@ -48,13 +55,13 @@ def is_agent(script: File, files: Iterable[File]) -> bool:
     seen = {script.name}
     while waiting:
         if speaks_protocol(text := _text(waiting.pop())):
-            return False
+            return True
         imports = b" ".join(_IMPORT.findall(text)).decode(errors="replace")
         for word in re.findall(r"\w+", imports):
             imported = [file for file in by_word.pop(word, ()) if file.name not in seen]
             seen.update(file.name for file in imported)
             waiting += imported
-    return True
+    return False
 
 
 def _text(script: File) -> bytes:

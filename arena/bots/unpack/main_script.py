@@ -2,52 +2,35 @@
 
 import posixpath
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from arena.bots.languages import INTERPRETERS, LANGUAGES, is_compiled_code, suffix_of
+from arena.bots.unpack.compiled import CompiledBot, compiled_bot, own_code, says_hello
 from arena.bots.unpack.kaggle_agent import is_agent, speaks_protocol
-from arena.bots.unpack.trees import File, show_path
+from arena.bots.unpack.trees import File, show_path, show_some
+from arena.bots.unpack.true_names import NOTEBOOK
 from arena.errors import BotError
 
 MANIFEST = "bot.toml"
-INTERPRETERS = {
-    ".py": "python",
-    ".js": "node",
-    ".mjs": "node",
-    ".cjs": "node",
-    ".sh": "bash",
-    ".rb": "ruby",
-    ".pl": "perl",
-    ".lua": "lua",
-    ".php": "php",
-    ".r": "Rscript",
-    ".jl": "julia",
-    ".java": "java",
-    ".jar": "java -jar",
-}
 MAIN_NAMES = ("bot", "main", "__main__", "index")
 # The bytes that a compiled program begins with.
 LINUX_PROGRAM = b"\x7fELF"
 MACOS_PROGRAM = b"\xcf\xfa\xed\xfe"
 
 _KAGGLE_NAMES = ("main.py", "submission.py", "agent.py")
-_MOST_NAMES_SHOWN = 8
 # The signs of a script that talks to the arena.
 _SPEAKS = re.compile(rb"ARENA_ENDPOINT|\brun\(\w+(, *batch=\w+)?\)")
 # A part of a path in quotes, or an imported module.
 _NAME_IN_CODE = re.compile(rb"""(?<=["'/])[^"'/\n]++(?=["'/])|(?:(?<=from )|(?<=import ))\w++""")
 _TOOLING = re.compile(r"setup|conftest|(run_?)?tests?(_.*)?|.*[_.]test", re.IGNORECASE)
 _ADVICE = {
-    (".ipynb",): (
-        "is a notebook, which cannot be run as a bot. Export it as a Python script"
-        " (jupyter nbconvert --to script), and submit that."
-    ),
+    (".ipynb",): NOTEBOOK,
     (".rar", ".7z", ".gz", ".bz2", ".xz", ".zst"): (
         "is a kind of archive that the arena cannot unpack. Make a zip."
     ),
-    (".exe", ".bat", ".cmd", ".ps1"): (
-        f"runs only on Windows. Submit the source, with a {MANIFEST} that gives `build` and `run`."
-    ),
+    (".exe", ".bat", ".cmd", ".ps1"): "runs only on Windows. Submit its source code.",
 }
 
 
@@ -57,8 +40,55 @@ def is_program(head: bytes) -> bool:
 
 
 def holds_a_bot(files: Sequence[File]) -> bool:
-    """Whether there is a manifest or a script among the files."""
-    return any(posixpath.basename(file.name) == MANIFEST or _is_script(file) for file in files)
+    """Whether there is a manifest, a script or code to compile among the files."""
+    return any(
+        posixpath.basename(file.name) == MANIFEST or _is_script(file) or is_compiled_code(file.name)
+        for file in files
+    )
+
+
+def bot_to_build(files: Sequence[File]) -> CompiledBot | None:
+    """The program to build, if the bot is the files' source code and not a script among them.
+
+    Code beside a script may be only its helper. And a script beside code may only build it, or be
+    what an earlier build left. So the bot is whichever of the two talks to the arena.
+    """
+    sources = [file for file in own_code(files) if is_compiled_code(file.name)]
+    if not sources:
+        return None
+    scripts = [
+        file
+        for file in files
+        if _is_script(file)
+        and not (is_compiled_code(file.name) or _is_tooling(file))
+        and not (file.head().startswith(MACOS_PROGRAM) and sys.platform != "darwin")
+    ]
+    if scripts:
+        # A folder that could be played by its script in an earlier release still is.
+        has_manifest = any(file.name == MANIFEST for file in files)
+        uses_the_socket = any(b"ARENA_ENDPOINT" in file.head() for file in sources)
+        if has_manifest or uses_the_socket or not any(map(says_hello, sources)):
+            return None
+        if any(_talks_to_the_arena(script, files) for script in scripts):
+            return None
+    return compiled_bot(files)
+
+
+def _talks_to_the_arena(script: File, files: Sequence[File]) -> bool:
+    is_text = suffix_of(script.name) != ".jar" and b"\0" not in script.head()
+    return is_text and (
+        speaks_protocol(script.head()) or says_hello(script) or is_agent(script, files)
+    )
+
+
+def plainly_has_a_script(files: Sequence[File]) -> bool:
+    """Whether one of the files is a script that talks to the arena, so that no other matters."""
+    return any(
+        _is_script(file)
+        and not (is_compiled_code(file.name) or _is_tooling(file))
+        and _talks_to_the_arena(file, files)
+        for file in files
+    )
 
 
 def bot_folder(files: Sequence[File]) -> str:
@@ -68,6 +98,8 @@ def bot_folder(files: Sequence[File]) -> str:
         return ""
     if len(manifests) == 1 and not _top_scripts(files):
         return posixpath.dirname(manifests[0].name)
+    if compiled := bot_to_build(files):
+        return compiled.folder
     folder = posixpath.dirname(main_script(files))
     if not folder:
         return ""
@@ -102,6 +134,7 @@ def main_script(files: Sequence[File]) -> str:
     speaking = [file for file in scripts if _SPEAKS.search(file.head())]
     speaking_names = {file.name for file in speaking}
     named_and_speaking = [file for file in named if file.name in speaking_names]
+    greeting = [file for file in scripts if not speaking and says_hello(file)]
     for candidates in (scripts, named_and_speaking, named, speaking):
         if len(candidates) == 1:
             return candidates[0].name
@@ -115,19 +148,23 @@ def main_script(files: Sequence[File]) -> str:
         and not any(speaks_protocol(file.head()) for file in scripts)
     ):
         return agent.name
+    if len(greeting) == 1:
+        return greeting[0].name
     if scripts:
+        example = show_path((speaking or scripts)[0].name)
         raise BotError(
-            f"It is not clear which script to run: {_some(speaking or scripts)}. Add a {MANIFEST}"
-            f' that says, such as run = "{show_path((speaking or scripts)[0].name)}".'
+            f"It is not clear which script to run: {show_some(speaking or scripts)}."
+            f' Add a {MANIFEST} that says, such as run = "{example}".'
         )
     for suffixes, advice in _ADVICE.items():
         for file in files:
             if file.name.lower().endswith(suffixes):
                 raise BotError(f"{show_path(file.name)} {advice}")
+    endings = ", ".join(dict.fromkeys(language.suffixes[0] for language in LANGUAGES))
     raise BotError(
-        f"It has no script to run among {_some(files)}: none ends in {', '.join(INTERPRETERS)}"
-        f" or starts with #!. For anything else, submit a zip with a {MANIFEST} that gives"
-        " `run`, and `build`."
+        f"It has no script to run and no code to build among {show_some(files)}: none ends in"
+        f" {endings} or starts with #!. For anything else, submit a zip with a {MANIFEST} that"
+        " gives `run`, and `build`."
     )
 
 
@@ -155,11 +192,3 @@ def _stem(file: File) -> str:
 def _shallowest(files: Sequence[File]) -> list[File]:
     depth = min((file.name.count("/") for file in files), default=0)
     return [file for file in files if file.name.count("/") == depth]
-
-
-def _some(files: Sequence[File]) -> str:
-    """The names of the first few files, for a message."""
-    names = [show_path(file.name) for file in files[:_MOST_NAMES_SHOWN]]
-    if len(files) > _MOST_NAMES_SHOWN:
-        names.append("...")
-    return ", ".join(names)

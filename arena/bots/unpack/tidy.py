@@ -10,11 +10,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from arena.bots.unpack.main_script import INTERPRETERS
 from arena.bots.unpack.trees import File
 from arena.text import WESTERN, decode_text, guess_encoding, is_wide, warn_unless_unicode
 
-_SOURCE_SUFFIXES = {*INTERPRETERS, ".toml", ".c", ".h", ".cc", ".cpp"} - {".jar"}
+_SOURCE_SUFFIXES = {
+    *(".py", ".js", ".mjs", ".cjs", ".sh", ".rb", ".pl", ".lua", ".php", ".r", ".jl", ".java"),
+    *(".toml", ".c", ".h", ".cc", ".cpp"),
+}
+"""This never grows, since that would change digests. Other code is tidied when it is built."""
 _MAY_HAVE_A_TAIL = (".sh", ".pl", ".rb", ".php")
 """The languages that allow binary data after the code."""
 _CONTROL_BYTE = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1f]")

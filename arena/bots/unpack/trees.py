@@ -5,7 +5,7 @@ A path here is relative to the top of the tree, with `/` between its parts. The 
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,7 @@ _LONGEST_PATH = 1024
 _LONGEST_CHAIN_OF_LINKS = 2048  # In characters.
 _EXTRA_LENGTH_PER_LINK = 50  # So that a loop of very short links ends soon too.
 _MOST_FOLDERS = 200_000
+_MOST_NAMES_SHOWN = 8
 
 
 class File(NamedTuple):
@@ -199,3 +200,11 @@ def _path_problem(path: str, parts: list[str]) -> str | None:
     if "\0" in path or len(path) > _LONGEST_PATH:
         return f"{show_path(path)} cannot be the name of a file. Rename it."
     return None
+
+
+def show_some(files: Sequence[File]) -> str:
+    """The names of the first few files, for a message."""
+    names = [show_path(file.name) for file in files[:_MOST_NAMES_SHOWN]]
+    if len(files) > _MOST_NAMES_SHOWN:
+        names.append("...")
+    return ", ".join(names)
