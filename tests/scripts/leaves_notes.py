@@ -89,4 +89,6 @@ class LeavesNotes(Bot):
         return turn.legal[0]
 
 
+# The code that asks may itself have to come from the disk, the first time that it runs.
+is_cold(os.open(__file__, os.O_RDONLY))
 run(LeavesNotes)
