@@ -17,7 +17,7 @@ from arena.store.sessions import Session
 from arena.web import cookies
 from arena.web.context import served
 
-_REFRESH = "Arena-Refresh"
+REFRESH = "Arena-Refresh"
 """The header with which live.js asks for a page again. That is no sign of anyone at the screen."""
 
 
@@ -95,7 +95,7 @@ def asking_author() -> int | None:
 
 def note_activity() -> None:
     """Put off the idle limit of a member who has asked for any page, public ones too."""
-    if _REFRESH not in request.headers and (session := current_session()):
+    if REFRESH not in request.headers and (session := current_session()):
         sessions.mark_used(served().site.contest, session)
 
 

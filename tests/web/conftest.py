@@ -64,8 +64,8 @@ def serve(arena, sandboxed):
     arena.write("arena.toml", SETTINGS)
     servers = []
 
-    def start(*flags):
-        servers.append(Server(arena.folder, *flags, environment=arena.environment))
+    def start(*flags, module="arena"):
+        servers.append(Server(arena.folder, *flags, environment=arena.environment, module=module))
         return servers[-1]
 
     yield start

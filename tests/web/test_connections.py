@@ -1,12 +1,15 @@
 """What a crowd, or a stranger, can take of a real server."""
 
 import socket
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
+from types import SimpleNamespace
 
 from arena.units import MB
 from arena.web import connections
 from tests.processes import wait_for
+from tests.web import with_few_files
 from tests.web.servers import SOUND, Visitor
 
 
@@ -59,9 +62,9 @@ def test_a_strangers_chunked_body_is_cut_off(arena, serve):
 
 
 def test_open_pages_and_silent_connections_leave_room_for_an_upload(arena, serve):
-    server = serve()
+    server = serve(module=with_few_files.__name__)
     ada, bo = [Visitor(server, invitation.link) for invitation in arena.league.invite("Ada", "Bo")]
-    more_than_it_holds = connections._MOST_CONNECTIONS + 50
+    more_than_it_holds = with_few_files.OPEN_FILES
     with ExitStack() as stack:
         pages = [stack.enter_context(closing(server.connect())) for _ in range(more_than_it_holds)]
         for page in pages:
@@ -80,3 +83,25 @@ def test_open_pages_and_silent_connections_leave_room_for_an_upload(arena, serve
         # It was not the ordinary timeout that made room, for that would have closed this one too.
         assert finish(slow) == 202
         assert silent[0].recv(1) == b""
+
+
+def test_a_members_requests_do_not_wait_for_readers():
+    release, answered = threading.Event(), []
+
+    def asking(path, service, **headers):
+        request = SimpleNamespace(error=None, path=path, headers=headers)
+        return SimpleNamespace(requests=[request], service=service, cancel=lambda: None)
+
+    queues = connections._Queues("/arena")
+    try:
+        for _ in range(2 * connections._THREADS):
+            for path in ("/", "/arena/matches", "/api/leaderboard"):
+                queues.add_task(asking(path, release.wait))
+            queues.add_task(asking("/me", release.wait, ARENA_REFRESH="1"))
+        needed = ("/arena/me/uploads", "/me", "/api/uploads/1", "/sign-in", "/assets/site.css")
+        for path in needed:
+            queues.add_task(asking(path, lambda: answered.append(True)))
+        wait_for(lambda: len(answered) == len(needed))
+    finally:
+        release.set()
+        queues.shutdown()
