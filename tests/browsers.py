@@ -14,7 +14,7 @@ from tests.processes import wait_for
 
 PHONE, LAPTOP = {"width": 375, "height": 667}, {"width": 1366, "height": 650}
 _KEYS = {"ArrowLeft": "\ue012", "ArrowRight": "\ue014", "End": "\ue010", "Enter": "\ue007"}
-_LOCAL = ("file:", "data:", "http://127.0.0.1:", "http://localhost:")
+_LOCAL = ("file:", "data:", "http://127.0.0.1:", "https://127.0.0.1:", "http://localhost:")
 
 
 def _program(*names):
@@ -40,7 +40,7 @@ def page(browser):
     It fails the test on a console message, a failed request, or a request to another host.
     A test that expects one, such as an HTTP error, checks `page.trouble` and clears it.
     """
-    page = browser.new_page(viewport=LAPTOP)
+    page = browser.new_page(viewport=LAPTOP, ignore_https_errors=True)  # For our own nginx.
     page.trouble = trouble = []
 
     def check_is_local(request):
@@ -83,7 +83,7 @@ class Firefox:
         self.trouble = []
         self._socket = socket
         self._sent = 0
-        self._call("session.new", capabilities={})
+        self._call("session.new", capabilities={"alwaysMatch": {"acceptInsecureCerts": True}})
         self._call("session.subscribe", events=["log.entryAdded"])
         self._tab = self._call("browsingContext.create", type="tab")["context"]
 
