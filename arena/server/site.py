@@ -71,8 +71,11 @@ class Site:
         return self._other_reader(number)
 
     def latest_after_ladder(self) -> TournamentReader | None:
-        """The newest tournament, such as a final, unless that is the ladder."""
-        newest = self.listed()[0]
+        """The newest tournament, such as a final, unless that is the ladder.
+
+        It reads nothing, to keep the front page quick. Any `state_of_play` brings it up to date.
+        """
+        newest = self._listed[0]
         return None if newest == self.ladder.number else self._other_reader(newest)
 
     def present_name(self, former: str) -> str | None:

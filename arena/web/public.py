@@ -40,7 +40,8 @@ def _cached(
     """
     serving = served()
     site, supervisor = serving.site, serving.supervisor
-    basis = supervisor.stopped_at, supervisor.is_waiting, site.contest.closed, len(site.listed())
+    play = supervisor.stopped_at, supervisor.is_waiting
+    basis = play, site.contest.closed, site.has_other_tournaments
     cache: PageCache
     if state.status.tournament == site.ladder.number:
         cache = current_app.extensions["ladder_pages"]
