@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from werkzeug.http import generate_etag
 
@@ -25,12 +26,21 @@ class PageCache:
         self._bytes = 0
         self._basis: Hashable = None
         self._lock = threading.Lock()
+        self._making: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
+        """By key: the lock that is held while that page is looked for, and made."""
 
     def get(self, basis: Hashable, key: Hashable, make: Callable[[], str]) -> CachedPage:
         """The page with that key, from `make` unless it is kept.
 
-        `basis` is what every page depends on. When it changes, all the pages are dropped.
+        `basis` is what every page depends on. When it changes, all the pages are dropped. Readers
+        who want the same page at once wait for one of them to make it.
         """
+        with self._lock:
+            making = self._making.setdefault(key, threading.Lock())
+        with making:
+            return self._kept_or_made(basis, key, make)
+
+    def _kept_or_made(self, basis: Hashable, key: Hashable, make: Callable[[], str]) -> CachedPage:
         with self._lock:
             if basis != self._basis:
                 self._basis = basis

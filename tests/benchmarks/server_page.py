@@ -20,8 +20,9 @@ from tests.benchmarks.testers import Testers
 from tests.web.servers import Server, Visitor
 
 READERS = 4
-SECONDS = 3
-REPEATS = 5
+SECONDS = 1
+"""The two pages take short turns, so that whatever else the machine does falls on both alike."""
+REPEATS = 30
 
 
 def serve_with_a_fixed_page():
