@@ -13,6 +13,15 @@ _JAVA = "java -Xms16m -XX:+UseSerialGC -XX:-UsePerfData"
 # Without these, Go would try to download a newer compiler, or ask Git about the folder.
 _GO_BUILD = f"export GOTOOLCHAIN=local GOPROXY=off GOFLAGS=-buildvcs=false; go build -o {BUILT}"
 
+# A go.mod names its author's version of Go, which an older one would refuse. This names ours.
+_GO_VERSION = (
+    "version=$(cd /; go env GOVERSION | grep -oE '[0-9]+[.][0-9]+' | head -n 1);"
+    ' sed -i.old -e "/^toolchain /d" -e "s/^go [0-9].*/go $version/" go.mod'
+)
+_JAVAC = f"javac -J-Xmx1g -encoding UTF-8 -cp {{class_path}} -d {BUILT}"
+_COMMENT = re.compile(rb"^[ \t]*+(?://.*|/\*(?s:.*?)(?:\*/|\Z))", re.MULTILINE)
+"""A comment that begins its line. Any other might be inside a text."""
+
 
 @dataclass(frozen=True)
 class Language:
@@ -24,9 +33,9 @@ class Language:
     program: str
     """Its compiler, or the command that runs a script."""
     version_flag: str = "--version"
-    sign: bytes = b""
+    content_pattern: bytes = b""
     """A pattern by which its code is known, when a file's name says nothing."""
-    main: bytes = b""
+    main_pattern: bytes = b""
     """A pattern in the file where a compiled program begins."""
     build: str = ""
     """Empty if it is not compiled. See `recipes.py` for what stands in the braces."""
@@ -37,16 +46,20 @@ class Language:
     """The file that makes a folder a project of this language's own build tool."""
 
     def begins_in(self, code: bytes) -> bool:
-        return bool(self.main and re.search(self.main, code, re.MULTILINE))
+        """Whether the code has a main function, other than in a comment."""
+        pattern = self.main_pattern
+        return bool(pattern and re.search(pattern, _COMMENT.sub(b"", code), re.MULTILINE))
 
 
 _C_MAIN = rb"^[ \t]*+(?:(?:int|void|auto|signed|int32_t)\s++)?main\s*+\("
+_RUST_MAIN = rb"^[ \t]*+(?:pub )?fn main\s*+\("
 
 COMPILED = (
     Language(
         name="Rust (Cargo)",
         suffixes=(".rs",),
         program="cargo",
+        main_pattern=_RUST_MAIN,
         build=(
             'cargo build --release --offline --target-dir "$TMPDIR/target";'
             f' cp "$TMPDIR"/target/release/{{binary}} {BUILT}'
@@ -58,16 +71,16 @@ COMPILED = (
         suffixes=(".go",),
         program="go",
         version_flag="version",
-        main=rb"^func main\(",
-        build=f"{_GO_BUILD} {{main_folder}}",
+        main_pattern=rb"^func main\(",
+        build=f"{_GO_VERSION}; {_GO_BUILD} {{main_folder}}",
         project_file="go.mod",
     ),
     Language(
         name="C++",
         suffixes=(".cpp", ".cc", ".cxx", ".c++"),
         program="g++",
-        sign=rb"^#include\s*+<(?:\w++|bits/stdc\+\+\.h)>",
-        main=_C_MAIN,
+        content_pattern=rb"^#include\s*+<(?:\w++|bits/stdc\+\+\.h)>",
+        main_pattern=_C_MAIN,
         build=f"g++ -O2 -std=gnu++20 -pthread {{includes}} -o {BUILT} {{sources}} {{libraries}}",
         companions=(".c", ".h", ".hpp", ".hh", ".hxx"),
     ),
@@ -75,8 +88,8 @@ COMPILED = (
         name="C",
         suffixes=(".c",),
         program="gcc",
-        sign=rb"^#include\s*+[<\"]",
-        main=_C_MAIN,
+        content_pattern=rb"^#include\s*+[<\"]",
+        main_pattern=_C_MAIN,
         build=f"gcc -O2 -pthread {{includes}} -o {BUILT} {{sources}} -lm {{libraries}}",
         companions=(".h",),
     ),
@@ -84,8 +97,8 @@ COMPILED = (
         name="Rust",
         suffixes=(".rs",),
         program="rustc",
-        sign=rb"^fn main\(",
-        main=rb"^[ \t]*+(?:pub )?fn main\s*+\(",
+        content_pattern=rb"^fn main\(",
+        main_pattern=_RUST_MAIN,
         build=f"rustc -O --edition 2021 --crate-name bot -o {BUILT} {{main}}",
     ),
     Language(
@@ -93,8 +106,8 @@ COMPILED = (
         suffixes=(".go",),
         program="go",
         version_flag="version",
-        sign=rb"^package main[ \t]*+$",
-        main=rb"^func main\(",
+        content_pattern=rb"^package main[ \t]*+$",
+        main_pattern=rb"^func main\(",
         build=f"{_GO_BUILD} {{sources_beside_main}}",
     ),
     Language(
@@ -102,8 +115,8 @@ COMPILED = (
         suffixes=(".kt",),
         program="kotlinc",
         version_flag="-version",
-        sign=rb"^fun main\(",
-        main=rb"\bfun\s++main\s*+\(",
+        content_pattern=rb"^fun main\(",
+        main_pattern=rb"\bfun\s++main\s*+\(",
         build=f"export JAVA_OPTS=-Xmx1g; kotlinc {{sources}} -include-runtime -d {BUILT}.jar",
         run=f"{_JAVA} -jar {BUILT}.jar",
     ),
@@ -112,17 +125,21 @@ COMPILED = (
         suffixes=(".java",),
         program="javac",
         version_flag="-version",
-        sign=rb"\bstatic\s++void\s++main\s*+\(\s*+(?:final )?String",
-        main=rb"\bvoid\s++main\s*+\(",
-        build=f"javac -J-Xmx1g -encoding UTF-8 -cp {{class_path}} -d {BUILT} {{all_sources}}",
+        content_pattern=rb"\bstatic\s++void\s++main\s*+\(\s*+(?:final )?String",
+        main_pattern=rb"\bvoid\s++main\s*+\(",
+        # If the whole does not compile, that may be for a file that the bot does not use.
+        build=(
+            f"{_JAVAC} {{all_sources}}"
+            f" || {_JAVAC} -sourcepath {{main_folder}} {{main}} >/dev/null 2>&1"
+        ),
         run=f"{_JAVA} -cp {{class_path}} {{main_class}}",
     ),
     Language(
         name="C#",
         suffixes=(".cs",),
         program="mcs",
-        sign=rb"^using System\b",
-        main=rb"\bstatic\s[\w\s<>]{1,40}\bMain\s*+\(",
+        content_pattern=rb"^using System\b",
+        main_pattern=rb"\bstatic\s[\w\s<>]{1,40}\bMain\s*+\(",
         build=f"mcs -optimize+ -unsafe -r:System.Numerics -out:{BUILT}.exe {{sources}}",
         run=f"mono {BUILT}.exe",
     ),
@@ -134,23 +151,24 @@ INTERPRETED = (
         name="Python",
         suffixes=(".py",),
         program="python",
-        sign=rb"^(?:from [\w.]++ import |import [\w., ]++$|def \w++\(.*\):)",
+        content_pattern=rb"^(?:from [\w.]++ import |import [\w., ]++$|def \w++\(.*\):)",
     ),
     Language(
         name="JavaScript",
         suffixes=(".js", ".mjs", ".cjs"),
         program="node",
-        sign=rb"\brequire\([\"']|^import .* from [\"']|\bconsole\.log\(",
+        content_pattern=rb"\brequire\([\"']|^import .* from [\"']|\bconsole\.log\(",
     ),
     Language(name="Bash", suffixes=(".sh",), program="bash"),
-    Language(name="Ruby", suffixes=(".rb",), program="ruby", sign=rb"^require [\"']"),
-    Language(name="Perl", suffixes=(".pl",), program="perl", sign=rb"^use strict;"),
+    Language(name="Ruby", suffixes=(".rb",), program="ruby", content_pattern=rb"^require [\"']"),
+    Language(name="Perl", suffixes=(".pl",), program="perl", content_pattern=rb"^use strict;"),
     Language(name="Lua", suffixes=(".lua",), program="lua", version_flag="-v"),
-    Language(name="PHP", suffixes=(".php",), program="php", sign=rb"\A<\?php"),
+    Language(name="PHP", suffixes=(".php",), program="php", content_pattern=rb"\A<\?php"),
     Language(name="R", suffixes=(".r",), program="Rscript"),
     Language(name="Julia", suffixes=(".jl",), program="julia"),
 )
 
+[CPP] = [language for language in COMPILED if language.name == "C++"]
 LANGUAGES = (*COMPILED, *INTERPRETED)
 
 INTERPRETERS = {

@@ -22,6 +22,8 @@ _LIBRARIES = {
 }
 """By the header that a C or C++ bot includes: how to link its library."""
 _INCLUDED = re.compile(rb'^[ \t]*+#[ \t]*+include[ \t]*+"(?:[^"\n]*/)?([^"/\n]++)"', re.MULTILINE)
+_CONDITIONAL = re.compile(rb"^#[ \t]*+if(?:def)?\b(?s:.*?)(?:^#[ \t]*+endif|\Z)", re.MULTILINE)
+"""Code that is compiled only on request, such as a helper's own test."""
 _JAVA_COMMENT_OR_TEXT = re.compile(r'//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|\'\\?.\'')
 _JAVA_PACKAGE = re.compile(r"^[ \t]*+package\s++([\w.]++)", re.MULTILINE)
 _JAVA_PART = re.compile(
@@ -32,7 +34,10 @@ _GO_REQUIREMENT = re.compile(r"^(?:require)?[ \t]*+([\w./~-]++)[ \t]++v\d", re.M
 
 
 class Recipe:
-    """A bot's two commands. The other properties are what stands in the braces of `Language`."""
+    """A bot's two commands.
+
+    Each `{name}` in `Language.build` and `Language.run` is filled from the property of that name.
+    """
 
     def __init__(self, bot: CompiledBot, files: Sequence[File]) -> None:
         self._bot = bot
@@ -94,7 +99,7 @@ class Recipe:
             or (
                 suffix_of(name) in (*language.suffixes, ".c")
                 and name.rpartition("/")[2].encode(errors="replace") not in self._included
-                and not language.begins_in(code)
+                and not language.begins_in(_CONDITIONAL.sub(b"", code))
             )
         ]
 
@@ -139,9 +144,9 @@ class Recipe:
 
     @property
     def class_path(self) -> str:
-        """The classes that the build makes, and then any jar that came with the bot."""
+        """The classes that the build makes, the resources of Maven or Gradle, and any jars."""
         jars = (f"./{name}" for name in self._files if suffix_of(name) == ".jar")
-        return shlex.quote(":".join([BUILT, *jars]))
+        return shlex.quote(":".join([BUILT, "src/main/resources", *jars]))
 
     @property
     def main_class(self) -> str:
@@ -156,10 +161,17 @@ class Recipe:
         package = self._cargo.get("package")
         if not isinstance(package, dict):
             raise BotError("Its Cargo.toml has no [package]. Submit the bot's own package.")
-        programs = self._cargo.get("bin")
-        first = programs[0] if isinstance(programs, list) and programs else None
-        named = first if isinstance(first, dict) else package
-        return shlex.quote(str(package.get("default-run") or named.get("name")))
+        listed = self._cargo.get("bin")
+        by_path = {
+            str(program.get("path")): program.get("name")
+            for program in (listed if isinstance(listed, list) else ())
+            if isinstance(program, dict)
+        }
+        main = self._bot.main
+        by_convention = package.get("name") if main == "src/main.rs" else PurePosixPath(main).stem
+        if main.endswith("/main.rs") and main != "src/main.rs":
+            by_convention = PurePosixPath(main).parent.name
+        return shlex.quote(str(by_path.get(main) or by_convention))
 
     @cached_property
     def _cargo(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -23,22 +24,30 @@ TO_BUILD = {
         "g++",
         {
             "src/player.cpp": '#include "one.hpp"\n' + entries.C.replace("pow(id, 0)", "one()"),
-            "src/one.cpp": '#include "inline.cpp"\nint one() { return two() / 2; }\n',
+            "src/one.cpp": '#include "inline.cpp"\nint one() { return two() / 2; }\n'
+            "#ifdef TEST\nint main() {}\n#endif\n/*\nint main() {}\n*/\n",
             "src/inline.cpp": "int two() { return 2; }\n",
             "src/tune.cpp": "int main() {}\n",
-            "include/one.hpp": "// é\nint one();\n".encode("utf-16"),
+            "include/one.hpp.txt": "// é\nint one();\n".encode("utf-16"),
             "tests/broken.cpp": "this does not compile",
             "build.sh": "make\n",
             "a.out": MACOS_PROGRAM,
         },
     ),
     "Rust saved by Windows": ("rustc", {"my bot.rs": f"// é\n{entries.RUST}".encode("cp1252")}),
-    "Cargo": ("cargo", {"Cargo.toml": CARGO, "src/main.rs": entries.RUST}),
+    "Cargo": (
+        "cargo",
+        {
+            "Cargo.toml": CARGO + '[[bin]]\nname = "train"\npath = "src/train.rs"',
+            "src/main.rs": entries.RUST,
+            "src/train.rs": "fn main() {}",
+        },
+    ),
     "Go": ("go", {"bot.go": entries.GO, "choose.go": f"package main\n{entries.GO_CHOOSE}"}),
     "a Go module": (
         "go",
         {
-            "go.mod": "module mine\n\ngo 1.18\n",
+            "go.mod": "module mine\n\ngo 1.99.0\ntoolchain go1.99.1\n",
             "cmd/bot/main.go": entries.GO.replace("choose()", "brain.Choose()").replace(
                 '"os"', '"os"; "mine/brain"'
             ),
@@ -46,6 +55,10 @@ TO_BUILD = {
         },
     ),
     "Java in a package, renamed": ("javac", {"Mine (2).java": f"package a.b;\n{entries.JAVA}"}),
+    "Java beside a file that is broken": (
+        "javac",
+        {"Mine.java": entries.JAVA, "Old.java": "class"},
+    ),
     "Kotlin": ("kotlinc", {"bot.kt": entries.KOTLIN}),
     "C#": ("mcs", {"Program.cs": entries.CSHARP}),
 }
@@ -101,6 +114,11 @@ def test_a_bot_that_says_hello_on_standard_output_goes_on_there(tmp_path, sandbo
     assert output(result) == "loading\n" * 2
 
 
+def test_a_stdio_script_that_ends_with_a_function_is_no_kaggle_agent(tmp_path):
+    code = f"def main():\n{indent(entries.PYTHON, '    ')}if __name__ == '__main__':\n    main()\n"
+    assert_always_plays_1(play(tmp_path, code))
+
+
 def test_a_bot_that_says_hello_on_the_socket_keeps_standard_output_for_its_log(tmp_path):
     """It hides its import, so that it is offered both. Its input is empty, as it always was."""
     code = (
@@ -147,7 +165,20 @@ def test_a_program_that_is_reached_through_a_link_keeps_its_name(tmp_path, sandb
             {"run.sh": "./bot", "bot.c": 'int main() { getenv("ARENA_ENDPOINT"); "hello"; }'},
             "run.sh",
         ),
-        ({"plot.py": "import matplotlib", "src/bot.c": entries.C}, "src/bot.c"),
+        ({"plot.py": "def main(): ...", "src/bot.c": entries.C}, "src/bot.c"),
+        ({"referee.py": entries.PYTHON, "bot.c": entries.C}, "bot.c"),
+        ({"build.sh": "cc bot.c", "bot.c": 'int main() { getenv("ARENA_ENDPOINT"); }'}, "bot.c"),
+        ({"tune.py": "subprocess.run(command)", "player.py": entries.PYTHON}, "player.py"),
+        ({"bot.py.txt": sdk_bot("pass"), "helper.py": "x = 1"}, "bot.py"),
+        ({"bot.rs.txt": f"#![allow(dead_code)]\n{entries.RUST}"}, "bot.rs"),
+        ({"bot.zip": archive({"bot.py": sdk_bot("pass")}), "try.cpp": "int main() {}"}, "bot.py"),
+        (
+            {
+                "bot.zip": archive({"bot.py": sdk_bot("pass")}),
+                "extras.zip": archive({"try.c": "int main() {}", "notes.txt": "import numpy"}),
+            },
+            "bot.py",
+        ),
     ],
 )
 def test_the_bot_is_found_by_content(tmp_path, files, main_file):

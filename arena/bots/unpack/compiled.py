@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from arena.bots.languages import COMPILED, Language, as_ascii, is_compiled_code, suffix_of
+from arena.bots.languages import COMPILED, CPP, Language, as_ascii, is_compiled_code, suffix_of
 from arena.bots.unpack.trees import File, show_some
 from arena.errors import BotError
 
 _MAIN_NAMES = ("bot", "main", "program")
-_SAYS_HELLO = re.compile(rb"""["']hello\\?["']""")
+_HELLO = re.compile(rb"""["']hello\\?["']""")
 # Tests, examples, other people's packages, and what build tools leave behind.
 _NOT_THE_BOT = re.compile(
-    r"(?:\A|/)(?:tests?|examples|benches|target|build|obj|CMakeFiles|node_modules|vendor)/"
-    r"|(?:\A|/)(?:test_[^/]*|[^/]*(?:_test|Tests?))\.\w+\Z"
+    r"(?:\A|/)(?:tests?|examples|benches|target|build|obj"
+    r"|CMakeFiles|cmake-build-[^/]*|node_modules|vendor)/"
+    r"|\Abuild\.rs\Z|(?:\A|/)(?:test_[^/]*|[^/]*(?:_test|Tests?))\.\w+\Z"
 )
 
 
@@ -35,9 +36,11 @@ class CompiledBot(NamedTuple):
         return posixpath.dirname(projects[0].name) if projects else ""
 
 
-def says_hello(file: File) -> bool:
-    """Whether the code has the protocol's first word in it, as a text."""
-    return bool(_SAYS_HELLO.search(as_ascii(file.head())))
+def says_hello(*files: File) -> bool:
+    """Whether the code has the protocol's first message in it: the text "hello", and `protocol`."""
+    codes = [as_ascii(file.head()) for file in files]
+    has_hello = any(_HELLO.search(code) for code in codes)
+    return has_hello and any(b"protocol" in code.lower() for code in codes)
 
 
 def own_code(files: Sequence[File]) -> list[File]:
@@ -63,7 +66,7 @@ def compiled_bot(files: Sequence[File]) -> CompiledBot | None:
         in_a_project.update(file.name for file in sources if projects)
         mains = [file for file in sources if language.begins_in(as_ascii(file.head()))]
         for file in mains or projects[:1]:
-            programs[file.name] = CompiledBot(language, file.name, code)
+            programs[file.name] = CompiledBot(_true_language(language, file), file.name, code)
     if not programs:
         return _without_a_main(code)
 
@@ -79,6 +82,12 @@ def compiled_bot(files: Sequence[File]) -> CompiledBot | None:
         f"It is not clear which program to build: each of {show_some(greeting or mains)} has a main"
         " function. Leave out all but one, or add a bot.toml that gives `build` and `run`."
     )
+
+
+def _true_language(language: Language, main: File) -> Language:
+    """The language that the file's suffix names, unless it is C++ that was saved as C."""
+    is_cpp = language.name == "C" and re.search(CPP.content_pattern, as_ascii(main.head()), re.M)
+    return CPP if is_cpp else language
 
 
 def _without_a_main(code: Sequence[File]) -> CompiledBot | None:

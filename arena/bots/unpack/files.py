@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from arena.bots.unpack.archives import Budget, archive_stem, is_archive, read_archive
-from arena.bots.unpack.main_script import bot_folder, holds_a_bot
+from arena.bots.unpack.main_script import bot_folder, has_renamed_code, holds_a_bot
 from arena.bots.unpack.trees import (
     MAX_DEPTH,
     ArchiveTree,
@@ -19,7 +19,12 @@ from arena.bots.unpack.trees import (
     open_tree,
     show_path,
 )
-from arena.bots.unpack.true_names import is_packed, refuse_if_not_code, with_true_names
+from arena.bots.unpack.true_names import (
+    is_packed,
+    refuse_if_not_code,
+    with_own_names,
+    with_true_names,
+)
 from arena.errors import BotError
 from arena.units import MB, show_size
 
@@ -168,7 +173,7 @@ def _with_archives_opened(
     another.
     """
     if holds_a_bot(files):
-        return files
+        return with_own_names(files) if has_renamed_code(files) else files
     # An archive that is named as one goes first, since a text beside it may only look like code.
     if not any(is_archive(file.name) and is_packed(file) for file in files):
         files = with_true_names(files)

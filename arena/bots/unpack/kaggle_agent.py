@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable
 
+from arena.bots.unpack.compiled import says_hello
 from arena.bots.unpack.trees import File
 
 ADAPTER = ("python", "-P", "-m", "protocol.kaggle")
@@ -38,7 +39,7 @@ def is_agent(script: File, files: Iterable[File]) -> bool:
     text = _text(script)
     if speaks_protocol(text) or not (_NAMES_AN_AGENT.search(text) or _ends_with_a_function(text)):
         return False
-    return not imports_the_protocol(script, files)
+    return not (says_hello(script) or imports_the_protocol(script, files))
 
 
 def imports_the_protocol(script: File, files: Iterable[File]) -> bool:

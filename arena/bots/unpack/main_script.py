@@ -10,7 +10,7 @@ from arena.bots.languages import INTERPRETERS, LANGUAGES, is_compiled_code, suff
 from arena.bots.unpack.compiled import CompiledBot, compiled_bot, own_code, says_hello
 from arena.bots.unpack.kaggle_agent import is_agent, speaks_protocol
 from arena.bots.unpack.trees import File, show_path, show_some
-from arena.bots.unpack.true_names import NOTEBOOK
+from arena.bots.unpack.true_names import NOTEBOOK, without_added_suffix
 from arena.errors import BotError
 
 MANIFEST = "bot.toml"
@@ -36,15 +36,29 @@ _ADVICE = {
 
 def is_program(head: bytes) -> bool:
     """Whether a file that begins with `head` says for itself that it can be run."""
-    return head.startswith((b"#!", LINUX_PROGRAM, MACOS_PROGRAM))
+    is_rust = head.startswith(b"#![")
+    return head.startswith((b"#!", LINUX_PROGRAM, MACOS_PROGRAM)) and not is_rust
 
 
 def holds_a_bot(files: Sequence[File]) -> bool:
-    """Whether there is a manifest, a script or code to compile among the files."""
-    return any(
-        posixpath.basename(file.name) == MANIFEST or _is_script(file) or is_compiled_code(file.name)
-        for file in files
+    """Whether there is a manifest, a script, or compiled code that talks to the arena."""
+    sources = [file for file in files if is_compiled_code(file.name)]
+    return (
+        any(posixpath.basename(file.name) == MANIFEST or _is_script(file) for file in files)
+        or _uses_the_socket(sources)
+        or says_hello(*sources)
     )
+
+
+def has_renamed_code(files: Sequence[File]) -> bool:
+    """Whether a file such as bot.py.txt needs its own name back, since no script is the bot."""
+    if any(posixpath.basename(file.name) == MANIFEST for file in files):
+        return False
+    renamed = [file for file in files if without_added_suffix(file.name) != file.name]
+    scripts = [file for file in files if _is_script(file)]
+    if renamed and bot_to_build(files):
+        return True
+    return any(map(_talks_to_the_arena, renamed)) and not any(map(_talks_to_the_arena, scripts))
 
 
 def bot_to_build(files: Sequence[File]) -> CompiledBot | None:
@@ -60,35 +74,43 @@ def bot_to_build(files: Sequence[File]) -> CompiledBot | None:
         file
         for file in files
         if _is_script(file)
-        and not (is_compiled_code(file.name) or _is_tooling(file))
+        and not (is_compiled_code(file.name) or _is_tooling(file) or _only_builds(file))
         and not (file.head().startswith(MACOS_PROGRAM) and sys.platform != "darwin")
     ]
     if scripts:
-        # A folder that could be played by its script in an earlier release still is.
+        # The script is played if there is a bot.toml, or if the source does not say its hello on
+        # standard output. Such a folder may be stored already, and must go on playing as it did.
         has_manifest = any(file.name == MANIFEST for file in files)
-        uses_the_socket = any(b"ARENA_ENDPOINT" in file.head() for file in sources)
-        if has_manifest or uses_the_socket or not any(map(says_hello, sources)):
+        if has_manifest or _uses_the_socket(sources) or not says_hello(*sources):
             return None
-        if any(_talks_to_the_arena(script, files) for script in scripts):
+        if plainly_has_a_script(own_code(scripts)):
             return None
     return compiled_bot(files)
 
 
-def _talks_to_the_arena(script: File, files: Sequence[File]) -> bool:
-    is_text = suffix_of(script.name) != ".jar" and b"\0" not in script.head()
-    return is_text and (
-        speaks_protocol(script.head()) or says_hello(script) or is_agent(script, files)
-    )
-
-
 def plainly_has_a_script(files: Sequence[File]) -> bool:
-    """Whether one of the files is a script that talks to the arena, so that no other matters."""
+    """Whether one of the files is a script that is the bot, whatever code lies beside it."""
     return any(
         _is_script(file)
         and not (is_compiled_code(file.name) or _is_tooling(file))
-        and _talks_to_the_arena(file, files)
+        and _talks_to_the_arena(file)
+        # A script of another name that knows the hello may be the author's own referee.
+        and (speaks_protocol(file.head()) or _stem(file).lower() in MAIN_NAMES)
         for file in files
     )
+
+
+def _talks_to_the_arena(script: File) -> bool:
+    is_text = suffix_of(script.name) != ".jar" and b"\0" not in script.head()
+    return is_text and (speaks_protocol(script.head()) or says_hello(script))
+
+
+def _uses_the_socket(sources: Sequence[File]) -> bool:
+    return any(b"ARENA_ENDPOINT" in file.head() for file in sources)
+
+
+def _only_builds(script: File) -> bool:
+    return _stem(script).lower() in ("build", "compile", "make", "configure", "gradlew", "mvnw")
 
 
 def bot_folder(files: Sequence[File]) -> str:
@@ -134,8 +156,9 @@ def main_script(files: Sequence[File]) -> str:
     speaking = [file for file in scripts if _SPEAKS.search(file.head())]
     speaking_names = {file.name for file in speaking}
     named_and_speaking = [file for file in named if file.name in speaking_names]
-    greeting = [file for file in scripts if not speaking and says_hello(file)]
-    for candidates in (scripts, named_and_speaking, named, speaking):
+    uses_the_sdk = any(speaks_protocol(file.head()) for file in speaking)
+    greeting = [] if uses_the_sdk else [file for file in scripts if says_hello(file)]
+    for candidates in (scripts, named_and_speaking, named, greeting, speaking):
         if len(candidates) == 1:
             return candidates[0].name
     usual = [file for file in scripts if posixpath.basename(file.name) in _KAGGLE_NAMES]
@@ -148,8 +171,6 @@ def main_script(files: Sequence[File]) -> str:
         and not any(speaks_protocol(file.head()) for file in scripts)
     ):
         return agent.name
-    if len(greeting) == 1:
-        return greeting[0].name
     if scripts:
         example = show_path((speaking or scripts)[0].name)
         raise BotError(

@@ -1,7 +1,7 @@
 """Names files by their contents, since browsers and phones rename downloads."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from arena.bots.languages import LANGUAGES, as_ascii, suffix_of
@@ -16,6 +16,7 @@ _INNER_SUFFIX = re.compile(
     r"(.+?\.[a-z+]+)(?: ?\(\d+\)|[-.]\d+|\.(?:txt|text|bin|download))+", re.I
 )
 _SAYS_NOTHING = ("", ".txt", ".text", ".bin", ".dat", ".download", ".file", ".unknown")
+_MEANT_AS_A_BOT = re.compile(rb"protocol|ARENA_ENDPOINT|sample_bots|def \w*?agent|\(obs")
 _ARCHIVE_MARKS = (b"PK\3\4", b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
 _PACKED_BUT_NO_ARCHIVE = re.compile(
     r"\.(jar|docx|xlsx|pptx|od[tsp]|npz|pth?|keras|gz|bz2|xz)\Z", re.I
@@ -58,12 +59,21 @@ def without_added_suffix(name: str) -> str:
     return parts[1] if parts and (suffix_of(parts[1]) in known or is_archive(parts[1])) else name
 
 
+def with_own_names(files: Sequence[File]) -> list[File]:
+    """The files, without the suffixes that were added to their names."""
+    return _renamed(files, lambda file: without_added_suffix(file.name))
+
+
 def with_true_names(files: Sequence[File]) -> list[File]:
     """The files, with code and archives named as such. It is for files among which no bot shows."""
+    return _renamed(files, _true_name)
+
+
+def _renamed(files: Sequence[File], new_name: Callable[[File], str]) -> list[File]:
+    """The files, each with its new name unless that is taken."""
     by_name = {file.name: file for file in files}
     for file in files:
-        name = _true_name(file)
-        if name not in by_name:
+        if (name := new_name(file)) not in by_name:
             by_name[name] = by_name.pop(file.name)._replace(name=name)
     return [by_name[name] for name in sorted(by_name)]
 
@@ -72,7 +82,9 @@ def _true_name(file: File) -> str:
     name = without_added_suffix(file.name)
     if is_packed(file):
         return name if is_archive(name) else f"{name}.zip"
-    if suffix_of(name) in _SAYS_NOTHING or is_archive(name):
+    # Notes may quote a line of code, so it must also show that it is meant to be a bot.
+    is_a_bot = _MEANT_AS_A_BOT.search(as_ascii(file.head()))
+    if is_a_bot and (suffix_of(name) in _SAYS_NOTHING or is_archive(name)):
         suffix = _suffix_by_content(file.head())
         return str(PurePosixPath(name).with_suffix(suffix)) if suffix else name
     return name
@@ -82,7 +94,7 @@ def _suffix_by_content(head: bytes) -> str | None:
     """The usual suffix of the first language whose code the file looks like."""
     code = as_ascii(head)
     for language in LANGUAGES:
-        if language.sign and re.search(language.sign, code, re.MULTILINE):
+        if language.content_pattern and re.search(language.content_pattern, code, re.MULTILINE):
             is_module = language.name == "JavaScript" and re.search(rb"(?m)^import ", code)
             return ".mjs" if is_module else language.suffixes[0]
     return None
