@@ -98,28 +98,26 @@ class Site:
             self.contest, number, self.anonymous, marks=partial(self._marks_of, number)
         )
 
-    def _notice_changes(self, database: Database) -> int:
-        """Forget what was read before the league last changed. Returns its change mark."""
+    def _notice_changes(self, database: Database) -> None:
+        """Forget what was read before the league last changed."""
         change_mark = server.change_mark(database)
         if change_mark != self._change_mark:
             self._listed = sorted(rated_tournaments(database), reverse=True)
             self._marks.clear()
             self._change_mark = change_mark
-        return change_mark
 
     def _marks_of(self, number: int) -> ChangeMarks:
         """The marks by which that tournament's reader can tell that its figures are out of date."""
-        is_ladder = number == self.ladder.number
         with self.quick_read() as database:
-            change_mark = self._notice_changes(database)
+            self._notice_changes(database)
             if number not in self._marks:
-                # A final must not be ranked again each time that the ladder stores a match.
-                anything = change_mark if is_ladder else server.progress_mark(database, number)
+                # Most writes, such as a session's or another tournament's, change neither.
+                anything = server.progress_mark(database, number)
                 self._marks[number] = ChangeMarks(
                     anything, server.organisers_mark(database, number)
                 )
             marks = self._marks[number]
-        if is_ladder:
+        if number == self.ladder.number:
             return marks
         # A run that is killed writes nothing to say so.
         is_running = self.contest.folder.lock.is_running(number)

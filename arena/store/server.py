@@ -30,13 +30,13 @@ def change_mark(database: Database) -> int:
 
 
 def progress_mark(database: Database, tournament: int) -> int:
-    """A number that changes with that tournament's results, its goal and its ratings."""
+    """A number that changes with that tournament's results, goal, ratings or authors."""
     [row] = database.query(
         "SELECT changes, standings_as_of, planned, margin, revisit_due, flags FROM tournaments"
         " WHERE id = ?",
         [tournament],
     )
-    return hash(row)
+    return hash((row, *database.query("SELECT name, bot FROM authors ORDER BY number")))
 
 
 def organisers_mark(database: Database, tournament: int) -> int:

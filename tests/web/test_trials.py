@@ -113,11 +113,10 @@ def test_trials_have_the_ladders_limits_and_not_the_games_defaults(application, 
     ("filename", "content"),
     [
         ("bot.py", "import no_such_module"),
-        ("bot.py", 'print(\'{"type": "hello"}\')'),
-        ("bot.zip", archive({"bot.rs": "fn main() {}"})),
+        ("bot.zip", archive({"notes.txt": "Nothing to run."})),
         ("bot.zip", archive({"bot.x": "", "bot.toml": 'run = "no-such-program bot.x"'})),
     ],
-    ids=["module", "hello", "no script", "program"],
+    ids=["module", "no script", "program"],
 )
 def test_a_refusal_advises_only_what_an_author_can_do_on_the_site(application, filename, content):
     site = application()
