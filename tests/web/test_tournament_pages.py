@@ -52,7 +52,10 @@ def season(shared_application):
 def test_every_tournament_but_a_gauntlet_has_all_its_pages(season, anonymous):
     visitor = season(anonymous=anonymous).visitor()
     pages = crawl(visitor)
-    assert {path for path, page in pages.items() if page.status_code != 200} <= {"/me", "/me/account"}
+    assert {path for path, page in pages.items() if page.status_code != 200} <= {
+        "/me",
+        "/me/account",
+    }
     for number in (1, 4):
         paths = {path.partition("?")[0] for path in pages if f"tournament={number}" in path}
         assert {"/", "/bot", "/matches", "/matches/1", "/matches/1/1"} <= paths
