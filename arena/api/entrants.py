@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arena.api.folder import LeagueFolder
-from arena.api.ladder import wait_for_uploads
+from arena.api.ladder import served_ladder, wait_for_uploads
 from arena.api.names import split_version
 from arena.api.reading.ranking import bots_by_label
 from arena.api.reading.results import Results
@@ -13,7 +13,9 @@ from arena.api.resolve import BotRef, find_version
 from arena.errors import InputError
 from arena.model.entrants import Entrant
 from arena.model.rows import Standing
+from arena.store import server
 from arena.store.roster import Version
+from arena.store.tournament import StoredTournament
 from arena.text import count
 from arena.tournament.all_kinds import kind_of
 
@@ -37,7 +39,7 @@ def names_only_versions(bots: Sequence[BotRef]) -> bool:
 def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | None) -> list[Entrant]:
     """The entrants of a new tournament, in order of name and version.
 
-    They are the bots named, or the `top` best of the latest tournament, or else all active bots.
+    They are the bots named, or the `top` best that qualify, or else all active bots.
     Uploads that the site has acknowledged are waited for first.
     """
     if not names_only_versions(bots):
@@ -55,13 +57,37 @@ def choose_entrants(folder: LeagueFolder, bots: Sequence[BotRef], top: int | Non
     return [entrants[key] for key in sorted(entrants)]
 
 
+def _qualifying_tournament(folder: LeagueFolder, top: int) -> int:
+    """Choose the tournament whose best bots qualify, and say which it is.
+
+    It is the latest, unless the site's ladder carries on after that. The latest may then be only
+    a rehearsal, or a final that was stopped.
+    """
+    with folder.tournament(None) as latest:
+        ladder = served_ladder(latest.database)
+        if ladder is not None and ladder != latest.number:
+            last_played = server.last_match_time(StoredTournament(latest.database, ladder))
+            # A running server may not have finished a match since. That must not change the field.
+            if last_played and (last_played > latest.started_at or folder.lock.is_served()):
+                _log.info(
+                    "The best %d of tournament %d, the ladder, qualify. To play the best of"
+                    " tournament %d instead, name them.",
+                    top,
+                    ladder,
+                    latest.number,
+                )
+                return ladder
+        _log.info("The best %d of tournament %d qualify.", top, latest.number)
+        return latest.number
+
+
 def _qualifiers(folder: LeagueFolder, active: Sequence[Version], top: int) -> list[Version]:
-    """The latest tournament's `top` best of the `active` bots, and any that tie with them.
+    """The qualifying tournament's `top` best of the `active` bots, and any that tie with them.
 
     A bot of which several versions played counts once, by its best row.
     """
     newest = {version.name: version for version in active}
-    results = Results(folder, None)
+    results = Results(folder, _qualifying_tournament(folder, top))
     with folder.tournament(results.tournament) as stored:
         kind = kind_of(stored)
         ratings = kind.ratings(stored)

@@ -23,7 +23,15 @@ _TRIALS_PROGRAM = "arena.server.trials"
 """The server's own trials, as a program. Uploads are never opened in the command's process."""
 _LOOK_EVERY = 0.2
 _KILL_AFTER = 10.0
+_EXPLAIN_AFTER = 30.0
+"""The seconds after which a wait is explained. It is again whenever its reason changes."""
 _NAMES_LISTED = 5
+_WAY_OUT = (
+    "A round robin or a gauntlet does not wait if you name each bot with its version, such as"
+    " ada@3. `arena leaderboard` shows the versions."
+)
+WHY_UPLOADS_WAIT = "why uploads wait"
+"""The key under which the server remembers its last failure at a trial: [upload, reason]."""
 
 
 def served_ladder(database: Database) -> int | None:
@@ -73,19 +81,39 @@ def wait_for_uploads(folder: LeagueFolder) -> float:
         uploads = Uploads(database).waiting()
         if not uploads:
             return 0.0
-        bots = list(dict.fromkeys(Authors(database).get(upload.author).bot for upload in uploads))
-        listed = ", ".join(bots[:_NAMES_LISTED]) + (", ..." if len(bots) > _NAMES_LISTED else "")
-        _log.info("Waiting for the trials of %s: %s.", count(len(uploads), "upload"), listed)
+        _log.info("Waiting for the trials of %s.", _describe(database, uploads))
         _wait_until_settled(folder, database, newest=uploads[-1].number)
         _warn_of_refusals(database, uploads)
     return time.time() - began
 
 
+def _describe(database: Database, uploads: Sequence[Upload]) -> str:
+    """How many the uploads are, and for which bots."""
+    bots = list(dict.fromkeys(Authors(database).get(upload.author).bot for upload in uploads))
+    listed = ", ".join(bots[:_NAMES_LISTED]) + (", ..." if len(bots) > _NAMES_LISTED else "")
+    return f"{count(len(uploads), 'upload')}: {listed}"
+
+
+def _why_waiting(database: Database, uploads: Sequence[Upload]) -> str:
+    failed_upload, reason = server.recall(database, WHY_UPLOADS_WAIT) or (None, None)
+    if any(upload.number == failed_upload for upload in uploads):
+        return f"The server has failed at a trial, and tries again until that is mended: {reason}"
+    return "A trial can take minutes if it has a build. If one fails, the server's log says why."
+
+
 def _wait_until_settled(folder: LeagueFolder, database: Database, newest: int) -> None:
     """Wait for the uploads up to that number. A server may start or stop meanwhile."""
     trials = None
+    explain_at = time.monotonic() + _EXPLAIN_AFTER
+    explained = None
     with ExitStack() as own_trials:
-        while any(upload.number <= newest for upload in Uploads(database).waiting()):
+        while uploads := [one for one in Uploads(database).waiting() if one.number <= newest]:
+            if time.monotonic() >= explain_at:
+                explain_at = time.monotonic() + _EXPLAIN_AFTER
+                if (reason := _why_waiting(database, uploads)) != explained:
+                    waiting = _describe(database, uploads)
+                    _log.warning("Still waiting for %s.\n%s\n%s", waiting, reason, _WAY_OUT)
+                    explained = reason
             if folder.lock.is_served():
                 own_trials.close()
                 trials = None
@@ -93,10 +121,7 @@ def _wait_until_settled(folder: LeagueFolder, database: Database, newest: int) -
                 trials = ChildProcess(_TRIALS_PROGRAM, [str(folder.path)], own_session=True)
                 own_trials.callback(trials.close, _KILL_AFTER)
             elif trials.exit_code() is not None:
-                raise ArenaError(
-                    "The waiting uploads cannot be tried here. To play without them, name each"
-                    " bot with its version, such as ada@3."
-                )
+                raise ArenaError(f"The waiting uploads cannot be tried here. {_WAY_OUT}")
             time.sleep(_LOOK_EVERY)
 
 

@@ -97,9 +97,10 @@ class League:
     ) -> list[Submission] | Duel:
         """Enter bots, or new versions of them, and return what became of each.
 
-        One that is refused has an `error`, and does not stop the others. With `server`, which is an
-        author's personal link, one bot goes to that site instead of this league. With `test` too,
-        it is not entered but compared with their current version, and the Duel is returned.
+        One that is refused has an `error`, and does not stop the others. With `server`, which is a
+        member's upload link or personal link, one bot goes to that site instead of this league.
+        With `test` too, it is not entered but compared with their current version, and the Duel is
+        returned.
         """
         if against and not test:
             raise InputError("--against names the rivals of a private test. Add --test.")
@@ -208,7 +209,8 @@ class League:
 
         The entrants are `bots`, or the `top` best of the latest tournament, or else every active
         bot. In a `rolling` tournament, new bots and versions join as they are submitted. If the
-        league is being served, its waiting uploads are tried first, and its ladder waits.
+        league is being served, its waiting uploads are tried first, and its ladder waits. `top`
+        then takes the ladder's best, as it does if the ladder was the last to be played on.
         """
         length = read_length(rounds, matches, duration, until, until_settled, margin)
         if rolling and (bots or top is not None):

@@ -118,7 +118,7 @@ def _tell_of_the_earlier_tournament(
 
 
 def resume(setup: Setup, stored: StoredTournament, request: RunRequest) -> None:
-    """Play on a stored tournament of any kind. A server's ladder waits meanwhile."""
+    """Play on a stored tournament of any kind. If it is rated, a server's ladder waits."""
     kind = kind_of(stored)
     kind.check_length(request.length)
     if kind.follows_league:  # The others keep the field that they began with.

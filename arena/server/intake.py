@@ -5,12 +5,14 @@ import logging
 import os
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.api.entering.trial import BrokenTrial, try_bots
 from arena.api.entering.versions import enter_version
+from arena.api.ladder import WHY_UPLOADS_WAIT
 from arena.api.resolve import ResolvedBot, copy_bot, of_version
 from arena.api.setup import Setup, open_setup
 from arena.errors import ArenaError, BotError
@@ -18,6 +20,7 @@ from arena.sandbox import janitor
 from arena.server import uploads
 from arena.server.contest import Contest
 from arena.server.server_paths import hide_paths
+from arena.store import server
 from arena.store.authors import Authors
 from arena.store.database import Database
 from arena.store.roster import Roster
@@ -62,6 +65,18 @@ def take_in(contest: Contest, number: int, setbacks: Setbacks = Setbacks()) -> N
     server is at fault it raises an error, and the upload waits. An upload that keeps failing for
     no known reason is refused only if the house bot passes the same trial straight afterwards.
     """
+    try:
+        _try_upload(contest, number, setbacks)
+    except Exception as error:
+        # This is for a command that waits for the upload. A full disk may not let it be stored.
+        with suppress(ArenaError, OSError), contest.folder.database() as database:
+            server.remember(database, WHY_UPLOADS_WAIT, [number, printable(str(error))])
+        raise
+
+
+def _try_upload(contest: Contest, number: int, setbacks: Setbacks) -> None:
+    is_killed_too_often = setbacks.kills >= _TRIES_IF_KILLED
+    is_last_try = is_killed_too_often or setbacks.failures + 1 >= _TRIES_IF_FAILING
     with contest.folder.database() as database:
         Uploads(database).begin_trial(number)
         if not (upload := _if_waiting(database, number)):
@@ -69,12 +84,12 @@ def take_in(contest: Contest, number: int, setbacks: Setbacks = Setbacks()) -> N
         check_for_room(contest)
         with open_setup(contest.folder, replace(contest.settings, workers=1)) as setup:
             setup.follow(StoredTournament(database, contest.tournament).plan, unless_given=False)
-            if setbacks.kills < _TRIES_IF_KILLED and _settle(contest, database, setup, upload):
+            if not is_killed_too_often and _settle(contest, database, setup, upload):
                 return
             check_for_room(contest, room=2 * contest.settings.unpacked_size)
             if problem := try_bots(setup, [setup.house])[0].problem:
                 raise ArenaError(f"Uploads wait, since even the house bot fails: {problem}")
-    if setbacks.kills < _TRIES_IF_KILLED and setbacks.failures + 1 < _TRIES_IF_FAILING:
+    if not is_last_try:
         sys.exit(UNEXPLAINED)
     reason = (
         f"Its trial broke down {sum(setbacks) + 1} times, while the house bot's did not. Try it on"
@@ -110,6 +125,12 @@ def _settle(contest: Contest, database: Database, setup: Setup, upload: Upload) 
 
 def check_for_room(contest: Contest, room: int = _LEAST_ROOM) -> None:
     """Raise ArenaError unless each disk that a trial writes to has that many bytes free."""
+    if contents := full_disk(contest, room):
+        raise ArenaError(f"Uploads and tests wait, since the disk for {contents} is full.")
+
+
+def full_disk(contest: Contest, room: int = _LEAST_ROOM) -> str | None:
+    """What is kept on a disk that has less than that many bytes free. None if all have them."""
     disks = {"temporary files": janitor.folder(), "the league": contest.folder.data}
     for contents, folder in disks.items():
         disk = os.statvfs(folder)
@@ -117,7 +138,8 @@ def check_for_room(contest: Contest, room: int = _LEAST_ROOM) -> None:
         has_blocks = free_blocks >= min(room // disk.f_frsize, disk.f_blocks // 10)
         has_files = disk.f_ffree >= min(_LEAST_FILES, disk.f_files // 10)
         if not (has_blocks and has_files):
-            raise ArenaError(f"Uploads wait, since the disk for {contents} is full.")
+            return contents
+    return None
 
 
 def refuse(contest: Contest, number: int, reason: str) -> None:

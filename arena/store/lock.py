@@ -16,13 +16,16 @@ _WAIT_FOR_READER = 0.4
 """Seconds. Whoever only asks about a lock also holds it, for a moment."""
 _WAIT_FOR_LADDER = 60.0
 """Seconds. A ladder that is told to stop normally does so within five."""
+_ALREADY_RUNNING = (
+    "A {} is already running in this league. Follow it with `arena status`, or stop it first."
+)
 
 
 class RunLock:
     """Lets one rated tournament run in a league at a time, and one gauntlet beside it.
 
-    A server's ladder has a lock of its own, and gives way to both: its supervisor stops it for as
-    long as `is_wanted` is true. The system lifts a lock however its process ends.
+    A server's ladder has a lock of its own, and gives way to a rated tournament: its supervisor
+    stops it for as long as `is_wanted` is true. The system lifts a lock however its process ends.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -31,29 +34,24 @@ class RunLock:
         self._ladder_file = folder / "ladder.lock"
         self._server_file = folder / "serve.lock"
 
-    def hold(self) -> AbstractContextManager[Claim]:
-        """Hold the lock for a rated tournament. Raises ArenaError if one is running already."""
-        return self._hold_for_command(self._tournament_file, "tournament")
-
-    def hold_for_gauntlet(self) -> AbstractContextManager[Claim]:
-        """Hold the lock for a gauntlet. Raises ArenaError if one is running already."""
-        return self._hold_for_command(self._gauntlet_file, "gauntlet")
-
     @contextmanager
-    def _hold_for_command(self, file: Path, what: str) -> Iterator[Claim]:
-        """Lock the file, and wait until the ladder has stopped. `what` names the lock's holder."""
-        refusal = (
-            f"A {what} is already running in this league."
-            " Follow it with `arena status`, or stop it first."
-        )
-        with _hold(file, refusal) as claim:
+    def hold(self) -> Iterator[Claim]:
+        """Hold the lock for a rated tournament, and wait until the ladder has stopped.
+
+        Raises ArenaError if one is running already.
+        """
+        with _hold(self._tournament_file, _ALREADY_RUNNING.format("tournament")) as claim:
             if not _wait_until(lambda: _read_claim(self._ladder_file) is None, _WAIT_FOR_LADDER):
                 raise ArenaError("The server's ladder does not give way. Restart `arena serve`.")
             yield claim
 
+    def hold_for_gauntlet(self) -> AbstractContextManager[Claim]:
+        """Hold the lock for a gauntlet. Raises ArenaError if one is running already."""
+        return _hold(self._gauntlet_file, _ALREADY_RUNNING.format("gauntlet"))
+
     @contextmanager
     def hold_for_ladder(self) -> Iterator[Claim]:
-        """Hold the lock for a server's ladder. Raises ArenaError if a command wants to play."""
+        """Hold the lock for a server's ladder. Raises ArenaError if `is_wanted` is true."""
         refusal = "The ladder of an earlier server is still running."
         with _hold(self._ladder_file, refusal, _WAIT_FOR_LADDER) as claim:
             # Each side takes its own lock before it looks at the other's, so they never both play.
@@ -69,9 +67,8 @@ class RunLock:
         return _read_claim(self._server_file) is not None
 
     def is_wanted(self) -> bool:
-        """Whether a command plays in the league, or is about to. The ladder must then wait."""
-        files = (self._tournament_file, self._gauntlet_file)
-        return any(_read_claim(file) is not None for file in files)
+        """Whether a command plays a rated tournament, or is about to. The ladder must then wait."""
+        return _read_claim(self._tournament_file) is not None
 
     def is_running(self, tournament: int) -> bool:
         """Whether a process holds a lock, and has claimed it for this tournament."""

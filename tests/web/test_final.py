@@ -1,11 +1,14 @@
 """A final, and a backup, beside a real server."""
 
+import logging
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
-from arena import InputError, League
-from arena.api import backup
+from arena import ArenaError, InputError, League
+from arena.api import backup, ladder
+from arena.api.entrants import choose_entrants
 from arena.server import intake
 from tests.processes import wait_for
 from tests.web.conftest import applications
@@ -57,7 +60,7 @@ def test_the_ladder_waits_for_a_final_through_a_restart_and_carries_on_after_a_k
     wait_for(lambda: ladder_matches(arena) > paused_at)
     arena("resume", "--matches", 1)
     arena("gauntlet", "--for", "1s")
-    assert server.log().count("The ladder waits") == 4
+    assert server.log().count("The ladder waits") == 3  # Not for the gauntlet.
     paused_at = ladder_matches(arena)
     wait_for(lambda: ladder_matches(arena) > paused_at)
 
@@ -78,6 +81,51 @@ def test_a_final_tries_the_waiting_uploads_itself_when_no_server_runs(arena, san
     assert "The upload for Bo was refused" in arena("run", "--matches", 1).stderr
     rows = arena.league.results().leaderboard()
     assert {row.bot: row.version for row in rows} == {"Ada": 2, "random": 1}
+
+
+def test_a_rehearsal_does_not_change_who_qualifies_from_the_ladder(tmp_path, sandboxed, caplog):
+    sites = applications(tmp_path)
+    site = next(sites)()
+    league, folder = site.league, site.contest.folder
+    for name in "abc":
+        league.submit("sample:random", name=name, check=False)
+
+    def qualifiers():
+        caplog.clear()
+        with caplog.at_level(logging.INFO, logger="arena"):
+            return [entrant.name for entrant in choose_entrants(folder, bots=(), top=3)]
+
+    league.resume(matches=3)
+    league.run("a", "b", matches=1)
+    assert qualifiers() == ["a", "b", "c"] and "tournament 1, the ladder" in caplog.text
+    sites.close()  # With no server, one final follows from another.
+    assert qualifiers() == ["a", "b"] and "tournament 2 qualify" in caplog.text
+    league.resume(tournament=1, matches=1)
+    assert qualifiers() == ["a", "b", "c"]
+
+
+def test_only_a_rated_tournament_makes_the_ladder_wait(application):
+    lock = application().contest.folder.lock
+    with lock.hold_for_ladder(), lock.hold_for_gauntlet():
+        assert not lock.is_wanted()
+    with lock.hold():
+        assert lock.is_wanted()
+
+
+def test_a_final_says_why_an_upload_holds_it_up(application, monkeypatch, caplog):
+    site = application()
+    upload = send(site.visitor("Ada"), SOUND)
+    with monkeypatch.context() as patch, pytest.raises(ArenaError):
+        patch.setattr(intake, "full_disk", lambda *_: "temporary files")
+        intake.take_in(site.contest, upload)
+    monkeypatch.setattr(ladder, "_EXPLAIN_AFTER", 0)
+    clock = SimpleNamespace(
+        time=lambda: 0, monotonic=lambda: 0, sleep=lambda _: intake.refuse(site.contest, upload, "")
+    )
+    monkeypatch.setattr(ladder, "time", clock)
+    ladder.wait_for_uploads(site.contest.folder)
+    for words in ("1 upload: Ada", "temporary files is full", "name each bot with its version"):
+        assert words in caplog.text
 
 
 def test_a_backup_of_a_league_in_play_unpacks_to_one_that_plays_on(arena, serve, tmp_path):
