@@ -88,7 +88,8 @@ class Supervisor:
                     while not self._ending.wait(_TICK):
                         self._keep_playing()
                         self._trials.tend(database)
-                        self._preparers.tend(database)
+                        if not self.is_waiting:
+                            self._preparers.tend(database)
             except Exception as error:  # Such as a full disk, which may pass.
                 _log.warning("%s", hide_paths(str(error), self._contest.folder.path))
                 self._ending.wait(_PAUSE_AFTER_ERROR)
@@ -115,7 +116,7 @@ class Supervisor:
             self.stopped_at = None
 
     def _give_way(self, is_wanted: bool) -> None:
-        """Stop the runner when a command wants to play, and let it start when that has ended."""
+        """Stop the runner and the tests' builds for as long as a command wants to play."""
         if is_wanted == self.is_waiting:
             return
         self.is_waiting = is_wanted
@@ -125,6 +126,7 @@ class Supervisor:
         _log.info("The ladder waits while another tournament is played.")
         self.stopped_at = None
         self._runner_due = 0.0
+        self._preparers.interrupt()  # First, since the command begins once the runner has ended.
         if self._runner:
             end_all([self._runner])
             self._runner = None

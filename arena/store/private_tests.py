@@ -7,9 +7,12 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 
 from arena.model.rows import Duel, duel_from_json
+from arena.store import server
 from arena.store.database import Database
 
 _UNFINISHED = "state IN ('queued', 'playing')"
+_BUILDS = "builds to charge"
+"""The key under which the server remembers them, each as [author, seconds]."""
 
 
 class TestState(StrEnum):
@@ -22,6 +25,8 @@ class TestState(StrEnum):
     """Its author ended it."""
     FAILED = "failed"
     """It could not be played, for the reason in its `error`."""
+    ABANDONED = "abandoned"
+    """The server itself failed at it, so it does not count towards the quota."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +96,14 @@ class PrivateTests:
         return {number: TestState(state) for number, state in self._database.query(sql)}
 
     def times_since(self, author: int, since: float) -> list[float]:
-        """When each of the author's tests after that time was received, oldest first."""
-        sql = "SELECT received_at FROM tests WHERE author = ? AND received_at > ? ORDER BY 1"
+        """When each of the author's tests after that time was received, oldest first.
+
+        Abandoned tests are left out.
+        """
+        sql = (
+            "SELECT received_at FROM tests"
+            " WHERE author = ? AND received_at > ? AND state != 'abandoned' ORDER BY 1"
+        )
         return [received_at for (received_at,) in self._database.query(sql, [author, since])]
 
     def folders(self) -> set[str]:
@@ -115,6 +126,21 @@ class PrivateTests:
     def begin(self, number: int, baseline: int, seconds: float) -> None:
         """Mark a test as ready to be played. Getting it ready took `seconds`."""
         self._change(number, state=TestState.PLAYING.value, baseline=baseline, seconds=seconds)
+
+    def note_build(self, author: int, seconds: float) -> None:
+        """Note time spent on getting a test ready, whatever became of the test."""
+        with self._database.transaction():
+            builds = server.recall(self._database, _BUILDS) or []
+            server.remember(self._database, _BUILDS, [*builds, [author, seconds]])
+
+    def take_builds(self) -> list[tuple[int, float]]:
+        """The author and the seconds of each build that was noted since the last call."""
+        if not server.recall(self._database, _BUILDS):  # As is usual. It takes no write lock.
+            return []
+        with self._database.transaction():
+            builds = server.recall(self._database, _BUILDS)
+            server.remember(self._database, _BUILDS, [])
+        return [(author, seconds) for author, seconds in builds]
 
     def note_progress(self, number: int, result: Duel, seconds: float) -> None:
         self._change(number, result=json.dumps(asdict(result)), seconds=seconds)

@@ -4,13 +4,14 @@ from flask import Response
 
 
 def attachment(filename: str, content: str | bytes) -> Response:
-    """Answer with a text file, or with a zip if `content` is bytes.
+    """Answer with a text file, or with a binary one if `content` is bytes.
 
-    `filename` must be in ASCII, and not come from a user.
+    `filename` must have only ASCII letters and digits, dots, hyphens and underscores.
     """
     if isinstance(content, str):
         response = Response(content.encode(errors="backslashreplace"), mimetype="text/plain")
     else:
-        response = Response(content, mimetype="application/zip")
+        mimetype = "application/zip" if filename.endswith(".zip") else "application/octet-stream"
+        response = Response(content, mimetype=mimetype)
     response.headers.set("Content-Disposition", "attachment", filename=filename)
     return response

@@ -1,6 +1,5 @@
 """The routes of an author's private tests. Each reaches only what that author's OwnTests gives."""
 
-import shlex
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,7 +7,7 @@ from flask import Blueprint, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from arena.reports.html.templating import PageLinks
-from arena.server.private_tests.reading import OwnTests
+from arena.server.private_tests.reading import OwnTests, download_name
 from arena.web.author import last_seen, one_download, own_page
 from arena.web.context import served
 from arena.web.downloads import attachment
@@ -70,7 +69,7 @@ def page(test: int) -> str:
         boards=details.boards[first - 1 : following - 1],
         more_from=following if following <= len(details.boards) else None,
         test_links=_TestLinks(test),
-        shell_word=shlex.quote,
+        download_name=download_name(found),
     )
 
 
@@ -91,6 +90,14 @@ def replay(test: int, match: int, board: int) -> str:
     with one_download():
         board_replay = _own().replay(test, match, board)
     return own_page("tests/replay.html", board_replay=board_replay, test_links=_TestLinks(test))
+
+
+@routes.get("/me/tests/<number:test>/code")
+def code(test: int) -> Response:
+    own = _own()
+    found = own.get(test)
+    with one_download():
+        return attachment(download_name(found), own.sent_file(found))
 
 
 @routes.get("/me/tests/<number:test>/log")

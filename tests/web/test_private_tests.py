@@ -119,6 +119,7 @@ def test_a_test_shows_its_own_faults_and_nothing_of_a_rivals(arena, contest):
     replay = ada.get("/me/tests/1/matches/1/1").text
     games = zlib.decompress(base64.b64decode(re.search(r'data-packed="(.+?)"', replay)[1])).decode()
     assert alias in games and "ZeroDivisionError" in test_page
+    assert re.search(r'/code">(\S+)</a> in one folder.*arena debug \S+ \1<', test_page)
     shown = [test_page, fault_file, replay, games, ada.get("/me/tests").text, json.dumps(state)]
     shown.append(ada.get("/me/tests/1/log").text)
     for secret in ("Rita", "rival secret", str(arena.folder)):

@@ -120,7 +120,7 @@ def test_nobody_saves_up_time_by_not_testing():
 
 def test_a_slow_build_is_charged_to_its_author():
     contest = Contest(2, {"builder": 5, "other": 5})
-    contest.tests.arrivals = [SimpleNamespace(author="builder", seconds_preparing=60)]
+    contest.tests.arrivals = [("builder", 60)]
     seconds = contest.play(200)
     assert seconds["other"] - seconds["builder"] == pytest.approx(60, abs=5)
 

@@ -17,6 +17,7 @@ from arena.pools.pool import Failure, ResultOrFailure
 from arena.scheduling.scheduler import Pairing
 from arena.server.contest import Contest
 from arena.server.private_tests import folders
+from arena.server.private_tests.retries import Retries
 from arena.store.authors import Authors
 from arena.store.database import Database
 from arena.store.private_tests import PrivateTest, PrivateTests, TestState
@@ -38,8 +39,6 @@ class LiveTest:
         self.folder = str(test.folder)
         self.seconds = test.seconds
         """The workers' time that it has taken. The pool adds to it."""
-        self.seconds_preparing = 0.0 if test.result else test.seconds
-        """The time spent on getting it ready, unless an earlier run has counted that."""
         self.matches_in_play = 0
         self._most_seconds = contest.settings.test_time
         self._is_out_of_time = False
@@ -83,6 +82,8 @@ class LiveTest:
     def _without_others_words(self, pairing: Pairing, result: MatchResult) -> MatchResult:
         """The result with only the tested bot's output, and no details of the rivals' faults."""
         table = pairing.table
+        # Only rivals are entered as versions of the league. The two bots compared and the house
+        # bot have version 0, and nothing to hide from this author.
         is_rival = [self._stored.plan.entrants[entrant].version > 0 for entrant in table]
         return replace(
             result,
@@ -115,13 +116,17 @@ class LiveTests:
         """By the test's number."""
         self._leaving: list[LiveTest] = []
         """Tests that are over, but whose bots a match in play may still need."""
+        self._retries = Retries(contest)
         self._next_look = 0.0
 
     def by_author(self) -> dict[int, LiveTest]:
         return {test.author: test for test in self._live.values()}
 
-    def follow_the_league(self) -> list[LiveTest]:
-        """Let go of the tests that are not to be played on, and take up and return the new ones."""
+    def follow_the_league(self) -> list[tuple[int, float]]:
+        """Let go of the tests that are not to be played on, and take up the new ones.
+
+        Returns the author and the seconds of each build that has not been charged yet.
+        """
         if time.monotonic() < self._next_look:
             return []
         self._next_look = time.monotonic() + _LOOK_EVERY
@@ -130,13 +135,13 @@ class LiveTests:
         for number in self._live.keys() - playing:
             self._end(number, TestState.STOPPED)
         new = [number for number in playing if number not in self._live]
-        for number in new:
+        for number in filter(self._retries.is_due, new):
             with self._failing(number):
                 self._take_up(number)
         if self._live:
             self._apply_organisers_decisions()
         self._remove_unused_copies()
-        return [self._live[number] for number in new if number in self._live]
+        return self._tests.take_builds()
 
     def _take_up(self, number: int) -> None:
         stored = self._tests.get(number)
@@ -188,13 +193,13 @@ class LiveTests:
 
     @contextmanager
     def _failing(self, number: int) -> Iterator[None]:
-        """End the test if the block raises an error. Only the organiser is told what it was."""
+        """Put the test off if the block raises an error. Only the organiser is told what it was."""
         try:
             yield
         except (ArenaError, OSError) as error:
-            _log.warning("Test %d has failed: %s", number, error)
-            reason = "The server could not play it. Tell the organiser if this repeats."
-            self._end(number, TestState.FAILED, reason)
+            _log.warning("The server has failed at test %d: %s", number, error)
+            self._let_go(number)
+            self._retries.note_failure(self._tests, number)
 
     def _end(self, number: int, state: TestState, error: str | None = None) -> None:
         self._tests.end(number, state, error)

@@ -44,7 +44,8 @@ def prepare_test(contest: Contest, number: int) -> None:
         except (BotError, DamagedCopyError, uploads.NotQueuedError) as error:
             check_for_room(contest)  # A build that meets a full disk fails like any other.
             reason = hide_paths(printable(str(error)), contest.folder.path)
-            tests.end(number, TestState.FAILED, reason)
+            is_servers_fault = isinstance(error, DamagedCopyError)
+            tests.end(number, TestState.ABANDONED if is_servers_fault else TestState.FAILED, reason)
             return
         tests.begin(number, baseline.version, seconds=time.monotonic() - began)
         if (now := tests.get(number)) and now.has_ended:
@@ -74,7 +75,7 @@ def _store_gauntlet(contest: Contest, database: Database, test: PrivateTest) -> 
 def _unpack_and_build(contest: Contest, setup: Setup, test: PrivateTest) -> ResolvedBot:
     sent = folders.sent_file(contest, str(test.folder))
     if not sent.exists():
-        raise BotError("The server no longer has its file. Send it again.")
+        raise DamagedCopyError("The server no longer has its file. Send it again.")
     with setup.scratch.draft() as draft:
         file = draft / test.filename
         shutil.copyfile(sent, file)

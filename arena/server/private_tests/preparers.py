@@ -1,11 +1,12 @@
 """Keeps the processes going that prepare queued tests."""
 
 import time
-from collections import Counter
 
-from arena.server.children import Child
+from arena.server.children import Child, end_all
 from arena.server.contest import Contest
+from arena.server.private_tests import folders
 from arena.server.private_tests.preparation import prepare_test
+from arena.server.private_tests.retries import Retries
 from arena.store.database import Database
 from arena.store.private_tests import PrivateTest, PrivateTests, TestState
 
@@ -14,9 +15,6 @@ _MOST_PLAYING = 32
 _SLOW = 10.0
 """Tests are prepared one at a time, but one that has taken this many seconds lets another start."""
 _MOST_AT_ONCE = 3
-_TRIES = 5
-_PAUSE_IF_FAILING = 10.0
-"""Seconds, times the failures so far. The cause, such as a full disk, may pass meanwhile."""
 _DAY = 86400
 
 
@@ -27,12 +25,15 @@ class Preparers:
         self._contest = contest
         self._running: dict[int, tuple[PrivateTest, Child]] = {}
         """By author. Stopping a test and sending another gets an author no second process."""
-        self._deaths: Counter[int] = Counter()
-        self._due: dict[int, float] = {}
-        """By test: when it may be tried again."""
+        self._retries = Retries(contest)
 
     def children(self) -> list[Child]:
         return [child for _, child in self._running.values()]
+
+    def interrupt(self) -> None:
+        """End every build, at no cost to its author. `tend` starts each again."""
+        end_all(self.children())
+        self._running.clear()
 
     def tend(self, database: Database) -> None:
         """Take note of the processes that have ended, and start one if there is room."""
@@ -48,7 +49,7 @@ class Preparers:
         queued = [
             test
             for number, state in states.items()
-            if state is TestState.QUEUED and now >= self._due.get(number, 0)
+            if state is TestState.QUEUED and self._retries.is_due(number)
             if (test := tests.get(number)) and test.author not in self._running
         ]
         if queued:
@@ -58,22 +59,17 @@ class Preparers:
             self._running[test.author] = test, Child(prepare_test, self._contest, test.number)
 
     def _collect(self, tests: PrivateTests) -> None:
+        """Dismiss the builds of stopped tests, and charge each build that is over to its author."""
         for test, child in list(self._running.values()):
+            latest = tests.get(test.number)
+            is_stopped = latest is not None and latest.state is TestState.STOPPED
             if (code := child.exit_code()) is None:
+                if is_stopped:
+                    child.dismiss()
                 continue
             del self._running[test.author]
-            self._due.pop(test.number, None)
-            deaths = self._deaths.pop(test.number, 0) + 1
-            if code == 0:
-                continue
-            if deaths < _TRIES:
-                was_killed = code < 0
-                pause = 0 if was_killed else _PAUSE_IF_FAILING * deaths
-                self._deaths[test.number] = deaths
-                self._due[test.number] = time.monotonic() + pause
-            else:
-                reason = (
-                    f"The server failed {deaths} times while unpacking it, which may not be the"
-                    " bot's fault. Send it again, and tell the organiser if this repeats."
-                )
-                tests.end(test.number, TestState.FAILED, reason)
+            if is_stopped:
+                folders.remove_copy(self._contest, str(test.folder))
+            elif code != 0:
+                self._retries.note_failure(tests, test.number)
+            tests.note_build(test.author, seconds=time.monotonic() - child.started)

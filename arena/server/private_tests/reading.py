@@ -1,5 +1,6 @@
 """What one signed-in author may read and do of their own tests."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -127,6 +128,11 @@ class OwnTests:
             newest = Uploads(database).newest(self._account.number, 1)
         return newest[0].number if newest else 0
 
+    def sent_file(self, test: PrivateTest) -> bytes:
+        """What the author sent."""
+        with self._open_file(test) as stream:
+            return stream.read()
+
     def _open_file(self, test: PrivateTest) -> IO[bytes]:
         if not self.is_kept(test):
             raise InputError(_NOT_KEPT)
@@ -186,6 +192,11 @@ class OwnTests:
 
     def _without_paths(self, text: str) -> str:
         return hide_paths(text, self._contest.folder.path)
+
+
+def download_name(test: PrivateTest) -> str:
+    """The test's file name, in characters that no browser changes and no shell needs quoted."""
+    return re.sub(r"[^\w.-]|^[.-]", "_", test.filename, flags=re.ASCII)
 
 
 def _compared_boards(stored: StoredTournament) -> Iterator[ComparedBoard]:

@@ -29,8 +29,8 @@ class SharedPool:
 
     def has_room(self) -> bool:
         """Give the tests the tables that are due to them, and say whether one is left."""
-        for test in self._tests.follow_the_league():
-            self._shares.charge(test.author, test.seconds_preparing)
+        for author, seconds in self._tests.follow_the_league():
+            self._shares.charge(author, seconds)
         while self._pool.has_room() and self._start_a_test_match():
             pass
         return self._pool.has_room()
