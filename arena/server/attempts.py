@@ -1,4 +1,4 @@
-"""Limits guesses at passwords and at the join code. docs/accounts.md gives the reasons."""
+"""Limits guesses at passwords and at the join code. docs/security.md gives the reasons."""
 
 import secrets
 import threading
@@ -17,6 +17,8 @@ WAIT = 60
 """The seconds after which a limit that has been reached is surely over."""
 _CODES_PER_SIGN_IN = 3
 """An address may send this many times more wrong codes, since a class mistypes from one."""
+_ADDRESSES_PER_NAME = 5
+"""All strangers together may guess at a name this many times more than those at one address."""
 _BEYOND_GUESSING = 10**12
 
 
@@ -30,27 +32,46 @@ class Attempts:
     def __init__(self, per_minute: int) -> None:
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
         self._limit = RateLimitItemPerMinute(per_minute)
+        self._limit_of_all_strangers = RateLimitItemPerMinute(_ADDRESSES_PER_NAME * per_minute)
         self._limit_of_codes = RateLimitItemPerMinute(_CODES_PER_SIGN_IN * per_minute)
         self._lock = threading.Lock()
 
-    def count_password(self, login: str, guesser: str) -> None:
+    def count_password(self, login: str, address: str, browser: str) -> None:
         """Count a guess at one account's password. Call it before the guess is checked.
 
-        `guesser` is empty for all strangers together. A browser that has shown itself to be the
-        member's has a name of its own here, so that strangers cannot use up its attempts.
+        `browser` is empty for a stranger. One that has shown itself to be the member's has a name
+        here, so that strangers cannot use up its attempts.
         """
         with self._lock:
-            is_allowed = self._limiter.hit(self._limit, _password_key(login, guesser))
+            # This stops at the first limit that is reached, so an address that is over its own
+            # uses up no attempts of other addresses.
+            is_allowed = all(
+                self._limiter.hit(limit, key)
+                for limit, key in self._password_counts(login, address, browser)
+            )
         if not is_allowed:
             raise TooManyAttemptsError(
-                "There have been too many wrong passwords for that name. Wait a minute, or use a"
-                " browser in which you have signed in before."
+                "There have been too many wrong passwords for that name. Wait a minute, or use"
+                " another network, or a browser in which you have signed in before."
             )
 
-    def forget_passwords(self, login: str, guesser: str) -> None:
-        """Start that count afresh, after a right password."""
+    def forget_passwords(self, login: str, address: str, browser: str) -> None:
+        """Start those counts afresh, after a right password."""
         with self._lock:
-            self._limiter.clear(self._limit, _password_key(login, guesser))
+            for limit, key in self._password_counts(login, address, browser):
+                self._limiter.clear(limit, key)
+
+    def _password_counts(
+        self, login: str, address: str, browser: str
+    ) -> list[tuple[RateLimitItemPerMinute, str]]:
+        """The limit and the key of each count that a guess goes to, the guesser's own first."""
+        name = f"password/{_digest(login)}"
+        if browser:
+            return [(self._limit, f"{name}/browser/{browser}")]
+        return [
+            (self._limit, f"{name}/address/{_network_of(address)}"),
+            (self._limit_of_all_strangers, name),
+        ]
 
     def count_wrong_link(self, address: str) -> None:
         """Count a link that did not work. A true link is never refused: none can be guessed."""
@@ -89,10 +110,6 @@ def is_beyond_guessing(code: str) -> bool:
 def _digest(text: str) -> str:
     """A short key for any text, which is the same for all its ways of being typed."""
     return sha256(name_key(text).encode(errors="replace")).hexdigest()
-
-
-def _password_key(login: str, guesser: str) -> str:
-    return f"password/{_digest(login)}/{guesser}"
 
 
 def _network_of(address: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from arena.api.entering.invitations import TEAM_SIZE
 from arena.api.folder import LeagueFolder
 from arena.api.ladder import served_ladder
 from arena.api.setup import open_setup
@@ -80,6 +81,7 @@ def open_contest(
         flags = {key: value for key, value in given.items() if value is not None}
         settings = read_settings(folder.path, {**stored.flags(), **flags, "sandbox": "required"})
         server.remember(database, server.LADDER, stored.number)
+        server.remember(database, TEAM_SIZE, settings.team_size)
         server.remember(database, "trials", {key: getattr(settings, key) for key in _FOR_TRIALS})
         yield Contest(
             folder=folder,

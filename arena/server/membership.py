@@ -4,13 +4,14 @@ Each function raises InputError with words for the person who asked.
 """
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 
 from arena.api.entering.authors import add_author
 from arena.api.entering.invitations import identifiers
 from arena.api.names import LONGEST_FREE, free_name, name_key
 from arena.api.resolve import sample_names
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.server import passwords
 from arena.server.contest import Contest
 from arena.store.authors import Authors
@@ -131,6 +132,14 @@ def set_password(contest: Contest, member: Member, password: str) -> Member:
         _remove_links(database, member, LinkKind.PERSONAL)
         Sessions(database).end_all_of(member.number)
         return _store_password(database, member, password_hash)
+
+
+def note_use(contest: Contest, link: Link) -> None:
+    """Let a personal link last, now that it has reached its member. It may be their only way in."""
+    if link.kind is LinkKind.PERSONAL and link.expires_at is not None:
+        # A full disk must not keep a member out. The link's next use will try again.
+        with suppress(ArenaError), contest.folder.database() as database:
+            Links(database).make_lasting(link.number)
 
 
 def make_upload_link(contest: Contest, member: Member, label: str) -> str:

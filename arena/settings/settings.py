@@ -109,7 +109,7 @@ class Settings:
         1024 * MB, values.size(1024), "SIZE", "For all of an author's versions.", "server"
     )
     sign_ins_per_minute: int = _setting(
-        10, values.whole(1, 10**6), "N", "Wrong passwords for one member.", "server"
+        10, values.whole(1, 10**6), "N", "Wrong passwords for one member and address.", "server"
     )
     join_code: str | None = _setting(
         None, values.join_code, "CODE", "Lets anyone who has it sign up.", "server"

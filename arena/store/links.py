@@ -57,6 +57,10 @@ class Links:
         )
         return secret
 
+    def make_lasting(self, number: int) -> None:
+        """Take away the link's time limit."""
+        self._database.update("links", {"number": number}, expires_at=None)
+
     def remove(self, number: int) -> None:
         self._database.query("DELETE FROM links WHERE number = ?", [number])
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from flask import abort, current_app, g, request
 
-from arena.server import sessions
+from arena.server import membership, sessions
 from arena.server.account import Account, open_account
 from arena.server.attempts import Attempts
 from arena.store.links import Link, LinkKind, Links
@@ -58,8 +58,9 @@ def require_link(secret: str) -> Link:
         attempts().count_wrong_link(request.remote_addr or "")
         abort(
             401,
-            "That link does not work. It may be incomplete, revoked or replaced, and a personal"
-            " link ends when its owner sets a password. Sign in with that, or ask for a new link.",
+            "That link does not work. It may be incomplete, expired, revoked or replaced, and a"
+            " personal link ends when its owner sets a password. Sign in with that, or ask for a"
+            " new link.",
         )
     return link
 
@@ -109,6 +110,7 @@ def require_member() -> None:
         abort(403, "That link is for joining a team. Open it in a browser.")
     if link.kind is LinkKind.UPLOAD and not request.path.startswith("/api/"):
         abort(403, "That link is only for `arena submit --server`.")
+    membership.note_use(served().site.contest, link)
     g.account = open_account(served().site, link.member)
 
 

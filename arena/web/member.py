@@ -53,11 +53,11 @@ def home() -> Response:
 def set_password() -> Response:
     member = account().member
     if member.login and member.password_hash:
-        guesser = "signed in"  # Strangers' guesses do not keep a member from changing it.
-        identity.attempts().count_password(member.login, guesser)
+        browser = "signed in"  # Strangers' guesses do not keep a member from changing it.
+        identity.attempts().count_password(member.login, address="", browser=browser)
         if not passwords.matches(request.form.get("current", ""), member.password_hash):
             return _page(403, "Your current password is wrong. Nothing has changed.")
-        identity.attempts().forget_passwords(member.login, guesser)
+        identity.attempts().forget_passwords(member.login, address="", browser=browser)
     password = request.form.get("password", "")
     member = membership.set_password(served().site.contest, member, password)
     return sign_in.enter(member, url_for(".home") + "?password-set")

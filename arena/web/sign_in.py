@@ -93,15 +93,16 @@ def by_password() -> Response:
     if _replaces_another(member):
         return page("sign_in.html", 409)
     password_hash = member.password_hash if member else None
-    guesser = cookies.known_browser(password_hash) if password_hash else ""
+    address = request.remote_addr or ""
+    browser = cookies.known_browser(password_hash) if password_hash else ""
     try:
-        identity.attempts().count_password(login, guesser)
+        identity.attempts().count_password(login, address, browser)
     except TooManyAttemptsError as error:
         return page("sign_in.html", 429, str(error))
     password = request.form.get("password", "")
     if not (member and password_hash and passwords.matches(password, password_hash)):
         return page("sign_in.html", 401, "The name or the password is wrong.")
-    identity.attempts().forget_passwords(login, guesser)
+    identity.attempts().forget_passwords(login, address, browser)
     return enter(member)
 
 
@@ -198,4 +199,5 @@ def by_link() -> Response:
             member = membership.set_password(contest, member, password)
     except InputError as error:
         return _ask(opened, 400, str(error))
+    membership.note_use(contest, opened.link)
     return enter(member)

@@ -128,3 +128,15 @@ def test_a_class_list_or_a_download_does_not_take_an_account_for_a_name_alike(ar
     people = [Person("Lee Ann"), Person("lovelaceada")]
     found = find_authors(LeagueFolder(arena.folder), people)
     assert [author.name for author in found] == ["Lee Ann", "Ada Lovelace"]
+
+
+def test_a_bots_name_is_found_whatever_its_capitals(arena):
+    arena.league.invite("Ada")
+    for name in ("Ada", "No Author"):
+        arena.league.submit(arena.write("bot.py", "print()"), name=name, check=False)
+    arena.league.rename("Ada", "Team Rocket")
+    arena.league.invite("team rocket", "no author")
+    assert {(row.author, row.bot) for row in arena.league.authors()} == {
+        ("Ada", "Team Rocket"),
+        ("No Author", "No Author"),
+    }

@@ -196,3 +196,43 @@ def test_namesakes_get_different_logins(application):
     second = site.visitor()
     sign_in(second, "Jo Li 2", f"{PASSWORD} 2")
     assert second.get("/api/me").json["bot"] == "Jo Li 2"
+
+
+def test_a_name_that_could_mean_two_accounts_is_refused_with_a_name_for_each(application):
+    site = application(join_code=CODE, team_size=2)
+    ada, cy = signed_up(site, "Ada"), signed_up(site, "Cy")
+    bob = teammate(site, made_link(cy, "/me/team-links"), "Bob")
+    site.league.submit("sample:random", name="Ada", check=False)
+    site.league.rename("Ada", "Bob")
+    for name, revoke in (("Bob", False), ("bob", False), ("Bob", True)):
+        with pytest.raises(InputError, match=r"(?s)bot:Bob .*Ada.*login:Bob .*Cy"):
+            site.league.invite(name, revoke=revoke)
+    assert who(ada) and who(bob)
+    assert [row.member for row in site.league.invite("login:Bob")] == ["Bob"] and who(ada)
+    assert [row.member for row in site.league.invite("bot:Bob")] == ["Ada"]
+    with pytest.raises(InputError, match="no 'bot:Nobody'"):
+        site.league.invite("bot:Nobody")
+
+
+def test_a_revoked_member_comes_back_only_to_a_team_with_a_place(application):
+    site = application(join_code=CODE, team_size=2)
+    ada = signed_up(site, "Ada")
+    teammate(site, made_link(ada, "/me/team-links"), "Bo")
+    site.league.invite("Bo", revoke=True)
+    teammate(site, made_link(ada, "/me/team-links"), "Cy")
+    with pytest.raises(InputError, match="no place left"):
+        site.league.invite("Bo")
+    site.league.invite("login:Ada", revoke=True)
+    site.league.invite("Bo")
+    assert members(site) == {"Ada": ("Bo", "Cy")}
+
+
+def test_a_personal_link_expires_unless_it_is_used(application, monkeypatch):
+    site = application()
+    invited = [row.link for row in site.league.invite("Ada", "Bo", "Cy")]
+    site.visitor().post("/join", data={"link": invited[0]})
+    site.visitor().get("/api/me", headers=bearer(invited[1]))
+    open_link(site.visitor(), invited[2])  # As a mail scanner might.
+    monkeypatch.setattr(links, "time", SimpleNamespace(time=lambda: time.time() + 31 * 86400))
+    answers = [site.visitor().get("/api/me", headers=bearer(link)) for link in invited]
+    assert [answer.status_code for answer in answers] == [200, 200, 401]

@@ -145,13 +145,26 @@ def test_guesses_are_counted_before_they_are_checked(application, monkeypatch):
 
     def guess(number):
         form = {"name": "Ada" + " " * number, "password": f"guess {number}"}
-        address = {"REMOTE_ADDR": f"192.0.2.{number}"}
-        return site.visitor().post("/sign-in", data=form, environ_base=address).status_code
+        return site.visitor().post("/sign-in", data=form).status_code
 
     with ThreadPoolExecutor(8) as threads:
         assert sorted(threads.map(guess, range(12))) == [401] * 3 + [429] * 9
     right = sign_in(site.visitor(), "Ada")
     assert (right.status_code, right.headers["Retry-After"], len(checked)) == (429, "60", 3)
+
+
+def test_a_guessers_address_runs_out_first_and_many_addresses_are_bounded_too(application):
+    site = application(join_code=CODE, sign_ins_per_minute=2)
+    signed_up(site, "Ada")
+
+    def status(address, password="a guess"):
+        form, sender = {"name": "Ada", "password": password}, {"REMOTE_ADDR": f"192.0.2.{address}"}
+        return site.visitor().post("/sign-in", data=form, environ_base=sender).status_code
+
+    assert [status(address=1) for _ in range(20)] == [401] * 2 + [429] * 18
+    assert status(address=2, password=PASSWORD) == 303
+    assert status(address=1) == 429
+    assert [status(address) for address in range(10, 22)] == [401] * 10 + [429] * 2
 
 
 def test_a_student_who_guesses_locks_out_neither_a_classmate_nor_a_known_browser(application):

@@ -2,24 +2,34 @@
 
 import logging
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from arena.api.entering.authors import add_author
 from arena.api.folder import LeagueFolder
+from arena.api.names import SAMPLE
 from arena.errors import InputError, suggest
 from arena.store import server
 from arena.store.authors import Authors, StoredAuthor
 from arena.store.database import Database
 from arena.store.links import LinkKind, Links
 from arena.store.members import Member, Members
+from arena.store.roster import Roster
 from arena.text import count, tidy_text
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
 SIGN_IN = "/join"
 _LONGEST_NAME = 200
+_UNUSED_LINK_LIFETIME = 30 * 86400
+"""In seconds. A personal link that is used within this time has no limit from then on."""
+_BY_BOT = "bot:"
+_BY_LOGIN = "login:"
+"""Before a name, these say what it is the name of. No two accounts share a bot or a login."""
+TEAM_SIZE = "team_size"
+"""The key under which the server remembers that setting, which it may have had as a flag."""
 _NO_IDENTIFIERS = ("name:", "moodle:")
 """Handles that are another spelling of a name, or a number that is new for each assignment."""
 
@@ -75,6 +85,7 @@ def invite(folder: LeagueFolder, names: Sequence[str], url: str | None) -> list[
         if names:
             members = _once_each([one for name in names for one in _to_let_in(database, name)])
             for member in members:
+                _check_for_a_place(database, member)
                 Members(database).shut_out(member.number, revoked=False)
         else:
             members = _all_who_need_a_link(database)
@@ -82,11 +93,24 @@ def invite(folder: LeagueFolder, names: Sequence[str], url: str | None) -> list[
         if url is None:
             url = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
             _log.info("These links are for %s. For another address, give --url.", url)
-        links = Links(database)
-        return [
-            _row(database, member, f"{url}{SIGN_IN}#{links.add(member.number, LinkKind.PERSONAL)}")
-            for member in members
-        ]
+        return [_row(database, member, _new_link(database, member, url)) for member in members]
+
+
+def _new_link(database: Database, member: Member, url: str) -> str:
+    secret = Links(database).add(member.number, LinkKind.PERSONAL, lifetime=_UNUSED_LINK_LIFETIME)
+    return f"{url}{SIGN_IN}#{secret}"
+
+
+def _check_for_a_place(database: Database, member: Member) -> None:
+    """Refuse to let a revoked member back into a team that has filled up without them."""
+    team_size = server.recall(database, TEAM_SIZE) or 1
+    team = Members(database).of_author(member.author)
+    if member.revoked and len(team) >= team_size:
+        raise InputError(
+            f"{member.name} was revoked, and their team has no place left: it has"
+            f" {', '.join(teammate.name for teammate in team)}. Revoke one of those, or restart"
+            " the server with a larger team_size."
+        )
 
 
 def revoke(folder: LeagueFolder, names: Sequence[str]) -> list[Invitation]:
@@ -173,11 +197,23 @@ def _to_let_in(database: Database, name: str) -> list[Member]:
     An author's name means the person that it stands for, so that their teammates keep their
     passwords. Only if it stands for no one person does it mean all its members.
     """
-    named = _find(database, name) or add_author(database, name)
+    named = _find(database, name) or _new_author(database, name)
     if isinstance(named, Member):
         return [named]
     members = _members_of(database, named)
     return [member for member in members if member.own_author == named.number] or members
+
+
+def _new_author(database: Database, name: str) -> StoredAuthor:
+    """Add an author. An authorless bot of that name becomes theirs, whatever its capitals."""
+    bots = [
+        version.name
+        for version in Roster(database).newest()
+        if version.name.casefold() == name.casefold() and not version.origin.startswith(SAMPLE)
+    ]
+    if len(bots) > 1 and name not in bots:
+        raise InputError(f"{name!r} could be the bot {' or '.join(bots)}. Give its exact name.")
+    return add_author(database, bots[0] if len(bots) == 1 else name)
 
 
 def _to_shut_out(database: Database, name: str) -> list[Member]:
@@ -192,26 +228,46 @@ def _to_shut_out(database: Database, name: str) -> list[Member]:
 
 
 def _find(database: Database, name: str) -> StoredAuthor | Member | None:
-    """Who has exactly that name, bot, id or e-mail address. Only capitals may differ.
+    """Who has exactly that name, bot, login, id or e-mail address. Only capitals may differ.
 
-    A name that is merely alike, as Wei Li is to Li Wei, is somebody else's.
+    A name that is merely alike, as Wei Li is to Li Wei, is somebody else's. One that could mean
+    two accounts is refused, since the wrong one would be handed over or shut.
     """
     authors = Authors(database).read()
     members = Members(database).read()
+    by_full_name: dict[str, StoredAuthor | Member] = {
+        **{_BY_BOT + author.bot: author for author in authors},
+        **{_BY_LOGIN + member.login: member for member in members if member.login},
+    }
+    if name.startswith((_BY_BOT, _BY_LOGIN)):
+        if name not in by_full_name:
+            raise InputError(f"There is no {name!r}. `arena authors` lists bots and members.")
+        return by_full_name[name]
     folded = name.casefold()
-    surest_first: list[Sequence[StoredAuthor | Member]] = [
-        [author for author in authors if author.bot == name],
-        [author for author in authors if folded in identifiers(author)],
-        [author for author in authors if author.name == name],
-        [member for member in members if member.login == name],
-        [member for member in members if member.name == name],
-        [author for author in authors if author.name.casefold() == folded],
-        [member for member in members if member.name.casefold() == folded],
+    named_authors = {
+        author.number: author
+        for author in authors
+        if folded in {author.bot.casefold(), author.name.casefold(), *identifiers(author)}
+    }
+    named_members = [
+        member
+        for member in members
+        if folded in (member.name.casefold(), (member.login or "").casefold())
+        and member.own_author not in named_authors  # Or they are the same account.
     ]
-    found = next(filter(None, surest_first), ())
+    found: list[StoredAuthor | Member] = [*named_authors.values(), *named_members]
     if len(found) > 1:
-        raise InputError(
-            f"{name!r} could be {len(found)} people. Give the id, the e-mail address or the bot's"
-            " name of the one that you mean: `arena authors` lists them."
-        )
+        choices = "".join(f"\n  {_as_a_choice(database, account)}" for account in found)
+        raise InputError(f"{name!r} could be {len(found)} people. Give one of these:{choices}")
     return found[0] if found else None
+
+
+def _as_a_choice(database: Database, account: StoredAuthor | Member) -> str:
+    """A name that means only this account, ready for a shell, and whose account it is."""
+    if isinstance(account, StoredAuthor):
+        known_by = ", ".join([account.name, *sorted(identifiers(account))])
+        return f"{shlex.quote(_BY_BOT + account.bot)} for the author {known_by}"
+    if account.login is None:  # Only one who began as an author can be without a login.
+        return _as_a_choice(database, Authors(database).get(account.own_author or account.author))
+    team = Authors(database).get(account.author).name
+    return f"{shlex.quote(_BY_LOGIN + account.login)} for {account.name}, a member of {team}"
