@@ -45,7 +45,7 @@ def submit(
         typer.Option(
             metavar="LINK",
             envvar="ARENA_SERVER",
-            help="Upload the bot to a contest's site, with your personal link.",
+            help="Upload the bot to a contest's site, by your upload link or personal link.",
         ),
     ] = None,
     test: Annotated[

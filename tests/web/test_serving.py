@@ -126,7 +126,7 @@ def test_the_client_follows_no_redirect_and_repeats_no_link(tmp_path):
         finally:
             mock.shutdown()
     assert asked == ["/api/me"]
-    with pytest.raises(InputError, match="whole personal link") as raised:
+    with pytest.raises(InputError, match="takes a whole link") as raised:
         league.submit("sample:random", server=link.replace("#", "/"))
     assert "5ec2e7" not in str(raised.value)
     with pytest.raises(InputError, match="takes one bot"):

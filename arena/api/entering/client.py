@@ -50,19 +50,20 @@ class _NoRedirects(HTTPRedirectHandler):
 
 
 def _split_link(link: str) -> tuple[str, str]:
-    """The site's address and the secret in a personal link."""
+    """The site's address and the secret in an upload link or a personal link."""
     if parts := re.fullmatch(rf"(.+){SIGN_IN}/?#([\w-]+)", link.strip(" \t\r\n<>\"'"), re.ASCII):
         with suppress(InputError):
             return read_url(parts[1]), parts[2]
     # The message leaves the link out, since CI logs are often public.
     raise InputError(
-        "--server (or ARENA_SERVER) takes your whole personal link, in quotes. It looks"
-        f" like https://example.org{SIGN_IN}#3f9c..."
+        "--server (or ARENA_SERVER) takes a whole link, in quotes: an upload link from your page"
+        ' "Your account" on the site, or your personal link. It looks like'
+        f" https://example.org{SIGN_IN}#3f9c..."
     )
 
 
 class Server:
-    """A contest's site, as the owner of a personal link reaches it."""
+    """A contest's site, as a member reaches it by an upload link or a personal link."""
 
     def __init__(self, link: str) -> None:
         self.url, self._secret = _split_link(link)
@@ -109,7 +110,10 @@ class Server:
         if status == 413:
             raise BotError("It is too large for the proxy in front of the server.")
         what = "redirects elsewhere" if 300 <= status < 400 else "does not answer as an arena"
-        raise ArenaError(f"{self.url} {what} (HTTP {status}). Ask the organiser for a new link.")
+        raise ArenaError(
+            f"{self.url} {what} (HTTP {status}). If the site has moved, make a new upload link on"
+            ' your page "Your account" there, or ask the organiser for a personal link.'
+        )
 
     def follow(self, path: str, *keys: str) -> Iterator[dict[str, Any]]:
         """Ask the same question again and again, and yield each answer. It outlasts a restart."""
