@@ -54,7 +54,7 @@ def check(context: typer.Context, bot: Bot, *, settings: dict[str, Any]) -> None
         elif share > _NEAR_THE_LIMIT:
             text += " That leaves little room: longer moves drain its bank."
         show(text)
-    if checkup.elapsed:
+    if checkup.start_charged:
         show(
             f"Its start time was {show_duration(checkup.start_charged)} as charged, which each leg"
             f" repeats. Real time elapsed: {show_duration(checkup.start_time)} to start, and"
