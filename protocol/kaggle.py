@@ -3,20 +3,29 @@
 python -P -m protocol.kaggle SCRIPT
 """
 
+import gc
+import math
 import os
 import random
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from types import CodeType, ModuleType
+from typing import Any, ClassVar
 
+from protocol import kaggle_advice as advice
 from protocol.client import run
+from protocol.kaggle_folder import enter_writable_folder
 from protocol.kaggle_package import PACKAGE, defer_package
-from protocol.sdk import Bot, Start, Turn
+from protocol.sdk import Bot, End, Start, Turn
 
 PREFIX = "kaggle:"
+_GAMES_WITH_A_SEED = ("kaggriculture", "orbit_wars", "planet_wars")
+"""The games whose configuration has the key `seed`."""
+_DUMMY_SEED = 0
+"""Kaggle's kits need a seed to be there. The real one would show them the game's future."""
 
 
 class Struct(dict[str, Any]):
@@ -45,22 +54,37 @@ class AgentBot(Bot):
     The file is loaded anew for each game.
     """
 
-    def __init__(self, script: Path) -> None:
+    _warnings_for_check: ClassVar[dict[str, None]] = {}
+    """What `arena check` is to tell the author. They are keys, so that each comes once."""
+    _has_loaded: ClassVar[bool] = False
+
+    def __init__(self, script: Path, end_leftovers: Callable[[], None] = lambda: None) -> None:
+        """`end_leftovers` is called after the game, to end whatever the agent left running."""
+        self._end_leftovers = end_leftovers
         _forget_modules(script.parent)
+        if AgentBot._has_loaded:
+            gc.collect()  # The last game's globals refer to each other, and may be large.
         _seed_generators(self.rng.getrandbits(32), script.parent)
         try:
-            self._globals = _load(script)
+            code = compile(script.read_bytes(), str(script), "exec")
+            if not AgentBot._has_loaded:  # Before the agent has written any file.
+                self._warn(*advice.on_the_script(code, script))
+            AgentBot._has_loaded = True
+            self._globals = _load(code)
         except Exception as error:
+            if note := advice.on_an_error(error, script):
+                error.add_note(note)
             # End the process, which is one fault. Otherwise every move would be a fault of its own.
             _print_agents_traceback(error)
             sys.exit(1)
         self._script = script
+        self._imported_at_load = _own_modules(script.parent)
         self._configuration: dict[str, Any] = {}
         # As attributes, the file's constants can be set by `--param`.
         vars(self).update((name, self._globals[name]) for name in self._constants())
 
     def start(self, start: Start) -> None:
-        callables = list(filter(callable, self._globals.values()))
+        callables = [name for name, value in self._globals.items() if callable(value)]
         if not start.game.startswith(PREFIX):
             sys.exit(
                 f"A Python bot must end by calling run(MyBot). {self._script.name} has the form of"
@@ -68,7 +92,9 @@ class AgentBot(Bot):
             )
         if not callables:
             sys.exit(f"{self._script.name} has no agent. End it with: def agent(obs, config): ...")
-        self._agent = callables[-1]
+        self._agent = self._globals[callables[-1]]
+        self._warn(advice.on_the_last_callable(self._globals, callables[-1]))
+        self._game = start.game.removeprefix(PREFIX)
         self._seat = start.seat
         self._step = -1  # The last step for which the agent has been called.
         # Copy the constants back into the file, now that the parameters have been set.
@@ -92,20 +118,38 @@ class AgentBot(Bot):
         bank = turn.bank_ms / 1000
         for event in turn.events:
             if event["type"] == "configuration":
-                self._configuration = {
-                    **event["configuration"],
-                    **dict.fromkeys(("actTimeout", "timeout"), move_time),
-                    "agentTimeout": bank,
-                    "runTimeout": event["configuration"]["episodeSteps"] * move_time + bank,
-                    "__raw_path__": str(self._script),
-                }
+                self._configure(event["configuration"], move_time, bank)
             elif event["type"] == "past_step" and event["views"][self._seat]["step"] > self._step:
                 # The agent missed this step, which was part of the opening. Call it anyway and drop
                 # its answer: many agents set themselves up at step 0, and expect every later step.
                 self._call(event["views"][self._seat], bank)
         action = self._call(turn.view, bank)
+        self._warn(advice.on_an_action(action))
         # Where the actions are listed they are numbers, and Kaggle takes None for 0.
         return 0 if action is None and not turn.open else action
+
+    def end(self, end: End) -> None:
+        folder = self._script.parent
+        if sys.path.count(str(folder)) == 1:  # Otherwise the agent has put it there itself.
+            late = sorted(_own_modules(folder) - self._imported_at_load)
+            self._warn(*map(advice.on_a_late_import, late[:1]))
+        self._end_leftovers()
+
+    def _warn(self, *warnings: str) -> None:
+        self._warnings_for_check.update(dict.fromkeys(filter(None, warnings)))
+
+    def _configure(self, rules: dict[str, Any], move_time: float, bank: float) -> None:
+        """Add the keys that the arena sets. Kits in typed languages read them as whole numbers."""
+        act_timeout = int(move_time) if move_time.is_integer() else move_time
+        self._configuration = {
+            **rules,
+            **dict.fromkeys(("actTimeout", "timeout"), act_timeout),
+            "agentTimeout": math.floor(bank),
+            "runTimeout": math.ceil(rules["episodeSteps"] * move_time + bank),
+            "randomSeed": _DUMMY_SEED,
+            **({"seed": _DUMMY_SEED} if self._game in _GAMES_WITH_A_SEED else {}),
+            "__raw_path__": str(self._script),
+        }
 
     def _call(self, view: dict[str, Any], bank: float) -> Any:
         """Call the agent with the observation and the configuration, or as many as it takes."""
@@ -113,10 +157,16 @@ class AgentBot(Bot):
         arguments = [{**view, "remainingOverageTime": bank}, self._configuration]
         if code := getattr(self._agent, "__code__", None):
             del arguments[code.co_argcount :]
-        return self._agent(*structify(arguments))
+        try:
+            return self._agent(*structify(arguments))
+        except Exception as error:
+            in_the_call = error.__traceback__ is not None and error.__traceback__.tb_next is None
+            if note := advice.on_an_error(error, self._script, in_the_call):
+                error.add_note(note)
+            raise
 
 
-def bot_class(script: Path) -> type[Bot]:
+def bot_class(script: Path, end_leftovers: Callable[[], None] = lambda: None) -> type[Bot]:
     """Return a Bot class that plays the agent in `script`."""
     script = script.absolute()
     sys.path.append(str(script.parent))  # Last, as on Kaggle.
@@ -124,18 +174,32 @@ def bot_class(script: Path) -> type[Bot]:
 
     class KaggleAgent(AgentBot):
         def __init__(self) -> None:
-            super().__init__(script)
+            super().__init__(script, end_leftovers)
 
     return KaggleAgent
 
 
-def _load(script: Path) -> dict[str, Any]:
+def _load(code: CodeType) -> dict[str, Any]:
     """Run the agent's file, and return its global names."""
     # Not named __main__, so that the author's own trial runs are left out, as on Kaggle.
     module = sys.modules["kaggle_agent"] = ModuleType("kaggle_agent")
-    module.__file__ = str(script)
-    exec(compile(script.read_bytes(), str(script), "exec"), vars(module))
+    module.__file__ = code.co_filename
+    exec(code, vars(module))
     return vars(module)
+
+
+def _own_modules(folder: Path) -> set[str]:
+    """Return the names of the modules and packages that have been imported from `folder`."""
+    return {
+        name
+        for name, module in list(sys.modules.items())
+        if "." not in name
+        and _file_of(module).startswith((f"{folder / name}.", f"{folder / name}{os.sep}"))
+    }
+
+
+def _file_of(module: object) -> str:
+    return str(getattr(module, "__dict__", {}).get("__file__") or "")
 
 
 def _forget_modules(folder: Path) -> None:
@@ -143,7 +207,7 @@ def _forget_modules(folder: Path) -> None:
     files = {
         name: file
         for name, module in list(sys.modules.items())
-        if (file := str(getattr(module, "__dict__", {}).get("__file__") or ""))
+        if (file := _file_of(module))
         and (file.startswith(f"{folder}{os.sep}") or name.startswith(f"{PACKAGE}.envs."))
     }
     # A library with compiled parts, which an agent may bring along, cannot be loaded twice.
@@ -176,5 +240,15 @@ def _print_agents_traceback(error: Exception) -> None:
     traceback.print_exception(type(error), error, frames)
 
 
+def _main() -> None:
+    from protocol.kaggle_leftovers import (
+        Leftovers,  # Here, because only an agent's process needs it.
+    )
+
+    enter_writable_folder()
+    script = Path(sys.argv[1]).absolute()
+    run(bot_class(script, Leftovers(str(Path.cwd())).end))
+
+
 if __name__ == "__main__":
-    run(bot_class(Path(sys.argv[1])))
+    _main()

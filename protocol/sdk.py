@@ -178,7 +178,10 @@ class Responder:
         elif kind == "end":
             del self._bots[board]
             bot.end(End(message["events"], message["payoffs"]))
-        return {"type": "ready", "id": message["id"]}
+        ready = {"type": "ready", "id": message["id"]}
+        if warnings := getattr(self._bot_class, "_warnings_for_check", None):
+            ready["warnings"] = list(warnings)  # The adapter for Kaggle's agents has some.
+        return ready
 
     def acts_together(self, messages: Sequence[Message]) -> bool:
         """Whether a batch's messages are for `act_together`, and not for `answer` one by one."""

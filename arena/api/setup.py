@@ -18,14 +18,14 @@ from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import Game, GameError, catalog
 from arena.games.conformance import check_game
 from arena.model.entrants import Entrant
-from arena.model.match import GameSpec
+from arena.model.match import Forfeit, GameSpec
 from arena.pools.local import LocalPool
 from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, IN_PROCESS_IS_LOCAL, Pool
 from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
 from arena.scheduling.plan import Plan
-from arena.settings.settings import Settings
+from arena.settings.settings import Settings, usual_forfeit
 
 _Plan = TypeVar("_Plan", bound=Plan)
 
@@ -52,6 +52,11 @@ class Setup:
             raise InputError(str(error)) from None
         return spec
 
+    @property
+    def forfeit(self) -> Forfeit:
+        """What a forfeit costs: as the organiser has set it, or else as is usual for the game."""
+        return self.settings.forfeit or usual_forfeit(self.game.name)
+
     def follow(self, plan: Plan, unless_given: bool) -> bool:
         """Take the game and the limits from a tournament's plan. Returns whether it did.
 
@@ -68,6 +73,7 @@ class Setup:
             "boards": plan.boards,
             "opening": plan.opening,
             "deals": plan.deals,
+            "forfeit": plan.forfeit,
         }
         taken: dict[str, Any] = {key: planned[key] for key in planned.keys() - given}
         # They count as flags, or else a game's own default would replace the plan's move time.
@@ -180,6 +186,7 @@ class Setup:
             seed=seed,
             opening=self.settings.opening,
             deals=self.settings.deals,
+            forfeit=self.forfeit,
             title=title,
             **of_its_kind,
         )

@@ -15,6 +15,7 @@ from arena.bots.copies import BotCopies
 from arena.bots.installed import installed_languages
 from arena.bots.manifest import Manifest, Transport, read_manifest
 from arena.bots.products import ready_for_build
+from arena.bots.unpack.kaggle_agent import ADAPTER
 from arena.bots.unpack.main_script import LINUX_PROGRAM, MACOS_PROGRAM
 from arena.bots.unpack.trees import show_path
 from arena.errors import BotError, DamagedCopyError
@@ -49,6 +50,11 @@ class Program:
     folder: Path
     run: tuple[str, ...]
     transport: Transport
+
+    @property
+    def is_agent(self) -> bool:
+        """Whether it is a Kaggle agent, which the adapter runs."""
+        return self.run[1 : len(ADAPTER)] == ADAPTER[1:]
 
 
 def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:

@@ -202,6 +202,13 @@ class Game(ABC):
         """Return how many of `unit` one game holds, such as 20 for a game of 20 hands."""
         return 1
 
+    def lowest_payoff(self) -> float | None:
+        """Return the least that a seat can get in one game, or None if that is not known.
+
+        Where a forfeit costs only its game, the bot gets no more than this.
+        """
+        return None
+
     def trial_rules(self) -> Mapping[str, Any]:
         """Return the rules for the trial of a submitted bot. Override it to make trials shorter."""
         return self.rules

@@ -17,7 +17,7 @@ class FaultKind(StrEnum):
 
     @property
     def is_strike(self) -> bool:
-        """A strike costs one move. Every other kind forfeits the match."""
+        """A strike costs one move. Every other kind is a forfeit."""
         return self in (FaultKind.ILLEGAL, FaultKind.ERROR, FaultKind.PROTOCOL)
 
 
@@ -90,5 +90,7 @@ class FaultRecord:
     """An illegal action, as short text that is safe to print."""
     side_by_side: int = 1
     """How many of the leg's games were in play at once. Above 1, its messages came in batches."""
+    first_board: int = 0
+    """The board for which its process was started. Above 0, it had forfeited the game before."""
     quotes_output: bool = field(default=False, compare=False)
     """Whether `detail` ends with the bot's last output. Only a trial asks, so it is not stored."""

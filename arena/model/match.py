@@ -11,6 +11,8 @@ from arena.model.move_times import TimeSpent
 
 Deals = Literal["duplicate", "fresh"]
 """Whether every leg of a board has the same deal, or each has its own."""
+Forfeit = Literal["match", "game"]
+"""What a forfeit costs a bot: its whole match, or only the game in which it fails."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class MatchSpec:
     """Each bot's parameters, by position. Empty if none has any."""
     in_process: bool = False
     """Whether the bots run inside the referee's process, with no sandbox and no clock."""
+    forfeit: Forfeit = "match"
 
 
 @dataclass(frozen=True)
@@ -95,11 +98,15 @@ class Played:
     positions: tuple[int, ...]
     """The position in each seat."""
     payoffs: tuple[float, ...]
-    """By seat."""
+    """By seat: those that count."""
     choices: tuple[int | bytes, ...]
     """Each decision: an index into its list of legal actions, or a packed open action."""
     opening: int = 0
     """How many of the first choices were drawn at random, and not made by bots."""
+    forfeited: tuple[int, ...] = ()
+    """The seats that forfeited it. Always empty where a forfeit costs the match."""
+    played_out: tuple[float, ...] = ()
+    """If any did: the payoffs with which the game ended, after default actions had finished it."""
 
 
 @dataclass(frozen=True)
@@ -126,11 +133,25 @@ class MatchResult:
     """By position. Empty if it was not measured."""
     starting: float = 0.0
     """The real seconds for which the legs waited until every bot had said hello."""
+    warnings: tuple[tuple[str, ...], ...] = ()
+    """By position: what the bot had to tell its author. Only a trial asks, so it is not stored."""
 
     def forfeited(self) -> tuple[bool, ...]:
-        """By position: whether the bot forfeited the match."""
+        """By position: whether the bot forfeited the match, or else each of its games."""
+        if by_board := self.forfeited_games():
+            return tuple(sum(counts) == len(self.games) for counts in zip(*by_board, strict=True))
         forfeiters = {fault.position for fault in self.faults if fault.forfeit}
         return tuple(position in forfeiters for position in range(len(self.tallies)))
+
+    def forfeited_games(self) -> list[list[int]]:
+        """By board, then position: the games that the bot forfeited singly. Empty if none was."""
+        if not any(game.forfeited for game in self.games):
+            return []
+        counts = [[0] * len(self.tallies) for _ in range(self.games[-1].board + 1)]
+        for game in self.games:
+            for seat in game.forfeited:
+                counts[game.board][game.positions[seat]] += 1
+        return counts
 
     def scores(self, units: int) -> list[list[float]]:
         """By board, then position: the mean payoff per unit over the rotations."""
@@ -153,6 +174,8 @@ class Scoreline(NamedTuple):
     """By position."""
     scores: Sequence[Sequence[float]]
     """By board, then position: the mean payoff per unit."""
+    forfeited_games: Sequence[Sequence[int]] = ()
+    """By board, then position: the games that the bot forfeited singly. Empty if none was."""
 
 
 def add_tally(totals: dict[str, float], tally: Mapping[Any, float]) -> None:

@@ -52,6 +52,8 @@ class Status:
     matches, or from before a change in who is ranked."""
     deals: str = "duplicate"
     """It is "duplicate" if every leg of a board has one deal, and "fresh" if each has its own."""
+    forfeit: str = "match"
+    """What a forfeit costs a bot: its whole "match", or only the "game" in which it fails."""
 
 
 @dataclass(frozen=True)
@@ -179,6 +181,8 @@ class Stats:
     """The mean real time of its starts and moves in a match, whatever its clock was charged."""
     start_charged_ms: float | None = None
     """The mean start time that it was charged for a leg, which is what the limit applies to."""
+    forfeited_games: int = 0
+    """How many games it forfeited, where a forfeit costs only its game."""
 
 
 @dataclass(frozen=True)
@@ -205,6 +209,8 @@ class GameRecord:
     """What happened, as plain data in a form that the game chooses."""
     opening: int = 0
     """How many of its first moves were drawn at random."""
+    forfeited: tuple[int, ...] = ()
+    """The seats that forfeited this game alone. `payoffs` then differ from those in `record`."""
 
 
 @dataclass(frozen=True)
@@ -388,7 +394,7 @@ class SeatRecord:
     units: int
     payoff_per_unit: float
     forfeited: bool
-    """Whether the bot forfeited this match, in any of its games."""
+    """Whether the bot forfeited this game, or the whole match."""
 
 
 @dataclass(frozen=True)

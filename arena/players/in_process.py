@@ -128,6 +128,9 @@ class InProcessPlayer:
     def time_spent(self) -> TimeSpent:
         return TimeSpent(legs=1, starting=self._starting, moving=self._moving)
 
+    def time_left(self) -> Limits:
+        return self._limits
+
     def stop(self) -> None:
         pass
 
@@ -140,7 +143,8 @@ class InProcessLeg:
         self._answer_bytes = answer_bytes
         self._players: list[InProcessPlayer] = []
 
-    def launch(self, program: Program) -> InProcessPlayer:
+    def launch(self, program: Program, left: Limits | None = None) -> InProcessPlayer:
+        """Load a bot. With no clock, the time that it has `left` is always the whole of it."""
         self._players.append(InProcessPlayer(program, self._limits, self._answer_bytes))
         return self._players[-1]
 

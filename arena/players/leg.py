@@ -33,12 +33,18 @@ class LegPlayers:
         self._turns = itertools.count()
         self._next_patrol = 0.0
 
-    def launch(self, program: Program) -> TimedPlayer:
-        """Start a bot. Its `greet` then waits for its hello."""
+    def launch(self, program: Program, left: Limits | None = None) -> TimedPlayer:
+        """Start a bot. Its `greet` then waits for its hello.
+
+        `left` has the bank and the start time that it has left, if it has run in this leg before.
+        """
         caps = Caps(self._limits.memory)
         with taking_turns():
             bot = RunningBot(program, self._host.sandbox, caps, answer_bytes=self._answer_bytes)
-        player = TimedPlayer(bot, self._limits, self._host.cores, self._pulse, self)
+        player = TimedPlayer(bot, self._limits, self._host.cores, self._pulse, self, left)
+        self._players = [
+            other for other in self._players if other.hello is None or not other.bot.stopped
+        ]
         self._players.append(player)
         if self._host.cores == 1:
             # The head start is never more than a small share of its start time.

@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from typing import Protocol
 
 from arena.model.faults import FaultError, FaultKind, Timing
@@ -37,27 +38,40 @@ class Leg(Protocol):
 class TimedPlayer:
     """A bot as the referee asks it, charged for its time."""
 
-    def __init__(self, bot: RunningBot, limits: Limits, cores: int, pulse: Pulse, leg: Leg) -> None:
+    def __init__(
+        self,
+        bot: RunningBot,
+        limits: Limits,
+        cores: int,
+        pulse: Pulse,
+        leg: Leg,
+        left: Limits | None = None,
+    ) -> None:
+        """`left` is the `time_left` of the player that it follows in this leg, if there was one."""
+        left = left or limits
         self.bot = bot
         self.move_ms = round(limits.move_time * 1000)
-        self.bank_ms = round(limits.bank * 1000)
+        self.bank_ms = round(left.bank * 1000)
         self.move_times: list[float] = []
         self.banks: list[tuple[int, int]] = []
         """Each `act` at which the bank it was told changed: its id, and `bank_ms`."""
         self.hello: Received | FaultError | None = None
         """Its first message, or the fault that came in its place."""
         self._limits = limits
+        self._start_time_at_launch = left.start_time
         self._leg = leg
         self._elapsed = Pulse(longest_gap=ABSENCE)
         """Real time since its launch, but for any time in which the arena was stopped."""
         self._channel = bot.channel
-        self._clock = Clock(limits, bot.meter, pulse, cores)
+        self._clock = Clock(left, bot.meter, pulse, cores)
         self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
         """Times the answer that is due, if that has outlasted its glance."""
         self._launched = time.monotonic()
         self._moves_due = 1
         self._glance_ms = max(1, min(_GLANCE_MS, self.move_ms // 10))
-        self._told_bank_ms = self.bank_ms
+        self._told_bank_ms = round(limits.bank * 1000)
+        self._run_up = 0.0
+        """The seconds that the answer which is due has cost so far."""
         self._starting = self._moving = 0.0
         self._fault: FaultError | None = None
         """What `inspect` found, to be raised when the bot is next asked or listened to."""
@@ -78,6 +92,7 @@ class TimedPlayer:
             )
         except FaultError as fault:
             self.hello = fault
+            self._clock.charge_start(self._run_up, cpu=0)
         else:
             if received is not None:
                 self.hello = received
@@ -91,8 +106,13 @@ class TimedPlayer:
             starting=self._starting,
             moving=self._moving,
             legs_charged=1,
-            start_charged=self._limits.start_time - self._clock.start_time,
+            start_charged=self._start_time_at_launch - self._clock.start_time,
         )
+
+    def time_left(self) -> Limits:
+        """The limits, with only the bank and the start time that it has not spent."""
+        clock = self._clock
+        return replace(self._limits, bank=max(0.0, clock.bank), start_time=clock.start_time)
 
     def takes_batches(self) -> bool:
         return self.bot.takes_batches
@@ -121,6 +141,9 @@ class TimedPlayer:
         began = self._elapsed.now()
         try:
             received, charged, cpu = self._exchange(message, allowance, FaultKind.TIMEOUT, moves)
+        except FaultError:
+            clock.charge_moves(moves, self._run_up, cpu=0)
+            raise
         finally:
             took = self._elapsed.now() - began
             self._moving += took
@@ -139,6 +162,9 @@ class TimedPlayer:
         try:
             allowance = self._clock.start_time
             received, charged, cpu = self._exchange(message, allowance, FaultKind.START)
+        except FaultError:
+            self._clock.charge_start(self._run_up, cpu=0)
+            raise
         finally:
             self._starting += self._elapsed.now() - began
         self._clock.charge_start(charged, cpu)
@@ -154,6 +180,7 @@ class TimedPlayer:
 
         An answer that would cost more than `allowance` seconds is a fault of the kind `late`.
         """
+        self._run_up = 0.0
         if self._fault:
             raise self._fault
         self._channel.send(message)
@@ -187,11 +214,10 @@ class TimedPlayer:
         if self._watch is None:
             self._watch = self._clock.stopwatch()
         watch = self._watch
-        charged = watch.read(asleep, answered)
+        charged = self._run_up = watch.read(asleep, answered)
         # The second test ends a bot that has arranged to wait for a core for ever.
         if charged > allowance or watch.elapsed > patience(allowance):
-            if late is FaultKind.START:
-                self._clock.charge_start(charged, watch.timing.cpu)
+            self._run_up = max(charged, allowance)
             raise self._stop_for_lateness(late, allowance, watch.timing)
         return received, charged, watch.timing.cpu
 

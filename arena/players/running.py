@@ -45,7 +45,13 @@ class RunningBot:
         self.channel = _open_channel(program.transport, process, answer_bytes)
         try:
             variables = {**self.channel.variables, **(variables or {})}
-            process.start(program.run, program.folder, variables, self.channel.pipes)
+            process.start(
+                program.run,
+                program.folder,
+                variables,
+                self.channel.pipes,
+                is_agent=program.is_agent,
+            )
         except BaseException:
             self.stop()
             raise

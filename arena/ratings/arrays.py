@@ -28,6 +28,11 @@ class ScoreArrays:
     """[matches, boards, positions]: the position's mean payoff per unit over the rotations."""
     unranked: frozenset[int] = frozenset()
     """Entrants that are disqualified."""
+    forfeited_games: Bools | None = None
+    """[matches, boards, positions]: True if the bot forfeited a game of that board singly.
+
+    The scores count those games already. None if there are none.
+    """
 
     @property
     def seats(self) -> int:
@@ -64,11 +69,13 @@ class ScoreArrays:
 
     def select(self, matches: slice | Bools | Ints) -> "ScoreArrays":
         """The same arrays with only those matches."""
+        games = self.forfeited_games
         return replace(
             self,
             tables=self.tables[matches],
             forfeited=self.forfeited[matches],
             scores=self.scores[matches],
+            forfeited_games=None if games is None else games[matches],
         )
 
 

@@ -6,11 +6,15 @@ the truth at all looks together 95% of the time.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
+from itertools import compress
 from math import expm1, inf, log, sqrt
 from typing import Literal
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
+_A, _B = 0, 1
+"""The two sides of a test."""
 ALPHA = 0.05
 """The risk that an interval misses the truth."""
 _MIXTURE_BOARDS = 25
@@ -43,6 +47,10 @@ def unseen_variance(boards: float, span: float, margin: float) -> float:
     return 2 * (max(span, _LARGE_IN_MARGINS * margin) / boards) ** 2
 
 
+class ScoreWithForfeit(float):
+    """A bot's score on a board on which it forfeited a game singly."""
+
+
 class PairedTest:
     """Tests whether A is better than B, from their scores on the same boards.
 
@@ -66,9 +74,31 @@ class PairedTest:
         """How far the interval must reach either way to keep the risk. Verdicts rest on this."""
         self._shown_radius = inf
         """How far `low` and `high` reach. It is less only just after a very large surprise."""
+        self._without_forfeits: dict[int, PairedTest] = {}
+        """By side, once it has forfeited a game: the same test without the boards on which it did.
+
+        Those can widen the interval by more than they move it, which would put off a verdict
+        against that side. So the end that favours it reaches no further than the others allow.
+        """
 
     def add(self, a: Sequence[float], b: Sequence[float]) -> None:
         """Count A's and B's scores on the same boards, from one match or a pair of matches."""
+        for side, scores in enumerate((a, b)):
+            kept = [not isinstance(score, ScoreWithForfeit) for score in scores]
+            if not all(kept) and side not in self._without_forfeits:
+                self._without_forfeits[side] = deepcopy(self)
+            if steady := self._without_forfeits.get(side):
+                steady._count(list(compress(a, kept)), list(compress(b, kept)))
+        self._count(a, b)
+
+    def _reach(self, side: int, radius: float) -> float:
+        """How far the interval reaches in favour of that side, which is `radius` at most."""
+        steady = self._without_forfeits.get(side)
+        if steady is None or steady.boards < 2:
+            return radius
+        return min(radius, steady._radius * sqrt(steady.boards / self.boards))
+
+    def _count(self, a: Sequence[float], b: Sequence[float]) -> None:
         differences = [float(ours - theirs) for ours, theirs in zip(a, b, strict=True)]
         if not differences:
             return
@@ -97,16 +127,21 @@ class PairedTest:
 
     @property
     def low(self) -> float | None:
-        return None if self.boards < 2 else self._by_board.mean - self._shown_radius
+        return (
+            None if self.boards < 2 else self._by_board.mean - self._reach(_B, self._shown_radius)
+        )
 
     @property
     def high(self) -> float | None:
-        return None if self.boards < 2 else self._by_board.mean + self._shown_radius
+        return (
+            None if self.boards < 2 else self._by_board.mean + self._reach(_A, self._shown_radius)
+        )
 
     @property
     def bounds(self) -> tuple[float, float]:
         """The least and the most that the true difference can be, for making decisions."""
-        return self._by_board.mean - self._radius, self._by_board.mean + self._radius
+        mean = self._by_board.mean
+        return mean - self._reach(_B, self._radius), mean + self._reach(_A, self._radius)
 
     @property
     def verdict(self) -> Verdict:

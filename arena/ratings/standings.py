@@ -134,7 +134,9 @@ def _intervals(estimates: PayoffEstimates) -> tuple[Floats, Floats]:
     quantiles = stdtrit(np.where(estimates.has_interval, estimates.freedom, 1), 1 - ALPHA / 2)
     variances = estimates.covariance.diagonal()
     lows = estimates.payoffs - quantiles * np.sqrt(variances + estimates.downside)
-    highs = estimates.payoffs + quantiles * np.sqrt(variances)
+    steady = np.clip(estimates.steady_covariance.diagonal(), 0, variances)
+    upside = np.where(estimates.forfeited_boards > 0, steady, variances)
+    highs = estimates.payoffs + quantiles * np.sqrt(upside)
     return lows, highs
 
 

@@ -3,15 +3,16 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from math import ceil
+from math import ceil, isfinite
 
 from arena.bots.host import Host
 from arena.bots.program import Program
 from arena.errors import BotError
 from arena.games import State
 from arena.games.openings import draw_opening
-from arena.games.plain import naming, payoffs_of, tallies_of
+from arena.games.plain import FlawError, naming, payoffs_of, tallies_of
 from arena.games.stepper import Choice
 from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
@@ -20,12 +21,17 @@ from arena.players.channel import largest_batch
 from arena.players.in_process import InProcessLeg, InProcessPlayer
 from arena.players.leg import LegPlayers
 from arena.players.player import TimedPlayer
+from arena.referee.forfeited_games import count_forfeits
 from arena.referee.game import Fixture, play_games
-from arena.referee.refereed import Moment, RefereedPlayer
+from arena.referee.refereed import MOST_WARNINGS, Moment, RefereedPlayer
 from arena.sandbox.traces import load_into_cache
+from arena.units import show_duration
 
 MOST_SIDE_BY_SIDE = 50
 """The games that a batched leg has in play at once, so that memory does not grow with boards."""
+_Launcher = LegPlayers | InProcessLeg
+_MOST_OUTPUT = 512 * 1024
+"""The bytes that are kept of a bot's output in one leg, however often it was started."""
 
 
 def play_match(
@@ -39,7 +45,7 @@ def play_match(
     with naming(match.game):
         for leg in range(spec.legs):
             match.play_leg(leg)
-    return match.result()
+        return match.result()
 
 
 def _program_or_problem(host: Host, digest: str) -> Program | str:
@@ -67,6 +73,7 @@ class _MatchInPlay:
         self._programs = [by_digest[digest] for digest in spec.bots]
         self.game = spec.game.load()
         self._forfeited: set[int] = set()
+        """The positions that are out of the match."""
         self._openings: dict[int, Sequence[Choice]] = {}
         """By board. One is drawn again only if the next leg has a deal of its own."""
 
@@ -74,7 +81,11 @@ class _MatchInPlay:
         self._leg = 0
         self._side_by_side = 1
         self._launched: dict[int, TimedPlayer | InProcessPlayer] = {}
-        """By position: the players that were launched for it, even if they have since forfeited."""
+        """By position: the latest player that was launched for it, even if it has forfeited."""
+        self._first_boards: dict[int, int] = {}
+        """By position: the board for which that player was launched."""
+        self._outputs: dict[int, bytes] = {}
+        """By position: what its players have printed."""
 
         # The parts of the result.
         self._games: list[Played] = []
@@ -84,32 +95,72 @@ class _MatchInPlay:
         self._tallies: list[dict[str, float]] = [{} for _ in spec.bots]
         self._time_spent = [TimeSpent()] * len(spec.bots)
         self._starting = 0.0
+        self._warnings: list[dict[str, None]] = [{} for _ in spec.bots]
+        """By position: the warnings as keys, so that each comes once."""
 
     def play_leg(self, leg: int) -> None:
         """Start the bots anew, play each board once, and stop them."""
         self._leg = leg
         self._side_by_side = 1  # For the record of a fault that comes before the games.
+        self._launched = {}
+        self._outputs = {}
         fixtures = [self._fixture(number, leg) for number in range(len(self._spec.boards))]
         with self._launcher() as launcher:
-            began = time.monotonic()
-            players = self._start_players(launcher)
-            self._starting += time.monotonic() - began
-            self._side_by_side = self._games_at_once(len(fixtures))
-            ends = play_games(self.game, fixtures, players, self._side_by_side, self._game_ended)
-            for fixture, (state, choices) in zip(fixtures, ends, strict=True):
-                self._record_game(fixture, state, choices, players)
-        self._record_times_and_output()
+            players = self._start_players(launcher, range(len(self._programs)), board=0)
+            if self._spec.forfeit == "game":
+                self._play_with_restarts(launcher, fixtures, players)
+            else:
+                self._side_by_side = self._games_at_once(len(fixtures))
+                self._play(fixtures, players)
+        for position in self._launched:
+            self._record_times_and_output(position)
+        for position, output in sorted(self._outputs.items()):
+            if output:
+                self._logs.append(LegOutput(position, leg, output))
+
+    def _play_with_restarts(
+        self, launcher: _Launcher, fixtures: Sequence[Fixture], players: list[RefereedPlayer]
+    ) -> None:
+        """Play the games in turn. A bot that forfeits one gets a new process for the next.
+
+        They are never played side by side. A process that failed would then take several games
+        with it, or its successor would be dealt what the bot had seen already.
+        """
+        for fixture in fixtures:
+            if fixture.board > 0:
+                stopped = [
+                    position for position in self._launched if players[position].player is None
+                ]
+                restarted = self._start_players(launcher, stopped, fixture.board)
+                for position, player in zip(stopped, restarted, strict=True):
+                    players[position] = player
+            self._play([fixture], players)
+
+    def _play(self, fixtures: Sequence[Fixture], players: Sequence[RefereedPlayer]) -> None:
+        ends = play_games(self.game, fixtures, players, self._side_by_side, self._game_ended)
+        for fixture, (state, choices) in zip(fixtures, ends, strict=True):
+            self._record_game(fixture, state, choices, players)
+        for warnings, player in zip(self._warnings, players, strict=True):
+            if len(warnings) < MOST_WARNINGS:
+                warnings.update(dict.fromkeys(player.warnings))
 
     def result(self) -> MatchResult:
         return MatchResult(
-            games=tuple(self._games),
+            games=tuple(count_forfeits(self._games, self._lowest_payoff())),
             faults=tuple(self._faults),
             logs=tuple(self._logs),
             move_times=tuple(self._move_times),
             tallies=tuple(self._tallies),
             time_spent=tuple(self._time_spent),
             starting=self._starting,
+            warnings=tuple(map(tuple, self._warnings)),
         )
+
+    def _lowest_payoff(self) -> float | None:
+        lowest = self.game.lowest_payoff()
+        if lowest is not None and not (isinstance(lowest, int | float) and isfinite(lowest)):
+            raise FlawError(f"lowest_payoff() must return a number or None, not {lowest!r}")
+        return lowest
 
     def _fixture(self, number: int, leg: int) -> Fixture:
         """The game of that board in that leg."""
@@ -119,22 +170,29 @@ class _MatchInPlay:
             self._openings[number] = draw_opening(self.game, chance, self._spec.opening)
         return Fixture(number, chance, board.positions(leg), self._openings[number])
 
-    def _launcher(self) -> LegPlayers | InProcessLeg:
+    def _launcher(self) -> _Launcher:
         if self._spec.in_process:
             return InProcessLeg(self._spec.limits, self.game.answer_bytes)
         return LegPlayers(self._spec.limits, self._host, self.game.answer_bytes)
 
-    def _start_players(self, launcher: LegPlayers | InProcessLeg) -> list[RefereedPlayer]:
-        """Launch each bot that is still in the match. One that does not say hello forfeits."""
-        self._launched = {
-            position: launcher.launch(program)
-            for position, program in enumerate(self._programs)
-            if position not in self._forfeited and isinstance(program, Program)
+    def _start_players(
+        self, launcher: _Launcher, positions: Sequence[int], board: int
+    ) -> list[RefereedPlayer]:
+        """Launch those bots for that board, if they are still in the match, and await their hellos.
+
+        One that does not say hello forfeits.
+        """
+        began = time.monotonic()
+        problems = {
+            position: self._launch(launcher, position, board)
+            for position in positions
+            if position not in self._forfeited
         }
         params = dict(enumerate(self._spec.params))
         players = []
-        for position, program in enumerate(self._programs):
-            launched = self._launched.get(position)
+        for position in positions:
+            problem = problems.get(position)
+            launched = self._launched[position] if position in problems and not problem else None
             report = partial(self._record_fault, position)
             player = RefereedPlayer(launched, report, params.get(position))
             players.append(player)
@@ -142,10 +200,30 @@ class _MatchInPlay:
                 try:
                     launched.greet()
                 except FaultError as fault:
-                    player.forfeit(fault)
-            elif isinstance(program, str) and position not in self._forfeited:
-                player.forfeit(FaultError(FaultKind.START, program))
+                    problem = fault
+            if problem:
+                player.forfeit(problem, Moment(board=board))
+        self._starting += time.monotonic() - began
         return players
+
+    def _launch(self, launcher: _Launcher, position: int, board: int) -> FaultError | None:
+        """Launch one bot, with the time that it has left in this leg. Return any fault instead."""
+        self._first_boards[position] = board
+        program = self._programs[position]
+        if isinstance(program, str):
+            return FaultError(FaultKind.START, program)
+        earlier = self._launched.get(position)
+        left = earlier.time_left() if earlier else self._spec.limits
+        if left.start_time <= 0:
+            return FaultError(
+                FaultKind.START,
+                "It could not be started again after its forfeit, because it has used up this"
+                f" leg's start time of {show_duration(self._spec.limits.start_time)}.",
+            )
+        if earlier:
+            self._record_times_and_output(position)
+        self._launched[position] = launcher.launch(program, left)
+        return None
 
     def _games_at_once(self, games: int) -> int:
         """How many of the leg's games to play side by side: 1, unless every bot takes batches."""
@@ -163,6 +241,11 @@ class _MatchInPlay:
         choices: Sequence[Choice],
         players: Sequence[RefereedPlayer],
     ) -> None:
+        stopped = (
+            seat
+            for seat, position in enumerate(fixture.positions)
+            if players[position].player is None
+        )
         self._games.append(
             Played(
                 leg=self._leg,
@@ -171,28 +254,34 @@ class _MatchInPlay:
                 payoffs=payoffs_of(self.game, state),
                 choices=tuple(choices),
                 opening=len(fixture.opening),
+                forfeited=tuple(stopped) if self._spec.forfeit == "game" else (),
             )
         )
         for position, tally in zip(fixture.positions, tallies_of(self.game, state), strict=True):
             # Every game that a bot began counts, even if it forfeited there. Otherwise it could
             # hide a loss by quitting.
-            if fixture.board < players[position].games_started:
+            if fixture.board - self._first_boards[position] < players[position].games_started:
                 add_tally(self._tallies[position], tally)
 
-    def _record_times_and_output(self) -> None:
-        for position, player in self._launched.items():
-            self._move_times[position].update(bucket_counts(player.move_times))
-            self._time_spent[position] += player.time_spent()
-            if output := player.output():
-                self._logs.append(LegOutput(position, self._leg, output))
+    def _record_times_and_output(self, position: int) -> None:
+        """Record those of the position's latest player, which has been stopped."""
+        player = self._launched[position]
+        spent = player.time_spent()
+        if position in self._outputs:  # An earlier player has counted this leg.
+            spent = replace(spent, legs=0, legs_charged=0)
+        self._time_spent[position] += spent
+        self._move_times[position].update(bucket_counts(player.move_times))
+        output = self._outputs.get(position, b"") + player.output()
+        self._outputs[position] = output[-_MOST_OUTPUT:]
 
     def _record_fault(
         self, position: int, refereed: RefereedPlayer, fault: FaultError, moment: Moment
     ) -> None:
         forfeit = refereed.player is None
-        if forfeit:
-            self._forfeited.add(position)
         launched = self._launched.get(position)
+        # A bot that cannot be built is not tried again for each game.
+        if forfeit and (self._spec.forfeit == "match" or launched is None):
+            self._forfeited.add(position)
         self._faults.append(
             FaultRecord(
                 position=position,
@@ -208,6 +297,7 @@ class _MatchInPlay:
                 move=moment.move,
                 answer=fault.answer,
                 side_by_side=self._side_by_side,
+                first_board=self._first_boards[position],
                 quotes_output=fault.quotes_output,
             )
         )

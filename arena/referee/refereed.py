@@ -8,10 +8,13 @@ from arena.model.faults import FaultError
 from arena.players.answers import check_answer
 from arena.referee.judging import judge
 from arena.referee.seat import Seat
+from arena.text import printable
 from protocol.codec import BATCH, Message
 
 STRIKES = 3
 """This many strikes in one game are a forfeit."""
+MOST_WARNINGS = 10
+_LONGEST_WARNING = 500
 
 
 class Player(Protocol):
@@ -56,6 +59,8 @@ class RefereedPlayer:
         """The id of the last message that it was sent."""
         self.games_started = 0
         """How many of the leg's games it has been sent `start` for."""
+        self.warnings: list[str] = []
+        """What its `ready` answers had to tell its author."""
         self._report = report
         self._params = params or {}
 
@@ -125,9 +130,15 @@ class RefereedPlayer:
         if self.player is not None:
             self.last_id += 1
             try:
-                self.player.ask(message)
+                self._note_warnings(self.player.ask(message).get("warnings"))
             except FaultError as fault:
                 self._penalise(fault, seat, message)
+
+    def _note_warnings(self, warnings: object) -> None:
+        if isinstance(warnings, list):
+            for warning in warnings[: MOST_WARNINGS - len(self.warnings)]:
+                if isinstance(warning, str):
+                    self.warnings.append(printable(warning[:_LONGEST_WARNING]))
 
     def _ask_batch(self, seats: Sequence[Seat], messages: list[Message]) -> list[Choice]:
         """Send messages of one type. Return the choices, which mean something only for `act`."""

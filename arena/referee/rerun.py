@@ -48,8 +48,9 @@ def rerun(
                 watch(Applied(stepper.moves - len(actions), actions, opening), stepper)
         if stepper.legal:
             raise MismatchError("it goes on after the last stored move")
-        if (payoffs := stepper.payoffs()) != tuple(played.payoffs):
-            raise MismatchError(f"it pays {list(payoffs)}, not the stored {list(played.payoffs)}")
+        stored = tuple(played.played_out or played.payoffs)
+        if (payoffs := stepper.payoffs()) != stored:
+            raise MismatchError(f"it pays {list(payoffs)}, not the stored {list(stored)}")
     except Exception as error:
         cause = error if isinstance(error, FlawError) else f"it raised {error!r}"
         raise ArenaError(

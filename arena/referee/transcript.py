@@ -63,9 +63,9 @@ def questions(
     fault: FaultRecord,
     params: Mapping[str, Any] | None = None,
 ) -> list[Question]:
-    """What the bot at fault was sent in the leg, up to the message or batch that it failed on."""
+    """What the process at fault was sent, up to the message or batch that it failed on."""
     groups = fault.board // fault.side_by_side + 1  # Up to the group of games with the fault.
-    played_so_far = leg[: groups * fault.side_by_side]
+    played_so_far = leg[fault.first_board : groups * fault.side_by_side]
     fixtures = []
     choices = {}
     for board, played in played_so_far:

@@ -227,6 +227,7 @@ def status(row: Status) -> Layout:
         "State": row.state,
         "Game": f"{row.game}, {row.players} players",
         "Deals": row.deals,
+        "A forfeit costs the": row.forfeit,
         "Bots": row.bots,
         "Started": row.started,
         "Matches done": row.matches_done,
@@ -279,6 +280,8 @@ def stats(row: Stats) -> Layout:
     cells["Real time, a match (ms)"] = figure(row.elapsed_ms)
     cells["Faults"] = sum(row.faults.values())
     cells["Forfeits"] = row.forfeits
+    if row.forfeited_games:
+        cells["Games forfeited"] = row.forfeited_games
     for kind, number in row.faults.items():
         cells[f"Faults, {kind}"] = number
     for label, value in row.figures.items():

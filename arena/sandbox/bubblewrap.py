@@ -16,12 +16,14 @@ BOT = Path("/bot")
 SCRATCH = Path("/tmp")
 SOCKETS = Path("/run/arena")
 LINKS = Path("/programs")
+AGENT = Path("/kaggle_simulations/agent")
+"""Where Kaggle's agents look for their own files."""
 
 _WRITABLE = (SCRATCH, Path("/dev/shm"))
 _NOBODY = "65534"
 _FIRST_UID = 0x4000_0000
 """Bots that run as users of their own get numbers from here on, far above any real user's."""
-_UIDS_FOR_EACH_PROCESS = 128
+UIDS_FOR_EACH_PROCESS = 128
 
 
 class Isolation(StrEnum):
@@ -46,30 +48,35 @@ class Sandbox:
     def active(self) -> bool:
         return self.isolation is not Isolation.NONE
 
-    def prefix(self, options: list[str], serial: int, scratch: int) -> list[str]:
+    def prefix(
+        self, options: list[str], serial: int, scratch: int, is_agent: bool = False
+    ) -> list[str]:
         """The arguments to put before a bot's own command.
 
         `options` are passed on to bubblewrap, `serial` tells this process's bots apart, and
-        `scratch` is the size of each writable folder, in bytes.
+        `scratch` is the size of each writable folder, in bytes. A Kaggle agent gets one more.
         """
-        arguments = self._with_scratch(shutil.which("bwrap") or "bwrap", scratch)
+        writable = (*_WRITABLE, AGENT) if is_agent else _WRITABLE
+        arguments = self._with_scratch(shutil.which("bwrap") or "bwrap", writable, scratch)
+        if not is_agent:
+            arguments += ["--symlink", str(BOT), str(AGENT)]
         arguments += ["--die-with-parent", "--hostname", "arena"]
         arguments += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
         arguments += [*options, "--chdir", str(BOT), "--cap-drop", "ALL"]
         if self.isolation is Isolation.USER_NAMESPACE:
             return [*arguments, "--unshare-user", "--uid", _NOBODY, "--gid", _NOBODY, "--"]
-        uid = _FIRST_UID + os.getpid() * _UIDS_FOR_EACH_PROCESS + serial % _UIDS_FOR_EACH_PROCESS
+        uid = _FIRST_UID + os.getpid() * UIDS_FOR_EACH_PROCESS + serial % UIDS_FOR_EACH_PROCESS
         # `setpriv` needs these to become that user, and drops them as it does.
         for capability in ("CAP_SETUID", "CAP_SETGID"):
             arguments += ["--cap-add", capability]
         drop = [f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all"]
         return [*arguments, "--", "setpriv", *drop, "--"]
 
-    def _with_scratch(self, bubblewrap: str, size: int) -> list[str]:
+    def _with_scratch(self, bubblewrap: str, folders: tuple[Path, ...], size: int) -> list[str]:
         """The start of the command: bubblewrap, and writable folders that hold `size` bytes."""
-        arguments = [bubblewrap, "--proc", "/proc", "--dev", "/dev"]
+        arguments = [bubblewrap, "--proc", "/proc", "--dev", "/dev", "--dir", str(AGENT.parent)]
         if _has_size_option(bubblewrap):
-            for folder in _WRITABLE:
+            for folder in folders:
                 arguments += ["--perms", "1777", "--size", str(size), "--tmpfs", str(folder)]
             return arguments
         # Without that option, they are mounted first, in a namespace that ends with the bot.
@@ -78,7 +85,7 @@ class Sandbox:
             unshare += ["--user", "--map-root-user"]
         mount = [_system_program("mount"), "-n", "-t", "tmpfs", "-o", f"size={size},mode=1777"]
         script = ""
-        for folder in _WRITABLE:
+        for folder in folders:
             mount_point = janitor.folder() / "scratch" / folder.name
             mount_point.mkdir(parents=True, exist_ok=True)
             script += f"{shlex.join([*mount, 'tmpfs', str(mount_point)])} && "
@@ -143,9 +150,6 @@ def links_to(programs: Iterable[Path]) -> list[str]:
 def seal(folder: Path, writable: bool, sockets: Path) -> list[str]:
     """The last mounts: the bot's own folder and its socket, then the rest made read-only."""
     arguments = ["--bind" if writable else "--ro-bind", str(folder), str(BOT)]
-    # Kaggle's agents look for their own files here.
-    arguments += ["--dir", "/kaggle_simulations"]
-    arguments += ["--symlink", str(BOT), "/kaggle_simulations/agent"]
     arguments += ["--dir", str(SOCKETS.parent), "--ro-bind", str(sockets), str(SOCKETS)]
     for mount in ("/proc", "/dev", "/"):
         arguments += ["--remount-ro", mount]

@@ -11,7 +11,7 @@ from sys import implementation
 from arena.sandbox import installations, janitor
 
 _COMPILED = {
-    "protocol": ("__init__", "client", "codec", "sdk", "kaggle"),
+    "protocol": ("__init__", "client", "codec", "sdk", "kaggle*"),
     "sample_bots": ("__init__", "steady"),
     "arena": ("__init__", "errors"),
     "arena/games": ("__init__", "base", "chance", "options"),

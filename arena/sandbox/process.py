@@ -13,16 +13,41 @@ from pathlib import Path
 
 from arena.model.limits import Caps
 from arena.sandbox import installations, janitor, seccomp, traces
-from arena.sandbox.bubblewrap import LINKS, SCRATCH, SOCKETS, Sandbox, links_to, mounts, seal
+from arena.sandbox.bubblewrap import (
+    AGENT,
+    LINKS,
+    SCRATCH,
+    SOCKETS,
+    UIDS_FOR_EACH_PROCESS,
+    Sandbox,
+    links_to,
+    mounts,
+    seal,
+)
 from arena.sandbox.library import library
 from arena.sandbox.output import BEGIN, Output
 from arena.sandbox.terminal import Terminal
 from arena.units import GB
+from protocol import kaggle_folder
 
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
 """The libraries that are told, by NAME_NUM_THREADS, how many cores the table has."""
 _OPEN_FILES = 1024
 _serials = itertools.count()
+_live_serials: set[int] = set()
+
+
+def _new_serial() -> int:
+    """A number for a process, whose user no live one has, unless all the users are taken.
+
+    Otherwise a bot that is started again and again would come to share its rival's process limit.
+    """
+    taken = {serial % UIDS_FOR_EACH_PROCESS for serial in _live_serials.copy()}
+    serial = next(_serials)
+    while serial % UIDS_FOR_EACH_PROCESS in taken and len(taken) < UIDS_FOR_EACH_PROCESS:
+        serial = next(_serials)
+    _live_serials.add(serial)
+    return serial
 
 
 class Process:
@@ -35,7 +60,7 @@ class Process:
         self._sandbox = sandbox
         self._caps = caps
         self.foreground = foreground
-        self._serial = next(_serials)
+        self._serial = _new_serial()
         self._home = janitor.folder() / str(self._serial)
         self.sockets = self._home / "sockets"
         self.sockets.mkdir(parents=True)
@@ -61,12 +86,15 @@ class Process:
         variables: Mapping[str, str] | None = None,
         pipes: tuple[int, int] | None = None,
         writable: bool = False,
+        is_agent: bool = False,
     ) -> None:
         """Run `command` in `folder`, which in a sandbox is read-only unless `writable`.
 
         `variables` are added to its environment. `pipes` are its standard input and output, where
-        those carry messages.
+        those carry messages. A Kaggle agent gets an empty folder, to which it copies its files.
         """
+        if is_agent:
+            variables = {**(variables or {}), kaggle_folder.VARIABLE: str(self._agents_folder())}
         arguments = list(command)
         programs = installations.programs(arguments)
         if programs and arguments[0] != "sh":
@@ -84,7 +112,7 @@ class Process:
                 if rules := seccomp.program():
                     passed.append(self._pipe_holding(rules))
                     options += ["--seccomp", str(passed[0])]
-                prefix = self._sandbox.prefix(options, self._serial, self._caps.scratch)
+                prefix = self._sandbox.prefix(options, self._serial, self._caps.scratch, is_agent)
                 arguments = [*prefix, *arguments]
             self._child = subprocess.Popen(
                 arguments,
@@ -97,6 +125,13 @@ class Process:
                 start_new_session=True,
             )
             self.pid = self._child.pid
+
+    def _agents_folder(self) -> Path:
+        if self._sandbox.active:
+            return AGENT
+        folder = self._home / "agent"
+        folder.mkdir()
+        return folder
 
     def _standard_streams(self) -> tuple[int, int, int]:
         if not self.foreground:
@@ -216,4 +251,5 @@ class Process:
         if self._terminal:
             self._terminal.close()
             self._terminal = None
+        _live_serials.discard(self._serial)
         shutil.rmtree(self._home, ignore_errors=True)

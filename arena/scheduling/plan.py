@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from arena.games import Chance
 from arena.model.entrants import HOUSE, Entrant
 from arena.model.limits import Limits
-from arena.model.match import Board, Deals, GameSpec, MatchSpec, Played
+from arena.model.match import Board, Deals, Forfeit, GameSpec, MatchSpec, Played
 from arena.scheduling.schedule import Table
 
 
@@ -45,6 +45,7 @@ class Plan(ABC):
     opening: int = 0
     """How many random moves begin each board."""
     deals: Deals = "duplicate"
+    forfeit: Forfeit = "match"
     title: str = ""
 
     @property
@@ -87,6 +88,7 @@ class Plan(ABC):
             limits=self.limits_of(match),
             legs=self.game.players,
             opening=self.opening,
+            forfeit=self.forfeit,
             params=tuple(bot.params for bot in bots),
             in_process=self.in_process,
         )

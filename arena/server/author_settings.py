@@ -5,6 +5,7 @@ import json
 from arena.games import Game
 from arena.model.rows import RankBy
 from arena.reports.html.content import Overview
+from arena.settings.settings import usual_forfeit
 from arena.units import MB
 
 
@@ -24,6 +25,8 @@ def arena_toml(overview: Overview, game: Game, rank_by: RankBy) -> str:
     }
     if overview.status.deals == "fresh":  # Left out otherwise, since older arenas lack the key.
         settings["deals"] = "fresh"
+    if overview.status.forfeit != usual_forfeit(overview.status.game):  # Likewise.
+        settings["forfeit"] = overview.status.forfeit
     lines = [_line(key, value) for key, value in settings.items()]
     if game.rules:
         lines.append("\n[rules]\n")

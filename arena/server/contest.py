@@ -165,6 +165,7 @@ def _differences(plan: Plan, settings: Settings, title: str, seed: int | str | N
         "boards": plan.boards,
         "opening": plan.opening,
         "deals": plan.deals,
+        "forfeit": plan.forfeit,
     }
     same = {key: getattr(settings, key) == value for key, value in planned.items() if key in given}
     if given & {"game", "players", "rules"}:

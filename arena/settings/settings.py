@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, get_args
 from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
 from arena.model.limits import Limits
-from arena.model.match import Deals, GameSpec
+from arena.model.match import Deals, Forfeit, GameSpec
 from arena.model.rows import RankBy
 from arena.sandbox.detect import MODES
 from arena.settings import setting_values as values
@@ -20,6 +20,7 @@ from arena.settings.closes import Closes, read_closes
 from arena.text import decode_text
 from arena.toml_file import MAX_BYTES, parse_toml
 from arena.units import MB
+from protocol.kaggle import PREFIX as KAGGLE
 
 FILENAME = "arena.toml"
 _GAME_KEYS = {"game", "players", "rules"}
@@ -65,6 +66,12 @@ class Settings:
         values.choice("a way to deal", get_args(Deals)),
         "WAY",
         "duplicate, or fresh: new deals in each leg, which no bot can remember.",
+    )
+    forfeit: Forfeit | None = _setting(
+        None,
+        values.choice("what a forfeit can cost", get_args(Forfeit)),
+        "WHAT",
+        "What a forfeit costs: match or game. Default: game in Kaggle's games, or else match.",
     )
     move_time: float = _setting(Limits.move_time, values.time(0.001), "TIME", "For each move.")
     bank: float = _setting(
@@ -165,6 +172,11 @@ DECLARED: dict[str, Declaration] = {
     setting.name: setting.metadata[Declaration] for setting in fields(Settings) if setting.metadata
 }
 """Every setting, by its key."""
+
+
+def usual_forfeit(game: str) -> Forfeit:
+    """What a forfeit costs in the game of that name, unless the organiser says."""
+    return "game" if game.lower().startswith(KAGGLE) else "match"
 
 
 def find_game(text: str) -> tuple[str, str | None, type[Game]]:

@@ -165,6 +165,11 @@ class Entrants:
     def totals_of(self, number: int) -> Totals:
         return Totals(*self._select(_TOTALS, "number = ?", number)[0])
 
+    def forfeited_games(self, number: int) -> int:
+        """How many games the entrant has forfeited, where a forfeit costs only its game."""
+        games: int = self._select("forfeited_games", "number = ?", number)[0][0]
+        return games
+
     def habits(self, number: int) -> Habits:
         [row] = self._select("move_times, tally, fault_kinds, time_spent", "number = ?", number)
         move_times, tally, fault_kinds, time_spent = map(json.loads, row)
@@ -183,6 +188,7 @@ class Entrants:
         self._database.query(
             "UPDATE entrants SET matches = matches + 1, faults = faults + :faults,"
             " forfeits = forfeits + :forfeits, move_times = :move_times, tally = :tally,"
+            " forfeited_games = forfeited_games + :forfeited_games,"
             " fault_kinds = :fault_kinds, time_spent = :time_spent,"
             " first_match = min(coalesce(first_match, :match), :match),"
             " last_match = max(coalesce(last_match, :match), :match)"
@@ -190,6 +196,7 @@ class Entrants:
             {
                 "faults": len(faults),
                 "forfeits": 1 if result.forfeited()[position] else 0,
+                "forfeited_games": sum(board[position] for board in result.forfeited_games()),
                 "move_times": json.dumps(move_times),
                 "tally": json.dumps(tally),
                 "fault_kinds": json.dumps(fault_kinds),

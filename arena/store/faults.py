@@ -40,6 +40,7 @@ class Faults:
             move=fault.move,
             answer=printable(fault.answer),
             side_by_side=fault.side_by_side,
+            first_board=fault.first_board,
             **(asdict(fault.timing) if fault.timing else {}),
         )
 
@@ -91,6 +92,7 @@ def _as_recorded(row: sqlite3.Row) -> FaultRecord:
         move=row["move"],
         answer=row["answer"],
         side_by_side=row["side_by_side"],
+        first_board=row["first_board"],
     )
 
 

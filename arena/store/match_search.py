@@ -44,7 +44,7 @@ def _rows_before(stored: StoredTournament, before: int, entrant: int | None) -> 
         span = stored.entrants.match_span(entrant)
         first, before = span.start, min(before, span.stop)
     while rows := stored.database.query(
-        "SELECT match, entrants, forfeited, scores FROM matches"
+        "SELECT match, entrants, forfeited, scores, forfeited_games FROM matches"
         " WHERE tournament = ? AND match >= ? AND match < ? AND void IS NULL AND instr(entrants, ?)"
         " ORDER BY match DESC LIMIT ?",
         [stored.number, first, before, packed_entrant, _PAGE],

@@ -22,30 +22,34 @@ def unpack_table(packed: bytes) -> tuple[int, ...]:
     return struct.unpack(f"<{len(packed) // 4}i", packed)
 
 
-def pack_scoreline(line: Scoreline) -> tuple[bytes, bytes, bytes]:
-    """The table, the forfeits and the scores, as the columns of `matches` hold them."""
+def pack_scoreline(line: Scoreline) -> tuple[bytes, bytes, bytes, bytes]:
+    """The table, forfeits, scores and forfeited games, as the columns of `matches` hold them."""
     scores = [score for board in line.scores for score in board]
     return (
         pack_table(line.table),
         bytes(line.forfeited),
         struct.pack(f"<{len(scores)}d", *scores),
+        b"".join(map(bytes, line.forfeited_games)),
     )
 
 
-def unpack_scoreline(match: int, table: bytes, forfeited: bytes, scores: bytes) -> Scoreline:
+def unpack_scoreline(
+    match: int, table: bytes, forfeited: bytes, scores: bytes, forfeited_games: bytes
+) -> Scoreline:
     seats = len(forfeited)
     return Scoreline(
         match,
         unpack_table(table),
         tuple(map(bool, forfeited)),
         list(struct.iter_unpack(f"<{seats}d", scores)),
+        list(struct.iter_unpack(f"{seats}B", forfeited_games)) if forfeited_games else (),
     )
 
 
 def unpack_arrays(
     rows: list[tuple[bytes, ...]], bots: int, boards: int, seats: int
 ) -> "ScoreArrays":
-    """Unpack many rows of (table, forfeited, scores) at once, into NumPy arrays.
+    """Unpack many rows, each as `pack_scoreline` made it, at once, into NumPy arrays.
 
     It makes no Python object for each number, which keeps a large leaderboard quick.
     """
@@ -56,17 +60,23 @@ def unpack_arrays(
     tables, forfeited, scores = (b"".join([row[column] for row in rows]) for column in range(3))
     by_board = np.frombuffer(scores, "<f8").reshape(-1, boards, seats)
     finite = np.isfinite(by_board).all(axis=(1, 2))  # Format 1 stored a game's NaN as a result.
+    forfeited_games = None
+    if any(row[3] for row in rows):
+        counts = b"".join([row[3] or bytes(boards * seats) for row in rows])
+        forfeited_games = np.frombuffer(counts, np.uint8).reshape(by_board.shape)[finite] > 0
     return ScoreArrays(
         bots,
         np.frombuffer(tables, "<i4").astype(np.int64).reshape(-1, seats)[finite],
         np.frombuffer(forfeited, np.bool_).reshape(-1, seats)[finite],
         by_board[finite],
+        forfeited_games=forfeited_games,
     )
 
 
 def pack_games(games: Sequence[Played]) -> bytes:
     rows = [
         (game.leg, game.board, game.positions, game.payoffs, game.choices, game.opening)
+        + ((game.forfeited, game.played_out) if game.forfeited else ())
         for game in games
     ]
     return zlib.compress(msgpack.packb(rows))

@@ -236,6 +236,12 @@ def _fill_format_2(sqlite: sqlite3.Connection) -> None:
 _FORMAT_3 = """
     ALTER TABLE tournaments ADD deals TEXT NOT NULL DEFAULT 'duplicate';
 
+    ALTER TABLE tournaments ADD forfeit TEXT NOT NULL DEFAULT 'match';
+    -- By board and position, a byte each. Empty if no game was forfeited singly.
+    ALTER TABLE matches ADD forfeited_games BLOB NOT NULL DEFAULT x'';
+    ALTER TABLE entrants ADD forfeited_games INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE faults ADD first_board INTEGER NOT NULL DEFAULT 0;
+
     -- Counts of the rows of `matches`, so that no reader need count them.
     ALTER TABLE tournaments ADD matches_done INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE tournaments ADD matches_void INTEGER NOT NULL DEFAULT 0;

@@ -65,6 +65,7 @@ def add_tournament(database: Database, plan: Plan, goal: Goal) -> "StoredTournam
             boards=plan.boards,
             opening=plan.opening,
             deals=plan.deals,
+            forfeit=plan.forfeit,
             limits=json.dumps(asdict(plan.limits)),
             sandbox=plan.sandbox,
             house=plan.house,
@@ -113,6 +114,7 @@ class StoredTournament:
             seed=row["seed"],
             opening=row["opening"],
             deals=row["deals"],
+            forfeit=row["forfeit"],
             title=row["title"],
             **of_its_kind,
         )
@@ -192,7 +194,7 @@ class StoredTournament:
     def add_match(self, match: int, table: tuple[int, ...], result: MatchResult) -> bool:
         """Store a match whole, unless it has a result already. Return whether it was stored."""
         scores = result.scores(self.plan.game.units)
-        line = Scoreline(match, table, result.forfeited(), scores)
+        line = Scoreline(match, table, result.forfeited(), scores, result.forfeited_games())
         with self.database.transaction():
             if not self._add_scoreline(line, void=None):
                 return False
@@ -222,7 +224,7 @@ class StoredTournament:
             matches_short_handed=counts.short_handed + (1 if working < 2 else 0),
         )
         self.standings.note_change()
-        entrants, forfeited, scores = packing.pack_scoreline(line)
+        entrants, forfeited, scores, forfeited_games = packing.pack_scoreline(line)
         self.database.insert(
             "matches",
             tournament=self.number,
@@ -233,6 +235,7 @@ class StoredTournament:
             entrants=entrants,
             forfeited=forfeited,
             scores=scores,
+            forfeited_games=forfeited_games,
         )
         return True
 
@@ -283,7 +286,7 @@ class StoredTournament:
         It returns at most `most` of them, or all if that is -1.
         """
         rows = self._query(
-            "SELECT match, entrants, forfeited, scores FROM matches"
+            "SELECT match, entrants, forfeited, scores, forfeited_games FROM matches"
             " WHERE tournament = ? AND match >= ? ORDER BY match LIMIT ?",
             first,
             most,
@@ -298,7 +301,7 @@ class StoredTournament:
     def arrays(self, since: int = 0) -> "ScoreArrays":
         """The results of the matches from that one on."""
         rows = self._query(
-            "SELECT entrants, forfeited, scores FROM matches"
+            "SELECT entrants, forfeited, scores, forfeited_games FROM matches"
             " WHERE tournament = ? AND void IS NULL AND match >= ? ORDER BY match",
             since,
         )

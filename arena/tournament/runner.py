@@ -85,9 +85,10 @@ class Runner:
             if fault.forfeit:
                 name = names[fault.position]
                 reason = gist(fault.kind, fault.detail)
+                what = "match" if result.forfeited()[fault.position] else "a game of match"
                 self._warn_once(
                     name,
-                    f"{name} forfeited match {match} ({fault.kind}): {reason}\n"
+                    f"{name} forfeited {what} {match} ({fault.kind}): {reason}\n"
                     "  For this and any later faults, see: arena faults",
                 )
         if result.forfeited().count(False) < 2:

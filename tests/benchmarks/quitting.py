@@ -20,13 +20,13 @@ DEFAULTS = (-0.5, 0, 0.5)
 """How much more than the quitter the default actions score."""
 
 
-def main(trials):
+def main(trials, forfeit):
     rng = np.random.default_rng(6)
     table = defaultdict(list)
     for default in DEFAULTS:
         gains_by_figure = defaultdict(list)
         for (field, matches), quitter in product(CASES, QUITTERS.values()):
-            by_figure = quitting_gains(field, matches, quitter, default, trials, rng)
+            by_figure = quitting_gains(field, matches, quitter, default, trials, rng, forfeit)
             for figure, gains in by_figure.items():
                 gains_by_figure[figure].append(gains[~np.isnan(gains)])
         for figure, cases in gains_by_figure.items():
@@ -41,4 +41,6 @@ def main(trials):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 30)
+    for forfeit in sys.argv[2:] or ("match", "game"):
+        print(f"\nWhere a forfeit costs the {forfeit}:\n")
+        main(int(sys.argv[1]) if sys.argv[1:] else 30, forfeit)

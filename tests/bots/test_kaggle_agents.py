@@ -7,9 +7,11 @@ from importlib.util import find_spec
 
 import pytest
 
+from arena import League
 from arena.api.authoring.starters import python_starter
 from arena.bots.manifest import read_manifest
 from arena.bots.unpack.kaggle_agent import ADAPTER
+from arena.errors import BotError
 from arena.games import catalog
 from arena.model.faults import FaultKind
 from arena.referee.match import play_match
@@ -69,6 +71,36 @@ def test_it_is_run_as_an_ordinary_bot(tmp_path, files):
     assert read_manifest(write(tmp_path, files)).run == ("./main.py",)
 
 
+PLAY = "from kaggle_environments import make\nagents = ['x', 'random']\nmake('rps').run(agents)\n"
+HELPER = "def best(board):\n    return 0\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "imports", "beside"),
+    [
+        ("submission.py", "", {"play.py": PLAY}),
+        ("submission.py", "", {"main.py": PLAY}),
+        ("submission.py", "", {"play.py": f"import submission\n{AGENT}{PLAY}"}),
+        ("submission.py", "import bot\n", {"bot.py": HELPER}),
+        ("submission.py", "import search\n", {"search.py": "def run(depth):\n    pass\n"}),
+        ("mine.py", "import tools\n", {"tools.py": HELPER, "play.py": PLAY}),
+        ("mine.py", "import agent\n", {"agent.py": HELPER}),
+        ("mine.py", "", {"tools.py": HELPER}),
+        # These were always taken.
+        ("bot.py", "", {"submission.py": AGENT}),
+        ("mine.py", PLAY, {"agent.py": AGENT}),
+    ],
+)
+def test_the_agent_is_found_beside_its_tools(tmp_path, script, imports, beside):
+    files = {script: imports + AGENT, **beside}
+    assert read_manifest(write(tmp_path, files)).run == (*ADAPTER, f"./{script}")
+
+
+def test_two_agents_are_not_guessed_between(tmp_path):
+    with pytest.raises(BotError, match="not clear which script"):
+        read_manifest(write(tmp_path, {"one.py": AGENT, "two.py": AGENT}))
+
+
 def test_in_another_game_its_author_is_told_how_a_bot_ends(tmp_path):
     [fault] = play(tmp_path, "def act(turn):\n    return turn.legal[0]\n").faults
     assert fault.kind is FaultKind.CRASH
@@ -93,7 +125,7 @@ def last(obs, config):
     calls += 1
     memory.steps.append(obs.step)
     clocks = [config.actTimeout, obs["remainingOverageTime"]]
-    print(json.dumps([word, calls, memory.steps, clocks, "randomSeed" in config]))
+    print(json.dumps([word, calls, memory.steps, clocks, config.randomSeed]))
     board = Board(obs, config)
     board.current_player.ships[0].next_action = ShipAction.NORTH
     return board.current_player.next_actions if obs.step else None
@@ -108,7 +140,7 @@ if __name__ == "__main__":
         tmp_path, tmp_path / "submission.tar.gz", "halite", 2, {"bank": 7}, episodeSteps=3, size=9
     )
     assert kinds(result) == []
-    game = [["found", 1, [0], [20, 7], False], ["found", 2, [0, 1], [20, 7], False]]
+    game = [["found", 1, [0], [20, 7], 0], ["found", 2, [0, 1], [20, 7], 0]]
     assert [json.loads(line) for line in output(result).splitlines()] == game * 2
 
 
@@ -156,3 +188,69 @@ def test_an_agent_of_rps_sees_each_step_once_even_after_an_opening(tmp_path):
     game = Settings("kaggle:rps", rules={"episodeSteps": 5}).game_spec()
     result = play_match(replace(spec, game=game, opening=2), host)
     assert output(result).splitlines() == ["0 False", "1 True", "2 True", "3 True"]
+
+
+@needs_kaggle
+@pytest.mark.parametrize("sandbox", ["auto", "off"])
+def test_it_writes_beside_itself_until_the_leg_ends(tmp_path, sandbox):
+    main = """
+import os
+here = os.path.dirname(__file__)
+with open("data/notes", "a") as notes, open(f"{here}/log", "a") as log:
+    notes.write("+"), log.write("+")
+print(open("data/notes").read(), open("log").read())
+"""
+    bot = write(tmp_path / "bot", {"main.py": main + AGENT, "data/notes": "sent"})
+    result = play_kaggle(tmp_path, bot, "rps", 2, {"legs": 2, "sandbox": sandbox}, episodeSteps=2)
+    assert output(result).splitlines() == ["sent+ +", "sent++ ++"] * 2
+
+
+@needs_kaggle
+def test_what_it_started_ends_with_each_game(tmp_path):
+    main = """
+import atexit, multiprocessing, psutil, subprocess, threading, time
+for thread in threading.enumerate():
+    if thread.name == "ponder":
+        thread.join()
+print("helpers", len(psutil.Process().children(recursive=True)))
+def ponder():
+    while True:
+        time.sleep(0.01)
+pool = multiprocessing.get_context("fork").Pool(1)
+threading.Thread(target=ponder, name="ponder").start()
+subprocess.Popen(["sleep", "99"])
+subprocess.run("setsid sleep 99 &", shell=True)
+atexit.register(print, "goodbye")
+"""
+    result = play_kaggle(tmp_path, main + AGENT, "rps", 3, episodeSteps=2)
+    assert (kinds(result), output(result).splitlines()) == ([], ["helpers 0", "goodbye"] * 3)
+
+
+@needs_kaggle
+def test_its_configuration_has_whole_numbers_where_kaggles_has(tmp_path):
+    keys = "actTimeout", "agentTimeout", "runTimeout", "randomSeed"
+    agent = f"def agent(obs, config):\n    print([config[key] for key in {keys}])\n"
+    result = play_kaggle(tmp_path, agent, "rps", limits={"bank": 2.5}, episodeSteps=2)
+    assert output(result) == "[20, 2, 43, 0]\n"
+
+
+@needs_kaggle
+@pytest.mark.parametrize(
+    ("files", "passes", "advice"),
+    [
+        ({"main.py": AGENT}, True, None),
+        ({"main.py": "import numpy\nagent = lambda: numpy.int64(1)"}, True, "numpy.int64"),
+        ({"main.py": f"here = __file__\n{AGENT}"}, True, "__file__ is not defined"),
+        ({"main.py": f"open('w.bin')\n{AGENT}", "w.bin": "1"}, True, "agent/w.bin"),
+        ({"main.py": "def agent():\n    import late\n", "late.py": ""}, True, "module `late`"),
+        ({"main.py": f"{AGENT}def score(board):\n    return 'x'\n"}, False, "which is `score`"),
+        ({"main.py": "def agent(obs, config, depth): ..."}, False, "called with `obs` and"),
+        ({"main.py": f"%%writefile main.py\n{AGENT}"}, False, "a notebook's command"),
+        ({"main.py": "agent = lambda: N\nif __name__ == '__main__': N = 1"}, False, "is not run"),
+    ],
+)
+def test_check_explains_kaggles_conventions(tmp_path, files, passes, advice):
+    bot = write(tmp_path / "bot", files)
+    checkup = League(tmp_path).check(bot, game="kaggle:rps", rules={"episodeSteps": 2})
+    assert checkup.passed == passes
+    assert advice in (checkup.problem or checkup.warnings[0]) if advice else not checkup.warnings

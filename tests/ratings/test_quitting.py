@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from arena.ratings.payoff.versus import versus
+from arena.ratings.sequential import PairedTest, ScoreWithForfeit
 from arena.ratings.standings import settled
 from tests.ratings.trials import QUITTERS, quitting, quitting_gains
 from tests.simulation import SimulatedField, ranked_rows, simulate, skills_by_mean
@@ -19,8 +20,10 @@ pytestmark = pytest.mark.filterwarnings("error")
     [SimulatedField(2, seats=2), SimulatedField(7), SimulatedField(4, seats=2, zero_sum=False)],
 )
 @pytest.mark.parametrize("default", [-0.5, 0])
-def test_quitting_gains_nothing(rng, kind, field, default):
-    for figure, gains in quitting_gains(field, 84, QUITTERS[kind], default, 5, rng).items():
+@pytest.mark.parametrize("forfeit", ["match", "game"])
+def test_quitting_gains_nothing(rng, kind, field, default, forfeit):
+    by_figure = quitting_gains(field, 84, QUITTERS[kind], default, 5, rng, forfeit)
+    for figure, gains in by_figure.items():
         assert np.nanmean(gains) <= 0.01, figure
 
 
@@ -57,3 +60,35 @@ def test_a_quitter_cannot_have_the_table_settled_with_itself_on_top(rng):
     assert settled(quits, skills_by_mean(quits), 0.05, "payoff")
     rows = ranked_rows(quits, skills_by_mean(quits), "payoff")
     assert [(row.entrant, row.rank_low) for row in rows] == [(1, 1), (0, 2)]
+
+
+@pytest.mark.parametrize("boards", [[0], [0, 1, 2, 3, 4]])
+def test_a_vast_loss_by_forfeited_games_raises_the_top_of_no_interval(rng, boards):
+    arrays, _ = simulate(SimulatedField(2, seats=2), 40, rng, [-1, 1])
+    position = arrays.tables[0].tolist().index(0)
+    scores, forfeited_games = arrays.scores.copy(), np.zeros(arrays.scores.shape, bool)
+    scores[0, boards] = 999
+    scores[0, boards, position] = -999
+    forfeited_games[0, boards, position] = True
+    thrown = replace(arrays, scores=scores)
+    quits = replace(thrown, forfeited_games=forfeited_games)
+
+    def tops(results):
+        [row] = [row for row in ranked_rows(results, skills_by_mean(results)) if row.entrant == 0]
+        return np.array([row.payoff_high, -row.rank_low, versus(results)[0].high])
+
+    assert (tops(quits) <= tops(arrays)).all()
+    assert tops(thrown)[0] > tops(arrays)[0]  # So it takes the marks to prevent that.
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_forfeited_game_does_not_put_off_a_duels_verdict(rng, side):
+    honest, quitting = PairedTest(margin=0.05), PairedTest(margin=0.05)
+    for match in range(40):
+        scores = [rng.normal(-1, 1, 5).tolist(), rng.normal(0, 1, 5).tolist()]
+        honest.add(scores[side], scores[1 - side])
+        if match == 1:
+            scores[0][0] = ScoreWithForfeit(-999)
+        quitting.add(scores[side], scores[1 - side])
+    assert honest.verdict == quitting.verdict == ("worse", "better")[side]
+    assert quitting.low > honest.low if side else quitting.high < honest.high

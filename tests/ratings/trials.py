@@ -6,9 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from arena.model.match import Played
 from arena.ratings.payoff.versus import versus
 from arena.ratings.skill.updates import Skill
 from arena.ratings.standings import settled
+from arena.referee.forfeited_games import count_forfeits
 from tests.simulation import duel, first_matches, ranked_rows, simulate, skills_by_mean
 
 MIXED = {"pair": 0.03, "table": 0.05, "neighbour": 0.1}
@@ -225,13 +227,41 @@ def quitting(arrays, quitter, default, rng):
     return replace(arrays, scores=scores, forfeited=forfeited)
 
 
-def quitting_gains(field, matches, quitter, default, trials, rng):
+def quitting_games(arrays, quitter, default, rng):
+    """The same matches, had bot 0 quit single games. A board is one game here.
+
+    Default actions score `default` more than it would, and the referee's own code counts them.
+    """
+    scores = arrays.scores.copy()
+    forfeited_games = np.zeros(scores.shape, bool)
+    matches, positions = np.nonzero(arrays.tables == 0)
+    own = arrays.scores[matches, :, positions]
+    quits, delay = quitter((own - own.mean()) / own.std(), rng)
+    if delay:
+        quits = np.pad(quits, ((0, 0), (delay, 0)))[:, :-delay]
+    seats = tuple(range(arrays.seats))
+    for match, position, boards in zip(matches, positions, quits, strict=True):
+        forfeited_games[match, :, position] = boards
+        scores[match, boards] -= default / (arrays.seats - 1)
+        scores[match, boards, position] += default * arrays.seats / (arrays.seats - 1)
+        games = [
+            Played(0, board, seats, tuple(payoffs), (), forfeited=(position,) * int(boards[board]))
+            for board, payoffs in enumerate(scores[match].tolist())
+        ]
+        # As in Kaggle's games, the game says how low a payoff can be.
+        scores[match] = [game.payoffs for game in count_forfeits(games, arrays.scores.min())]
+    forfeited = arrays.forfeited | forfeited_games.all(axis=1)
+    return replace(arrays, scores=scores, forfeited=forfeited, forfeited_games=forfeited_games)
+
+
+def quitting_gains(field, matches, quitter, default, trials, rng, forfeit="match"):
     """By figure and trial: how much better bot 0 looks for quitting, or the others worse."""
     gains = defaultdict(list)
+    quit = quitting_games if forfeit == "game" else quitting
     for _ in range(trials):
         arrays, _ = simulate(field, matches, rng)
         playing_on = _merits(arrays)
-        for figure, merit in _merits(quitting(arrays, quitter, default, rng)).items():
+        for figure, merit in _merits(quit(arrays, quitter, default, rng)).items():
             gains[figure].append(merit - playing_on[figure])
     return {figure: np.array(by_trial) for figure, by_trial in gains.items()}
 

@@ -7,13 +7,17 @@ import socket
 import stat
 import subprocess
 import sys
+from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from arena.referee.match import play_match
 from arena.sandbox import detect, janitor
 from arena.sandbox.bubblewrap import mounts
-from tests.matches import kinds, output, play
+from arena.settings.settings import Settings
+from tests.matches import kinds, output, play, set_up, take_turns
 from tests.processes import bots_under
 from tests.scripts import BOTS, sdk_bot
 
@@ -95,6 +99,23 @@ def test_a_bot_reaches_nothing_outside(tmp_path, isolation, monkeypatch):
         assert successes(tmp_path, attempts) == [set()]
         # The same attempts work without the sandbox, so they are real ones.
         assert successes(tmp_path, attempts, sandbox="off") == [set(attempts) - {"environment"}]
+
+
+@pytest.mark.skipif(not find_spec("kaggle_environments"), reason="needs kaggle-environments")
+def test_an_agents_own_folder_is_bounded_and_ends_with_the_leg(tmp_path, isolation, version):
+    agent = """
+import contextlib, os
+found = len(os.listdir())
+with contextlib.suppress(OSError):
+    for number in range(20):
+        with open(f"/kaggle_simulations/agent/{number}", "wb") as file:
+            file.write(bytes(10 << 20))
+print(found, number, os.access("/bot", os.W_OK))
+def agent(obs): ...
+"""
+    spec, host = set_up(tmp_path, agent, take_turns(1), legs=2)
+    game = Settings("kaggle:rps", rules={"episodeSteps": 2}).game_spec()
+    assert output(play_match(replace(spec, game=game), host)) == "1 6 False\n" * 2
 
 
 def test_a_bot_writes_only_its_scratch_folder_which_ends_with_the_leg(tmp_path, isolation, version):

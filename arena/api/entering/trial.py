@@ -94,18 +94,25 @@ def _match(setup: Setup, game: GameSpec, bot: ResolvedBot, games: int) -> MatchS
         legs=1,
         opening=setup.settings.opening,
         params=tuple(player.params for player in table),
+        forfeit=setup.forfeit,
     )
 
 
 def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
     if isinstance(outcome, Failure):
-        problem = f"The arena or the game failed in {name}'s trial: {outcome.reason}"
-        return BrokenTrial(bot=name, problem=problem, moves=0, slowest=None, move_time=move_time)
+        failure = f"The arena or the game failed in {name}'s trial: {outcome.reason}"
+        return BrokenTrial(bot=name, problem=failure, moves=0, slowest=None, move_time=move_time)
     times = outcome.move_times[0]
     spent = outcome.time_spent[0]
+    problem = _problem(name, outcome)
+    warnings = outcome.warnings[0]
+    if problem:  # A warning may explain it, and a refusal shows only the problem.
+        problem = "\n  ".join([problem, *warnings])
+        warnings = ()
     return Checkup(
         bot=name,
-        problem=_problem(name, outcome),
+        problem=problem,
+        warnings=warnings,
         moves=sum(times.values()),
         slowest=quantile(times, 1),
         move_time=move_time,

@@ -1,6 +1,6 @@
 """One stored board in all its rotations, as the report and the server publish it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from arena.api.reading.redaction import public_fault
 from arena.api.reading.replays import Replay, games_of, load_game
@@ -31,7 +31,7 @@ def board_replay(
     [line] = stored.scorelines(match, 1)
     kept = stored.faults.read(plan, match=match)
     faults = [public_fault(fault, anonymous) for fault, _ in kept]
-    forfeits = {record.position: record for _, record in kept if record.forfeit}
+    forfeits = [record for _, record in kept if record.forfeit]
     rotations = [
         _rotation(stored, game, viewer, line=line, played=played, faults=faults, forfeits=forfeits)
         for played in games
@@ -43,6 +43,7 @@ def board_replay(
         bots=plan.names(line.table),
         fault_kinds=sorted({fault.kind for rotation in rotations for fault in rotation.faults}),
         deals=stored.plan.deals,
+        forfeit=plan.forfeit,
     )
 
 
@@ -70,11 +71,11 @@ def _rotation(
     line: Scoreline,
     played: Played,
     faults: Sequence[Fault],
-    forfeits: Mapping[int, FaultRecord],
+    forfeits: Sequence[FaultRecord],
 ) -> Rotation:
     """One game of the board, as the viewer needs it.
 
-    `faults` are all that are stored of the match. `forfeits` are those that forfeited, by position.
+    `faults` are all that are stored of the match. `forfeits` are those that forfeited.
     """
     replay = Replay(stored, game, line, played)
     row = replay.row()
@@ -84,14 +85,24 @@ def _rotation(
         faulty_moves = {fault.move for fault in faults_here if fault.move is not None}
         shown = {"first": replay.first_position(), "steps": replay.steps(keep=faulty_moves)}
     versions, absent, forfeit_unplaced = [], [], []
-    for position in played.positions:
+    costs_one_game = stored.plan.forfeit == "game"
+    if costs_one_game:
+        forfeits = [
+            record
+            for record in forfeits
+            if (record.leg, record.board) == (played.leg, played.board)
+        ]
+    by_position = {record.position: record for record in forfeits}
+    for seat, position in enumerate(played.positions):
         versions.append(stored.plan.entrant(line.table[position]).version)
-        if forfeit := forfeits.get(position):
+        if forfeit := by_position.get(position):
             absent.append(_was_absent(forfeit, played))
             forfeit_unplaced.append(_was_cut_short(forfeit, played))
         else:  # It did not forfeit, or the fault is too old to be still stored.
             absent.append(False)
-            forfeit_unplaced.append(line.forfeited[position])
+            forfeit_unplaced.append(
+                seat in played.forfeited if costs_one_game else line.forfeited[position]
+            )
     return Rotation(
         bots=row.bots,
         versions=versions,
@@ -101,4 +112,5 @@ def _rotation(
         faults=faults_here,
         opening=row.opening,
         game=shown,
+        forfeited=played.forfeited,
     )

@@ -87,6 +87,7 @@ def stats_row(stored: StoredTournament, game: Game | None, number: int) -> Stats
         move_ms={key: milliseconds(quantile(times, share)) for key, share in _QUANTILES.items()},
         faults=dict(fault_kinds),
         forfeits=totals.forfeits,
+        forfeited_games=stored.entrants.forfeited_games(number),
         figures=dict(game.figures(tally)) if game and tally else {},
         start_ms=milliseconds(spent.starting / spent.legs if spent.legs else None),
         elapsed_ms=milliseconds(elapsed / totals.matches if spent.legs else None),

@@ -95,6 +95,7 @@ class Replay:
             payoffs=self._played.payoffs,
             record=as_sent(record_of(self._state, self._moves)),
             opening=self._opening,
+            forfeited=self._played.forfeited,
         )
 
     def first_position(self) -> str:
@@ -121,4 +122,6 @@ class Replay:
         result = ", ".join(
             f"{name} {payoff:+g}" for name, payoff in zip(names, played.payoffs, strict=True)
         )
+        for seat in played.forfeited:
+            result += f"\n{names[seat]} forfeited this game, and so is last in it."
         return printable(f"{heading}\n\n{body}\n\nResult: {result}")

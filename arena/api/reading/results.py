@@ -143,7 +143,7 @@ class Results:
                             unit=game.unit,
                             units=game.units,
                             payoff_per_unit=payoff / game.units,
-                            forfeited=line.forfeited[position],
+                            forfeited=line.forfeited[position] or seat in played.forfeited,
                         )
 
     def game(self, match: int = 1, leg: int = 1, board: int = 1) -> GameRecord:

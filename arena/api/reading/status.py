@@ -31,6 +31,7 @@ def status_of(folder: LeagueFolder, stored: StoredTournament) -> Status:
         repeats=repeats(plan.game, games, distinct_games),
         updating=kind.is_rated and kind.ratings(stored).is_updating(),
         deals=plan.deals,
+        forfeit=plan.forfeit,
     )
 
 

@@ -1,14 +1,17 @@
 """Tells a Kaggle agent from a bot that speaks the protocol itself."""
 
 import codecs
+import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from arena.bots.unpack.compiled import says_hello
 from arena.bots.unpack.trees import File
 
 ADAPTER = ("python", "-P", "-m", "protocol.kaggle")
 """The command that runs an agent, whose script comes next."""
+USUAL_NAMES = ("main.py", "submission.py", "agent.py")
+"""What an agent's file is usually called, likeliest first."""
 
 _SPEAKS = re.compile(
     rb"ARENA_ENDPOINT|(?:^|;)[ \t]*+(?:from|import) [\w, ]*?\b(?:protocol|zmq|sample_bots)\b",
@@ -20,6 +23,11 @@ _NAMES_AN_AGENT = re.compile(
     rb"|^from \S++ import [^\n]{0,200}agent|^(?:from|import) kaggle_environments",
     re.MULTILINE | re.IGNORECASE,
 )
+_DEFINES_AN_AGENT = re.compile(
+    rb"^def \w*?agent\w*+\(|^def \w++\(\s*+_?obs|^\w*?agent *+=", re.MULTILINE | re.IGNORECASE
+)
+_IMPORTS_AN_AGENT = re.compile(rb"^from \S++ import [^\n]{0,200}agent", re.MULTILINE)
+_PLAYS_GAMES = re.compile(rb"\.(?:run|train|play)\(|\bevaluate\(\s*+[\"']")
 _STATEMENT = re.compile(rb"^(?!if __name__)[A-Za-z_][^\n]{0,200}", re.MULTILINE)
 _DEFINES = re.compile(rb"def |\w++ *+= *+lambda\b")
 
@@ -40,6 +48,42 @@ def is_agent(script: File, files: Iterable[File]) -> bool:
     if speaks_protocol(text) or not (_NAMES_AN_AGENT.search(text) or _ends_with_a_function(text)):
         return False
     return not (says_hello(script) or imports_the_protocol(script, files))
+
+
+def agent_among(scripts: Sequence[File], files: Sequence[File]) -> File | None:
+    """The one script that is the agent, and neither a helper of it nor a way to try it out."""
+    agents = [script for script in scripts if is_agent(script, files)]
+    agents = [script for script in agents if not is_tool(script, scripts)]
+    for name in USUAL_NAMES:
+        named = [script for script in agents if posixpath.basename(script.name) == name]
+        if named:
+            return named[0] if len(named) == 1 else None
+    agents = [script for script in agents if not any(imports(other, script) for other in agents)]
+    agents = [script for script in agents if _DEFINES_AN_AGENT.search(_text(script))] or agents
+    return agents[0] if len(agents) == 1 else None
+
+
+def is_tool(script: File, scripts: Sequence[File]) -> bool:
+    """Whether a script that may look like an agent only helps one, or plays games with one."""
+    text = _text(script)
+    name = posixpath.basename(script.name)
+    plays_games = b"kaggle_environments" in text and bool(_PLAYS_GAMES.search(text))
+    if plays_games and name not in USUAL_NAMES:
+        others = {posixpath.basename(other.name) for other in scripts}
+        tries_the_submission = "submission.py" in others and b"submission" in text
+        return tries_the_submission or not _DEFINES_AN_AGENT.search(text)
+    if _DEFINES_AN_AGENT.search(text) or _IMPORTS_AN_AGENT.search(text):
+        return False
+    if any(imports(other, script) for other in scripts) and name not in USUAL_NAMES[:2]:
+        return True
+    return plays_games and not _ends_with_a_function(text)
+
+
+def imports(script: File, module: File) -> bool:
+    """Whether one of the script's imports names that other file."""
+    stem = posixpath.basename(module.name).removesuffix(".py").encode(errors="replace")
+    lines = b" ".join(_IMPORT.findall(script.head()))
+    return script.name != module.name and stem in re.findall(rb"\w+", lines)
 
 
 def imports_the_protocol(script: File, files: Iterable[File]) -> bool:

@@ -8,7 +8,15 @@ from pathlib import PurePosixPath
 
 from arena.bots.languages import INTERPRETERS, LANGUAGES, is_compiled_code, suffix_of
 from arena.bots.unpack.compiled import CompiledBot, compiled_bot, own_code, says_hello
-from arena.bots.unpack.kaggle_agent import is_agent, speaks_protocol
+from arena.bots.unpack.kaggle_agent import (
+    USUAL_NAMES,
+    agent_among,
+    imports,
+    imports_the_protocol,
+    is_agent,
+    is_tool,
+    speaks_protocol,
+)
 from arena.bots.unpack.trees import File, show_path, show_some
 from arena.bots.unpack.true_names import NOTEBOOK, without_added_suffix
 from arena.errors import BotError
@@ -19,7 +27,8 @@ MAIN_NAMES = ("bot", "main", "__main__", "index")
 LINUX_PROGRAM = b"\x7fELF"
 MACOS_PROGRAM = b"\xcf\xfa\xed\xfe"
 
-_KAGGLE_NAMES = ("main.py", "submission.py", "agent.py")
+_MOST_SCRIPTS_COMPARED = 100
+"""Among more scripts than this, only names and first lines tell which is a Kaggle agent."""
 # The signs of a script that talks to the arena.
 _SPEAKS = re.compile(rb"ARENA_ENDPOINT|\brun\(\w+(, *batch=\w+)?\)")
 # A part of a path in quotes, or an imported module.
@@ -160,16 +169,18 @@ def main_script(files: Sequence[File]) -> str:
     greeting = [] if uses_the_sdk else [file for file in scripts if says_hello(file)]
     for candidates in (scripts, named_and_speaking, named, greeting, speaking):
         if len(candidates) == 1:
-            return candidates[0].name
-    usual = [file for file in scripts if posixpath.basename(file.name) in _KAGGLE_NAMES]
+            return (_agent_instead_of(candidates[0], scripts, files) or candidates[0]).name
+    usual = [file for file in scripts if posixpath.basename(file.name) in USUAL_NAMES]
     agent = min(
-        usual, key=lambda file: _KAGGLE_NAMES.index(posixpath.basename(file.name)), default=None
+        usual, key=lambda file: USUAL_NAMES.index(posixpath.basename(file.name)), default=None
     )
     if (
         agent
         and is_agent(agent, files)
         and not any(speaks_protocol(file.head()) for file in scripts)
     ):
+        return (_agent_instead_of(agent, scripts, files) or agent).name
+    if agent := _only_agent(scripts, files):
         return agent.name
     if scripts:
         example = show_path((speaking or scripts)[0].name)
@@ -187,6 +198,28 @@ def main_script(files: Sequence[File]) -> str:
         f" {endings} or starts with #!. For anything else, submit a zip with a {MANIFEST} that"
         " gives `run`, and `build`."
     )
+
+
+def _agent_instead_of(taken: File, scripts: Sequence[File], files: Sequence[File]) -> File | None:
+    """The Kaggle agent beside a script that was taken for the bot, if that cannot be the bot."""
+    if len(scripts) == 1 or suffix_of(taken.name) != ".py" or imports_the_protocol(taken, files):
+        return None
+    agent = _only_agent(scripts, files)
+    if agent is None:
+        return None
+    if is_agent(taken, files):
+        return agent if is_tool(taken, scripts) else None
+    # A script with a main script's name may start some other program, which is the bot.
+    return agent if imports(agent, taken) or _stem(taken).lower() not in MAIN_NAMES else None
+
+
+def _only_agent(scripts: Sequence[File], files: Sequence[File]) -> File | None:
+    """The Kaggle agent among the scripts, if there is plainly one and none talks to the arena."""
+    if len(scripts) > _MOST_SCRIPTS_COMPARED:
+        return None
+    if any(speaks_protocol(script.head()) or says_hello(script) for script in scripts):
+        return None
+    return agent_among([script for script in scripts if not _is_tooling(script)], files)
 
 
 def _top_scripts(files: Sequence[File]) -> list[File]:

@@ -57,6 +57,9 @@ class KaggleGame(Game):
             self.environment, self.support, self._configuration, self.players, chance
         )
 
+    def lowest_payoff(self) -> float:
+        return self.support.lowest(self.rules["episodeSteps"])
+
     def trial_rules(self) -> Mapping[str, Any]:
         return {**self.rules, "episodeSteps": min(self.rules["episodeSteps"], _TRIAL_STEPS)}
 

@@ -23,6 +23,8 @@ class Support(NamedTuple):
     Without it the actions are open: each answer is tried on the interpreter, and random actions
     come from Kaggle's `random` agent.
     """
+    lowest: Callable[[int], float] = lambda steps: 0
+    """Returns the lowest reward that a seat can get in a game of so many steps."""
     players: int = 2
     """The usual number of players, as in Kaggle's contest."""
     chance: bool = True
@@ -95,26 +97,38 @@ def _halite_orders(episode: Episode, seat: int) -> Legal:
     return OpenActions({}, draw, why_illegal)
 
 
+def _a_loss(steps: int) -> float:
+    return -1
+
+
+def _every_round_lost(steps: int) -> float:
+    return min(-1, 1 - steps)
+
+
+def _eliminated_at_once(steps: int) -> float:
+    return -steps - 1
+
+
 SUPPORTED = {
-    "connectx": Support(_columns, chance=False),
-    "crawl": Support(),
-    "halite": Support(_halite_orders, players=4),
+    "connectx": Support(_columns, lowest=_a_loss, chance=False),
+    "crawl": Support(lowest=_eliminated_at_once),
+    "halite": Support(_halite_orders, lowest=_eliminated_at_once, players=4),
     "hungry_geese": Support(_directions, players=4),
     "kaggriculture": Support(),
     "kaggriculture_beginner": Support(chance=False),
-    "kore_fleets": Support(),
+    "kore_fleets": Support(lowest=_eliminated_at_once),
     "mab": Support(_bandits),
-    "orbit_wars": Support(),
-    "planet_wars": Support(),
-    "rps": Support(_signs, chance=False, publishes_views=True),
+    "orbit_wars": Support(lowest=_a_loss),
+    "planet_wars": Support(lowest=_a_loss),
+    "rps": Support(_signs, lowest=_every_round_lost, chance=False, publishes_views=True),
 }
 
 _OUTSIDE = "it keeps its position outside Kaggle's steps, where the arena cannot copy it"
-_LANGUAGE = "it is for language models, which a bot with no network cannot call"
 REFUSED = {
     "cabt": "its compiled engine shuffles for itself, so its games cannot be repeated",
     **dict.fromkeys(("lux_ai_2021", "lux_ai_s2", "lux_ai_s3"), _OUTSIDE),
     **dict.fromkeys(("football", "kargo", "pyxis", "reinforce_tactics"), _OUTSIDE),
-    **dict.fromkeys(("werewolf", "word_art", "word_association"), _LANGUAGE),
+    **dict.fromkeys(("werewolf", "word_art"), _OUTSIDE),
+    "word_association": "its seats play as two teams, and the arena ranks each seat by itself",
     "open_spiel_env": "it wraps OpenSpiel, whose games play as openspiel:NAME",
 }

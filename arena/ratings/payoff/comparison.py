@@ -60,11 +60,24 @@ def surely_earns_more(estimates: PayoffEstimates, seats: int) -> Bools:
     for start in range(0, count, _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         gaps, variances, freedom = payoff_gaps(estimates, seats, rows)
+        if estimates.forfeited_boards.any():
+            variances = _without_gain_from_forfeits(estimates, rows, variances)
         # Rounding up picks the next lower freedom in the table, and so errs on the wide side.
         steps = np.ceil(_QUANTILE_STEPS / np.maximum(freedom, _LEAST_TABULATED_FREEDOM))
         radii = quantiles[steps.astype(int)] * np.sqrt(variances + estimates.downside[rows, None])
         earns_more[rows] = (freedom > 0) & (gaps > radii + tolerance)
     return earns_more
+
+
+def _without_gain_from_forfeits(
+    estimates: PayoffEstimates, rows: slice, variances: Floats
+) -> Floats:
+    """The gaps' variances, lowered so that no entrant seems to catch up by forfeiting games."""
+    covariance = estimates.steady_covariance
+    own = covariance.diagonal()
+    steady = np.clip(own[rows, None] + own - 2 * covariance[rows], 0, variances)
+    second_forfeited_more = estimates.forfeited_boards > estimates.forfeited_boards[rows, None]
+    return np.where(second_forfeited_more, steady, variances)
 
 
 @lru_cache(maxsize=8)

@@ -13,6 +13,7 @@ from arena.ratings.payoff.fit import Fit
 from arena.ratings.payoff.fixed_variance import FixedFieldUncertainty
 from arena.ratings.payoff.forfeits import forfeit_losses, is_absent, owed_to_each_opponent
 from arena.ratings.payoff.sorted_scores import sort_scores
+from arena.ratings.payoff.steadying import forfeited_boards, steadied
 from arena.ratings.payoff.uncertainty import BOARDS_TO_TRUST_NO_VARIANCE, LEAST_FREEDOM, Uncertainty
 from arena.ratings.skill.versions import Versions
 
@@ -36,6 +37,10 @@ class PayoffEstimates:
     """The boards of the matches that it did not forfeit."""
     absent: Bools
     """True if it forfeits most of its matches."""
+    forfeited_boards: Floats
+    """The boards on which it forfeited a game singly."""
+    steady_covariance: Floats
+    """The covariance without the spread that such games add. With none, it is `covariance`."""
 
     @property
     def has_interval(self) -> Bools:
@@ -45,6 +50,10 @@ class PayoffEstimates:
         """The estimates of only those rows."""
         arrays = {name: array[rows] for name, array in vars(self).items()}
         arrays["covariance"] = arrays["covariance"][:, rows]
+        if self.steady_covariance is self.covariance:
+            arrays["steady_covariance"] = arrays["covariance"]
+        else:
+            arrays["steady_covariance"] = arrays["steady_covariance"][:, rows]
         return PayoffEstimates(**arrays)
 
 
@@ -75,6 +84,10 @@ def estimate_payoffs(
     covariance *= finished_share[entrants]
     covariance *= finished_share[entrants, None]
     has_interval, unvaried = _who_has_an_interval(fit, determined, uncertainty, entrants)
+    with_forfeits = forfeited_boards(arrays)[entrants]
+    steady_covariance = covariance
+    if with_forfeits.any():
+        steady_covariance = _steady_covariance(arrays, versions, entrants, covariance)
     return PayoffEstimates(
         payoffs=payoffs[entrants],
         determined=determined[entrants],
@@ -84,7 +97,22 @@ def estimate_payoffs(
         unvaried=unvaried,
         boards=scores.finished_boards[entrants],
         absent=is_absent(scores)[entrants],
+        forfeited_boards=with_forfeits,
+        steady_covariance=steady_covariance,
     )
+
+
+def _steady_covariance(
+    arrays: ScoreArrays, versions: Versions | None, entrants: list[int], covariance: Floats
+) -> Floats:
+    """The covariance of the steadied scores, or `covariance` where too few of those are left."""
+    steady = steadied(arrays)
+    estimates = estimate_payoffs(steady, versions, entrants)
+    # A match that was left out counts as a fixed score, as a forfeited one does.
+    share = steady.match_counts()[entrants] / np.maximum(1, arrays.match_counts()[entrants])
+    known = estimates.has_interval | estimates.unvaried
+    scaled = estimates.covariance * share * share[:, None]
+    return np.where(known & known[:, None], scaled, covariance)
 
 
 def has_interval_without_forfeits(
@@ -153,4 +181,6 @@ def _nothing_finished(has_played: Bools) -> PayoffEstimates:
         unvaried=np.zeros(count, bool),
         boards=np.zeros(count),
         absent=has_played,
+        forfeited_boards=np.zeros(count),
+        steady_covariance=np.zeros((count, count)),
     )

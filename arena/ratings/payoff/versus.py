@@ -1,6 +1,7 @@
 """Head-to-head records: how each pair of bots did on the boards that they shared."""
 
 from collections.abc import Collection
+from copy import copy
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -94,6 +95,10 @@ def _leads(encounters: "_Encounters", forfeits: Floats) -> tuple[Floats, Floats]
     forfeited_more = forfeits > forfeits[encounters.reverse]
     reach_up = np.where(forfeited_more, np.fmin(radius, luck_radius), radius)
     reach_up[np.isnan(luck_radius)] = np.nan
+    if encounters.played_out is not None:
+        reach_up = np.where(
+            np.isnan(reach_up), np.nan, np.fmin(reach_up, encounters.steady_radius())
+        )
     return lead, reach_up
 
 
@@ -148,6 +153,28 @@ class _Encounters:
         )
         self._mean_leads: Floats = leads.mean(axis=1)
         self._squares_within: Floats = leads.var(axis=1) * self.boards
+        self._leads = leads
+        self.played_out: Bools | None = None
+        """[encounters, boards]: False where the bot forfeited a game singly. None if none did."""
+        if arrays.forfeited_games is not None:
+            self.played_out = ~arrays.forfeited_games[match, :, own_position]
+
+    def steady_radius(self) -> Floats:
+        """By pair: the radius without the spread of the games that the bot forfeited, or NaN.
+
+        See `steadying` for why. Here their boards count as the bot's mean lead on its others.
+        """
+        assert self.played_out is not None
+        boards = self.sum_by_pair(self.played_out.sum(axis=1))
+        total = self.sum_by_pair((self._leads * self.played_out).sum(axis=1))
+        means = (total / np.maximum(1, boards))[self._pair_indexes, None]
+        leads = np.where(self.played_out, self._leads, means)
+        steady = copy(self)
+        steady._mean_leads = leads.mean(axis=1)
+        steady._squares_within = leads.var(axis=1) * self.boards
+        _, radius = steady.mean_and_radius(np.ones(len(leads), bool))
+        has_forfeited = self.sum_by_pair((~self.played_out).sum(axis=1)) > 0
+        return np.where(has_forfeited & (boards >= LEAST_BOARDS), radius, np.nan)
 
     def sum_by_pair(self, values: Floats | Bools) -> Floats:
         """Each pair's sum of `values`, which are by encounter."""

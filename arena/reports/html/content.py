@@ -60,6 +60,8 @@ class Rotation:
     """How many of the first moves were drawn at random."""
     game: Any
     """For the text viewer, its first position and its steps. For any other, its record."""
+    forfeited: Sequence[int] = ()
+    """The seats that forfeited this game alone."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class BoardReplay:
     fault_kinds: Sequence[str]
     deals: str = "duplicate"
     """Either "duplicate" or "fresh"."""
+    forfeit: str = "match"
+    """What a forfeit costs: "match" or "game"."""
 
 
 @dataclass(frozen=True)

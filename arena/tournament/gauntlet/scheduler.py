@@ -102,7 +102,7 @@ class GauntletScheduler:
         """Warn of each entrant's first fault, unless it is a forfeit that the verdicts tell of."""
         for fault in result.faults:
             entrant = pairing.table[fault.position]
-            is_in_verdicts = fault.forfeit and fault.position == 0
+            is_in_verdicts = fault.forfeit and fault.position == 0 and result.forfeited()[0]
             if entrant not in self._warned and not is_in_verdicts:
                 self._warned.add(entrant)
                 name = self._stored.plan.name(entrant)

@@ -10,7 +10,7 @@ from arena.errors import InputError
 from arena.model.match import Scoreline
 from arena.model.rows import Meeting
 from arena.ratings.race import BaselineRace, BestRace, Gap
-from arena.ratings.sequential import PairedTest
+from arena.ratings.sequential import PairedTest, ScoreWithForfeit
 from arena.ratings.skill.updates import TIE
 from arena.scheduling.gauntlet import GauntletPlan
 from arena.store.packing import fingerprints
@@ -283,4 +283,8 @@ class Verdicts:
 
 def _scores_at(line: Scoreline, position: int) -> list[float]:
     """The score of the bot at that position, on each board of the match."""
-    return [board[position] for board in line.scores]
+    scores = [board[position] for board in line.scores]
+    for board, counts in enumerate(line.forfeited_games):
+        if counts[position]:
+            scores[board] = ScoreWithForfeit(scores[board])
+    return scores

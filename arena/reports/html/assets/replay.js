@@ -121,7 +121,11 @@ function faultNotes(rotation, goTo) {
     ...about(rotation.absent, "had forfeited: default actions fill its seat."),
     ...about(
       rotation.forfeit_unplaced,
-      "forfeited this match, so some of its moves here may be default actions.",
+      `forfeited${rotation.forfeited.length ? "" : " this match"}, so some of its moves here may be default actions.`,
+    ),
+    ...about(
+      rotation.bots.map((_, seat) => rotation.forfeited.includes(seat)),
+      "forfeited this game, and so is last in it, however the default actions fared.",
     ),
     ...faults,
   ].map((parts) => element("li", "notice", ...parts));
