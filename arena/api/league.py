@@ -127,14 +127,20 @@ class League:
             return submit.submit(setup, bots, name, params or {}, check)
 
     def submit_from(
-        self, download: str | Path, *, check: bool = True, **settings: Any
+        self,
+        download: str | Path,
+        *,
+        check: bool = True,
+        groups: bool | None = None,
+        **settings: Any,
     ) -> list[Submission]:
         """Enter a bot for each author in a course system's download, which is a zip or a folder.
 
-        Returns what became of each. Authors who are new are added to the league.
+        Returns what became of each. Authors who are new are added to the league. `groups` says
+        whether the download is by groups, where its names leave that unclear.
         """
         with self._setup(settings) as setup:
-            return submit.submit_download(setup, self._path(download), check)
+            return submit.submit_download(setup, self._path(download), check, groups)
 
     def bots(self) -> list[Submitted]:
         """Return the submitted bots, each at its newest version."""

@@ -32,6 +32,10 @@ def submit(
             help="Enter one bot for each author in a course system's zip or folder.",
         ),
     ] = None,
+    groups: Annotated[
+        bool | None,
+        typer.Option(help="Whether the download is by groups. Default: as its names show."),
+    ] = None,
     name: Annotated[
         str | None, typer.Option(help="The bot's name. Default: from its bot.toml or its path.")
     ] = None,
@@ -82,7 +86,9 @@ def submit(
             raise InputError(
                 "--from takes a whole download, so give no bots, --name, --param or --test."
             )
-        submissions = league.submit_from(download, check=check, **settings)
+        submissions = league.submit_from(download, check=check, groups=groups, **settings)
+    elif groups is not None:
+        raise InputError("--groups and --no-groups are for a download. Name one with --from.")
     elif bots and test:
         with duel_progress() as report:
             duel = league.submit(

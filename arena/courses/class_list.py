@@ -5,12 +5,13 @@ import csv
 import io
 import logging
 import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.courses.people import Person, make_handles
+from arena.courses.people import Person, letters, make_handles, partners
+from arena.courses.systems import HEADINGS, NUMBERED_MEMBER, PARTICIPANT
+from arena.courses.team_lists import gather_teams, split_members
 from arena.errors import InputError
 from arena.text import (
     LEGACY_ENCODINGS,
@@ -28,27 +29,9 @@ MAX_BYTES = 16 * MB
 MAX_PEOPLE = 5000
 _MAX_LINES = 20 * MAX_PEOPLE
 
-# Each column's headings, in lower case and without spaces, punctuation or accents.
-_HEADINGS = {
-    "name": "name fullname student studentname students names author authors participant"
-    " sortablename displayname lastfirst namelastfirst nombrecompleto nomcomplet"
-    " vollstandigername",
-    "first": "firstname first givenname givennames forename vorname prenom nombre voornaam",
-    "last": "lastname last surname familyname nachname nom nomdefamille apellido apellidos"
-    " achternaam",
-    "id": "id userid canvasid canvasuserid",
-    "sid": "sid sisuserid sisid studentid idnumber studentnumber studentno matrikelnummer"
-    " idnummer numerodidentification numerodeid",
-    "email": "email emailaddress mail studentemail emailadresse adressedecourriel"
-    " direcciondecorreo",
-    "login": "sisloginid loginid login username netid anmeldename",
-    "github": "githubusername github githublogin",
-    "identifier": "identifier rosteridentifier",
-    "role": "role",
-}
-_COLUMNS = {heading: key for key, headings in _HEADINGS.items() for heading in headings.split()}
+_COLUMNS = {heading: key for key, headings in HEADINGS.items() for heading in headings.split()}
 # A row is the row of headings only if it has one of these columns.
-_NAMING = {"name", "first", "last", "identifier", "email", "login", "github"}
+_NAMING = {"name", "first", "last", "identifier", "email", "login", "github", "team", "members"}
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "total", "totals", "average"}
 _CANVAS_HEADINGS = {"sisuserid", "sisloginid"}
 _STAFF = {"instructor", "teacher", "ta", "reader"}
@@ -57,12 +40,14 @@ _MOST_TITLE_ROWS = 30
 _MOST_WORDS_IN_A_NAME = 6
 _WORKBOOK_MARKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _EMAIL = re.compile(r"[^\s@<>]++@[^\s@<>]++")
-_ADVICE = "Give it a first row of headings, such as: Name,ID,Email"
+_ADVICE = "Give it a first row of headings, such as: Name,ID,Email or Team,Members"
 
 
 class _Row(NamedTuple):
     line: int
     cells: list[str]
+    written: list[str]
+    """The cells before they were tidied, with their line breaks."""
 
 
 class _Header(NamedTuple):
@@ -75,8 +60,9 @@ class _Header(NamedTuple):
 
 
 def read_class_list(path: Path, encoding: str | None = None) -> list[Person]:
-    """The people in the file, in its order. Raises InputError if it cannot be read for certain.
+    """The authors in the file: its teams, with their members, and the people who are in none.
 
+    Raises InputError if it cannot be read for certain.
     With no `encoding` it is guessed, and a guess that may be wrong is logged as a warning.
     """
     try:
@@ -93,13 +79,18 @@ def read_class_list(path: Path, encoding: str | None = None) -> list[Person]:
         raise InputError(f"{tidy_text(path.name)}: {error}") from None
     if encoding is None:
         advice = "add it again with --encoding NAME, such as cp1252, cp1250 or shift_jis"
-        warn_unless_unicode(path.name, guessed, (person.name for person in people), advice)
+        warn_unless_unicode(path.name, guessed, (one.name for one in everyone(people)), advice)
     elif guessed == "utf-8" and decode_text(data, guessed) != decode_text(data, encoding):
         _log.warning(
             "%s looks like UTF-8. If its names are wrong, add it again without --encoding.",
             tidy_text(path.name),
         )
     return people
+
+
+def everyone(authors: list[Person]) -> list[Person]:
+    """The authors of a class list, and the members of those that are groups."""
+    return [person for author in authors for person in (author, *author.members)]
 
 
 def misreadings(name: str, encoding: str) -> set[str]:
@@ -152,12 +143,13 @@ def _read_people(text: str) -> list[Person]:
         raise InputError(f"It has more than {_MAX_LINES:,} lines.")
     text = re.sub(r'\A"?sep=.?"?(?=\n)', "", text)  # Excel's hint, which is not needed.
     header = _find_header(text)
-    people = list(dict.fromkeys(_table(text, header) if header else _bare_list(text)))
+    rows = _table(text, header) if header else (("", person) for person in _bare_list(text))
+    people = gather_teams(rows)
     if not people:
         raise InputError("It lists nobody.")
-    if len(people) > MAX_PEOPLE:
+    if sum(len(author.members) or 1 for author in people) > MAX_PEOPLE:
         raise InputError(f"It lists more than {MAX_PEOPLE:,} people.")
-    _check_ids(people)
+    _check_ids(everyone(people))
     return people
 
 
@@ -167,19 +159,32 @@ def _find_header(text: str) -> _Header | None:
     headers = [
         _Header(line, delimiter, columns)
         for delimiter in ",;\t|"
-        for line, cells in _rows(head, delimiter, strict=False)
-        if _NAMING.intersection(columns := _columns(cells))
+        for line, cells, _ in _rows(head, delimiter, strict=False)
+        # Moodle's worksheet has no names while the marking is anonymous.
+        if _NAMING.intersection(columns := _columns(cells)) or {"id", "status"} <= columns.keys()
     ]
     return max(headers, key=lambda header: (len(header.columns), -header.line), default=None)
 
 
-def _table(text: str, header: _Header) -> Iterator[Person]:
-    """The people in the rows below the headings."""
+def _table(text: str, header: _Header) -> Iterator[tuple[str, Person | None]]:
+    """Each team and person in the rows below the headings. A row may lack either."""
     headings, *rows = (row for row in _rows(text, header.delimiter) if row.line >= header.line)
     width = len(headings.cells)
+    columns = header.columns
     if width == 1:  # Then any comma is that of "Last, First".
-        rows = [_Row(line, [", ".join(filter(None, cells))]) for line, cells in rows]
-    for line, cells in rows:
+        joined = [(line, [", ".join(filter(None, cells))]) for line, cells, _ in rows]
+        rows = [_Row(line, cells, cells) for line, cells in joined]
+    if "group" in columns and "team" not in columns:
+        _log.warning(
+            "The column %s is left out, since it may hold classes or tutorials. If each group"
+            " shares one bot, change that heading to Team, and add the list again.",
+            headings.cells[columns["group"]],
+        )
+    member_columns = [index for index, cell in enumerate(headings.cells) if _key(cell) == "members"]
+    for line, cells, written in rows:
+        if member_columns == [width - 1]:  # Its commas need no quotes.
+            written = [*written[: width - 1], header.delimiter.join(written[width - 1 :])]
+            cells = [*cells[: width - 1], _cell(written[-1])]
         if any(cells[width:]):
             raise InputError(
                 f"Line {line} has more cells than there are headings. Put a name that holds"
@@ -192,8 +197,33 @@ def _table(text: str, header: _Header) -> Iterator[Person]:
         if is_note or repeats_the_headings:
             continue
         values = {key: cells[index] for key, index in header.columns.items() if index < len(cells)}
-        if person := _person(values, line):
-            yield person
+        team = values.get("team", "")
+        if "status" in columns and team.endswith(".") and _reads_like_a_note(team):
+            team = ""  # Moodle says here why the student has no group.
+        if member_columns:
+            own = [written[index] for index in member_columns if index < len(written)]
+            members = _members(
+                split_members(own[0]) if len(own) == len(member_columns) == 1 else own, line
+            )
+            if len(members) == 1 and (described := _person(values, line)):
+                members = [members[0].merged(described)]  # The other columns are about them.
+            if not team and len(members) > 1:
+                members = [partners(members)]
+            yield from ((team, member) for member in members)
+            yield team, None
+        elif (person := _person(values, line)) or not columns.keys() & _NAMING - {"team"}:
+            yield team, person
+
+
+def _members(written: list[str], line: int) -> list[Person]:
+    """The people who are each written as a name, an e-mail address, or both."""
+    members = []
+    for text in map(_cell, written):
+        email = re.search(r"[^\s@<>()]++@[^\s@<>()]++", text)
+        name = text.replace(email[0], "").strip(" <>()") if email else text
+        if person := _person({"name": name, "email": email[0] if email else ""}, line):
+            members.append(person)
+    return members
 
 
 def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[_Row]:
@@ -201,11 +231,11 @@ def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[_Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
-        for cells in reader:
+        for written in reader:
             if strict and reader.line_num > line and text.count('"') % 2:
                 raise InputError(f"Line {line} has a quote that is never closed.")
-            if any(cells := [_cell(cell) for cell in cells]):
-                yield _Row(line, cells)
+            if any(cells := [_cell(cell) for cell in written]):
+                yield _Row(line, cells, written)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"Line {line} cannot be read: {error}.") from None
@@ -219,22 +249,31 @@ def _cell(written: str) -> str:
     return "" if is_placeholder else text
 
 
-def _letters(text: str) -> str:
-    """The letters and digits of `text`, in lower case and without accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+def _key(heading: str) -> str | None:
+    """Which known column has this heading."""
+    plain = letters(heading)
+    return "members" if NUMBERED_MEMBER.fullmatch(plain) else _COLUMNS.get(plain)
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
     """The index of each known column, if these cells are the headings."""
     columns: dict[str, int] = {}
     for index, cell in enumerate(cells):
-        if key := _COLUMNS.get(_letters(cell)):
+        if key := _key(cell):
             columns.setdefault(key, index)
-    if "id" in columns and any(_letters(cell) in _CANVAS_HEADINGS for cell in cells):
+    if "canvas" in columns and "id" in columns:  # Canvas's list of groups calls it user_id.
+        columns.setdefault("sid", columns.pop("id"))
+    if "id" in columns and any(letters(cell) in _CANVAS_HEADINGS for cell in cells):
         columns["canvas"] = columns.pop("id")
     beside_first = "name" in columns and "first" in columns and "last" not in columns
-    if beside_first and _letters(cells[columns["name"]]) == "name":  # As in "Name, Vorname".
+    if beside_first and letters(cells[columns["name"]]) == "name":  # As in "Name, Vorname".
         columns["last"] = columns.pop("name")
+    # Moodle's worksheet has a column of groups only if they hand in together.
+    is_worksheet = "status" in columns and 0 in (columns.get("identifier"), columns.get("id"))
+    if "group" in columns and (is_worksheet or "members" in columns):
+        columns.setdefault("team", columns.pop("group"))
+    if "members" in columns and "team" not in columns and "name" in columns:
+        columns["team"] = columns.pop("name")
     return columns
 
 
@@ -251,20 +290,22 @@ def _person(values: dict[str, str], line: int) -> Person | None:
     """The person in one row, whose cells are given by column. None if it is not a student's."""
     name = " ".join(filter(None, (values.get("first"), values.get("last")))) or values.get("name")
     # Canvas gives every student an id. A row without one is "Points Possible", in any language.
-    if _letters(name or "") in _NOT_PEOPLE or values.get("canvas") == "":
+    if letters(name or "") in _NOT_PEOPLE or values.get("canvas") == "":
         return None
-    if _letters(values.get("role", "")) in _STAFF:
+    if letters(values.get("role", "")) in _STAFF:
         return None
     ids = {key: _id(values.get(key, ""), line) for key in ("canvas", "sid", "id")}
     email = values.get("email")
-    login = values.get("login")
+    login = values.get("login", "").removeprefix("#")  # Brightspace puts that before an id.
     github = values.get("github")
     # Moodle's identifier is "Participant 123". GitHub Classroom's is whatever the teacher chose:
     # an e-mail address, a name or an id.
     identifier = values.get("identifier", "")
     participant = other_name = None
-    if "github" not in values and (numbered := re.fullmatch(r"\D+?(\d+)", identifier)) and name:
+    if numbered := PARTICIPANT.fullmatch(identifier or values.get("id", "")):
         participant = numbered[1]
+        name = name or numbered[0]
+        ids["id"] = ids["id"] if identifier else None  # In German, the heading is ID.
     elif _EMAIL.fullmatch(identifier):
         email = email or identifier
     elif " " in identifier or (identifier and not name and not re.search(r"\d", identifier)):
@@ -273,7 +314,7 @@ def _person(values: dict[str, str], line: int) -> Person | None:
         ids["id"] = ids["id"] or identifier
     person_id = ids["canvas"] or ids["sid"] or ids["id"]
     name = name or github or login or email or person_id
-    if not name or not _letters(name):
+    if not name or not letters(name):
         return None
     handles = make_handles(
         canvas=ids["canvas"],
@@ -289,6 +330,7 @@ def _person(values: dict[str, str], line: int) -> Person | None:
 
 def _id(text: str, line: int) -> str | None:
     """The id in a cell, without the formatting that a spreadsheet gave it. None if it is empty."""
+    text = text.removeprefix("#")
     if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
         raise InputError(
             f"Line {line}: a spreadsheet has rounded the id {text}. Format that column as text,"
@@ -311,20 +353,43 @@ def _first_name_first(name: str) -> str:
 def _bare_list(text: str) -> Iterator[Person]:
     """The people in a list with no headings. A line has a name, and perhaps an id and an e-mail."""
     delimiter = next((mark for mark in "\t;" if mark in text), ",")
-    for line, cells in _rows(re.sub(r"<([^\s<>]+)>", delimiter + r"\1", text), delimiter):
+    rows = list(_rows(re.sub(r"<([^\s<>]+)>", delimiter + r"\1", text), delimiter))
+    if rows and _are_unknown_headings(rows):
+        raise InputError(f"It is not clear what the columns of line {rows[0].line} are. {_ADVICE}")
+    for line, cells, _ in rows:
         cells = [cell for cell in cells if cell]
         if cells[0].startswith("#") or (len(cells) == 1 and cells[0].endswith(":")):
             continue
         emails = [cell for cell in cells if _EMAIL.fullmatch(cell)]
         ids = [cell for cell in cells if re.fullmatch(r"[A-Za-z]{0,3}-?\d{3,}", cell)]
         names = [cell for cell in cells if cell not in emails and cell not in ids]
-        if len(names) > 2 or len(emails) > 1 or len(ids) > 1 or not all(map(_has_letter, names)):
+        lists_names = len(names) > 1 and any(re.search(r"[,;&] *\S+ \S", name) for name in names)
+        if (
+            lists_names
+            or len(names) > 2
+            or len(emails) > 1
+            or len(ids) > 1
+            or not all(map(_has_letter, names))
+        ):
             raise InputError(f"It is not clear what the columns of line {line} are. {_ADVICE}")
         # Only a comma says that the family name comes first.
         name = (", " if delimiter == "," else " ").join(names)
         values = {"name": name, "id": "".join(ids), "email": "".join(emails)}
         if person := _person(values, line):
             yield person
+
+
+def _are_unknown_headings(rows: list[_Row]) -> bool:
+    """Whether the first row of a list is one of headings, though none says which has the names."""
+    first, *others = (row.cells for row in rows)
+    if len(list(filter(None, first))) < 2 or first[0].startswith("#"):
+        return False
+
+    def has_an_id(cells: list[str]) -> bool:
+        return any(re.search(r"\d{3}|@", cell) for cell in cells)
+
+    others_have_ids = others and all(has_an_id(row) and len(row) == len(first) for row in others)
+    return bool(_columns(first) or (others_have_ids and not has_an_id(first)))
 
 
 def _has_letter(text: str) -> bool:

@@ -1,5 +1,7 @@
 """Opens a whole class's download from a course system, and gives each author's files as one bot."""
 
+import logging
+import os
 import posixpath
 import re
 import tempfile
@@ -11,14 +13,26 @@ from pathlib import Path
 
 from arena.bots.copies import write_files
 from arena.bots.hashing import content_hash, list_folder
+from arena.bots.languages import LANGUAGES, suffix_of
 from arena.bots.unpack.archives import Budget, archive_stem, is_archive
 from arena.bots.unpack.files import MAX_BYTES, bounded, explaining_os_errors, names_in, walk
 from arena.bots.unpack.main_script import MAIN_NAMES, MANIFEST
 from arena.bots.unpack.tidy import is_source
-from arena.bots.unpack.trees import File, FolderTree, Tree, leads_outside, open_tree, show_path
+from arena.bots.unpack.trees import (
+    File,
+    FolderTree,
+    Tree,
+    disk_file,
+    leads_outside,
+    open_tree,
+    show_path,
+)
+from arena.bots.unpack.true_names import is_packed
 from arena.courses import layouts
+from arena.courses.hand_in_times import read_time
 from arena.courses.layouts import Item
-from arena.courses.people import Person
+from arena.courses.people import Person, as_group
+from arena.courses.systems import CANVAS_REPEAT, CANVAS_UUID, GRADESCOPE_METADATA
 from arena.errors import BotError, InputError
 from arena.text import tidy_text
 from arena.units import GB, MB
@@ -28,8 +42,11 @@ MAX_AUTHORS = 5000
 _MAX_METADATA_BYTES = 64 * MB
 _MOST_ENCLOSING_FOLDERS = 4
 _LONGEST_FILE_NAME = 255
-# What Canvas adds to the name of a file that it has seen before: bot-1.py, bot-1.tar.gz.
-_REPEAT = re.compile(r"(?<=.)-\d+(?=\.|$)")
+_CODE_SUFFIXES = {
+    suffix for language in LANGUAGES for suffix in (*language.suffixes, *language.companions)
+}
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,10 +59,15 @@ class Entry:
     path: Path | None
     error: str | None
     handles: tuple[str, ...] = ()
+    members: tuple[Person, ...] = ()
 
     @property
     def person(self) -> Person:
-        return Person(self.author, self.id, self.handles)
+        return Person(self.author, self.id, self.handles, self.members)
+
+    def content(self) -> str | None:
+        """A value that is equal for two entries with the same files, or with the same error."""
+        return content_hash(self.path, list_folder(self.path)) if self.path else self.error
 
 
 @contextmanager
@@ -54,12 +76,15 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
 
     Raises InputError if the download as a whole cannot be read.
     """
-    if not path.is_dir() and not (path.is_file() and is_archive(path.name)):
-        problem = "is not a folder, a zip or a tar" if path.exists() else "does not exist"
-        raise InputError(f"{show_path(str(path))} {problem}. Give the whole download.")
+    if not path.exists():
+        raise InputError(f"{show_path(str(path))} does not exist. Give the whole download.")
     with tempfile.TemporaryDirectory(prefix="arena-download-") as scratch:
         try:
             with explaining_os_errors(), ExitStack() as stack:
+                if not (
+                    path.is_dir() or (path.is_file() and is_packed(disk_file(path, path.name)))
+                ):
+                    raise InputError("It is not a folder, a zip or a tar. Give the whole download.")
                 tree = open_tree(path, Budget(MAX_DOWNLOAD_BYTES), stack)
                 entries = _entries(tree, path.resolve().name, Path(scratch))
         except (BotError, InputError) as error:
@@ -89,20 +114,22 @@ def _entries(tree: Tree, name: str, scratch: Path) -> list[Entry]:
         if problem is None:
             try:
                 with explaining_os_errors():
-                    path = _gather(tree, top, items, scratch / str(number))
+                    path = _gather(tree, top, _latest(tree, top, items), scratch / str(number))
             except BotError as error:
                 problem = str(error)
-        entries.append(
-            Entry(
-                author=tidy_text(person.name) or "unnamed",
-                id=person.id and tidy_text(person.id),
-                path=path,
-                error=problem,
-                handles=tuple(map(tidy_text, person.handles)),
-            )
-        )
+        tidy = _tidied(person)
+        entries.append(Entry(tidy.name, tidy.id, path, problem, tidy.handles, tidy.members))
     distinct = _told_apart(_one_for_each_group(entries))
     return sorted(distinct, key=lambda entry: entry.author.casefold())
+
+
+def _tidied(person: Person) -> Person:
+    return Person(
+        name=tidy_text(person.name) or "unnamed",
+        id=person.id and tidy_text(person.id),
+        handles=tuple(map(tidy_text, person.handles)),
+        members=tuple(map(_tidied, person.members)),
+    )
 
 
 def _top(tree: Tree) -> str:
@@ -135,14 +162,16 @@ def _items(tree: Tree, top: str, names: list[str], enclosing: str) -> list[Item]
     """Work out whose each of `names` is, by the first course system's layout that fits them."""
     paths = {name: posixpath.join(top, name) for name in names}
     folders = {name for name, path in paths.items() if tree.is_folder(path)}
-    metadata = tree.file(posixpath.join(top, layouts.GRADESCOPE_METADATA))
+    metadata = tree.file(posixpath.join(top, GRADESCOPE_METADATA))
     if metadata and metadata.size > _MAX_METADATA_BYTES:
-        raise InputError(f"Its {layouts.GRADESCOPE_METADATA} is too large.")
-    items = (
-        layouts.gradescope_items(names, metadata.read() if metadata else None)
-        or layouts.moodle_items(names)
-        or layouts.canvas_items(names, folders)
-    )
+        raise InputError(f"Its {GRADESCOPE_METADATA} is too large.")
+
+    def read(name: str) -> bytes:
+        file = tree.file(paths[name])
+        return file.head() if file else b""
+
+    items = layouts.gradescope_items(names, metadata.read() if metadata else None)
+    items = items or layouts.named_items(names, folders, read)
     # What the course system did not name, the teacher may have added.
     rest = sorted(set(names) - {item.name for item in items})
     marks = (".git", ".github")
@@ -151,6 +180,30 @@ def _items(tree: Tree, top: str, names: list[str], enclosing: str) -> list[Item]
     ]
     mostly_clones = 2 * len(clones) > len(folders)
     return items + layouts.plain_items(rest, folders, enclosing, repositories=mostly_clones)
+
+
+def _latest(tree: Tree, top: str, items: list[Item]) -> list[Item]:
+    """The items of an author's latest hand-in. One that has only documents does not count."""
+    if len({item.time for item in items}) == 1:
+        return items
+
+    def has_more_than_documents(item: Item) -> bool:
+        path = posixpath.join(top, item.name)
+        names = names_in(tree, path) if tree.is_folder(path) else [item.own_name]
+        return any(name and not layouts.is_document(name) for name in names)
+
+    texts = {item.time or "" for item in list(filter(has_more_than_documents, items)) or items}
+    times = {text: read_time(text) or () for text in sorted(texts)}
+    if len(times) > 1 and not all(times.values()):
+        raise BotError(
+            f"It is not clear which hand-in is the latest: {show_path(' or '.join(times))}."
+            " Remove the others from the download."
+        )
+    latest = max(times, key=times.__getitem__)
+    _log.info(
+        "%s handed in more than once. That of %s is used.", show_path(items[0].person.name), latest
+    )
+    return [item for item in items if item.time == latest]
 
 
 def _gather(tree: Tree, top: str, items: list[Item], out: Path) -> Path:
@@ -187,20 +240,25 @@ def _files(tree: Tree, top: str, items: list[Item]) -> Iterator[File]:
 
 def _without_repeat_numbers(files: list[File], items: list[Item]) -> list[File]:
     """Give `helper-1.py` back its own name, unless the author's code uses the numbered one."""
-    code = b"\n".join(file.head() for file in files if is_source(file.name))
+    code = b"\n".join(file.head() for file in files if _is_code(file.name))
     upload_numbers = {item.own_name: item.upload_number or 0 for item in items}
-    plain_names = {file.name: _REPEAT.sub("", file.name, count=1) for file in files}
+    plain_names = {file.name: CANVAS_REPEAT.sub("", file.name, count=1) for file in files}
     uses = Counter(plain_names.values())
     renamed = {}
     # In order of upload, so that a later file replaces an earlier one of the same name.
     for file in sorted(files, key=lambda file: upload_numbers[file.name]):
         # Data such as layer-1.npy and layer-2.npy is a series, whose names the code may compute.
-        is_data = not is_source(file.name) and not is_archive(file.name)
-        is_in_series = is_data and uses[plain_names[file.name]] > 1
+        plain_name = plain_names[file.name]
+        is_data = not _is_code(plain_name) and not is_archive(plain_name)
+        is_in_series = is_data and uses[plain_name] > 1 and not re.search(CANVAS_UUID, file.name)
         is_named_in_code = file.name.encode(errors="replace") in code
-        name = file.name if is_in_series or is_named_in_code else plain_names[file.name]
+        name = file.name if is_in_series or is_named_in_code else plain_name
         renamed[name] = file._replace(name=name)
     return list(renamed.values())
+
+
+def _is_code(name: str) -> bool:
+    return is_source(name) or suffix_of(name) in _CODE_SUFFIXES
 
 
 def _one_for_each_group(entries: list[Entry]) -> list[Entry]:
@@ -213,14 +271,19 @@ def _one_for_each_group(entries: list[Entry]) -> list[Entry]:
     # only if every name begins with a group, and each group's members have the same files.
     if None in groups or len(groups) == len(entries):
         return entries
-    if any(len(set(map(_content, members))) > 1 for members in groups.values()):
+    if any(len(set(map(Entry.content, members))) > 1 for members in groups.values()):
         return entries
-    return [replace(members[0], author=str(name), handles=()) for name, members in groups.items()]
+    return [_as_one(str(name), copies) for name, copies in groups.items()]
 
 
-def _content(entry: Entry) -> str | None:
-    """A value that is equal for two entries with the same files, or with the same error."""
-    return content_hash(entry.path, list_folder(entry.path)) if entry.path else entry.error
+def _as_one(name: str, copies: list[Entry]) -> Entry:
+    """The entry of a group, from its members' copies, which are named `Group-First Last`."""
+    shared = os.path.commonprefix([copy.author for copy in copies])  # noqa: RUF071 (not paths)
+    prefix = shared[: shared.rfind("-") + 1] if len(copies) > 1 else f"{name}-"
+    members = tuple(replace(copy.person, name=copy.author.removeprefix(prefix)) for copy in copies)
+    # A name with a hyphen of its own is also kept in its short form, by which it may be known.
+    handles = as_group(Person(prefix[:-1], None, as_group(Person(name)).handles)).handles
+    return replace(copies[0], author=prefix[:-1], handles=handles, members=members)
 
 
 def _told_apart(entries: list[Entry]) -> Iterable[Entry]:

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from arena.courses.systems import PARTICIPANT
 from arena.errors import InputError
 
 # Nobody has two handles of one of these kinds, so people who differ in one are different people.
-_ONE_EACH = ("canvas", "sid")
+_ONE_EACH = ("canvas", "brightspace", "sid")
 # These numbers mean something only within their system.
-_SYSTEM_NUMBERS = ("canvas", "moodle")
+_SYSTEM_NUMBERS = ("canvas", "brightspace", "moodle")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Letters whose accent Unicode does not take apart.
 _PLAIN_LETTERS = str.maketrans(
@@ -30,9 +31,29 @@ class Person:
     handles: tuple[str, ...] = ()
     """What else identifies them, each as `kind:value`.
 
-    The kinds are `canvas` (its user id), `moodle` (a participant number, new for each assignment),
-    `sid` (the school's own id), `email`, `login`, `github`, and `name` for another spelling.
+    The kinds are `canvas` and `brightspace` (a user id), `moodle` (a participant number, new for
+    each assignment, or a group's number), `sid` (the school's own id), `email`, `login`, `github`,
+    `name` for another spelling, and `group` for a group's name.
     """
+    members: tuple["Person", ...] = ()
+    """Those of a group's members whom the source names."""
+
+    @property
+    def is_group(self) -> bool:
+        return bool(self.values("group"))
+
+    @property
+    def is_named_after_members(self) -> bool:
+        """Whether it is a group with no name of its own, such as partners on Gradescope."""
+        return self.values("group") == [""]
+
+    def values(self, kind: str) -> list[str]:
+        """The values of the handles of one kind."""
+        prefix = f"{kind}:"
+        return [handle.removeprefix(prefix) for handle in self.handles if handle.startswith(prefix)]
+
+    def without(self, handles: Collection[str]) -> "Person":
+        return replace(self, handles=tuple(own for own in self.handles if own not in handles))
 
     def merged(self, other: "Person") -> "Person":
         """This person, with the handles of `other` added. The name stays, and so does any id."""
@@ -47,6 +68,37 @@ _Rule = Callable[[Person], set[str]]
 def make_handles(**values: str | None) -> tuple[str, ...]:
     """A `kind:value` handle for each keyword that has a value."""
     return tuple(f"{kind}:{value}" for kind, value in values.items() if value)
+
+
+def as_group(person: Person) -> Person:
+    """The same author as a group. A Canvas id is left out, since it is only a member's."""
+    handles = [handle for handle in person.handles if not handle.startswith("canvas:")]
+    handles = list(dict.fromkeys([*handles, f"group:{person.name}"]))
+    return Person(person.name, None, tuple(handles), person.members)
+
+
+def partners(members: Sequence[Person]) -> Person:
+    """A group that has no name of its own, and so is named after all its members."""
+    members = sorted(members, key=lambda member: (member.name, member.id or ""))
+    ids = [member.id or "" for member in members]
+    name = " & ".join(member.name for member in members)
+    return Person(name, "+".join(ids) if all(ids) else None, ("group:",), tuple(members))
+
+
+def is_anonymous(person: Person) -> bool:
+    """Whether their name is only what stands for one in anonymous marking."""
+    is_from_canvas = person.name == person.id or re.fullmatch(r"anon_[A-Za-z0-9]+", person.name)
+    return bool(is_from_canvas or PARTICIPANT.fullmatch(person.name))
+
+
+def are_alike(one: Person, other: Person) -> bool:
+    """Whether a file's name could spell both their names in the same way."""
+    return bool(_spellings(one) & _spellings(other))
+
+
+def letters(text: str) -> str:
+    """The letters and digits of `text`, in lower case and without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
 def find_people(
@@ -118,12 +170,7 @@ def _ambiguous(one: Person, several: list[Person]) -> InputError:
 
 def _values(person: Person, kind: str) -> set[str]:
     """The values of the person's handles of one kind, in the form in which they are compared."""
-    prefix = f"{kind}:"
-    return {
-        _plain_id(handle.removeprefix(prefix))
-        for handle in person.handles
-        if handle.startswith(prefix)
-    }
+    return set(map(_plain_id, person.values(kind)))
 
 
 def _differ(one: Person, other: Person) -> bool:
@@ -179,22 +226,29 @@ def _handles_of_any_kind(person: Person) -> set[str]:
     return keys
 
 
+def _spellings(person: Person) -> set[str]:
+    if PARTICIPANT.fullmatch(person.name):
+        return set()  # Everybody has that name.
+    return {form for name in (person.name, *_values(person, "name")) for form in _forms(name)}
+
+
 def _names(person: Person) -> set[str]:
     """The spellings of the name, and the handles: a folder may be named for a login or an id."""
-    forms = {form for name in (person.name, *_values(person, "name")) for form in _forms(name)}
     mailboxes = {email.partition("@")[0] for email in _values(person, "email")}
-    return forms | mailboxes | _handles_of_any_kind(person) | {_plain_id(person.name)}
+    return _spellings(person) | mailboxes | _handles_of_any_kind(person) | {_plain_id(person.name)}
 
 
 def _exact_name(person: Person) -> set[str]:
     """The name as written. Unlike `_names`, it tells Ann Lee from Lee Ann, and Rene from René."""
-    return {_without_number(unicodedata.normalize("NFC", person.name)).casefold()}
+    if PARTICIPANT.fullmatch(person.name):
+        return set()
+    return {without_number(unicodedata.normalize("NFC", person.name)).casefold()}
 
 
 @lru_cache(maxsize=4096)
 def _forms(name: str) -> frozenset[str]:
     """How a file name may spell a name: with letters only, starting at any of its words."""
-    name = _without_number(name[:200]).casefold()
+    name = without_number(name[:200]).casefold()
     letters = unicodedata.normalize("NFKD", name.translate(_PLAIN_LETTERS))
     spellings = [_ACCENT.sub("", letters)]
     # Older versions of Canvas dropped an accented letter altogether. That spelling counts only if
@@ -214,7 +268,7 @@ def _is_letter(character: str) -> bool:
     return unicodedata.category(character)[0] in "LMN"
 
 
-def _without_number(name: str) -> str:
+def without_number(name: str) -> str:
     """The name without the number, as in "Jo Li (2)", that sets namesakes apart in a download."""
     return re.sub(r" \(\d+\)$", "", name)
 

@@ -7,8 +7,8 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass
 
-from arena.api.entering.authors import add_author
 from arena.api.entering.invitations import identifiers
+from arena.api.entering.register import add_author
 from arena.api.names import LONGEST_FREE, free_name, name_key
 from arena.api.resolve import sample_names
 from arena.errors import ArenaError, InputError

@@ -51,11 +51,21 @@ class Authors:
     def by_bot(self) -> dict[str, StoredAuthor]:
         return {author.bot: author for author in self.read()}
 
+    def in_groups(self) -> set[str]:
+        """The bots' names of the people who are members of another author, and have no entry."""
+        moved = self._select(
+            "WHERE error IS NULL"
+            " AND number IN (SELECT own_author FROM members WHERE own_author != author)"
+            " AND number NOT IN (SELECT author FROM members)"
+        )
+        roster = Roster(self._database)
+        return {author.bot for author in moved if not roster.versions(author.bot)}
+
     def add(self, name: str, id_: str | None, handles: tuple[str, ...], bot: str) -> StoredAuthor:
         """Add an author, and reserve the name of their bot. Call it inside a transaction."""
         self._database.insert("authors", name=name, id=id_, handles=json.dumps(handles), bot=bot)
         Roster(self._database).reserve(bot)
-        return self.by_bot()[bot]
+        return self._select("WHERE bot = ?", bot)[0]
 
     def describe(self, number: int, name: str, id_: str | None, handles: tuple[str, ...]) -> None:
         """Replace an author's name, id and handles. The member who is that person follows."""

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena.api.entering.register import Register
 from arena.api.folder import LeagueFolder
-from arena.api.names import SAMPLE, free_name, public_names
+from arena.api.names import free_name, public_names
 from arena.api.resolve import sample_names
-from arena.courses.class_list import misreadings, read_class_list
-from arena.courses.people import Person, find_people
+from arena.courses.class_list import everyone, misreadings, read_class_list
+from arena.courses.people import Person, is_anonymous
 from arena.errors import InputError
 from arena.model.rows import Author
 from arena.store.authors import Authors, StoredAuthor
@@ -29,11 +30,14 @@ def add_class_list(folder: LeagueFolder, path: Path, encoding: str | None) -> No
     folder.create()
     with folder.database() as database, database.transaction():
         if encoding is not None:
-            _mend_misread_names(database, people, encoding)
-        found = _find_or_add(database, people, from_download=False)
-        for person, author in zip(people, found, strict=True):
-            if isinstance(author, InputError):
-                raise InputError(f"{path.name}: {author}")
+            _mend_misread_names(database, everyone(people), encoding)
+        try:
+            found = Register(database).add_list(people)
+        except InputError as error:
+            raise InputError(f"{path.name}: {error}") from None
+        for person, author in found:
+            if is_anonymous(person):
+                continue
             # A download may know only `lovelaceada`, where the class list has the real name.
             name = tidy_text(person.name)
             Authors(database).describe(author.number, name, person.id or author.id, author.handles)
@@ -70,70 +74,23 @@ def _rename_bot_after_author(database: Database, author: StoredAuthor, new_name:
         roster.rename(author.bot, free_name(new_name, taken))
 
 
-def find_authors(folder: LeagueFolder, people: Sequence[Person]) -> list[StoredAuthor | InputError]:
-    """For each person of a download: their author, added if new, or an error if that is unclear."""
+def find_authors(
+    folder: LeagueFolder, people: Sequence[Person], groups: bool | None = None
+) -> list[StoredAuthor | InputError]:
+    """For each person of a download: their author, added if new, or an error if that is unclear.
+
+    `groups` says whether the download is by groups. With None, that is worked out.
+    """
     folder.create()
     with folder.database() as database, database.transaction():
-        return _find_or_add(database, people, from_download=True)
-
-
-def _by_person(authors: Sequence[StoredAuthor]) -> dict[Person, StoredAuthor]:
-    """The authors, each under the `Person` by which a class list or a download can find them."""
-    return {Person(author.name, author.id, author.handles): author for author in authors}
-
-
-def _find_or_add(
-    database: Database, people: Sequence[Person], from_download: bool
-) -> list[StoredAuthor | InputError]:
-    """Do the work of `find_authors`, inside the caller's transaction."""
-    authors = Authors(database)
-    known = _by_person(authors.read())
-    with_accounts = {member.own_author or member.author for member in Members(database).read()}
-
-    def may_guess(person: Person, known_person: Person) -> bool:
-        """Whether a name that is only alike will do. It must not open another person's account.
-
-        The exception is a file's name such as `lovelaceada`, which cannot be the exact name.
-        """
-        is_run_together = from_download and len(person.name.split()) == 1
-        return is_run_together or known[known_person].number not in with_accounts
-
-    answers: list[StoredAuthor | InputError] = []
-    for person, same in zip(people, find_people(people, list(known), may_guess), strict=True):
-        if same is None:
-            answers.append(add_author(database, tidy_text(person.name), person.id, person.handles))
-        elif isinstance(same, InputError):
-            answers.append(same)
-        else:
-            number = known[same].number
-            merged = same.merged(person)
-            authors.describe(number, merged.name, merged.id, merged.handles)
-            answers.append(authors.get(number))
-    return answers
-
-
-def add_author(
-    database: Database, name: str, id_: str | None = None, handles: tuple[str, ...] = ()
-) -> StoredAuthor:
-    """Add an author, whoever else has a name like it. Call it inside a transaction."""
-    return Authors(database).add(name, id_, handles, _bot_name(database, name))
-
-
-def _bot_name(database: Database, author: str) -> str:
-    """The name for a new author's bot: the author's own, or the nearest one that is free.
-
-    If a bot that has no author was already submitted under that name, it becomes theirs.
-    """
-    roster = Roster(database)
-    versions = roster.versions(author)
-    is_sample = versions and versions[-1].origin.startswith(SAMPLE)
-    if versions and not is_sample and author not in Authors(database).by_bot():
-        return author
-    return free_name(author, [*roster.aliases(), *sample_names()])
+        return Register(database).add_download(people, groups)
 
 
 def list_authors(folder: LeagueFolder) -> list[Author]:
-    """A row for each author, and for each bot that has an alias but no author."""
+    """A row for each author, and for each bot that has an alias but no author.
+
+    Someone who is in a group, and has no bot of their own, is only among that group's members.
+    """
     if not folder.exists():
         return []
     with folder.database() as database, database.transaction(write=False):
@@ -144,11 +101,12 @@ def list_authors(folder: LeagueFolder) -> list[Author]:
         for member in Members(database).read():
             if not member.revoked:
                 members[member.author].append(member.name)
+        in_groups = Authors(database).in_groups()
         waiting = Counter(upload.author for upload in Uploads(database).waiting())
     rows = []
     for bot, alias in aliases.items():
         author = authors.get(bot)
-        if author or alias != bot:
+        if bot not in in_groups and (author or alias != bot):
             rows.append(
                 Author(
                     author=author.name if author else None,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from arena.api.entering.authors import add_author
+from arena.api.entering.register import add_author
 from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE
 from arena.errors import InputError, suggest
@@ -30,8 +30,8 @@ _BY_LOGIN = "login:"
 """Before a name, these say what it is the name of. No two accounts share a bot or a login."""
 TEAM_SIZE = "team_size"
 """The key under which the server remembers that setting, which it may have had as a flag."""
-_NO_IDENTIFIERS = ("name:", "moodle:")
-"""Handles that are another spelling of a name, or a number that is new for each assignment."""
+_NO_IDENTIFIERS = ("name:", "moodle:", "brightspace:", "group:")
+"""Handles that are another spelling of a name, or a number that only a download has."""
 
 _log = logging.getLogger(__name__)
 

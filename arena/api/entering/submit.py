@@ -66,7 +66,9 @@ def submit(
     return enter(setup, [Request(str(bot), partial(find, bot), name) for bot in bots], check)
 
 
-def submit_download(setup: Setup, download: Path, check: bool) -> list[Submission]:
+def submit_download(
+    setup: Setup, download: Path, check: bool, groups: bool | None
+) -> list[Submission]:
     """Enter a bot for each author in a course system's download, and return what became of it."""
     origin = printable(download.absolute().name)
 
@@ -79,15 +81,41 @@ def submit_download(setup: Setup, download: Path, check: bool) -> list[Submissio
 
     with open_download(download) as entries:
         _ = setup.game  # Load it now, so that a wrong setting stops us before authors are added.
-        authors = find_authors(setup.folder, [entry.person for entry in entries])
+        authors = find_authors(setup.folder, [entry.person for entry in entries], groups)
         requests = [
             Request(entry.author, partial(find, entry, author))
             if isinstance(author, InputError)
             else Request(author.name, partial(find, entry, author), author.bot, author)
-            for entry, author in zip(entries, authors, strict=True)
+            for entry, author in _one_for_each_author(entries, authors)
         ]
         submissions = enter(setup, requests, check)
     return [replace(submission, author=submission.given) for submission in submissions]
+
+
+def _one_for_each_author(
+    entries: Sequence[Entry], authors: Sequence[StoredAuthor | InputError]
+) -> list[tuple[Entry, StoredAuthor | InputError]]:
+    """Pair each entry with its author. Members of one team must have handed in the same files."""
+    by_author = defaultdict(list)
+    for entry, author in zip(entries, authors, strict=True):
+        by_author[author if isinstance(author, InputError) else author.number].append(
+            (entry, author)
+        )
+    pairs: list[tuple[Entry, StoredAuthor | InputError]] = []
+    for own in by_author.values():
+        with_files = [entry for entry, _ in own if entry.path]
+        entry, author = own[0]
+        if len(with_files) > 1 and len(set(map(Entry.content, with_files))) > 1:
+            senders = " and ".join(entry.author for entry in with_files)
+            problem = (
+                f"{senders} are in one team, and handed in different files. Leave only the team's"
+                " entry in the download, or give each a bot of their own with --no-groups."
+            )
+            entry = replace(entry, path=None, error=problem)
+        elif with_files:
+            entry = with_files[0]
+        pairs.append((entry, author))
+    return pairs
 
 
 def enter(setup: Setup, requests: Sequence[Request], check: bool) -> list[Submission]:

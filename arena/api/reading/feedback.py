@@ -20,6 +20,7 @@ from arena.reports import layouts
 from arena.reports.faults import describe_stored_fault
 from arena.reports.tables import Format, render
 from arena.store.authors import Authors
+from arena.store.members import Members
 from arena.store.roster import Roster
 from arena.store.tournament import StoredTournament
 from arena.tournament.all_kinds import KINDS, rated_tournaments
@@ -44,18 +45,25 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
     with folder.database() as database:
         played = bool(rated_tournaments(database))
         authors = Authors(database).by_bot()
+        in_groups = Authors(database).in_groups()
+        members = {
+            bot: [member.name for member in Members(database).of_author(author.number)]
+            for bot, author in authors.items()
+        }
         newest = {version.name: version for version in Roster(database).newest()}
     results = Results(folder, tournament) if played or tournament else None
     with folder.tournament(results.tournament) if results else nullcontext() as stored:
         lines = _leaderboard_lines(results) if results else {}
         numbers = _entrants_by_bot(stored) if stored else {}
         active = [name for name, version in newest.items() if version.active]
-        names = sorted({*authors, *numbers, *active})
+        names = sorted({*authors, *numbers, *active} - in_groups)
         bot_folders = {name: out / _folder_name(name) for name in names}
         for bot_folder in bot_folders.values():
             _check_free(bot_folder)
         for name, bot_folder in bot_folders.items():
             parts = [f"{_HEADING}{name}"]
+            if name in authors and members[name] not in ([], [authors[name].name]):
+                parts.append(f"Members: {', '.join(members[name])}")
             if name in authors and authors[name].error:
                 parts.append(f"The latest entry was refused. {authors[name].error}")
             elif name not in newest:
