@@ -170,10 +170,14 @@ def _table(text: str, header: _Header) -> Iterator[tuple[str, Person | None]]:
     """Each team and person in the rows below the headings. A row may lack either."""
     headings, *rows = (row for row in _rows(text, header.delimiter) if row.line >= header.line)
     width = len(headings.cells)
-    columns = header.columns
+    columns = dict(header.columns)
     if width == 1:  # Then any comma is that of "Last, First".
         joined = [(line, [", ".join(filter(None, cells))]) for line, cells, _ in rows]
         rows = [_Row(line, cells, cells) for line, cells in joined]
+    # Moodle's worksheet has a column of groups only if they hand in together.
+    numbers = (PARTICIPANT.fullmatch(cell) for row in rows[:1] for cell in row.cells)
+    if "group" in columns and any(number and number[1] for number in numbers):
+        columns.setdefault("team", columns.pop("group"))
     if "group" in columns and "team" not in columns:
         _log.warning(
             "The column %s is left out, since it may hold classes or tutorials. If each group"
@@ -196,10 +200,12 @@ def _table(text: str, header: _Header) -> Iterator[tuple[str, Person | None]]:
         repeats_the_headings = _columns(cells) == header.columns
         if is_note or repeats_the_headings:
             continue
-        values = {key: cells[index] for key, index in header.columns.items() if index < len(cells)}
+        values = {key: cells[index] for key, index in columns.items() if index < len(cells)}
         team = values.get("team", "")
         if "status" in columns and team.endswith(".") and _reads_like_a_note(team):
             team = ""  # Moodle says here why the student has no group.
+        if len(filled) == 1 and (team.startswith(("```", "---")) or letters(team) in _NOT_PEOPLE):
+            continue
         if member_columns:
             own = [written[index] for index in member_columns if index < len(written)]
             members = _members(
@@ -268,9 +274,7 @@ def _columns(cells: list[str]) -> dict[str, int]:
     beside_first = "name" in columns and "first" in columns and "last" not in columns
     if beside_first and letters(cells[columns["name"]]) == "name":  # As in "Name, Vorname".
         columns["last"] = columns.pop("name")
-    # Moodle's worksheet has a column of groups only if they hand in together.
-    is_worksheet = "status" in columns and 0 in (columns.get("identifier"), columns.get("id"))
-    if "group" in columns and (is_worksheet or "members" in columns):
+    if "group" in columns and "members" in columns:
         columns.setdefault("team", columns.pop("group"))
     if "members" in columns and "team" not in columns and "name" in columns:
         columns["team"] = columns.pop("name")

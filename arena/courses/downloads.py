@@ -281,8 +281,8 @@ def _as_one(name: str, copies: list[Entry]) -> Entry:
     shared = os.path.commonprefix([copy.author for copy in copies])  # noqa: RUF071 (not paths)
     prefix = shared[: shared.rfind("-") + 1] if len(copies) > 1 else f"{name}-"
     members = tuple(replace(copy.person, name=copy.author.removeprefix(prefix)) for copy in copies)
-    # A name with a hyphen of its own is also kept in its short form, by which it may be known.
-    handles = as_group(Person(prefix[:-1], None, as_group(Person(name)).handles)).handles
+    # Format 2 may have stored the group under what comes before its first hyphen.
+    handles = as_group(Person(prefix[:-1], None, (f"name:{name}",))).handles
     return replace(copies[0], author=prefix[:-1], handles=handles, members=members)
 
 

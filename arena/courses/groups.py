@@ -139,6 +139,8 @@ def find_groups(
             found = [one for one in found if _may_be_listed_as(one, group, names)]
         # A group that has been renamed keeps its number.
         found = found or [one for handle in _numbers(group) for one in by_handle[handle]]
+        short_names = map(group_key, group.values("name"))
+        found = found or [one for key in short_names for one in by_key[key] if not one.handles]
         found = _likeliest(group, found)
         if len(found) > 1:
             choices = " or ".join(author.name for author in found[:4])

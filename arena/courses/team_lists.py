@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable
 
-from arena.courses.people import Person, as_group
+from arena.courses.people import Person, as_group, letters
 from arena.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -38,4 +38,8 @@ def gather_teams(rows: Iterable[tuple[str, Person | None]]) -> list[Person]:
                 f" {team or 'no team'}. If they are two people, give each an e-mail address."
             )
     alone = members.pop("", [])
+    first_with_letters: dict[str, str] = {}
+    for team in members:
+        if (other := first_with_letters.setdefault(letters(team), team)) != team:
+            _log.warning("%s and %s are taken for two teams, though spelt alike.", other, team)
     return [as_group(Person(team, members=tuple(own))) for team, own in members.items()] + alone

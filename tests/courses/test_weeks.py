@@ -288,6 +288,13 @@ def test_authors_as_format_2_stored_them_are_recognised(course, name, id_, handl
     assert course.submit(file) == {author.bot: 1}
 
 
+def test_an_old_moodle_group_with_a_hyphen_is_recognised_and_has_members(course):
+    course.submit("Red/bot.py")
+    copies = dict.fromkeys(moodle("Red-Owls-Ada Quill_1", "Red-Owls-Bo Marsh_2"), "# Owls")
+    assert course.submit(texts=copies) == {"Red": 2}
+    assert course.members() == {"Red": ["Ada Quill", "Bo Marsh"]}
+
+
 def test_a_layout_that_is_not_known_is_pointed_out(course, caplog):
     course.submit("ada 2027-03-01/bot.py", "bo 2027-03-02/bot.py")
     assert "layout is not known" in caplog.text
@@ -301,6 +308,9 @@ def test_a_layout_that_is_not_known_is_pointed_out(course, caplog):
         'Group;Members\nRooks;"Quill, Ada; Marsh, Bo"\nPawns;Cy Fenn <c@x.org>',
         'Name,Members,Room\nRooks,"Ada Quill\nBo Marsh",1\nPawns,Cy Fenn,2',
         "Team name,Member 1,Member 2\nRooks,Ada Quill,Bo Marsh\nPawns,Cy Fenn,",
+        "```\nTeam,Members\nRooks,Ada Quill & Bo Marsh\nPawns,Cy Fenn\nTotal,\n```",
+        "Group,Full name,Identifier\nRooks,Ada Quill,Participant 1\nRooks,Bo Marsh,Participant 2\n"
+        "Pawns,Cy Fenn,Participant 3",
         "Team,Member\nRooks,Ada Quill\nRooks,Bo Marsh\nPawns,Cy Fenn",
         "Name,Team\nAda Quill,Rooks\nCy Fenn,Pawns\nBo Marsh,rooks",
     ],
@@ -310,10 +320,12 @@ def test_a_list_of_teams_gives_an_author_for_each(course, text):
         assert course.add(text) == {"Rooks": ["Ada Quill", "Bo Marsh"], "Pawns": ["Cy Fenn"]}
 
 
-def test_teams_with_the_same_letters_stay_apart(course):
+def test_teams_with_the_same_letters_stay_apart(course, caplog):
     course.add("Name,Team\nAda,C++")
     assert course.add("Name,Team\nBo,C#") == {"C++": ["Ada"], "C#": ["Bo"]}
     assert "could be C# or C++" in course.submit("c_501_9001_bot.py")["c"]
+    course.add("Name,Team\nAda,Rooks\nBo,Rooks.")
+    assert "Rooks and Rooks. are taken for two teams" in caplog.text
 
 
 def test_a_column_of_groups_may_be_tutorials(course, caplog):
