@@ -10,6 +10,8 @@ from functools import lru_cache
 from arena.courses.systems import PARTICIPANT
 from arena.errors import InputError
 
+SIGNED_UP = "signed-up:"
+"""Among an author's handles, it says that they chose their own name, on the site."""
 # Nobody has two handles of one of these kinds, so people who differ in one are different people.
 _ONE_EACH = ("canvas", "brightspace", "sid")
 # These numbers mean something only within their system.
@@ -41,6 +43,10 @@ class Person:
     @property
     def is_group(self) -> bool:
         return bool(self.values("group"))
+
+    @property
+    def has_signed_up(self) -> bool:
+        return SIGNED_UP in self.handles
 
     @property
     def is_named_after_members(self) -> bool:
@@ -110,16 +116,21 @@ def find_people(
 
     The people are all different, so no two get the same answer. Each rule in turn, the surest
     first, settles whom it can. The last rule goes by names that are only alike, and is used for a
-    person and a known one only if `may_guess` allows it.
+    person and a known one only if `may_guess` allows it. So is any name of one who has signed up.
     """
     answers: dict[int, Person | InputError] = {}  # By index in `people`.
     free = dict(enumerate(known))  # Those whom nobody has turned out to be yet.
     for rule in _RULES:
         unsettled = {index: person for index, person in enumerate(people) if index not in answers}
         candidates = _candidates(rule, unsettled, free)
-        if rule is _names:
+        if rule in (_exact_name, _names):
             candidates = {
-                index: [other for other in others if may_guess(people[index], known[other])]
+                index: [
+                    other
+                    for other in others
+                    if (rule is _exact_name and not known[other].has_signed_up)
+                    or may_guess(people[index], known[other])
+                ]
                 for index, others in candidates.items()
             }
         claimants = defaultdict(list)  # By index in `known`: the people who could be that one.
@@ -213,7 +224,8 @@ def _typed_ids(person: Person) -> set[str]:
 
 
 def _handles(person: Person) -> set[str]:
-    return {handle.casefold() for handle in person.handles if not handle.startswith("name:")}
+    handles = set(person.handles) - {SIGNED_UP}
+    return {handle.casefold() for handle in handles if not handle.startswith("name:")}
 
 
 def _handles_of_any_kind(person: Person) -> set[str]:
@@ -221,7 +233,7 @@ def _handles_of_any_kind(person: Person) -> set[str]:
     keys = _ids(person)
     for handle in person.handles:
         kind, _, value = handle.partition(":")
-        if kind != "name":
+        if kind != "name" and handle != SIGNED_UP:
             keys.add(handle if kind in _SYSTEM_NUMBERS else _plain_id(value or kind))
     return keys
 

@@ -11,6 +11,7 @@ from arena.api.entering.invitations import identifiers
 from arena.api.entering.register import add_author
 from arena.api.names import LONGEST_FREE, free_name, name_key
 from arena.api.resolve import sample_names
+from arena.courses.people import SIGNED_UP
 from arena.errors import ArenaError, InputError
 from arena.server import passwords
 from arena.server.contest import Contest
@@ -62,7 +63,7 @@ def sign_up(contest: Contest, name: str, password: str) -> Member:
     password_hash = _hash(contest, name, password)
     with contest.folder.database() as database, database.transaction():
         _check_is_free(database, name)
-        author = add_author(database, name)
+        author = add_author(database, name, handles=(SIGNED_UP,))
         member = Members(database).add(author.number, name, own_author=author.number)
         member = _store_password(database, member, password_hash)
     _log.info("%s has signed up.", name)

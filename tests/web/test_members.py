@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from arena import InputError
+from arena.api.entering.authors import find_authors
+from arena.courses.people import Person, as_group, partners
 from arena.server import membership
 from arena.store import links
 from arena.store.members import Members
@@ -236,3 +238,36 @@ def test_a_personal_link_expires_unless_it_is_used(application, monkeypatch):
     monkeypatch.setattr(links, "time", SimpleNamespace(time=lambda: time.time() + 31 * 86400))
     answers = [site.visitor().get("/api/me", headers=bearer(link)) for link in invited]
     assert [answer.status_code for answer in answers] == [200, 200, 401]
+
+
+CANVAS_FILE = Person("hoppergrace", "7", ("canvas:7",))
+
+
+@pytest.mark.parametrize(
+    ("chosen", "handed_in"),
+    [
+        ("Hopper Grace", [CANVAS_FILE]),
+        ("hoppergrace", [CANVAS_FILE]),
+        ("hoppergrace_7_99_bot.py", [CANVAS_FILE]),
+        ("Grace Hopper (2)", [Person("Grace Hopper")]),
+        ("Grace Hopper (2)", [Person("Grace Hopper (2)")]),
+        ("Grace Hopper", [Person("Grace Hopper"), Person("Grace Hopper (2)")]),
+        ("Team Rocket", [as_group(Person("teamrocket"))]),
+        ("Al Li & Bo Wu", [partners([Person("Al Li"), Person("Bo Wu")])]),
+    ],
+)
+def test_signing_up_under_a_name_alike_catches_nobodys_code(application, chosen, handed_in):
+    site = application(join_code=CODE)
+    signed_up(site, chosen)
+    assert 1 not in [author.number for author in find_authors(site.contest.folder, handed_in)]
+
+
+def test_a_class_list_finds_one_who_signed_up_by_their_whole_name_and_says_so(
+    application, tmp_path, caplog
+):
+    site = application(join_code=CODE)
+    signed_up(site, "Grace Hopper")
+    (tmp_path / "class.csv").write_text("name,id\nGrace Hopper,7\n")
+    assert [author.id for author in site.league.authors(tmp_path / "class.csv")] == ["7"]
+    assert "who signed up under that name" in caplog.text
+    assert [author.number for author in find_authors(site.contest.folder, [CANVAS_FILE])] == [1]

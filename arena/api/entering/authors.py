@@ -10,7 +10,7 @@ from arena.api.folder import LeagueFolder
 from arena.api.names import free_name, public_names
 from arena.api.resolve import sample_names
 from arena.courses.class_list import everyone, misreadings, read_class_list
-from arena.courses.people import Person, is_anonymous
+from arena.courses.people import SIGNED_UP, Person, is_anonymous
 from arena.errors import InputError
 from arena.model.rows import Author
 from arena.store.authors import Authors, StoredAuthor
@@ -59,7 +59,8 @@ def _mend_misread_names(database: Database, people: Sequence[Person], encoding: 
     listed = {person.name for person in people}
     authors = Authors(database)
     for author in authors.read():
-        if author.name in corrections and author.name not in listed:
+        is_from_a_list = SIGNED_UP not in author.handles
+        if is_from_a_list and author.name in corrections and author.name not in listed:
             name = corrections[author.name]
             authors.describe(author.number, name, author.id, author.handles)
             _rename_bot_after_author(database, author, name)

@@ -2,6 +2,7 @@
 
 import logging
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,14 @@ from arena.api.names import SAMPLE, free_name
 from arena.api.resolve import sample_names
 from arena.courses.groups import clashing_numbers, find_groups, mistaken_for_students, sort_out
 from arena.courses.layouts import person_named
-from arena.courses.people import Person, as_group, find_people, is_anonymous
+from arena.courses.people import (
+    SIGNED_UP,
+    Person,
+    as_group,
+    find_people,
+    is_anonymous,
+    without_number,
+)
 from arena.errors import InputError
 from arena.store.authors import Authors, StoredAuthor
 from arena.store.database import Database
@@ -141,12 +149,20 @@ class Register:
             if self._has_account(member)
         }
 
+        namesakes = Counter(without_number(person.name).casefold() for person in people)
+
         def may_guess(person: Person, known_person: Person) -> bool:
             """Whether a name that is only alike will do. It must not open another's account.
 
             The exception is a file's name such as `lovelaceada`, which cannot be the exact name.
+            One who has signed up could have chosen a name to catch another's code, and so is found
+            only by a whole name that just one of `people` has.
             """
             is_run_together = from_download and len(person.name.split()) == 1
+            if known_person.has_signed_up:
+                name = tidy_text(person.name).casefold()
+                is_only_one = namesakes[person.name.casefold()] == 1
+                return name == known_person.name.casefold() and is_only_one and not is_run_together
             return is_run_together or known[known_person].number not in with_accounts
 
         answers: list[_Answer] = []
@@ -158,6 +174,13 @@ class Register:
             else:
                 if from_download and is_anonymous(same) and not is_anonymous(person):
                     _log.warning("%s is taken to be %s, by that number.", person.name, same.name)
+                if same.handles == (SIGNED_UP,) and not same.id:
+                    _log.warning(
+                        "%s is taken to be the person who signed up under that name. If that may"
+                        " be somebody else, take the account back: arena invite %s",
+                        person.name,
+                        shlex.quote(f"bot:{known[same].bot}"),
+                    )
                 answers.append(self._describe(known[same], same.merged(person)))
         return answers
 
@@ -188,7 +211,7 @@ class Register:
             if author.id and group.id:
                 is_same = set(author.id.split("+")) == set(group.id.split("+"))
             else:
-                is_same = author.name == group.name
+                is_same = author.name == group.name and SIGNED_UP not in author.handles
             if is_same:
                 return self._describe(author, _person(author).merged(group))
         return self._add(group)
