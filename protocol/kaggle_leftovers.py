@@ -14,6 +14,7 @@ from types import FrameType
 from typing import Any
 
 _PR_SET_CHILD_SUBREAPER = 36
+_SECONDS_FOR_HANDLERS = 0.5
 
 
 class Leftovers:
@@ -30,11 +31,12 @@ class Leftovers:
 
     def end(self) -> None:
         """Run the agent's exit handlers, and then end its threads and its processes."""
-        while self._exit_handlers:
-            try:
-                self._exit_handlers.pop()()
-            except (Exception, SystemExit):
-                traceback.print_exc()
+        if self._exit_handlers:
+            # A handler may wait for a helper, which ends only when it is killed below.
+            handlers, self._exit_handlers = self._exit_handlers, []
+            thread = threading.Thread(target=_run_in_reverse, args=[handlers], daemon=True)
+            thread.start()
+            thread.join(_SECONDS_FOR_HANDLERS)
         self._end_threads()
         _close_pools()
         _end_processes()
@@ -59,6 +61,14 @@ class Leftovers:
         return frame.f_code.co_filename.startswith(self._prefix)
 
 
+def _run_in_reverse(handlers: list[Callable[[], object]]) -> None:
+    for handler in reversed(handlers):
+        try:
+            handler()
+        except (Exception, SystemExit):
+            traceback.print_exc()
+
+
 def _close_pools() -> None:
     """Close the pools of `multiprocessing`, which would replace workers that were only killed."""
     if module := sys.modules.get("multiprocessing.pool"):
@@ -74,11 +84,15 @@ def _end_processes() -> None:
         return  # It has none, so the import is saved.
     import psutil
 
-    # The tracker of `multiprocessing` is one for all games, and would warn if it were killed.
+    # The tracker and the fork server of `multiprocessing` serve all games, and must not be killed.
     tracking = sys.modules.get("multiprocessing.resource_tracker")
-    tracker = getattr(getattr(tracking, "_resource_tracker", None), "_pid", None)
+    forking = sys.modules.get("multiprocessing.forkserver")
+    spared = {
+        getattr(getattr(tracking, "_resource_tracker", None), "_pid", None),
+        getattr(getattr(forking, "_forkserver", None), "_forkserver_pid", None),
+    }
     while helpers := [
-        helper for helper in psutil.Process().children(recursive=True) if helper.pid != tracker
+        helper for helper in psutil.Process().children(recursive=True) if helper.pid not in spared
     ]:
         for helper in helpers:
             with suppress(psutil.Error):

@@ -128,6 +128,9 @@ Each round is also an event, {type: "round", splits, winner}. `winner` is null f
     def units(self) -> int:
         return int(self.rules["rounds"])
 
+    def lowest_payoff(self) -> int:
+        return -self.units()
+
     def show_event(self, event: Mapping[str, Any], names: Sequence[str]) -> str:
         return show_round(event, names)
 

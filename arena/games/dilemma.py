@@ -96,6 +96,9 @@ Each round is also an event, {type: "round", moves}, with the moves by seat."""
     def units(self) -> int:
         return int(self.rules["rounds"])
 
+    def lowest_payoff(self) -> int:
+        return 0
+
     def tally(self, state: State) -> Sequence[Mapping[str, float]]:
         return [{"rounds": len(moves), "C": moves.count("C")} for moves in state.record()]
 

@@ -137,14 +137,14 @@ class MatchResult:
     """By position: what the bot had to tell its author. Only a trial asks, so it is not stored."""
 
     def forfeited(self) -> tuple[bool, ...]:
-        """By position: whether the bot forfeited the match, or else each of its games."""
+        """By position: whether the bot forfeited the match, which may be game by game."""
         if by_board := self.forfeited_games():
             return tuple(sum(counts) == len(self.games) for counts in zip(*by_board, strict=True))
         forfeiters = {fault.position for fault in self.faults if fault.forfeit}
         return tuple(position in forfeiters for position in range(len(self.tallies)))
 
     def forfeited_games(self) -> list[list[int]]:
-        """By board, then position: the games that the bot forfeited singly. Empty if none was."""
+        """By board, then position: how many games the bot forfeited. Empty if nobody did."""
         if not any(game.forfeited for game in self.games):
             return []
         counts = [[0] * len(self.tallies) for _ in range(self.games[-1].board + 1)]
@@ -175,7 +175,7 @@ class Scoreline(NamedTuple):
     scores: Sequence[Sequence[float]]
     """By board, then position: the mean payoff per unit."""
     forfeited_games: Sequence[Sequence[int]] = ()
-    """By board, then position: the games that the bot forfeited singly. Empty if none was."""
+    """By board, then position: how many games the bot forfeited. Empty if nobody did."""
 
 
 def add_tally(totals: dict[str, float], tally: Mapping[Any, float]) -> None:

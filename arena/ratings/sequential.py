@@ -48,7 +48,7 @@ def unseen_variance(boards: float, span: float, margin: float) -> float:
 
 
 class ScoreWithForfeit(float):
-    """A bot's score on a board on which it forfeited a game singly."""
+    """A bot's score on a board on which it forfeited a game, under `forfeit = "game"`."""
 
 
 class PairedTest:
@@ -70,6 +70,8 @@ class PairedTest:
         self._match_sizes: set[int] = set()
         self._lowest_score = inf
         self._highest_score = -inf
+        self._best_boards = [-inf, -inf]
+        """By side: its greatest lead on any board."""
         self._radius = inf
         """How far the interval must reach either way to keep the risk. Verdicts rest on this."""
         self._shown_radius = inf
@@ -78,7 +80,7 @@ class PairedTest:
         """By side, once it has forfeited a game: the same test without the boards on which it did.
 
         Those can widen the interval by more than they move it, which would put off a verdict
-        against that side. So the end that favours it reaches no further than the others allow.
+        against that side. So the end that favours it is held in: see `_reach`.
         """
 
     def add(self, a: Sequence[float], b: Sequence[float]) -> None:
@@ -92,11 +94,20 @@ class PairedTest:
         self._count(a, b)
 
     def _reach(self, side: int, radius: float) -> float:
-        """How far the interval reaches in favour of that side, which is `radius` at most."""
+        """How far the interval reaches in favour of that side, which is `radius` at most.
+
+        It reaches no further than if each board with a forfeit of that side had been as bad as its
+        worst other one, and had added nothing to the variance.
+        """
         steady = self._without_forfeits.get(side)
         if steady is None or steady.boards < 2:
             return radius
-        return min(radius, steady._radius * sqrt(steady.boards / self.boards))
+        sign = 1 if side == _A else -1
+        share = steady.boards / self.boards
+        worst_board = -steady._best_boards[1 - side]
+        milder_mean = share * sign * steady._by_board.mean + (1 - share) * worst_board
+        forgiven = max(0, milder_mean - sign * self._by_board.mean)
+        return min(radius, forgiven + steady._radius * sqrt(share))
 
     def _count(self, a: Sequence[float], b: Sequence[float]) -> None:
         differences = [float(ours - theirs) for ours, theirs in zip(a, b, strict=True)]
@@ -105,6 +116,8 @@ class PairedTest:
         mean_before = self._by_board.mean
         for difference in differences:
             self._by_board.add(difference, weight=1)
+        best_of_a, best_of_b = self._best_boards
+        self._best_boards = [max(best_of_a, *differences), max(best_of_b, -min(differences))]
         size = len(differences)
         mean = sum(differences) / size
         self._by_match.add(mean, size)

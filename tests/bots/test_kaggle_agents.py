@@ -86,7 +86,9 @@ HELPER = "def best(board):\n    return 0\n"
         ("mine.py", "import tools\n", {"tools.py": HELPER, "play.py": PLAY}),
         ("mine.py", "import agent\n", {"agent.py": HELPER}),
         ("mine.py", "", {"tools.py": HELPER}),
+        ("mine.py", "", {"play.py": f"import mine\n{AGENT}{PLAY}"}),
         # These were always taken.
+        ("bot.py", PLAY.replace("'x'", "'submission.py'"), {"submission.py": AGENT}),
         ("bot.py", "", {"submission.py": AGENT}),
         ("mine.py", PLAY, {"agent.py": AGENT}),
     ],
@@ -224,6 +226,19 @@ atexit.register(print, "goodbye")
 """
     result = play_kaggle(tmp_path, main + AGENT, "rps", 3, episodeSteps=2)
     assert (kinds(result), output(result).splitlines()) == ([], ["helpers 0", "goodbye"] * 3)
+
+
+@needs_kaggle
+@pytest.mark.parametrize(
+    "main",
+    [
+        "import atexit, subprocess\natexit.register(subprocess.Popen(['sleep', '999']).wait)\n",
+        "import multiprocessing\nmultiprocessing.get_context('forkserver').Pool(1).map(abs, [1])\n",
+    ],
+    ids=["a handler that waits", "a fork server"],
+)
+def test_ending_what_it_started_spoils_no_later_game(tmp_path, main):
+    assert kinds(play_kaggle(tmp_path, main + AGENT, "rps", 2, episodeSteps=2)) == []
 
 
 @needs_kaggle

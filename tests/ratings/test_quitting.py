@@ -92,3 +92,25 @@ def test_a_forfeited_game_does_not_put_off_a_duels_verdict(rng, side):
         quitting.add(scores[side], scores[1 - side])
     assert honest.verdict == quitting.verdict == ("worse", "better")[side]
     assert quitting.low > honest.low if side else quitting.high < honest.high
+
+
+def test_bots_that_fail_equally_often_are_seldom_told_apart_though_a_forfeit_is_huge(rng):
+    """As in `rps`, where a game is usually won by 30 and a forfeit costs 999."""
+
+    def scores():
+        return [
+            ScoreWithForfeit(-999) if rng.random() < 0.02 else score
+            for score in rng.normal(0, 30, 10).tolist()
+        ]
+
+    def is_told_apart():
+        test = PairedTest(margin=0.05)
+        for _ in range(30):
+            test.add(scores(), scores())
+            if test.verdict != "undecided":
+                return True
+        return False
+
+    wrong = sum(is_told_apart() for _ in range(300))
+    print(wrong)
+    assert wrong <= 15

@@ -60,7 +60,8 @@ def _play_first_test(contest):
         contest.folder.database() as database,
     ):
         tests = LiveTests(contest, database, setup.scratch)
-        [test] = tests.follow_the_league()
+        tests.follow_the_league()
+        [test] = tests.by_author().values()
         with setup.pool([], setup.game) as pool:
             while tests.by_author():
                 pairing, spec = tests.next_match(test)

@@ -69,9 +69,14 @@ def is_tool(script: File, scripts: Sequence[File]) -> bool:
     name = posixpath.basename(script.name)
     plays_games = b"kaggle_environments" in text and bool(_PLAYS_GAMES.search(text))
     if plays_games and name not in USUAL_NAMES:
-        others = {posixpath.basename(other.name) for other in scripts}
-        tries_the_submission = "submission.py" in others and b"submission" in text
-        return tries_the_submission or not _DEFINES_AN_AGENT.search(text)
+        # One that defines an agent may define only a sparring partner for the real one.
+        has_submission = any(posixpath.basename(other.name) == "submission.py" for other in scripts)
+        tries_another = (has_submission and b"submission" in text) or any(
+            imports(script, other) and _DEFINES_AN_AGENT.search(_text(other)) for other in scripts
+        )
+        is_named_as_the_bot = name == "bot.py"
+        defines_one = _DEFINES_AN_AGENT.search(text)
+        return not defines_one or (tries_another and not is_named_as_the_bot)
     if _DEFINES_AN_AGENT.search(text) or _IMPORTS_AN_AGENT.search(text):
         return False
     if any(imports(other, script) for other in scripts) and name not in USUAL_NAMES[:2]:

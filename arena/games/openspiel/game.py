@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from math import isfinite
 from typing import Any, ClassVar, cast
 
 import pyspiel
@@ -77,6 +78,10 @@ class OpenSpielGame(Game):
             OpenSpielSimultaneousState if loading.is_simultaneous(spiel) else OpenSpielState
         )
         return state_class(spiel, chance, self._texts, loading.is_perfect(spiel))
+
+    def lowest_payoff(self) -> float | None:
+        lowest = float(self.spiel.min_utility())
+        return lowest if isfinite(lowest) else None
 
     def show_game(self, state: State, names: Sequence[str]) -> str:
         played = cast(OpenSpielState, state)

@@ -8,7 +8,7 @@ from arena.games.base import Action, Game, State
 from arena.games.chance import Chance, shuffled_deck
 from arena.games.options import Option
 from arena.games.racehorse import display, figures
-from arena.games.racehorse.cards import DECK, HAND_SIZE
+from arena.games.racehorse.cards import DECK, HAND_SIZE, SMUDGE
 from arena.games.racehorse.hand import Hand, next_dealer
 from arena.games.racehorse.shapes import HandRecord, View
 
@@ -130,6 +130,9 @@ Each finished hand is an event, {type: "hand", record}, which shows all its card
 
     def units(self) -> int:
         return int(self.rules["hands"])
+
+    def lowest_payoff(self) -> int:
+        return -SMUDGE * (self.players - 1) * self.units()  # Set at the highest bid in every hand.
 
     def trial_rules(self) -> Mapping[str, Any]:
         return {**self.rules, "hands": min(self.units(), _TRIAL_HANDS)}
