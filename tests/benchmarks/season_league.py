@@ -98,7 +98,7 @@ class _Past:
         )
         scores -= scores.mean(axis=1, keepdims=True)
         line = Scoreline(match, tuple(table), (False,) * SEATS, scores.tolist())
-        entrants, forfeited, packed_scores = pack_scoreline(line)
+        entrants, forfeited, packed_scores, _ = pack_scoreline(line)
         row = {"tournament": 1, "match": match, "entrants": entrants}
         self.stored.database.insert("pairings", **row)
         self.stored.database.insert(

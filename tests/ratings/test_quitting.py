@@ -112,5 +112,4 @@ def test_bots_that_fail_equally_often_are_seldom_told_apart_though_a_forfeit_is_
         return False
 
     wrong = sum(is_told_apart() for _ in range(300))
-    print(wrong)
     assert wrong <= 15
