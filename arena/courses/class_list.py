@@ -6,11 +6,13 @@ import io
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.courses.columns import find_columns, find_member_columns, warn_of_left_out
 from arena.courses.people import Person, letters, make_handles, partners
-from arena.courses.systems import HEADINGS, NUMBERED_MEMBER, PARTICIPANT
+from arena.courses.systems import PARTICIPANT
 from arena.courses.team_lists import gather_teams, split_members
 from arena.errors import InputError
 from arena.text import (
@@ -29,11 +31,9 @@ MAX_BYTES = 16 * MB
 MAX_PEOPLE = 5000
 _MAX_LINES = 20 * MAX_PEOPLE
 
-_COLUMNS = {heading: key for key, headings in HEADINGS.items() for heading in headings.split()}
 # A row is the row of headings only if it has one of these columns.
 _NAMING = {"name", "first", "last", "identifier", "email", "login", "github", "team", "members"}
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "total", "totals", "average"}
-_CANVAS_HEADINGS = {"sisuserid", "sisloginid"}
 _STAFF = {"instructor", "teacher", "ta", "reader"}
 _EMPTY = {"", "-", "n/a", "#n/a", "null", "nan"}
 _MOST_TITLE_ROWS = 30
@@ -161,7 +161,8 @@ def _find_header(text: str) -> _Header | None:
         for delimiter in ",;\t|"
         for line, cells, _ in _rows(head, delimiter, strict=False)
         # Moodle's worksheet has no names while the marking is anonymous.
-        if _NAMING.intersection(columns := _columns(cells)) or {"id", "status"} <= columns.keys()
+        if _NAMING.intersection(columns := find_columns(cells))
+        or {"id", "status"} <= columns.keys()
     ]
     return max(headers, key=lambda header: (len(header.columns), -header.line), default=None)
 
@@ -184,8 +185,23 @@ def _table(text: str, header: _Header) -> Iterator[tuple[str, Person | None]]:
             " shares one bot, change that heading to Team, and add the list again.",
             headings.cells[columns["group"]],
         )
-    member_columns = [index for index, cell in enumerate(headings.cells) if _key(cell) == "members"]
-    for line, cells, written in rows:
+    member_columns = find_member_columns(headings.cells)
+    if member_columns and "team" in columns and letters(headings.cells[columns["team"]]) == "name":
+        _check_names_are_teams(rows, columns["team"], member_columns)
+    used = {*columns.values(), *member_columns}
+    left_out = [index for index in range(width) if index not in used]
+    warn_of_left_out(
+        [
+            headings.cells[index]
+            for index in left_out
+            if headings.cells[index] and any(_cell_at(row, index) for row in rows)
+        ]
+    )
+    if "group" in columns:
+        left_out.append(columns["group"])
+    first_rows: dict[tuple[str, Person], _Row] = {}
+    for row in rows:
+        line, cells, written = row
         if member_columns == [width - 1]:  # Its commas need no quotes.
             written = [*written[: width - 1], header.delimiter.join(written[width - 1 :])]
             cells = [*cells[: width - 1], _cell(written[-1])]
@@ -197,7 +213,7 @@ def _table(text: str, header: _Header) -> Iterator[tuple[str, Person | None]]:
         # A note below the table has one cell, where every person has several.
         filled = [cell for cell in cells if cell]
         is_note = width > 1 and len(filled) == 1 and _reads_like_a_note(filled[0])
-        repeats_the_headings = _columns(cells) == header.columns
+        repeats_the_headings = find_columns(cells) == header.columns
         if is_note or repeats_the_headings:
             continue
         values = {key: cells[index] for key, index in columns.items() if index < len(cells)}
@@ -215,10 +231,46 @@ def _table(text: str, header: _Header) -> Iterator[tuple[str, Person | None]]:
                 members = [members[0].merged(described)]  # The other columns are about them.
             if not team and len(members) > 1:
                 members = [partners(members)]
-            yield from ((team, member) for member in members)
             yield team, None
-        elif (person := _person(values, line)) or not columns.keys() & _NAMING - {"team"}:
-            yield team, person
+        elif person := _person(values, line):
+            members = [person]
+        else:
+            members = []
+            if not columns.keys() & _NAMING - {"team"}:
+                yield team, None
+        for member in members:
+            if not member.id and not member.handles:
+                first_row = first_rows.setdefault((team.casefold(), member), row)
+                _check_same_person(member, first_row, row, left_out)
+            has_no_team = not team and bool(member_columns or "team" in columns)
+            yield team, replace(member, has_no_team=has_no_team)
+
+
+def _cell_at(row: _Row, index: int) -> str:
+    return row.cells[index] if index < len(row.cells) else ""
+
+
+def _check_names_are_teams(rows: list[_Row], name_column: int, member_columns: list[int]) -> None:
+    """Raise InputError if one row's name is among another's members, and so is a student's."""
+    lines = {_cell_at(row, name_column): row.line for row in rows}
+    for row in rows:
+        for index in member_columns:
+            for member in re.split(r" ?[,;|&] ?| and ", _cell_at(row, index)):
+                if member and lines.get(member, row.line) != row.line:
+                    raise InputError(
+                        f"{member} could be a student or a team. If the column Name has teams,"
+                        " change that heading to Team, or else to Student."
+                    )
+
+
+def _check_same_person(person: Person, first: _Row, again: _Row, left_out: list[int]) -> None:
+    """Raise InputError if two rows that give the same name differ in a column that is not read."""
+    if any(_cell_at(first, index) != _cell_at(again, index) for index in left_out):
+        raise InputError(
+            f"Lines {first.line} and {again.line} differ, but both give only {person.name}. If they"
+            " are two people, use headings that tell them apart, such as Last name, ID or Email."
+            " If they are one, remove a line."
+        )
 
 
 def _members(written: list[str], line: int) -> list[Person]:
@@ -255,32 +307,6 @@ def _cell(written: str) -> str:
     return "" if is_placeholder else text
 
 
-def _key(heading: str) -> str | None:
-    """Which known column has this heading."""
-    plain = letters(heading)
-    return "members" if NUMBERED_MEMBER.fullmatch(plain) else _COLUMNS.get(plain)
-
-
-def _columns(cells: list[str]) -> dict[str, int]:
-    """The index of each known column, if these cells are the headings."""
-    columns: dict[str, int] = {}
-    for index, cell in enumerate(cells):
-        if key := _key(cell):
-            columns.setdefault(key, index)
-    if "canvas" in columns and "id" in columns:  # Canvas's list of groups calls it user_id.
-        columns.setdefault("sid", columns.pop("id"))
-    if "id" in columns and any(letters(cell) in _CANVAS_HEADINGS for cell in cells):
-        columns["canvas"] = columns.pop("id")
-    beside_first = "name" in columns and "first" in columns and "last" not in columns
-    if beside_first and letters(cells[columns["name"]]) == "name":  # As in "Name, Vorname".
-        columns["last"] = columns.pop("name")
-    if "group" in columns and "members" in columns:
-        columns.setdefault("team", columns.pop("group"))
-    if "members" in columns and "team" not in columns and "name" in columns:
-        columns["team"] = columns.pop("name")
-    return columns
-
-
 def _reads_like_a_note(text: str) -> bool:
     return (
         text.startswith("#")
@@ -310,6 +336,8 @@ def _person(values: dict[str, str], line: int) -> Person | None:
         participant = numbered[1]
         name = name or numbered[0]
         ids["id"] = ids["id"] if identifier else None  # In German, the heading is ID.
+    elif name and "github" not in values and (number := _participant_number(values)):
+        participant = number
     elif _EMAIL.fullmatch(identifier):
         email = email or identifier
     elif " " in identifier or (identifier and not name and not re.search(r"\d", identifier)):
@@ -330,6 +358,16 @@ def _person(values: dict[str, str], line: int) -> Person | None:
         name=other_name,
     )
     return Person(_first_name_first(name), person_id, handles)
+
+
+def _participant_number(values: dict[str, str]) -> str | None:
+    """The number in an identifier such as "Student 12": a Moodle may have its own word for them."""
+    found = re.fullmatch(r"([^\d@]+)(\d+)", values.get("identifier", ""))
+    if found is None:
+        return None
+    word, number = found.groups()
+    may_be_an_id = word.isascii() and not word.endswith(" ") and "status" not in values
+    return None if may_be_an_id else number
 
 
 def _id(text: str, line: int) -> str | None:
@@ -393,7 +431,7 @@ def _are_unknown_headings(rows: list[_Row]) -> bool:
         return any(re.search(r"\d{3}|@", cell) for cell in cells)
 
     others_have_ids = others and all(has_an_id(row) and len(row) == len(first) for row in others)
-    return bool(_columns(first) or (others_have_ids and not has_an_id(first)))
+    return bool(find_columns(first) or (others_have_ids and not has_an_id(first)))
 
 
 def _has_letter(text: str) -> bool:

@@ -9,11 +9,13 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 from arena.courses.people import (
     Person,
     are_alike,
     as_group,
+    find_people,
     is_anonymous,
     letters,
     without_number,
@@ -24,8 +26,16 @@ _log = logging.getLogger(__name__)
 
 _SHARED_WITH_GROUPS = ("moodle:", "brightspace:")
 """The handles whose numbers a group may have too, from a sequence of its own."""
-_SHORTEST_GIVEN_NAME = 3
+_SHORTEST_FAMILY_NAME = 3
 _ASK = "Submit the download again with --groups if it is by groups, or else with --no-groups."
+
+
+class _Verdict(Enum):
+    """What it means that a known student's number stands beside another name."""
+
+    RENAMED = auto()
+    SOMEBODY_ELSE = auto()
+    UNCLEAR = auto()
 
 
 def group_key(name: str) -> str:
@@ -36,6 +46,8 @@ def group_key(name: str) -> str:
 def may_be_group(author: Person) -> bool:
     """Whether an author who was taken for a student could be a group: nothing says otherwise."""
     kinds = {handle.partition(":")[0] for handle in author.handles}
+    if "canvas" not in kinds:
+        kinds.discard("name")  # A group keeps its number when it is renamed, except on Canvas.
     has_own_id = author.id and "canvas" not in kinds
     is_listed = "canvas" in kinds and " " in without_number(author.name)
     return not (has_own_id or is_listed) and kinds <= {"canvas", "moodle", "brightspace", "github"}
@@ -58,47 +70,97 @@ def sort_out(
     group_keys = {group_key(author.name) for author in known if author.is_group}
     group_keys -= {group_key(student.name) for student in students}
     names_a_group = any(group_key(person.name) in group_keys for person in people)
-    clashes = clashing_numbers(people, students, entered)
-    answers: list[Person | InputError] = []
-    for person in people:
+
+    def marked(person: Person) -> Person:
         # A system numbers either groups or students, but a teacher's folder may have both.
         seems_a_group = names_a_group if _numbers(person) else group_key(person.name) in group_keys
         is_a_student = person.id or set(person.values("login")) - {person.name}
-        if person.is_group:
+        if person.is_group or is_a_student or not (seems_a_group if groups is None else groups):
+            return person
+        return as_group(person.without([f"login:{person.name}"]))
+
+    people = list(map(marked, people))
+    verdicts = _judge_numbers(people, students, entered, are_students=groups is False)
+    answers: list[Person | InputError] = []
+    for person in people:
+        owner, verdict = verdicts.get(person, (None, None))
+        if owner is None:
             answers.append(person)
-        elif (seems_a_group if groups is None else groups) and not is_a_student:
-            answers.append(as_group(person.without([f"login:{person.name}"])))
+        elif verdict is _Verdict.RENAMED:
+            answers.append(_with_name_as_spelling(person))
+        elif verdict is _Verdict.SOMEBODY_ELSE:
+            answers.append(person.without(_numbers(owner)))
         else:
-            answers.append(person.without(clashes))
+            answers.append(
+                InputError(
+                    f"{person.name} has the number of {owner.name}, and could be a group or a new"
+                    f" name. {_ASK} If it is neither, first retire the bot of {owner.name}."
+                )
+            )
     return answers
 
 
-def clashing_numbers(
-    people: Sequence[Person], students: Sequence[Person], entered: Collection[Person] = ()
-) -> set[str]:
-    """The handles that one of `people` shares with a known student who is somebody else.
+def clashing_numbers(listed: Sequence[Person], students: Sequence[Person]) -> set[str]:
+    """The handles that someone in a class list shares with a known student who is somebody else."""
+    return {
+        handle
+        for person, (owner, verdict) in _judge_numbers(listed, students).items()
+        if verdict is _Verdict.SOMEBODY_ELSE
+        for handle in _numbers(person) & _numbers(owner)
+    }
 
-    Where other numbers agree, a name that has gone may only have changed. That is believed if a
-    word of it is kept, or if it may be that of a group, and is one of those `entered` with a bot.
+
+def _judge_numbers(
+    people: Sequence[Person],
+    students: Sequence[Person],
+    entered: Collection[Person] = (),
+    are_students: bool = False,
+) -> dict[Person, tuple[Person, _Verdict]]:
+    """For each of `people` who has the number of a student with another name: who, and why.
+
+    `entered` are the students who have a bot. `are_students` says that none of `people` is a group.
     """
     owners = {handle: student for student in students for handle in _numbers(student)}
     pairs = {
-        handle: (person, owners[handle])
+        person: owners[handle]
         for person in people
         for handle in person.handles
         if handle in owners and not person.is_group
     }
-    unlike = {handle: pair for handle, pair in pairs.items() if not _agree(*pair)}
+    unlike = {person: owner for person, owner in pairs.items() if not _agree(person, owner)}
+    other_numbers_agree = len(unlike) < len(pairs)
     names = {group_key(person.name) for person in people}
-    clashes = set()
-    for handle, (person, owner) in unlike.items():
-        has_gone = len(unlike) < len(pairs) and group_key(owner.name) not in names
-        keeps_a_word = set(person.name.split()) & set(owner.name.split())
-        if has_gone and (keeps_a_word or (owner in entered and may_be_group(owner))):
+    verdicts = {}
+    for person, owner in unlike.items():
+        has_a_bot = owner in entered
+        shares_another_handle = set(person.handles) & set(owner.handles) - _numbers(owner)
+        # If the owner's name is still there, it has not been changed.
+        if group_key(owner.name) in names:
+            verdict = _Verdict.SOMEBODY_ELSE
+        elif (
+            are_students
+            or shares_another_handle
+            or _words(person) & _words(owner)
+            or (other_numbers_agree and has_a_bot and may_be_group(owner))
+        ):
+            verdict = _Verdict.RENAMED
             _log.warning("%s is taken to be %s, who has that number.", person.name, owner.name)
+        elif has_a_bot:
+            verdict = _Verdict.UNCLEAR
         else:
-            clashes.add(handle)
-    return clashes
+            verdict = _Verdict.SOMEBODY_ELSE
+            _log.warning("%s is not taken to be %s, who had that number.", person.name, owner.name)
+        verdicts[person] = (owner, verdict)
+    return verdicts
+
+
+def _words(person: Person) -> set[str]:
+    return set(map(letters, re.split(r"[\s-]", without_number(person.name)))) - {""}
+
+
+def _with_name_as_spelling(person: Person) -> Person:
+    """The person with their name as a handle, so that the author whom they join is known by it."""
+    return replace(person, handles=(*person.handles, f"name:{person.name}"))
 
 
 def mistaken_for_students(
@@ -106,12 +168,44 @@ def mistaken_for_students(
 ) -> dict[Person, Person]:
     """The known authors that a class list shows to be Canvas groups, each with one member."""
     owners = {_canvas_id(person): person for person in listed if _canvas_id(person)}
-    return {
-        author: owner
-        for author in known
-        if (owner := owners.get(_canvas_id(author))) and may_be_group(author)
-        if not _agree(author, owner) and not _could_be_renamed(author, owner)
+    mistaken = {}
+    for author in known:
+        owner = owners.get(_canvas_id(author))
+        if owner is None or not may_be_group(author) or _agree(author, owner):
+            continue
+        if _could_be_renamed(author, owner):
+            _log.warning("%s is taken to be %s, who has that id.", author.name, owner.name)
+        else:
+            mistaken[author] = owner
+    return mistaken
+
+
+def mistaken_for_groups(
+    students: Sequence[Person], known: Sequence[Person]
+) -> dict[Person, Person]:
+    """The known Canvas groups that have the name and id of one of `students`, each as a student.
+
+    In a download by groups, the files of a student who is in none look just like a group's.
+    """
+    doubtful = {
+        group: Person(group.name, senders[0], (f"canvas:{senders[0]}",))
+        for group in known
+        if len(senders := group.values("sender")) == 1 and not group.members
     }
+    if not doubtful:
+        return {}
+    found = find_people(students, [author for author in known if not author.is_group])
+    new = [student for student, same in zip(students, found, strict=True) if same is None]
+    return {
+        group: as_student
+        for group, as_student in doubtful.items()
+        if any(_could_be_same_student(as_student, student) for student in new)
+    }
+
+
+def _could_be_same_student(from_file: Person, student: Person) -> bool:
+    """Whether Canvas's name spells the student's, who has that Canvas id or none."""
+    return _canvas_id(student) in (None, from_file.id) and are_alike(from_file, student)
 
 
 def find_groups(
@@ -198,16 +292,19 @@ def _agree(one: Person, other: Person) -> bool:
 
 
 def _could_be_renamed(from_file: Person, author: Person) -> bool:
-    """Whether Canvas's `lastfirst` keeps the author's given name or family name."""
+    """Whether Canvas's `lastfirst` ends in the author's given name, or begins with the family name.
+
+    That takes a name in words, from a class list. Between two names that are run together, a shared
+    given name cannot be told from the shared ending of `hackers` and `coders`.
+    """
     written = group_key(from_file.name)
-    if re.search(r"team|group|bots?$|\d", written):
+    words = [letters(word) for word in without_number(author.name).split()]
+    if len(words) < 2 or re.search(r"team|group|bots?$|\d", written):
         return False
-    if " " in without_number(author.name):
-        words = [letters(word) for word in author.name.split()]
-        return any(len(word) > 1 and written.endswith(word) for word in words) or any(
-            len(word) >= _SHORTEST_GIVEN_NAME and written.startswith(word) for word in words
-        )
-    return group_key(author.name).endswith(written[-_SHORTEST_GIVEN_NAME:])
+    given_names = ["".join(words[:count]) for count in range(1, len(words))]
+    return any(len(given) > 1 and written.endswith(given) for given in given_names) or (
+        len(words[-1]) >= _SHORTEST_FAMILY_NAME and written.startswith(words[-1])
+    )
 
 
 def _sort_out_canvas(
@@ -216,11 +313,22 @@ def _sort_out_canvas(
     """Do the work of `sort_out`. Canvas gives a student who is in no group their own name."""
     by_id = {_canvas_id(author) or author.id: author for author in known if not author.is_group}
     owners = {person: by_id[person.id] for person in people if person.id and person.id in by_id}
-    unproven = [
-        person
-        for person in people
-        if person.id and not (person in owners and _agree(person, owners[person]))
+    group_keys = {group_key(author.name) for author in known if author.is_group}
+    listed_without_id = [
+        author
+        for author in known
+        if not author.is_group and not _canvas_id(author) and not author.has_signed_up
+        if " " in without_number(author.name) and not may_be_group(author)
     ]
+
+    def is_a_known_student(person: Person) -> bool:
+        if person in owners:
+            return _agree(person, owners[person])
+        return group_key(person.name) not in group_keys and any(
+            are_alike(person, student) for student in listed_without_id
+        )
+
+    unproven = [person for person in people if person.id and not is_a_known_student(person)]
     ids = {person.id for person in people}
     names = {group_key(person.name) for person in people}
     # By name: the authors who may be groups, and whose id has gone or is beside another name.
@@ -237,7 +345,6 @@ def _sort_out_canvas(
         if group_key(owners[person].name) in names or not _could_be_renamed(person, owners[person])
     ]
     if groups is None:
-        group_keys = {group_key(author.name) for author in known if author.is_group}
         if any(group_key(person.name) in group_keys for person in unproven):
             groups = True
         elif (strangers and len(owners.keys() & unproven) > max(1, len(owners) / 2)) or any(
@@ -256,7 +363,7 @@ def _sort_out_canvas(
         if groups and (person in unproven or (owner and may_be_group(owner))):
             # Of the member whose id it has, the download gives no name.
             members = (owner,) if owner and not may_be_group(owner) else ()
-            answers.append(as_group(Person(person.name, members=members)))
+            answers.append(as_group(Person(person.name, None, (f"sender:{person.id}",), members)))
         elif person not in unproven:
             answers.append(person)
         elif owner and groups is None and strangers:
@@ -264,7 +371,7 @@ def _sort_out_canvas(
             answers.append(InputError(f"{doubt} {_ASK}"))
         elif owner:
             _log.warning("%s is taken to be %s, who has that id.", person.name, owner.name)
-            answers.append(replace(person, handles=(*person.handles, f"name:{person.name}")))
+            answers.append(_with_name_as_spelling(person))
         elif namesake and groups is None:
             doubt = f"{person.name} had another id before, and could be a group or a namesake."
             answers.append(InputError(f"{doubt} {_ASK}"))

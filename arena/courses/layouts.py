@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from arena.bots.unpack.archives import archive_stem
 from arena.bots.unpack.trees import show_path
 from arena.courses.people import Person, as_group, make_handles, partners
-from arena.courses.systems import GRADESCOPE_METADATA, LAYOUTS, PARTICIPANT
+from arena.courses.systems import ANONYMOUS, GRADESCOPE_METADATA, LAYOUTS, PARTICIPANT
 from arena.errors import InputError
 from arena.text import decode_text, guess_encoding, warn_unless_unicode
 
@@ -64,8 +64,19 @@ def named_items(
     for system in ("moodle", "blackboard", "brightspace", "canvas"):
         items = [_item(name, system, parts) for name, parts in by_system[system].items()]
         if items and (system != "canvas" or _are_really_canvas(items, names, folders)):
+            if system in ("blackboard", "brightspace"):
+                _warn_if_anonymous(items)
             return items
     return []
+
+
+def _warn_if_anonymous(items: Sequence[Item]) -> None:
+    if all(ANONYMOUS.search(item.person.name) for item in items):
+        _log.warning(
+            "This download seems to be anonymous. A name such as %s may be another student's in"
+            " the next assignment. Retire these bots before you enter another download.",
+            show_path(items[0].person.name),
+        )
 
 
 def person_named(name: str) -> Person | None:

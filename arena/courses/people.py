@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from arena.courses.systems import PARTICIPANT
@@ -35,10 +35,13 @@ class Person:
 
     The kinds are `canvas` and `brightspace` (a user id), `moodle` (a participant number, new for
     each assignment, or a group's number), `sid` (the school's own id), `email`, `login`, `github`,
-    `name` for another spelling, and `group` for a group's name.
+    `name` for another spelling, `group` for a group's name, and `sender` for the Canvas id that
+    was in a group's files.
     """
     members: tuple["Person", ...] = ()
     """Those of a group's members whom the source names."""
+    has_no_team: bool = field(default=False, compare=False)
+    """Whether a list of teams says that they are in none."""
 
     @property
     def is_group(self) -> bool:
@@ -191,11 +194,37 @@ def _differ(one: Person, other: Person) -> bool:
         theirs = _values(other, kind)
         if mine and theirs:
             return not mine & theirs
+    if _handles_of_any_kind(one) & _handles_of_any_kind(other):
+        return False
     # Two ids of unknown kinds are taken to be of one kind.
     only_bare_ids = all(
         person.id and "@" not in person.id and not _typed_ids(person) for person in (one, other)
     )
-    return only_bare_ids and not _handles_of_any_kind(one) & _handles_of_any_kind(other)
+    mine_by_issuer = _accounts(one)
+    return only_bare_ids or any(
+        issuer in mine_by_issuer and not accounts & mine_by_issuer[issuer]
+        for issuer, accounts in _accounts(other).items()
+    )
+
+
+def _accounts(person: Person) -> dict[str, set[str]]:
+    """The person's logins and mailboxes, by who gave them out. Nobody gets two from one issuer."""
+    accounts = defaultdict(set)
+    for email in _values(person, "email"):
+        mailbox, _, domain = email.partition("@")
+        accounts[f"@{domain}"].add(mailbox)
+    # A login beside a system's own id is that system's, and may differ from the school's.
+    issuer = next((kind for kind in ("canvas", "brightspace") if person.values(kind)), "school")
+    for login in _values(person, "login"):
+        accounts[issuer].add(login.partition("@")[0])
+    return dict(accounts)
+
+
+def share_only_a_name(one: Person, other: Person) -> bool:
+    """Whether they have different logins or addresses, and no id or handle in common."""
+    return not _handles_of_any_kind(one) & _handles_of_any_kind(other) and any(
+        one.values(kind) and other.values(kind) for kind in ("login", "email", "github")
+    )
 
 
 def _plain_id(value: str) -> str:

@@ -1,4 +1,11 @@
-"""What each course system writes: the layouts of its downloads, and the headings of its lists."""
+"""What each course system writes: the layouts of its downloads, and the headings of its lists.
+
+What each was checked against:
+
+- Canvas: its source, in `content_zipper.rb` and the naming of attachments.
+- Moodle: its source, in the assignment's downloader and grading table, and its language packs.
+- Gradescope, Blackboard and Brightspace: only the tools that graders have published for them.
+"""
 
 import re
 from typing import NamedTuple
@@ -79,6 +86,12 @@ PARTICIPANT = re.compile(
 )
 """What Moodle calls a student in its worksheet, and in a download that is marked anonymously."""
 
+ANONYMOUS = re.compile(r"anon(?:ym|im|iem)", re.IGNORECASE)
+"""Part of what may stand for a name on Blackboard or Brightspace, as in "Anonymous Student".
+
+No real anonymous download of theirs was at hand, so this only ever causes a warning.
+"""
+
 MONTHS = (
     "jan ene gen",
     "feb fev",
@@ -102,16 +115,16 @@ HEADINGS = {
     " nombrecompletodelusuario nomecompletodellutente volledigenaamvandegebruiker naam",
     "first": "firstname first givenname givennames forename vorname prenom nombre voornaam nome",
     "last": "lastname last surname familyname nachname nom nomdefamille apellido apellidos"
-    " achternaam cognome apelido",
+    " achternaam cognome apelido sobrenome",
     "id": "id userid canvasid",
     "canvas": "canvasuserid",
     "sid": "sid sisuserid sisid studentid idnumber studentnumber studentno matrikelnummer"
     " idnummer numerodidentification numerodeid codiceidentificativo nummerid orgdefinedid"
-    " numerodeidentificacaoid",
+    " numerodeidentificacaoid numerodeidentificacao",
     "email": "email emailaddress mail studentemail emailadresse adressedecourriel"
-    " direcciondecorreo indirizzoemail emailadres",
+    " direcciondecorreo indirizzoemail emailadres enderecodeemail",
     "login": "sisloginid loginid login username netid anmeldename nomdutilisateur nombredeusuario"
-    " gebruikersnaam nomedeutilizador",
+    " gebruikersnaam nomedeutilizador nomedeusuario",
     "github": "githubusername github githublogin",
     "identifier": "identifier rosteridentifier identifiant identificador identificativo"
     " identificatie",

@@ -109,9 +109,10 @@ def test_it_asks_whether_a_canvas_name_is_a_groups(course, name, as_group, as_st
 
 
 def test_a_student_who_changes_their_family_name_keeps_their_bot(course, caplog):
+    course.add(GRADEBOOK)
     course.submit("quillada_501_9001_bot.py")
-    assert course.submit("kingada_501_9002_bot.py") == {"quillada": 2}
-    assert "kingada is taken to be quillada" in caplog.text
+    assert course.submit("kingada_501_9002_bot.py") == {"Ada Quill": 2}
+    assert "kingada is taken to be Ada Quill" in caplog.text
 
 
 @pytest.mark.parametrize("suffix", ["py", "rs", "go", "kt", "cs", "hpp"])

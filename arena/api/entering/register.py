@@ -8,7 +8,13 @@ from dataclasses import replace
 
 from arena.api.names import SAMPLE, free_name
 from arena.api.resolve import sample_names
-from arena.courses.groups import clashing_numbers, find_groups, mistaken_for_students, sort_out
+from arena.courses.groups import (
+    clashing_numbers,
+    find_groups,
+    mistaken_for_groups,
+    mistaken_for_students,
+    sort_out,
+)
 from arena.courses.layouts import person_named
 from arena.courses.people import (
     SIGNED_UP,
@@ -16,6 +22,7 @@ from arena.courses.people import (
     as_group,
     find_people,
     is_anonymous,
+    share_only_a_name,
     without_number,
 )
 from arena.errors import InputError
@@ -55,6 +62,11 @@ def _person(author: StoredAuthor) -> Person:
     return Person(author.name, author.id, author.handles)
 
 
+def _is_unidentified(person: Person) -> bool:
+    """Whether they are anonymous, with nothing that lasts beyond one assignment."""
+    return is_anonymous(person) and not person.id
+
+
 class Register:
     """The league's authors and members, for one class list or download. Use it in a transaction.
 
@@ -75,6 +87,7 @@ class Register:
         groups = [author for author in listed if author.is_group]
         alone = [author for author in listed if not author.is_group]
         students = [*alone, *(member for group in groups for member in group.members)]
+        self._mend_groups_of_one(students)
         earlier_groups = self._correct_by(students)
         found_groups = self._find_groups(groups, exact_names=True)
         found_students = self._find_students(students, from_download=False)
@@ -87,14 +100,17 @@ class Register:
             self._move(found[member], number)
         for group in groups:
             self._set_members(found[group], [found[member] for member in group.members])
-        for person in alone if groups else ():
-            self._leave_group(found[person])
+        for person in alone:
+            if person.has_no_team:
+                self._leave_group(found[person])
         self._point_out_bots_left_behind()
         return list(found.items())
 
     def add_download(self, people: Sequence[Person], groups: bool | None) -> list[_Answer]:
         """For each person of a download, the author to enter for. Teammates share one."""
         self._mend_whole_names()
+        if groups is False:
+            self._mend_groups_of_one(people)
         known = self._known()
         entered = {person for person, author in known.items() if author.bot in self._active}
         sorted_out = sort_out(people, list(known), entered, groups)
@@ -165,15 +181,30 @@ class Register:
                 return name == known_person.name.casefold() and is_only_one and not is_run_together
             return is_run_together or known[known_person].number not in with_accounts
 
+        found = find_people(people, list(known), may_guess)
+        names_not_matched = {one.name for one in known.keys() - found if not one.has_signed_up}
         answers: list[_Answer] = []
-        for person, same in zip(people, find_people(people, list(known), may_guess), strict=True):
+        for person, same in zip(people, found, strict=True):
             if same is None:
+                if person.name in names_not_matched:
+                    _log.warning(
+                        "%s is added as a second person of that name, with another id or login.",
+                        person.name,
+                    )
                 answers.append(self._add(person))
             elif isinstance(same, InputError):
                 answers.append(same)
             else:
+                merged = same.merged(person)
                 if from_download and is_anonymous(same) and not is_anonymous(person):
                     _log.warning("%s is taken to be %s, by that number.", person.name, same.name)
+                    merged = replace(merged, name=person.name)
+                if share_only_a_name(person, same):
+                    _log.warning(
+                        "%s is taken to be the known %s, though the login or address is another.",
+                        person.name,
+                        same.name,
+                    )
                 if same.handles == (SIGNED_UP,) and not same.id:
                     _log.warning(
                         "%s is taken to be the person who signed up under that name. If that may"
@@ -181,7 +212,7 @@ class Register:
                         person.name,
                         shlex.quote(f"bot:{known[same].bot}"),
                     )
-                answers.append(self._describe(known[same], same.merged(person)))
+                answers.append(self._describe(known[same], merged))
         return answers
 
     def _has_account(self, member: Member) -> bool:
@@ -303,8 +334,19 @@ class Register:
             self._describe(known[group], as_group(group))
         return {known[group].number: member for group, member in mistaken.items()}
 
+    def _mend_groups_of_one(self, students: Sequence[Person]) -> None:
+        """Make a student again of each Canvas group that turns out to be one of `students`."""
+        known = self._known()
+        for group, student in mistaken_for_groups(students, list(known)).items():
+            _log.warning("%s was taken for a group, but is a student.", group.name)
+            self._describe(known[group], student)
+
     def _mend_whole_names(self) -> None:
-        """Give a student the newest author that is named after a whole hand-in of theirs."""
+        """Mend the authors that are named after a file.
+
+        An earlier release named an author after a whole Blackboard or Brightspace file name. Give
+        the newest such author the student's real name and handles.
+        """
         authors = sorted(self._authors.read(), key=lambda author: -author.number)
         taken = {handle for author in authors for handle in author.handles}
         for author in authors:
@@ -314,18 +356,36 @@ class Register:
                 taken.update(person.handles)
 
     def _check_anonymous(self, people: Sequence[Person], known: dict[Person, StoredAuthor]) -> None:
-        """Warn of anonymous entries, and refuse those that would give each student a second bot."""
-        anonymous = [person for person in people if is_anonymous(person) and not person.id]
-        if not anonymous or any(find_people(anonymous, [one for one in known if not one.is_group])):
+        """Warn of anonymous entries. Refuse a download that would give their authors second bots.
+
+        Raises InputError if anonymous bots are active, none of them is in this download, and it
+        has somebody without a bot, who could be the author of any of them.
+        """
+        students = {one: author for one, author in known.items() if not one.is_group}
+        entered = {one for one, author in students.items() if author.bot in self._active}
+        earlier = [one for one in students if one in entered and _is_unidentified(one)]
+        if not earlier and not any(map(_is_unidentified, people)):
             return
-        advice = "Download it with names, or add Moodle's worksheet with names as a class list."
-        earlier = [
-            own.bot for one, own in known.items() if is_anonymous(one) and own.bot in self._active
-        ]
-        if earlier:
-            raise InputError(
-                "This download is anonymous, with other numbers than the last, so each student"
-                f" would have two bots. {advice} Or first retire the earlier ones:"
-                f" arena retire {shlex.join(earlier)}"
+        found = dict(zip(people, find_people(people, list(students)), strict=True))
+        newcomers = [person for person, same in found.items() if same not in entered]
+        if earlier and newcomers and not any(same in earlier for same in found.values()):
+            problem = (
+                "The bots of an anonymous download are active, and this one cannot be matched with"
+                " them, so a student could have two bots. On Moodle, add that assignment's"
+                " worksheet with names as a class list. Or retire the earlier bots:"
+                f" arena retire {shlex.join(students[one].bot for one in earlier)}"
             )
-        _log.warning("This download is anonymous, so nobody in it can be recognised. %s", advice)
+            # A folder of the organiser's own may hold bots that are no student's.
+            if any(person.handles or is_anonymous(person) for person in newcomers):
+                raise InputError(problem)
+            _log.warning("%s", problem)
+        elif any(
+            _is_unidentified(person) and (not isinstance(same, Person) or _is_unidentified(same))
+            for person, same in found.items()
+            if person in newcomers
+        ):
+            _log.warning(
+                "This download is anonymous, so a student who has a bot already gets a second. On"
+                " Moodle, add the worksheet with names once they are revealed. Otherwise, retire"
+                " these bots before you enter another assignment."
+            )
