@@ -11,6 +11,8 @@ from arena.bots.languages import INTERPRETERS
 from arena.bots.unpack.main_script import is_program
 
 _PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?")
+# One word of Python's own options, such as -u, -uO or -Xutf8. A bare -W or -X has its value in the
+# next word. A lone dash is no option, and -c and -m are left out because no script follows them.
 _PYTHON_OPTION = re.compile(r"-[bBdEiIOPqRsSuvx]*+(?:(?P<takes_the_next>[WX])|[WX].+)?(?<!^-)")
 # The modules that a Python bot imports, and that one of its own files could hide.
 _IMPORTED = sys.stdlib_module_names | {"protocol", "arena", "sample_bots", "zmq", "msgpack"}
@@ -35,13 +37,13 @@ def resolve(command: tuple[str, ...], folder: Path) -> list[str]:
     # A Python at a path that is not here, such as .venv/bin/python, stayed on the author's machine.
     if not _PYTHON.fullmatch(first if present else PurePath(first).name):
         return [first, *rest]
-    options, rest = split_python_options(rest)
+    options, rest = _split_python_options(rest)
     if rest and rest[0].endswith(".py") and (clashes := _clashes(folder / rest[0])):
         rest = ["-P", str(_RUN_SCRIPT), ",".join(clashes), *rest]
     return [sys.executable, *options, *rest]
 
 
-def split_python_options(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+def _split_python_options(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """Split Python's arguments into its own options, such as -u, and all that follows them."""
     count = 0
     while count < len(arguments) and (option := _PYTHON_OPTION.fullmatch(arguments[count])):

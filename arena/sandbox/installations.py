@@ -75,8 +75,9 @@ def programs(arguments: Iterable[str]) -> list[Path]:
     paths: list[Path] = []
     for word in words:
         name = Path(word).name
-        if word != sys.executable and word in (name, shutil.which(name)):
-            paths += filter(None, [find_program(name)])
+        names_a_program = word != sys.executable and word in (name, shutil.which(name))
+        if names_a_program and (path := find_program(name)):
+            paths.append(path)
     return paths
 
 

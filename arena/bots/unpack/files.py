@@ -21,9 +21,9 @@ from arena.bots.unpack.trees import (
 )
 from arena.bots.unpack.true_names import (
     is_packed,
+    named_by_content,
     refuse_if_not_code,
-    with_own_names,
-    with_true_names,
+    with_added_suffixes_removed,
 )
 from arena.errors import BotError
 from arena.units import MB, show_size
@@ -65,7 +65,7 @@ def open_files(path: Path, most_bytes: int = MAX_BYTES) -> Iterator[list[File]]:
         elif path.is_file():
             files = bounded([disk_file(path, path.name)], most_bytes)
             refuse_if_not_code(files[0])
-            yield files if holds_a_bot(files) else with_true_names(files)
+            yield files if holds_a_bot(files) else named_by_content(files)
         else:
             raise BotError("It is neither a file nor a folder.")
 
@@ -173,10 +173,11 @@ def _with_archives_opened(
     another.
     """
     if holds_a_bot(files):
-        return with_own_names(files) if has_renamed_code(files) else files
-    # An archive that is named as one goes first, since a text beside it may only look like code.
+        return with_added_suffixes_removed(files) if has_renamed_code(files) else files
+    # No bot shows, so files may have been renamed. But if there is an archive with a proper name,
+    # the bot is most likely in that, and a text beside it may only look like code.
     if not any(is_archive(file.name) and is_packed(file) for file in files):
-        files = with_true_names(files)
+        files = named_by_content(files)
     archives = [file for file in files if is_archive(file.name)]
     if not 0 < len(archives) <= _MOST_ARCHIVES_SIDE_BY_SIDE or holds_a_bot(files):
         return files

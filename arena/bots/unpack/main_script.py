@@ -45,7 +45,7 @@ _ADVICE = {
 
 def is_program(head: bytes) -> bool:
     """Whether a file that begins with `head` says for itself that it can be run."""
-    is_rust = head.startswith(b"#![")
+    is_rust = head.startswith(b"#![")  # As in #![allow(dead_code)], which names no interpreter.
     return head.startswith((b"#!", LINUX_PROGRAM, MACOS_PROGRAM)) and not is_rust
 
 
@@ -53,7 +53,7 @@ def holds_a_bot(files: Sequence[File]) -> bool:
     """Whether there is a manifest, a script, or compiled code that talks to the arena."""
     sources = [file for file in files if is_compiled_code(file.name)]
     return (
-        any(posixpath.basename(file.name) == MANIFEST or _is_script(file) for file in files)
+        any(_is_manifest(file) or _is_script(file) for file in files)
         or _uses_the_socket(sources)
         or says_hello(*sources)
     )
@@ -61,7 +61,7 @@ def holds_a_bot(files: Sequence[File]) -> bool:
 
 def has_renamed_code(files: Sequence[File]) -> bool:
     """Whether a file such as bot.py.txt needs its own name back, since no script is the bot."""
-    if any(posixpath.basename(file.name) == MANIFEST for file in files):
+    if any(map(_is_manifest, files)):
         return False
     renamed = [file for file in files if without_added_suffix(file.name) != file.name]
     scripts = [file for file in files if _is_script(file)]
@@ -124,7 +124,7 @@ def _only_builds(script: File) -> bool:
 
 def bot_folder(files: Sequence[File]) -> str:
     """The folder that is the bot, such as `src` beside a report and tests. "" means the top one."""
-    manifests = _shallowest([file for file in files if posixpath.basename(file.name) == MANIFEST])
+    manifests = _shallowest([file for file in files if _is_manifest(file)])
     if manifests and "/" not in manifests[0].name:
         return ""
     if len(manifests) == 1 and not _top_scripts(files):
@@ -229,6 +229,10 @@ def _top_scripts(files: Sequence[File]) -> list[File]:
         return scripts
     further_down = (file for file in files if "/" in file.name and _is_script(file))
     return [] if any(_SPEAKS.search(file.head()) for file in further_down) else scripts
+
+
+def _is_manifest(file: File) -> bool:
+    return posixpath.basename(file.name) == MANIFEST
 
 
 def _is_script(file: File) -> bool:

@@ -14,8 +14,23 @@ from arena.bots.unpack.trees import File
 from arena.text import WESTERN, decode_text, guess_encoding, is_wide, warn_unless_unicode
 
 _SOURCE_SUFFIXES = {
-    *(".py", ".js", ".mjs", ".cjs", ".sh", ".rb", ".pl", ".lua", ".php", ".r", ".jl", ".java"),
-    *(".toml", ".c", ".h", ".cc", ".cpp"),
+    ".py",
+    ".js",
+    ".mjs",
+    ".cjs",
+    ".sh",
+    ".rb",
+    ".pl",
+    ".lua",
+    ".php",
+    ".r",
+    ".jl",
+    ".java",
+    ".toml",
+    ".c",
+    ".h",
+    ".cc",
+    ".cpp",
 }
 """This never grows, since that would change digests. Other code is tidied when it is built."""
 _MAY_HAVE_A_TAIL = (".sh", ".pl", ".rb", ".php")

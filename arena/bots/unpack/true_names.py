@@ -59,12 +59,12 @@ def without_added_suffix(name: str) -> str:
     return parts[1] if parts and (suffix_of(parts[1]) in known or is_archive(parts[1])) else name
 
 
-def with_own_names(files: Sequence[File]) -> list[File]:
+def with_added_suffixes_removed(files: Sequence[File]) -> list[File]:
     """The files, without the suffixes that were added to their names."""
     return _renamed(files, lambda file: without_added_suffix(file.name))
 
 
-def with_true_names(files: Sequence[File]) -> list[File]:
+def named_by_content(files: Sequence[File]) -> list[File]:
     """The files, with code and archives named as such. It is for files among which no bot shows."""
     return _renamed(files, _true_name)
 

@@ -61,13 +61,14 @@ def refresh(stored: StoredTournament) -> None:
         return
     standings, as_of = work_out(stored)
     with stored.database.transaction():
-        # A tournament of format 2 has no lines yet, so each of its versions gets one point.
-        drawn = stored.entrants.current() if stored.standings.exist() else None
+        # The current versions' rating lines get a new point. At the first standings, None stands
+        # for all versions: a tournament of format 2 has no lines yet, even for its old ones.
+        entrants_to_draw = stored.entrants.current() if stored.standings.exist() else None
         if not stored.standings.write(standings, as_of):
             return
         points = {
             number: (summary.totals.matches, standing.figures.skill.rating)
-            for number, summary in stored.entrants.summaries(drawn).items()
+            for number, summary in stored.entrants.summaries(entrants_to_draw).items()
             if (standing := standings.by_record.get(summary.record))
         }
         stored.standings.extend_rating_lines(points)
