@@ -105,6 +105,18 @@ class State(ABC):
         """
         return None
 
+    def draw(self, names: Sequence[str]) -> str | None:
+        """Return a picture of the state for a replay, as SVG, or None to show it as text.
+
+        `names` are the bots' names, by seat: pass them through `html.escape`. The picture is shown
+        as an image, so it runs no script and loads nothing. It may show secrets.
+        """
+        return None
+
+    def dropped_out(self) -> Sequence[int]:
+        """Return the seats that the rules have put out of the game so far, for a replay to tell."""
+        return ()
+
     def copy(self) -> Self:
         """Return a state that can be played on without changing this one."""
         from copy import deepcopy

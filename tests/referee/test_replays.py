@@ -6,20 +6,26 @@ import pytest
 
 from arena import ArenaError
 from arena.api.folder import LeagueFolder
-from arena.api.reading.replays import Replay
+from arena.api.reading.replays import find_replay
 from arena.games import Chance
 from arena.games.blotto import Blotto
 from arena.games.dilemma import Dilemma
 from arena.games.racehorse import Racehorse
 from arena.games.stepper import Stepper, pack
+from arena.model import steps as step_limits
 from arena.model.match import Played
 from arena.referee import spectator
 from arena.referee.rerun import rerun
-from arena.referee.spectator import spectate
 from tests.games.test_conformance import race
 
 BOARD = Chance(1)
 NAMES = ["ada", "bo", "cy", "di", "ed"]
+
+
+def spectate(game, board, played, names, keep=()):
+    page = step_limits.PageOfSteps(keep)
+    spectator.spectate(game, board, played, names, take=page.add, wants=page.wants)
+    return page.steps
 
 
 def at_random(game, opening=0):
@@ -62,8 +68,8 @@ def test_another_version_is_refused_but_its_figures_are_read(arena, monkeypatch)
     arena.league.run(matches=1)
     assert "CCC" in arena.read("replay")
     with LeagueFolder(arena.folder).tournament(None) as stored:
-        replay = Replay.find(stored, 1, 1, 1)
-    assert replay.first_position().startswith("No rounds yet")
+        replay = find_replay(stored, 1, 1, 1)
+    assert replay.first_step().position.startswith("No rounds yet")
     assert [step.actions for step in replay.steps()] == [("C", "C")] * 3
     monkeypatch.setattr(Dilemma, "version", "2")
     with pytest.raises(ArenaError, match="under version 1 of dilemma, but version 2"):
@@ -91,7 +97,7 @@ def test_steps_count_forced_moves_and_any_game_has_a_position():
 
 
 def test_a_long_game_keeps_its_start_its_end_and_the_moves_asked_for(monkeypatch):
-    monkeypatch.setattr(spectator, "MAX_STEPS", 3)
+    monkeypatch.setattr(step_limits, "MAX_STEPS", 3)
     steps = spectate(Dilemma(), BOARD, at_random(Dilemma()), NAMES[:2], keep={100})
     assert [step.move for step in steps] == [0, 2, 4, 100, 398]
 
@@ -99,5 +105,5 @@ def test_a_long_game_keeps_its_start_its_end_and_the_moves_asked_for(monkeypatch
 def test_large_positions_are_bounded_and_printable():
     game = race(show_position=lambda *_: "\x1b" * 10**6, is_terminal=lambda s: len(s.steps) == 99)
     steps = spectate(game, BOARD, at_random(game), NAMES[:2])
-    assert sum(len(step.position) for step in steps) < 1.1 * spectator.MAX_TEXT
+    assert sum(len(step.position) for step in steps) < 1.1 * step_limits.MAX_TEXT
     assert steps[-1].move == 98 and steps[-1].position.startswith(r"\x1b")

@@ -9,7 +9,7 @@ from arena import League
 from arena.games.racehorse.hand import Hand
 from arena.games.racehorse.scoring import trick_winner
 from arena.model.rows import Fault
-from arena.referee.spectator import Step
+from arena.model.steps import Step
 from arena.reports.html.content import BoardId, BoardReplay, Rotation
 from arena.reports.html.templating import ASSETS, environment
 from arena.reports.html.viewers import pack

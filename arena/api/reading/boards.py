@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena.api.reading.redaction import public_fault
-from arena.api.reading.replays import Replay, games_of, load_game
+from arena.api.reading.replays import games_of, load_game, open_replay
 from arena.errors import InputError
 from arena.games import Game
 from arena.model.faults import FaultRecord
@@ -77,13 +77,14 @@ def _rotation(
 
     `faults` are all that are stored of the match. `forfeits` are those that forfeited.
     """
-    replay = Replay(stored, game, line, played)
+    replay = open_replay(stored, game, line, played)
     row = replay.row()
     faults_here = [fault for fault in faults if (fault.leg, fault.board) == (row.leg, row.board)]
     shown = row.record
     if viewer == viewers.TEXT:
         faulty_moves = {fault.move for fault in faults_here if fault.move is not None}
-        shown = {"first": replay.first_position(), "steps": replay.steps(keep=faulty_moves)}
+        first = replay.first_step().tidied()
+        shown = {"first": first.position, "steps": replay.steps(keep=faulty_moves)}
     versions, absent, forfeit_unplaced = [], [], []
     costs_one_game = stored.plan.forfeit == "game"
     if costs_one_game:

@@ -9,6 +9,7 @@ from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE, public_names
 from arena.api.reading import ranking, replays
 from arena.api.reading.entrant import find_entrant, log_rows, stats_row
+from arena.api.reading.replay_text import replay_text
 from arena.api.reading.status import status_of
 from arena.api.resolve import BotRef
 from arena.errors import InputError
@@ -149,12 +150,12 @@ class Results:
     def game(self, match: int = 1, leg: int = 1, board: int = 1) -> GameRecord:
         """One game's record. The numbers count from 1."""
         with self._open() as stored:
-            return replays.Replay.find(stored, match, leg, board).row()
+            return replays.find_replay(stored, match, leg, board).row()
 
     def replay(self, match: int = 1, leg: int = 1, board: int = 1) -> str:
         """One game as text."""
         with self._open() as stored:
-            return replays.Replay.find(stored, match, leg, board).text()
+            return replay_text(replays.find_replay(stored, match, leg, board))
 
     def report(
         self, out: str | Path, *, anonymous: bool = False, rank_by: str | None = None
