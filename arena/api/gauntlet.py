@@ -46,7 +46,7 @@ class GauntletRequest:
 
     field: Sequence[BotRef]
     """The bots that the candidates play against. If it is empty, they play the house bot, or in a
-    game for two the baseline itself, if there is one.
+    game for two seats or two sides the baseline itself, if there is one.
     """
     baseline: BotRef | None
     best: bool
@@ -182,7 +182,7 @@ def _plan(
 ) -> GauntletPlan:
     """Make the plan. Its entrants are the candidates, then any baseline, then the field."""
     has_baseline = request.baseline is not None
-    head_to_head = has_baseline and not request.field and setup.game.players == 2
+    head_to_head = has_baseline and not request.field and setup.table_size == 2
     entrants = [bot.entrant for bot in candidates]
 
     def add(given: BotRef, role: str) -> None:

@@ -17,6 +17,7 @@ from arena.bots.python.python_script import python_script
 from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import Game, GameError, catalog
 from arena.games.conformance import check_game
+from arena.games.sides import sides_of
 from arena.model.entrants import Entrant
 from arena.model.match import Forfeit, GameSpec
 from arena.pools.local import LocalPool
@@ -57,6 +58,11 @@ class Setup:
         """What a forfeit costs: as the organiser has set it, or else as is usual for the game."""
         return self.settings.forfeit or usual_forfeit(self.game.name)
 
+    @property
+    def table_size(self) -> int:
+        """How many bots play at a table."""
+        return self.game.table_size(self.settings.partners)
+
     def follow(self, plan: Plan, unless_given: bool) -> bool:
         """Take the game and the limits from a tournament's plan. Returns whether it did.
 
@@ -74,19 +80,23 @@ class Setup:
             "opening": plan.opening,
             "deals": plan.deals,
             "forfeit": plan.forfeit,
+            "partners": plan.partners,
         }
         taken: dict[str, Any] = {key: planned[key] for key in planned.keys() - given}
         # They count as flags, or else a game's own default would replace the plan's move time.
         self.settings = replace(settings, **taken, from_flags=settings.from_flags.union(taken))
         self.game = plan.game
-        if given & {"players", "rules"}:
+        if given & {"players", "rules", "partners"}:
             players = settings.players or plan.game.players
             rules = {**plan.game.rules, **settings.rules}
             try:
                 game = replace(plan.game, players=players, rules=rules).load()
+                sides = sides_of(game)
             except GameError as error:
                 raise InputError(str(error)) from None
-            self.game = replace(plan.game, players=players, rules=game.rules, units=game.units())
+            self.game = replace(
+                plan.game, players=players, rules=game.rules, units=game.units(), sides=sides
+            )
         return True
 
     @cached_property
@@ -187,6 +197,7 @@ class Setup:
             opening=self.settings.opening,
             deals=self.settings.deals,
             forfeit=self.forfeit,
+            partners=self.settings.partners,
             title=title,
             **of_its_kind,
         )

@@ -163,7 +163,8 @@ def begin_run(
     stored.remember(
         {key: getattr(settings, key) for key in _REMEMBERED if key in settings.from_flags}
     )
-    return Run(pool=pool, length=length, show=show, rank_by=settings.rank_by, verify=setup.verify)
+    rank_by = settings.rank_by_or(stored.plan.usual_rank_by)
+    return Run(pool=pool, length=length, show=show, rank_by=rank_by, verify=setup.verify)
 
 
 def _pool(setup: Setup, plan: Plan, cluster: str | None) -> AbstractContextManager[Pool]:

@@ -10,6 +10,8 @@ from protocol.codec import MAX_ANSWER_BYTES
 
 Action = Any
 """A string, a number, a boolean, or a list or map of these. Strings read best."""
+Sides = Sequence[Sequence[int]]
+"""The seats of each side of a partnership game."""
 
 
 class OpenActions:
@@ -191,6 +193,11 @@ class Game(ABC):
     """The seconds in reserve for slow moves, likewise."""
     answer_bytes: int = MAX_ANSWER_BYTES
     """The limit on a bot's answer. A game with large actions may raise it, up to 4 MiB."""
+    sides: Sides = ()
+    """In a partnership game, the seats that win or lose together, such as ((0, 2), (1, 3)).
+
+    Set it in `__init__` if it depends on the players or the rules.
+    """
 
     def __init__(
         self, players: int | None = None, rules: Mapping[str, object] | None = None

@@ -14,6 +14,7 @@ from arena.games.chance import Chance
 from arena.games.kaggle import KaggleGame
 from arena.games.options import GameError
 from arena.games.plain import FlawError, plain, tallies_of, wrong
+from arena.games.sides import check_partners_tie, sides_of
 from arena.games.stepper import DEFAULT, MismatchError, Stepper, pack
 from arena.games.watchdog import StuckError, run_watched
 from protocol.codec import MAX_ANSWER_BYTES, UnreadableError, decode_answer, encode
@@ -109,6 +110,7 @@ class _Check:
     def _check_set_up(self) -> None:
         game = self._game
         plain(game.rules, "rules")
+        sides = sides_of(game)
         units = game.units()
         if not _is_number(units) or not 0 < units < float("inf"):
             raise wrong("units()", units, "a number above 0")
@@ -116,7 +118,9 @@ class _Check:
         if type(limit) is not int or not MAX_ANSWER_BYTES <= limit <= _MOST_ANSWER_BYTES:
             span = f"a whole number from {MAX_ANSWER_BYTES:,} to {_MOST_ANSWER_BYTES:,}"
             raise wrong("answer_bytes", limit, span)
-        type(game)(game.players, game.trial_rules())  # Raises unless the trial's rules are valid.
+        in_trials = type(game)(game.players, game.trial_rules())  # Raises unless they are valid.
+        if sides_of(in_trials) != sides:
+            raise FlawError("trial_rules() must not change the sides")
 
     def _play(self, number: int) -> Stepper:
         """Play and check one game, and return its stepper.
@@ -331,6 +335,7 @@ class _Check:
         payoffs = plain(state.payoffs(), "payoffs()")
         if not all(map(_is_number, payoffs)):
             raise wrong("payoffs()", payoffs, f"a list of {game.players} numbers, one a seat")
+        check_partners_tie(sides_of(game), payoffs)
         plain(game.tally(state), "tally()")
         for tally in tallies_of(game, state):
             figures = game.figures(tally)

@@ -92,5 +92,7 @@ class FaultRecord:
     """How many of the leg's games were in play at once. Above 1, its messages came in batches."""
     first_board: int = 0
     """The board for which its process was started. Above 0, it had forfeited the game before."""
+    partner: int | None = None
+    """If the bot fills a side: which of its processes was at fault, counting from 0."""
     quotes_output: bool = field(default=False, compare=False)
     """Whether `detail` ends with the bot's last output. Only a trial asks, so it is not stored."""

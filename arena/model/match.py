@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from arena.games import Chance, Game, GameError, catalog
+from arena.games.base import Sides
 from arena.model.faults import FaultRecord
 from arena.model.limits import Limits
 from arena.model.move_times import TimeSpent
@@ -13,6 +14,8 @@ Deals = Literal["duplicate", "fresh"]
 """Whether every leg of a board has the same deal, or each has its own."""
 Forfeit = Literal["match", "game"]
 """What a forfeit costs a bot: its whole match, or only the game in which it fails."""
+Partners = Literal["same", "mixed"]
+"""In a game with sides: whether one entrant fills a whole side, or each seat has its own."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,16 @@ class GameSpec:
     """How many of those one game holds."""
     source: str | None = None
     """The text of a game that came from a file. `name` is then the file's."""
+    sides: Sides = ()
+    """Empty unless it is a partnership game. Formats 1 and 2 stored none."""
+
+    def whole_sides(self, partners: Partners) -> Sides:
+        """The sides that one bot each fills. Empty if each bot fills one seat."""
+        return self.sides if partners == "same" else ()
+
+    def table_size(self, partners: Partners) -> int:
+        """How many positions a table has: one for each whole side, or else for each seat."""
+        return len(self.whole_sides(partners)) or self.players
 
     def load(self) -> Game:
         if self.source is None:
@@ -57,17 +70,23 @@ class Board:
 
     chance: Chance = field(repr=False)
     order: tuple[int, ...]
-    """The position in each seat, in the first leg."""
+    """The position in each seat in the first leg, or on each side if there are `sides`."""
     deals: Deals = "duplicate"
+    sides: Sides = ()
+    """The sides that one position each fills. Empty if each fills one seat."""
 
     def chance_in(self, leg: int) -> Chance:
         """The source of all that is random in that leg's game: deal, opening and bots' seeds."""
         return self.chance.fork("leg", leg) if self.deals == "fresh" else self.chance
 
     def positions(self, leg: int) -> tuple[int, ...]:
-        """The position in each seat: everyone moves one seat to the left with each leg."""
+        """The position in each seat: everyone moves on by one seat, or one side, with each leg."""
         size = len(self.order)
-        return tuple(self.order[(seat - leg) % size] for seat in range(size))
+        rotated = tuple(self.order[(index - leg) % size] for index in range(size))
+        if not self.sides:
+            return rotated
+        by_seat = {seat: rotated[index] for index, side in enumerate(self.sides) for seat in side}
+        return tuple(by_seat[seat] for seat in sorted(by_seat))
 
 
 @dataclass(frozen=True)
@@ -96,7 +115,7 @@ class Played:
     leg: int
     board: int
     positions: tuple[int, ...]
-    """The position in each seat."""
+    """The position in each seat. One that fills a side is in each of its seats."""
     payoffs: tuple[float, ...]
     """By seat: those that count."""
     choices: tuple[int | bytes, ...]
@@ -149,18 +168,21 @@ class MatchResult:
             return []
         counts = [[0] * len(self.tallies) for _ in range(self.games[-1].board + 1)]
         for game in self.games:
-            for seat in game.forfeited:
-                counts[game.board][game.positions[seat]] += 1
+            for position in {game.positions[seat] for seat in game.forfeited}:
+                counts[game.board][position] += 1
         return counts
 
     def scores(self, units: int) -> list[list[float]]:
-        """By board, then position: the mean payoff per unit over the rotations."""
+        """By board, then position: the mean payoff per unit over the rotations.
+
+        A position that fills a side gets the mean of that side's payoffs, not their sum.
+        """
         boards = self.games[-1].board + 1
         units_per_board = units * len(self.games) // boards
         sums = [[0.0] * len(self.tallies) for _ in range(boards)]
         for game in self.games:
             for position, payoff in zip(game.positions, game.payoffs, strict=True):
-                sums[game.board][position] += payoff
+                sums[game.board][position] += payoff / game.positions.count(position)
         return [[total / units_per_board for total in board] for board in sums]
 
 

@@ -22,7 +22,7 @@ from arena.players.in_process import InProcessLeg, InProcessPlayer
 from arena.players.leg import LegPlayers
 from arena.players.player import TimedPlayer
 from arena.referee.forfeited_games import count_forfeits
-from arena.referee.game import Fixture, play_games
+from arena.referee.game import Fixture, Role, play_games, roles_of
 from arena.referee.refereed import MOST_WARNINGS, Moment, RefereedPlayer
 from arena.sandbox.traces import load_into_cache
 from arena.units import show_duration
@@ -31,7 +31,7 @@ MOST_SIDE_BY_SIDE = 50
 """The games that a batched leg has in play at once, so that memory does not grow with boards."""
 _Launcher = LegPlayers | InProcessLeg
 _MOST_OUTPUT = 512 * 1024
-"""The bytes that are kept of a bot's output in one leg, however often it was started."""
+"""The bytes that are kept of one role's output in a leg, however often it was started."""
 
 
 def play_match(
@@ -72,6 +72,7 @@ class _MatchInPlay:
                     load_into_cache(program.folder)
         self._programs = [by_digest[digest] for digest in spec.bots]
         self.game = spec.game.load()
+        self._has_partners = any(board.sides for board in spec.boards)
         self._forfeited: set[int] = set()
         """The positions that are out of the match."""
         self._openings: dict[int, Sequence[Choice]] = {}
@@ -80,12 +81,13 @@ class _MatchInPlay:
         # The leg in play.
         self._leg = 0
         self._side_by_side = 1
-        self._launched: dict[int, TimedPlayer | InProcessPlayer] = {}
-        """By position: the latest player that was launched for it, even if it has forfeited."""
-        self._first_boards: dict[int, int] = {}
-        """By position: the board for which that player was launched."""
-        self._outputs: dict[int, bytes] = {}
-        """By position: what its players have printed."""
+        self._players: dict[Role, RefereedPlayer] = {}
+        self._launched: dict[Role, TimedPlayer | InProcessPlayer] = {}
+        """The latest player that was launched for each role, even if it has forfeited."""
+        self._first_boards: dict[Role, int] = {}
+        """The board for which that player was launched."""
+        self._outputs: dict[Role, bytes] = {}
+        """What each role's players have printed."""
 
         # The parts of the result.
         self._games: list[Played] = []
@@ -102,25 +104,25 @@ class _MatchInPlay:
         """Start the bots anew, play each board once, and stop them."""
         self._leg = leg
         self._side_by_side = 1  # For the record of a fault that comes before the games.
+        self._players = {}
         self._launched = {}
         self._outputs = {}
         fixtures = [self._fixture(number, leg) for number in range(len(self._spec.boards))]
+        roles = sorted({role for fixture in fixtures for role in roles_of(fixture.positions)})
         with self._launcher() as launcher:
-            players = self._start_players(launcher, range(len(self._programs)), board=0)
+            self._start_players(launcher, roles, board=0)
             if self._spec.forfeit == "game":
-                self._play_with_restarts(launcher, fixtures, players)
+                self._play_with_restarts(launcher, fixtures)
             else:
                 self._side_by_side = self._games_at_once(len(fixtures))
-                self._play(fixtures, players)
-        for position in self._launched:
-            self._record_times_and_output(position)
-        for position, output in sorted(self._outputs.items()):
-            if output:
+                self._play(fixtures)
+        for role in self._launched:
+            self._record_times_and_output(role)
+        for position in range(len(self._programs)):
+            if output := self._output_of(position):
                 self._logs.append(LegOutput(position, leg, output))
 
-    def _play_with_restarts(
-        self, launcher: _Launcher, fixtures: Sequence[Fixture], players: list[RefereedPlayer]
-    ) -> None:
+    def _play_with_restarts(self, launcher: _Launcher, fixtures: Sequence[Fixture]) -> None:
         """Play the games in turn. A bot that forfeits one gets a new process for the next.
 
         They are never played side by side. A process that failed would then take several games
@@ -128,19 +130,17 @@ class _MatchInPlay:
         """
         for fixture in fixtures:
             if fixture.board > 0:
-                stopped = [
-                    position for position in self._launched if players[position].player is None
-                ]
-                restarted = self._start_players(launcher, stopped, fixture.board)
-                for position, player in zip(stopped, restarted, strict=True):
-                    players[position] = player
-            self._play([fixture], players)
+                stopped = [role for role in self._launched if self._players[role].player is None]
+                self._start_players(launcher, stopped, fixture.board)
+            self._play([fixture])
 
-    def _play(self, fixtures: Sequence[Fixture], players: Sequence[RefereedPlayer]) -> None:
+    def _play(self, fixtures: Sequence[Fixture]) -> None:
+        players = self._players
         ends = play_games(self.game, fixtures, players, self._side_by_side, self._game_ended)
         for fixture, (state, choices) in zip(fixtures, ends, strict=True):
-            self._record_game(fixture, state, choices, players)
-        for warnings, player in zip(self._warnings, players, strict=True):
+            self._record_game(fixture, state, choices)
+        for role, player in players.items():
+            warnings = self._warnings[role.position]
             if len(warnings) < MOST_WARNINGS:
                 warnings.update(dict.fromkeys(player.warnings))
 
@@ -175,44 +175,42 @@ class _MatchInPlay:
             return InProcessLeg(self._spec.limits, self.game.answer_bytes)
         return LegPlayers(self._spec.limits, self._host, self.game.answer_bytes)
 
-    def _start_players(
-        self, launcher: _Launcher, positions: Sequence[int], board: int
-    ) -> list[RefereedPlayer]:
-        """Launch those bots for that board, if they are still in the match, and await their hellos.
+    def _start_players(self, launcher: _Launcher, roles: Sequence[Role], board: int) -> None:
+        """Launch a player for each role whose bot is still in the match, and await their hellos.
 
-        One that does not say hello forfeits.
+        A bot forfeits if one of its players does not say hello.
         """
         began = time.monotonic()
         problems = {
-            position: self._launch(launcher, position, board)
-            for position in positions
-            if position not in self._forfeited
+            role: self._launch(launcher, role, board)
+            for role in roles
+            if role.position not in self._forfeited
         }
         params = dict(enumerate(self._spec.params))
-        players = []
-        for position in positions:
-            problem = problems.get(position)
-            launched = self._launched[position] if position in problems and not problem else None
-            report = partial(self._record_fault, position)
-            player = RefereedPlayer(launched, report, params.get(position))
-            players.append(player)
+        first_problems: dict[int, tuple[Role, FaultError]] = {}
+        for role in roles:
+            problem = problems.get(role)
+            launched = self._launched[role] if role in problems and not problem else None
+            report = partial(self._record_fault, role)
+            self._players[role] = RefereedPlayer(launched, report, params.get(role.position))
             if launched is not None:
                 try:
                     launched.greet()
                 except FaultError as fault:
                     problem = fault
             if problem:
-                player.forfeit(problem, Moment(board=board))
+                first_problems.setdefault(role.position, (role, problem))
+        for role, problem in first_problems.values():
+            self._players[role].forfeit(problem, Moment(board=board))
         self._starting += time.monotonic() - began
-        return players
 
-    def _launch(self, launcher: _Launcher, position: int, board: int) -> FaultError | None:
-        """Launch one bot, with the time that it has left in this leg. Return any fault instead."""
-        self._first_boards[position] = board
-        program = self._programs[position]
+    def _launch(self, launcher: _Launcher, role: Role, board: int) -> FaultError | None:
+        """Launch a player, with the time that it has left in this leg. Return any fault instead."""
+        self._first_boards[role] = board
+        program = self._programs[role.position]
         if isinstance(program, str):
             return FaultError(FaultKind.START, program)
-        earlier = self._launched.get(position)
+        earlier = self._launched.get(role)
         left = earlier.time_left() if earlier else self._spec.limits
         if left.start_time <= 0:
             return FaultError(
@@ -221,31 +219,22 @@ class _MatchInPlay:
                 f" leg's start time of {show_duration(self._spec.limits.start_time)}.",
             )
         if earlier:
-            self._record_times_and_output(position)
-        self._launched[position] = launcher.launch(program, left)
+            self._record_times_and_output(role)
+        self._launched[role] = launcher.launch(program, left)
         return None
 
     def _games_at_once(self, games: int) -> int:
         """How many of the leg's games to play side by side: 1, unless every bot takes batches."""
-        for position, player in self._launched.items():
-            if position not in self._forfeited and not player.takes_batches():
+        for role, player in self._launched.items():
+            if role.position not in self._forfeited and not player.takes_batches():
                 return 1
         most = min(MOST_SIDE_BY_SIDE, largest_batch(self.game.answer_bytes))
         groups = ceil(games / most)
         return ceil(games / groups)  # So that the groups are of much the same size.
 
-    def _record_game(
-        self,
-        fixture: Fixture,
-        state: State,
-        choices: Sequence[Choice],
-        players: Sequence[RefereedPlayer],
-    ) -> None:
-        stopped = (
-            seat
-            for seat, position in enumerate(fixture.positions)
-            if players[position].player is None
-        )
+    def _record_game(self, fixture: Fixture, state: State, choices: Sequence[Choice]) -> None:
+        players = [self._players[role] for role in roles_of(fixture.positions)]
+        stopped = (seat for seat, player in enumerate(players) if player.player is None)
         self._games.append(
             Played(
                 leg=self._leg,
@@ -257,31 +246,52 @@ class _MatchInPlay:
                 forfeited=tuple(stopped) if self._spec.forfeit == "game" else (),
             )
         )
+        # Every game that a bot began counts, even if it forfeited there. Otherwise it could hide a
+        # loss by quitting.
+        began = {
+            position
+            for position, player in zip(fixture.positions, players, strict=True)
+            if fixture.board in player.boards_started
+        }
         for position, tally in zip(fixture.positions, tallies_of(self.game, state), strict=True):
-            # Every game that a bot began counts, even if it forfeited there. Otherwise it could
-            # hide a loss by quitting.
-            if fixture.board - self._first_boards[position] < players[position].games_started:
+            if position in began:
                 add_tally(self._tallies[position], tally)
 
-    def _record_times_and_output(self, position: int) -> None:
-        """Record those of the position's latest player, which has been stopped."""
-        player = self._launched[position]
+    def _record_times_and_output(self, role: Role) -> None:
+        """Record those of the role's latest player, which has been stopped."""
+        player = self._launched[role]
         spent = player.time_spent()
-        if position in self._outputs:  # An earlier player has counted this leg.
+        if role in self._outputs:  # An earlier player has counted this leg.
             spent = replace(spent, legs=0, legs_charged=0)
-        self._time_spent[position] += spent
-        self._move_times[position].update(bucket_counts(player.move_times))
-        output = self._outputs.get(position, b"") + player.output()
-        self._outputs[position] = output[-_MOST_OUTPUT:]
+        self._time_spent[role.position] += spent
+        self._move_times[role.position].update(bucket_counts(player.move_times))
+        output = self._outputs.get(role, b"") + player.output()
+        self._outputs[role] = output[-_MOST_OUTPUT:]
+
+    def _output_of(self, position: int) -> bytes:
+        """What the bot printed in this leg. If it fills a side, each partner's has a heading."""
+        if not self._has_partners:
+            return self._outputs.get(Role(position), b"")
+        return b"".join(
+            b"[partner %d]\n%b\n" % (role.partner + 1, output.removesuffix(b"\n"))
+            for role, output in sorted(self._outputs.items())
+            if role.position == position and output
+        )
 
     def _record_fault(
-        self, position: int, refereed: RefereedPlayer, fault: FaultError, moment: Moment
+        self, role: Role, refereed: RefereedPlayer, fault: FaultError, moment: Moment
     ) -> None:
+        """Record a fault. If it is a forfeit, it is the whole side's, so its partners stop too."""
+        position = role.position
         forfeit = refereed.player is None
-        launched = self._launched.get(position)
-        # A bot that cannot be built is not tried again for each game.
-        if forfeit and (self._spec.forfeit == "match" or launched is None):
-            self._forfeited.add(position)
+        launched = self._launched.get(role)
+        if forfeit:
+            for other, player in self._players.items():
+                if other.position == position:
+                    player.stop()
+            # A bot that cannot be built is not tried again for each game.
+            if self._spec.forfeit == "match" or launched is None:
+                self._forfeited.add(position)
         self._faults.append(
             FaultRecord(
                 position=position,
@@ -297,7 +307,8 @@ class _MatchInPlay:
                 move=moment.move,
                 answer=fault.answer,
                 side_by_side=self._side_by_side,
-                first_board=self._first_boards[position],
+                first_board=self._first_boards[role],
+                partner=role.partner if self._has_partners else None,
                 quotes_output=fault.quotes_output,
             )
         )

@@ -57,8 +57,8 @@ class RefereedPlayer:
         self.player = player
         self.last_id = 0
         """The id of the last message that it was sent."""
-        self.games_started = 0
-        """How many of the leg's games it has been sent `start` for."""
+        self.boards_started: set[int] = set()
+        """The leg's games that it has been sent `start` for."""
         self.warnings: list[str] = []
         """What its `ready` answers had to tell its author."""
         self._report = report
@@ -67,7 +67,7 @@ class RefereedPlayer:
     def start(self, seat: Seat) -> None:
         """Tell it that a game begins."""
         if self.player is not None:
-            self.games_started += 1
+            self.boards_started.add(seat.board)
         self._tell(seat, seat.start_message(self.last_id + 1, self._params))
 
     def act(self, seat: Seat) -> Choice:
@@ -92,7 +92,7 @@ class RefereedPlayer:
     def start_batch(self, seats: Sequence[Seat]) -> None:
         """As `start`, for its seats in several games at once."""
         if self.player is not None:
-            self.games_started += len(seats)
+            self.boards_started.update(seat.board for seat in seats)
         messages = [
             seat.start_message(message_id, self._params)
             for message_id, seat in enumerate(seats, self.last_id + 1)
@@ -118,11 +118,15 @@ class RefereedPlayer:
         ]
         self._ask_batch(seats, messages)
 
-    def forfeit(self, fault: FaultError, moment: Moment | None = None) -> None:
-        """Stop the player for good, and report the fault."""
+    def stop(self) -> None:
+        """Stop the player for good. Default actions are played from here on."""
         if self.player:
             self.player.stop()
             self.player = None
+
+    def forfeit(self, fault: FaultError, moment: Moment | None = None) -> None:
+        """Stop the player for good, and report the fault."""
+        self.stop()
         self._report(self, fault, moment or Moment())
 
     def _tell(self, seat: Seat, message: Message) -> None:

@@ -8,7 +8,7 @@ from arena.games.stepper import Choice
 from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.limits import Limits
 from arena.model.match import Played
-from arena.referee.game import Fixture, play_games
+from arena.referee.game import Fixture, Role, play_games, roles_of
 from arena.referee.judging import judge
 from arena.referee.refereed import RefereedPlayer
 from arena.referee.rerun import rerun
@@ -74,8 +74,10 @@ def questions(
         fixtures.append(Fixture(played.board, board, played.positions, opening))
         choices[played.board] = played.choices
     listener = _Listener(limits, dict(fault.banks))
-    players = [_RecordedPlayer(choices) for _ in range(game.players)]
-    players[fault.position] = _RecordedPlayer(choices, listener, fault.message, params)
+    roles = {role for fixture in fixtures for role in roles_of(fixture.positions)}
+    players = {role: _RecordedPlayer(choices) for role in roles}
+    at_fault = Role(fault.position, fault.partner or 0)
+    players[at_fault] = _RecordedPlayer(choices, listener, fault.message, params)
     for _ in play_games(game, fixtures, players, fault.side_by_side):
         pass
     return [question for question in listener.heard if question.message["id"] <= fault.message]

@@ -115,7 +115,7 @@ class GauntletPlan(Plan):
         """The entrant at each position. Every match of a round has the same opponents."""
         round_number, entrant = divmod(match, self.terms.round_size)
         rivals = Chance(self.seed).fork("field", round_number).shuffled(self.rivals)
-        return (entrant, *islice(cycle(rivals), self.game.players - 1))
+        return (entrant, *islice(cycle(rivals), self.table_size - 1))
 
     def _scale(self, match: int) -> int:
         return self.terms.scale(match // self.terms.round_size)
@@ -125,7 +125,7 @@ class GauntletPlan(Plan):
         return tuple(self._seating(self.chance(match, board)) for board in boards)
 
     def _seating(self, board: Chance) -> Table:
-        seats = range(self.game.players)
+        seats = range(self.table_size)
         order = board.fork("order").shuffled(seats)
         if len(self.rivals) > 1:
             return tuple(order)

@@ -12,7 +12,8 @@ from typing import Any, ClassVar
 from arena.games import Chance
 from arena.model.entrants import HOUSE, Entrant
 from arena.model.limits import Limits
-from arena.model.match import Board, Deals, Forfeit, GameSpec, MatchSpec, Played
+from arena.model.match import Board, Deals, Forfeit, GameSpec, MatchSpec, Partners, Played
+from arena.model.rows import RankBy
 from arena.scheduling.schedule import Table
 
 
@@ -46,7 +47,27 @@ class Plan(ABC):
     """How many random moves begin each board."""
     deals: Deals = "duplicate"
     forfeit: Forfeit = "match"
+    partners: Partners = "same"
     title: str = ""
+
+    @property
+    def table_size(self) -> int:
+        """How many positions a table has, and so how many legs a match has."""
+        return self.game.table_size(self.partners)
+
+    @property
+    def mixes_partners(self) -> bool:
+        """Whether the game has sides, on which different entrants sit together."""
+        return bool(self.game.sides) and self.partners == "mixed"
+
+    @property
+    def usual_rank_by(self) -> RankBy:
+        """What to rank by, unless the organiser says.
+
+        TrueSkill takes a tie between partners for a sign of equal skill, so it cannot rank those
+        that are mixed.
+        """
+        return "payoff" if self.mixes_partners else "rating"
 
     @property
     def in_process(self) -> bool:
@@ -77,8 +98,9 @@ class Plan(ABC):
     def spec(self, match: int, table: Table) -> MatchSpec:
         """All that a worker needs to play that match."""
         bots = [self.entrant(number) for number in table]
+        sides = self.game.whole_sides(self.partners)
         boards = tuple(
-            Board(self.chance(match, board), seating, self.deals)
+            Board(self.chance(match, board), seating, self.deals, sides)
             for board, seating in enumerate(self.seatings(match))
         )
         return MatchSpec(
@@ -86,7 +108,7 @@ class Plan(ABC):
             bots=tuple(bot.digest for bot in bots),
             boards=boards,
             limits=self.limits_of(match),
-            legs=self.game.players,
+            legs=self.table_size,
             opening=self.opening,
             forfeit=self.forfeit,
             params=tuple(bot.params for bot in bots),
@@ -95,7 +117,7 @@ class Plan(ABC):
 
     def fill(self, table: Table) -> Table:
         """The table, with a house bot in each position that it lacks."""
-        return table + (HOUSE,) * (self.game.players - len(table))
+        return table + (HOUSE,) * (self.table_size - len(table))
 
     def entrant(self, number: int) -> Entrant:
         """The entrant with that number. A negative number is a house bot."""

@@ -27,7 +27,7 @@ class RollingPlan(Plan):
     @cached_property
     def _seating_schedule(self) -> Schedule:
         # Seatings do not depend on the number of entrants, so any number will do.
-        return Schedule(1, self.game.players, Chance(self.seed).fork("schedule"))
+        return Schedule(1, self.table_size, Chance(self.seed).fork("schedule"))
 
     def _entrant_name(self, entrant: int) -> str:
         # Two versions of one bot are never in the field together, so its name is enough.

@@ -16,7 +16,7 @@ class RoundRobinPlan(Plan):
 
     @cached_property
     def schedule(self) -> Schedule:
-        return Schedule(len(self.entrants), self.game.players, Chance(self.seed).fork("schedule"))
+        return Schedule(len(self.entrants), self.table_size, Chance(self.seed).fork("schedule"))
 
     def table(self, match: int) -> Table:
         """The entrant at each position."""

@@ -166,6 +166,7 @@ def _differences(plan: Plan, settings: Settings, title: str, seed: int | str | N
         "opening": plan.opening,
         "deals": plan.deals,
         "forfeit": plan.forfeit,
+        "partners": plan.partners,
     }
     same = {key: getattr(settings, key) == value for key, value in planned.items() if key in given}
     if given & {"game", "players", "rules"}:

@@ -168,7 +168,7 @@ class TournamentReader:
             last_match_at = server.last_match_time(stored)
             status = status_of(self._contest.folder, stored)
             status = published.redacted_status(status, stored, self._anonymous)
-            rank_by = self._contest.settings.rank_by
+            rank_by = self._contest.settings.rank_by_or(stored.plan.usual_rank_by)
             if self.number != self._contest.tournament:
                 rank_by = stored.flags().get("rank_by", rank_by)
             leaderboard = ranking.leaderboard(

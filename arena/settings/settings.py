@@ -11,8 +11,10 @@ from typing import Any, NamedTuple, get_args
 
 from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
+from arena.games.plain import FlawError
+from arena.games.sides import sides_of
 from arena.model.limits import Limits
-from arena.model.match import Deals, Forfeit, GameSpec
+from arena.model.match import Deals, Forfeit, GameSpec, Partners
 from arena.model.rows import RankBy
 from arena.sandbox.detect import MODES
 from arena.settings import setting_values as values
@@ -72,6 +74,12 @@ class Settings:
         values.choice("what a forfeit can cost", get_args(Forfeit)),
         "WHAT",
         "What a forfeit costs: match or game. Default: game in Kaggle's games, or else match.",
+    )
+    partners: Partners = _setting(
+        "same",
+        values.choice("a way to choose partners", get_args(Partners)),
+        "WAY",
+        "In a game with sides. same: one bot fills a side. mixed: a bot for each seat.",
     )
     move_time: float = _setting(Limits.move_time, values.time(0.001), "TIME", "For each move.")
     bank: float = _setting(
@@ -143,6 +151,10 @@ class Settings:
                 clocks[key] = usual
         return Limits(**clocks, start_time=self.start_time, memory=self.memory)
 
+    def rank_by_or(self, usual: RankBy) -> RankBy:
+        """What to rank by: as the organiser has set it, or else `usual`."""
+        return self.rank_by if "rank_by" in self.from_flags | self.from_file else usual
+
     def game_spec(self) -> GameSpec:
         """The game, set up once to check its players and its rules."""
         try:
@@ -157,6 +169,10 @@ class Settings:
             raise InputError(f"{FILENAME}: {error}{hint}") from None
         if game.players < 2:
             raise InputError(f"A tournament needs two seats or more, and {name} has one.")
+        try:
+            sides = sides_of(game)
+        except FlawError as flaw:
+            raise InputError(f"The game {game.name} has a flaw: {flaw}.") from None
         return GameSpec(
             name=name,
             players=game.players,
@@ -165,6 +181,7 @@ class Settings:
             unit=game.unit,
             units=game.units(),
             source=source,
+            sides=sides,
         )
 
 

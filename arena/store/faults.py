@@ -41,6 +41,7 @@ class Faults:
             answer=printable(fault.answer),
             side_by_side=fault.side_by_side,
             first_board=fault.first_board,
+            partner=fault.partner,
             **(asdict(fault.timing) if fault.timing else {}),
         )
 
@@ -93,6 +94,7 @@ def _as_recorded(row: sqlite3.Row) -> FaultRecord:
         answer=row["answer"],
         side_by_side=row["side_by_side"],
         first_board=row["first_board"],
+        partner=row["partner"],
     )
 
 

@@ -32,7 +32,7 @@ def latest_arrays(stored: StoredTournament, entrant: int, most: int) -> "ScoreAr
     rows = [row[1:] for row in islice(newest_first, most)][::-1]
     plan = stored.plan
     return packing.unpack_arrays(
-        rows, bots=len(plan.entrants), boards=plan.boards, seats=plan.game.players
+        rows, bots=len(plan.entrants), boards=plan.boards, seats=plan.table_size
     )
 
 

@@ -242,6 +242,10 @@ _FORMAT_3 = """
     ALTER TABLE entrants ADD forfeited_games INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE faults ADD first_board INTEGER NOT NULL DEFAULT 0;
 
+    -- Formats 1 and 2 gave every seat an entrant of its own.
+    ALTER TABLE tournaments ADD partners TEXT NOT NULL DEFAULT 'mixed';
+    ALTER TABLE faults ADD partner INTEGER;  -- NULL unless the bot filled a side
+
     -- Counts of the rows of `matches`, so that no reader need count them.
     ALTER TABLE tournaments ADD matches_done INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE tournaments ADD matches_void INTEGER NOT NULL DEFAULT 0;

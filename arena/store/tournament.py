@@ -66,6 +66,7 @@ def add_tournament(database: Database, plan: Plan, goal: Goal) -> "StoredTournam
             opening=plan.opening,
             deals=plan.deals,
             forfeit=plan.forfeit,
+            partners=plan.partners,
             limits=json.dumps(asdict(plan.limits)),
             sandbox=plan.sandbox,
             house=plan.house,
@@ -115,6 +116,7 @@ class StoredTournament:
             opening=row["opening"],
             deals=row["deals"],
             forfeit=row["forfeit"],
+            partners=row["partners"],
             title=row["title"],
             **of_its_kind,
         )
@@ -307,7 +309,7 @@ class StoredTournament:
         )
         plan = self.plan
         return packing.unpack_arrays(
-            rows, bots=len(plan.entrants), boards=plan.boards, seats=plan.game.players
+            rows, bots=len(plan.entrants), boards=plan.boards, seats=plan.table_size
         )
 
     def games(self, match: int) -> list[Played]:

@@ -109,10 +109,11 @@ class RatedKind(Kind):
         scheduler = self.scheduler(stored, run)
         ratings = self.ratings(stored)
         _log.info(
-            "Tournament %d: %s at tables of %d, %s.",
+            "Tournament %d: %s at tables of %d%s, %s.",
             stored.number,
             stored.plan.game.name,
             stored.plan.game.players,
+            _describe_partners(stored.plan),
             self.describe_field(stored),
         )
         try:
@@ -127,3 +128,10 @@ class RatedKind(Kind):
 
     def meetings(self, stored: StoredTournament) -> list[Meeting]:
         return self.ratings(stored).meetings()
+
+
+def _describe_partners(plan: Plan) -> str:
+    """Words for the line that announces a run. There are none for a game without sides."""
+    if not plan.game.sides:
+        return ""
+    return " with mixed partners" if plan.mixes_partners else " with one bot to a side"

@@ -103,7 +103,7 @@ class Runner:
         """Show the progress. `games_in_play` is the games played so far in unfinished matches."""
         now = time.time()
         plan = self._stored.plan
-        games_per_match = plan.boards * plan.game.players
+        games_per_match = plan.boards * plan.table_size
         matches_planned = self._scheduler.planned()
         games_planned = matches_planned * games_per_match
         games_done = self._done * games_per_match + games_in_play

@@ -80,12 +80,14 @@ def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
 
 
 def _match(setup: Setup, game: GameSpec, bot: ResolvedBot, games: int) -> MatchSpec:
-    """A match of one leg, with the bot at position 0. It moves one seat on with each game."""
+    """A match of one leg, with the bot at position 0. It moves a seat or a side on each game."""
+    size = setup.table_size
+    sides = game.whole_sides(setup.settings.partners)
     boards = []
     for number in range(games):
-        order = tuple((seat - number) % game.players for seat in range(game.players))
-        boards.append(Board(Chance(f"trial {number}"), order))
-    table = [bot] + [setup.house] * (game.players - 1)
+        order = tuple((index - number) % size for index in range(size))
+        boards.append(Board(Chance(f"trial {number}"), order, sides=sides))
+    table = [bot] + [setup.house] * (size - 1)
     return MatchSpec(
         game=game,
         bots=tuple(player.digest for player in table),
@@ -104,6 +106,7 @@ def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
         return BrokenTrial(bot=name, problem=failure, moves=0, slowest=None, move_time=move_time)
     times = outcome.move_times[0]
     spent = outcome.time_spent[0]
+    processes = max(1, spent.legs)  # A bot that fills a side has one for each seat.
     problem = _problem(name, outcome)
     warnings = outcome.warnings[0]
     if problem:  # A warning may explain it, and a refusal shows only the problem.
@@ -116,9 +119,9 @@ def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
         moves=sum(times.values()),
         slowest=quantile(times, 1),
         move_time=move_time,
-        start_time=spent.starting,
+        start_time=spent.starting / processes,
         elapsed=spent.starting + spent.moving,
-        start_charged=spent.start_charged,
+        start_charged=spent.start_charged / processes,
     )
 
 

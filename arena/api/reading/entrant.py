@@ -28,7 +28,7 @@ def find_entrant(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) ->
     labels = [plan.name(number) for number in range(len(plan.entrants))]
     if labels.count(text) == 1:
         return labels.index(text)
-    house_bots = {plan.name(number): number for number in range(1 - plan.game.players, 0)}
+    house_bots = {plan.name(number): number for number in range(1 - plan.table_size, 0)}
     if text in house_bots:
         return house_bots[text]
     names = [entrant.name for entrant in plan.entrants]

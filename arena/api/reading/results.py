@@ -77,11 +77,12 @@ class Results:
             except InputError as error:
                 raise InputError(f"--rank-by: {error}") from None
             return key
+        usual = stored.plan.usual_rank_by
         try:
-            return read_settings(self._folder.path, {}).rank_by
+            return read_settings(self._folder.path, {}).rank_by_or(usual)
         except InputError as error:  # A slip in the file must not hide the results.
-            logging.getLogger(__name__).warning("Ranking by rating. %s", error)
-            return "rating"
+            logging.getLogger(__name__).warning("Ranking by %s. %s", usual, error)
+            return usual
 
     def gauntlet(self) -> GauntletResult:
         """A gauntlet's verdicts so far."""

@@ -66,6 +66,7 @@ class OpenSpielGame(Game):
         self.rules = {name: in_force[name] for name in self.rules if name in in_force}
         self.perfect = loading.is_perfect(self.spiel) and not loading.is_simultaneous(self.spiel)
         """Whether a bot can search it as a tree: nothing is hidden, and seats move in turn."""
+        self.sides = loading.sides(self.spiel, chosen)
         self._chosen = chosen
         self._texts = loading.safe_texts(self.spiel, chosen)
 

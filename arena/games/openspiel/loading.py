@@ -9,6 +9,7 @@ from typing import Any
 import pyspiel
 
 from arena.errors import suggest
+from arena.games.base import Sides
 from arena.games.options import GameError
 
 SEED = "rng_seed"
@@ -23,6 +24,11 @@ _LEAKS = {
     "dark_hex": {"information_state"},
     "go_fish": {"information_state", "observation"},
 }
+# With four players, these pay seats 0 and 2 alike, and seats 1 and 3. OpenSpiel has no way to ask.
+# In skat, tarok and dou_dizhu the bidding decides who plays with whom, so they have no sides.
+_PARTNERSHIPS = {"bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p"}
+# This wrapper adds other noise to each seat's payoff, so that partners no longer tie.
+_NOISE = "add_noise"
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -87,6 +93,13 @@ def safe_texts(spiel: Any, parameters: Mapping[str, Any]) -> list[str]:
         reason = "OpenSpiel has no text of it that keeps one player's secrets from another"
         raise _refusal(parameters["name"], reason)
     return texts
+
+
+def sides(spiel: Any, parameters: Mapping[str, Any]) -> Sides:
+    """Return the game's sides, if it is a partnership game or wraps one."""
+    names = {part["name"] for part in _parts(parameters)}
+    has_partners = names & _PARTNERSHIPS and _NOISE not in names and spiel.num_players() == 4
+    return ((0, 2), (1, 3)) if has_partners else ()
 
 
 def is_perfect(spiel: Any) -> bool:

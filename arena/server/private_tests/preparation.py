@@ -110,7 +110,7 @@ def _plan(
         Entrant("your test", 0, bot.digest, bot.params),
         Entrant(f"your version {baseline.version}", 0, baseline.digest, baseline.params),
     ]
-    head_to_head = not rivals and ladder.game.players == 2
+    head_to_head = not rivals and ladder.table_size == 2
     if not rivals and not head_to_head:
         rivals = [Entrant("house", 0, ladder.house)]
     terms = Terms(

@@ -150,7 +150,7 @@ class GauntletScheduler:
         """
         stored = self._stored
         plan = self.verdicts.plan
-        if (plan.game.players - 1) % len(plan.rivals):
+        if (plan.table_size - 1) % len(plan.rivals):
             return 1  # The opponents change from match to match, so long ones would waste boards.
         for entrant in range(len(plan.entrants)):
             move_times = stored.entrants.habits(entrant).move_times

@@ -55,7 +55,7 @@ class RollingScheduler:
         self._update_field()
         first_match = window_start(stored)
         self._chooser = Chooser(
-            seats=stored.plan.game.players,
+            seats=stored.plan.table_size,
             chance=Chance(stored.plan.seed).fork("rolling"),
             current=self._current,
             pairings=stored.pairings(since=first_match),
@@ -95,7 +95,7 @@ class RollingScheduler:
             self._follow_the_league()
         if self._match_limit is not None:
             return self._match_limit
-        entrants_per_match = min(len(self._current), self._stored.plan.game.players)
+        entrants_per_match = min(len(self._current), self._stored.plan.table_size)
         return self._planned + ceil(
             self._chooser.matches_lacking(self._current) / max(1, entrants_per_match)
         )

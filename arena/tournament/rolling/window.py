@@ -10,7 +10,7 @@ from arena.store.tournament import StoredTournament
 def window_start(stored: StoredTournament) -> int:
     """The number of the window's first match. It does not depend on who is ranked."""
     plan = stored.plan
-    size = window_size(stored.entrants.count_bots(), plan.game.players, plan.boards)
+    size = window_size(stored.entrants.count_bots(), plan.table_size, plan.boards)
     return max(0, len(stored.match_numbers()) - size)
 
 
