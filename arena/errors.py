@@ -21,6 +21,18 @@ class DamagedCopyError(ArenaError):
     """The arena's own copy of a bot is missing or altered. That is never the bot's fault."""
 
 
+class GatewayError(ArenaError):
+    """No model can be called, as when the key is refused. That is never a bot's fault."""
+
+
+class OutageError(GatewayError):
+    """The provider has kept failing, and may work again later."""
+
+
+class OutOfTokensError(GatewayError):
+    """The league has used all the tokens that it may."""
+
+
 def suggest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid word, or lists them when none is near."""
     from difflib import get_close_matches  # Not at the top: every bot would wait for it.

@@ -18,10 +18,17 @@ from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import Game, GameError, catalog
 from arena.games.conformance import check_game
 from arena.games.sides import sides_of
+from arena.gateway.gateway import Gateway, read_key
+from arena.gateway.ledger import LeagueLedger
 from arena.model.entrants import Entrant
 from arena.model.match import Forfeit, GameSpec
 from arena.pools.local import LocalPool
-from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, IN_PROCESS_IS_LOCAL, Pool
+from arena.pools.pool import (
+    IN_PROCESS_HAS_NO_GATEWAY,
+    IN_PROCESS_HAS_NO_SANDBOX,
+    IN_PROCESS_IS_LOCAL,
+    Pool,
+)
 from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
@@ -107,6 +114,14 @@ class Setup:
         return sandbox
 
     @cached_property
+    def ledger(self) -> LeagueLedger | None:
+        """The league's count of tokens. None if there is no gateway."""
+        if (gateway := self.settings.gateway) is None:
+            return None
+        folder = self.folder.data / "gateway"
+        return LeagueLedger(folder, gateway.tokens_in_all, gateway.calls_at_once)
+
+    @cached_property
     def house(self) -> ResolvedBot:
         """The game's house bot, which fills the seats for which there is no entrant."""
         return self.find(self.game.load().house_bot)
@@ -148,7 +163,8 @@ class Setup:
         copies = [self.folder.copies, self.scratch]
         if any(self._is_damaged_in_league(bot.digest) for bot in bots):
             copies.reverse()  # The first that has a bot is used, and the scratch copy is sound.
-        host = Host(self.sandbox, tuple(copies), self.settings.cores)
+        gateway = Gateway(self.settings.gateway, self.ledger) if self.settings.gateway else None
+        host = Host(self.sandbox, tuple(copies), self.settings.cores, gateway=gateway)
         for bot in bots:
             self.verify(bot)
             if (problem := host.problem(bot.digest)) and must_build:
@@ -215,7 +231,12 @@ class Setup:
         `bots` are those known at the start. Any other of the league's may join later.
         """
         pool: Pool
+        gateway = self.settings.gateway
+        if gateway and in_process:
+            raise InputError(IN_PROCESS_HAS_NO_GATEWAY)
         if cluster is None:
+            if gateway:
+                read_key(gateway)
             required = self.settings.sandbox == "required"
             pool = LocalPool(lambda: self.host(bots), self.settings.workers, required, in_process)
         else:

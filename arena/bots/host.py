@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from arena.bots.copies import BotCopies
 from arena.bots.program import Program, prepare
 from arena.errors import BotError
+from arena.gateway.gateway import Gateway
 from arena.sandbox.bubblewrap import Sandbox
 
 
@@ -20,6 +21,8 @@ class Host:
     """How many cores each table gets."""
     problems: dict[str, str] = field(default_factory=dict)
     """By digest: why a bot cannot be built or run here. Kept, so that no build fails twice."""
+    gateway: Gateway | None = None
+    """The bots' way to language models, if the organiser has given them one."""
 
     def program(self, digest: str) -> Program:
         """The bot, built unless it has been. Raises BotError if it is the bot that is wrong.

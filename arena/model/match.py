@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from arena.games import Chance, Game, GameError, catalog
 from arena.games.base import Sides
 from arena.model.faults import FaultRecord
+from arena.model.gateway import LegCalls
 from arena.model.limits import Limits
 from arena.model.move_times import TimeSpent
 
@@ -154,6 +155,8 @@ class MatchResult:
     """The real seconds for which the legs waited until every bot had said hello."""
     warnings: tuple[tuple[str, ...], ...] = ()
     """By position: what the bot had to tell its author. Only a trial asks, so it is not stored."""
+    calls: tuple[LegCalls, ...] = ()
+    """The bots' calls to language models."""
 
     def forfeited(self) -> tuple[bool, ...]:
         """By position: whether the bot forfeited the match, which may be game by game."""

@@ -1,6 +1,7 @@
-"""Keeps a bot's time: it pays for computing and for sleeping, never for waiting for a core."""
+"""Keeps a bot's time: it pays for computing and sleeping, never for waiting for a core or model."""
 
 import time
+from collections.abc import Callable
 
 from arena.model.faults import Timing
 from arena.model.limits import Limits
@@ -11,6 +12,12 @@ TICK = 0.01
 """How often a bot that is thinking is looked at."""
 _HOUSEKEEPING = 0.02
 """Off-turn CPU time that is free, for going back to wait after an answer."""
+_LONGEST_GAP_CHARGED = 0.2
+"""The most that one reading can charge a bot which starts processes while it waits for a model."""
+
+
+def _no_wait() -> float:
+    return 0.0
 
 
 def patience(allowance: float) -> float:
@@ -44,15 +51,29 @@ class Stopwatch:
     figure, and the threads' waits overlap, so their sum says nothing. Sleep is estimated in two
     ways, and the larger is taken: the readings that find the bot asleep, and the time for which
     the table's cores stood idle, which catches a bot that is awake only for the readings.
+
+    Time in which the bot waits for a model is not sleep. Its CPU time counts then as ever.
     """
 
-    def __init__(self, meter: Meter, pulse: Pulse, cores: int, cpu: float) -> None:
+    def __init__(
+        self,
+        meter: Meter,
+        pulse: Pulse,
+        cores: int,
+        cpu: float,
+        waited_for_models: Callable[[], float] = _no_wait,
+    ) -> None:
         """Start timing. `cpu` is the CPU time that the bot had used before."""
+        self._waited_for_models = waited_for_models
+        self._last_waited = waited_for_models()
+        self._last_births = meter.births
+        self._hidden = 0.0
+        """The waits for a model in which it may have computed unseen, and that it must pay for."""
         self._meter = meter
         self._pulse = pulse
         self._cores = cores
         self._wall_at_start = time.monotonic()
-        self._pulse_at_start = pulse.now()
+        self._last_pulse = pulse.now()
         self._cpu_at_start = cpu
         self._demand_at_start = meter.demand()
         # Under a quota, idle cores prove nothing: they idle while those who want one are held back.
@@ -66,17 +87,27 @@ class Stopwatch:
         """The most seconds for which any one of its threads has run or waited for a core."""
         self.timing = Timing(wall=0, cpu=0, wait=0)
         self.elapsed = 0.0
-        """The seconds that have passed, by the pulse."""
+        """The seconds that have passed, by the pulse, but for those spent waiting for a model."""
 
     def read(self, asleep: bool, answered: bool) -> float:
         """Take a reading, and return the seconds to charge so far."""
-        elapsed = self._pulse.now() - self._pulse_at_start
+        pulse, waited = self._pulse.now(), self._waited_for_models()
         wall = time.monotonic() - self._wall_at_start
+        # These three are since the last reading.
+        waiting = waited - self._last_waited
+        step = max(0.0, pulse - self._last_pulse - waiting)
+        real_step = wall - self.timing.wall
+        self._last_pulse, self._last_waited = pulse, waited
         if not answered:  # An answer may have lain unread for a while, which is not sleep.
-            self._add_sleep(asleep, elapsed - self.elapsed, wall - self.timing.wall)
-        self.elapsed = elapsed
+            self._add_sleep(asleep, step, real_step, has_waited=waiting > 0)
+        self.elapsed += step
 
         cpu = self._meter.usage().cpu - self._cpu_at_start
+        # A brief child's CPU time can go unseen, and is usually paid for as its parent's sleep.
+        has_waited_throughout = waiting > max(0.0, real_step - TICK)
+        if has_waited_throughout and self._meter.births > self._last_births:
+            self._hidden += min(waiting, _LONGEST_GAP_CHARGED)
+        self._last_births = self._meter.births
         demand = self._meter.demand()
         before = self._demand_at_start
         self.timing = Timing(wall, cpu, demand.wait - before.wait)
@@ -88,10 +119,10 @@ class Stopwatch:
         rounding = CLOCK_TICK * len(self._watched_cores)  # Idle times come in whole ticks.
         sleep = max(self._found_asleep, self._cores_idle - rounding)
         # With one thread this bound is exact, so chance never overcharges an ordinary bot.
-        most_sleep = max(0.0, elapsed - max(computing, self._busiest_thread))
-        return computing + min(sleep, most_sleep)
+        most_sleep = max(0.0, self.elapsed - max(computing, self._busiest_thread))
+        return computing + min(sleep, most_sleep) + self._hidden
 
-    def _add_sleep(self, asleep: bool, elapsed: float, wall: float) -> None:
+    def _add_sleep(self, asleep: bool, elapsed: float, wall: float, has_waited: bool) -> None:
         """Add to both estimates. The times are since the last reading: by the pulse, and real."""
         if asleep:
             self._found_asleep += elapsed
@@ -99,7 +130,7 @@ class Stopwatch:
         newly_idle = idle_time - self._last_idle_time
         self._last_idle_time = idle_time
         referee_kept_running = wall - elapsed < TICK
-        if self._watched_cores and referee_kept_running:
+        if self._watched_cores and referee_kept_running and not has_waited:
             # The least time for which all the cores must have been idle at once.
             self._cores_idle += newly_idle - wall * (len(self._watched_cores) - 1)
 
@@ -111,7 +142,16 @@ class Stopwatch:
 class Clock:
     """One bot's allowances for a leg. `start_time` and `bank` are the seconds that are left."""
 
-    def __init__(self, limits: Limits, meter: Meter, pulse: Pulse, cores: int) -> None:
+    def __init__(
+        self,
+        limits: Limits,
+        meter: Meter,
+        pulse: Pulse,
+        cores: int,
+        waited_for_models: Callable[[], float] = _no_wait,
+    ) -> None:
+        """`waited_for_models` gives the real seconds for which the bot has done so by now."""
+        self._waited_for_models = waited_for_models
         self.start_time = limits.start_time
         self.move_time = limits.move_time
         self.bank = limits.bank
@@ -128,7 +168,7 @@ class Clock:
     def stopwatch(self, from_launch: bool = False) -> Stopwatch:
         """Start timing an answer. `from_launch` counts all the CPU time used so far as well."""
         cpu = 0.0 if from_launch else self._meter.usage().cpu
-        return Stopwatch(self._meter, self._pulse, self._cores, cpu)
+        return Stopwatch(self._meter, self._pulse, self._cores, cpu, self._waited_for_models)
 
     def charge_start(self, seconds: float, cpu: float) -> None:
         """Charge `seconds` for a `hello` or a `ready`, which covers `cpu` seconds of CPU time."""

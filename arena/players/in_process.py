@@ -143,8 +143,11 @@ class InProcessLeg:
         self._answer_bytes = answer_bytes
         self._players: list[InProcessPlayer] = []
 
-    def launch(self, program: Program, left: Limits | None = None) -> InProcessPlayer:
+    def launch(
+        self, program: Program, left: Limits | None = None, door: object = None
+    ) -> InProcessPlayer:
         """Load a bot. With no clock, the time that it has `left` is always the whole of it."""
+        assert door is None, "A league with a gateway plays no bot in process."
         self._players.append(InProcessPlayer(program, self._limits, self._answer_bytes))
         return self._players[-1]
 

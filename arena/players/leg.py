@@ -3,7 +3,7 @@
 import itertools
 import time
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from arena.bots.host import Host
 from arena.bots.program import Program
@@ -13,6 +13,9 @@ from arena.players.player import TimedPlayer
 from arena.players.running import RunningBot
 from arena.sandbox.machine import taking_turns
 from protocol.codec import MAX_ANSWER_BYTES
+
+if TYPE_CHECKING:
+    from arena.gateway.door import Door
 
 _PATROL_EVERY = 0.04
 _LISTEN_FOR_HELLO_MS = 20
@@ -33,14 +36,19 @@ class LegPlayers:
         self._turns = itertools.count()
         self._next_patrol = 0.0
 
-    def launch(self, program: Program, left: Limits | None = None) -> TimedPlayer:
+    def launch(
+        self, program: Program, left: Limits | None = None, door: "Door | None" = None
+    ) -> TimedPlayer:
         """Start a bot. Its `greet` then waits for its hello.
 
         `left` has the bank and the start time that it has left, if it has run in this leg before.
+        With a `door`, it can call models.
         """
         caps = Caps(self._limits.memory)
         with taking_turns():
-            bot = RunningBot(program, self._host.sandbox, caps, answer_bytes=self._answer_bytes)
+            bot = RunningBot(
+                program, self._host.sandbox, caps, answer_bytes=self._answer_bytes, door=door
+            )
         player = TimedPlayer(bot, self._limits, self._host.cores, self._pulse, self, left)
         self._players = [
             other for other in self._players if other.hello is None or not other.bot.stopped

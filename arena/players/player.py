@@ -63,7 +63,7 @@ class TimedPlayer:
         self._elapsed = Pulse(longest_gap=ABSENCE)
         """Real time since its launch, but for any time in which the arena was stopped."""
         self._channel = bot.channel
-        self._clock = Clock(left, bot.meter, pulse, cores)
+        self._clock = Clock(left, bot.meter, pulse, cores, bot.time_waited_for_models)
         self._watch: Stopwatch | None = self._clock.stopwatch(from_launch=True)
         """Times the answer that is due, if that has outlasted its glance."""
         self._launched = time.monotonic()
@@ -86,6 +86,8 @@ class TimedPlayer:
 
     def listen_for_hello(self, milliseconds: int) -> None:
         """Wait that long for the bot's first message, and set `hello` if the wait is over."""
+        if self.bot.door:
+            self.bot.door.check()
         try:
             received, charged, cpu = self._listen(
                 milliseconds, self._clock.start_time, FaultKind.START
@@ -139,6 +141,7 @@ class TimedPlayer:
         self._leg.patrol()
         allowance = moves * clock.move_time + clock.bank
         began = self._elapsed.now()
+        waited_before = self.bot.time_waited_for_models()
         try:
             received, charged, cpu = self._exchange(message, allowance, FaultKind.TIMEOUT, moves)
         except FaultError:
@@ -152,6 +155,7 @@ class TimedPlayer:
             self.inspect()
         # Record the real time, but no more than the charge plus what the glance can have hidden.
         # A busy machine then changes the record little.
+        took = max(0.0, took - (self.bot.time_waited_for_models() - waited_before))
         seconds_a_move = min(took / moves, charged / moves + self._glance_ms / 1000)
         self.move_times += [seconds_a_move] * moves
         return received
@@ -195,6 +199,7 @@ class TimedPlayer:
                 if received is not None:
                     return received, charged, cpu
                 self._leg.patrol()
+                self.bot.wait_for_model()
                 wait_ms = max(1, math.ceil(min(TICK, allowance - charged) * 1000))
         finally:
             self._watch = None
@@ -239,6 +244,8 @@ class TimedPlayer:
             f" Wall time {show_duration(timing.wall)}, CPU time {show_duration(timing.cpu)},"
             f" waiting for a core {show_duration(timing.wait)}."
         )
+        if self.bot.time_waited_for_models():
+            text += " Its waits for a model were not charged."
         if timing.cpu < allowance / 2:
             text += f" {self._channel.silence}"
         return FaultError(kind, text, timing, output_tail=last_lines(self.output()))

@@ -1,7 +1,9 @@
 """A bot's process and its channel, started and stopped together."""
 
+import random
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from arena.bots.manifest import Transport
 from arena.bots.program import Program
@@ -19,9 +21,15 @@ from arena.sandbox.process import Process
 from arena.units import show_size
 from protocol.codec import MAX_ANSWER_BYTES, Message
 
+if TYPE_CHECKING:
+    from arena.gateway.door import Door
+
 _LAST_WORDS_MS = 100
 """How long to wait for a message that a bot sent just before it ended."""
 _BUBBLEWRAPS_TASKS = 2
+_BETWEEN_READINGS_IN_A_CALL = (0.05, 0.15)
+"""In seconds. It is long, so that tables which wait cost little, and random, so that no bot can
+keep in step with it."""
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|Cannot allocate memory")
 
 
@@ -36,7 +44,10 @@ class RunningBot:
         foreground: bool = False,
         variables: Mapping[str, str] | None = None,
         answer_bytes: int = MAX_ANSWER_BYTES,
+        door: "Door | None" = None,
     ) -> None:
+        """With a `door`, it can call models. Call the door's `finish` once it has been stopped."""
+        self.door = door
         self.caps = caps
         self.stopped = self.greeted = self.takes_batches = False
         self._owed: set[int] = set()
@@ -45,6 +56,8 @@ class RunningBot:
         self.channel = _open_channel(program.transport, process, answer_bytes)
         try:
             variables = {**self.channel.variables, **(variables or {})}
+            if door:
+                variables |= door.open(process.open_loopback())
             process.start(
                 program.run,
                 program.folder,
@@ -56,7 +69,10 @@ class RunningBot:
             self.stop()
             raise
         self.channel.opened()
-        self.meter = open_meter(process.pid, [*self.channel.io_threads, process.output.thread_id])
+        io_threads = [*self.channel.io_threads, process.output.thread_id]
+        if door:
+            io_threads.append(door.thread_id)
+        self.meter = open_meter(process.pid, io_threads)
 
     def receive(self, milliseconds: int) -> Received | None:
         """The bot's next message, if one comes in time. Raises FaultError if it has ended."""
@@ -82,6 +98,19 @@ class RunningBot:
     def is_asleep(self) -> bool:
         """Whether it is doing nothing, and is not waiting for the arena either."""
         return not self.meter.is_running() and not self.channel.is_ready()
+
+    def time_waited_for_models(self) -> float:
+        """The real seconds so far, which are not on its clock."""
+        return self.door.account.waited() if self.door else 0.0
+
+    def wait_for_model(self) -> None:
+        """If it is waiting for a model, wait with it until its next reading is due.
+
+        Raises GatewayError if one of its calls has failed through no fault of its own.
+        """
+        if self.door:
+            self.door.check()
+            self.door.account.wait_for_model(random.uniform(*_BETWEEN_READINGS_IN_A_CALL))
 
     def accept_hello(self, received: Received) -> None:
         """Take its first message. Raises FaultError unless that is a sound hello."""
@@ -119,6 +148,8 @@ class RunningBot:
             self.stopped = True
             self.process.kill()
             self.channel.close()
+            if self.door:
+                self.door.close()
 
     def _post_mortem(self) -> FaultError:
         """Why a bot whose process or connection has ended is at fault, in a beginner's terms."""

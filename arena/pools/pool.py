@@ -17,6 +17,10 @@ _MOST_VOID_IN_A_ROW = 10
 _WAIT_FOR_NEWS = 0.2
 
 IN_PROCESS_IS_LOCAL = "Bots play in process only on this machine. Leave out --cluster."
+IN_PROCESS_HAS_NO_GATEWAY = (
+    "Bots that play in process could read the gateway's key, and call models uncounted."
+    " Leave out --in-process, or take [gateway] out of arena.toml."
+)
 IN_PROCESS_HAS_NO_SANDBOX = (
     "A sandbox is required, and bots that play in process have none."
     " If you trust them, add --sandbox auto."

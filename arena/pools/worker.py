@@ -15,7 +15,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from arena.bots.host import Host
-from arena.errors import DamagedCopyError
+from arena.errors import DamagedCopyError, GatewayError
 from arena.games import catalog
 from arena.model.match import MatchResult, MatchSpec
 from arena.pools import watchdog
@@ -79,6 +79,8 @@ def _play(spec: MatchSpec, host: Host, runner: Connection) -> ResultOrFailure:
         return _play_and_check_copies(spec, host, lambda: runner.send(next(games)))
     except DamagedCopyError as error:
         return fatal_damage(error)
+    except GatewayError as error:
+        return Failure(str(error), Cause.FATAL)
     except Exception as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             return Failure(f"The disk for temporary files is full ({error}).", Cause.FATAL)

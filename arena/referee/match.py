@@ -14,7 +14,9 @@ from arena.games import State
 from arena.games.openings import draw_opening
 from arena.games.plain import FlawError, naming, payoffs_of, tallies_of
 from arena.games.stepper import Choice
+from arena.gateway.leg_doors import LegDoors
 from arena.model.faults import FaultError, FaultKind, FaultRecord
+from arena.model.gateway import LegCalls
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
 from arena.model.move_times import TimeSpent, bucket_counts
 from arena.players.channel import largest_batch
@@ -88,11 +90,13 @@ class _MatchInPlay:
         """The board for which that player was launched."""
         self._outputs: dict[Role, bytes] = {}
         """What each role's players have printed."""
+        self._doors = LegDoors(host.gateway, leg=0)
 
         # The parts of the result.
         self._games: list[Played] = []
         self._faults: list[FaultRecord] = []
         self._logs: list[LegOutput] = []
+        self._calls: list[LegCalls] = []
         self._move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
         self._tallies: list[dict[str, float]] = [{} for _ in spec.bots]
         self._time_spent = [TimeSpent()] * len(spec.bots)
@@ -107,6 +111,7 @@ class _MatchInPlay:
         self._players = {}
         self._launched = {}
         self._outputs = {}
+        self._doors = LegDoors(self._host.gateway, leg)
         fixtures = [self._fixture(number, leg) for number in range(len(self._spec.boards))]
         roles = sorted({role for fixture in fixtures for role in roles_of(fixture.positions)})
         with self._launcher() as launcher:
@@ -121,6 +126,7 @@ class _MatchInPlay:
         for position in range(len(self._programs)):
             if output := self._output_of(position):
                 self._logs.append(LegOutput(position, leg, output))
+        self._calls += self._doors.finish()
 
     def _play_with_restarts(self, launcher: _Launcher, fixtures: Sequence[Fixture]) -> None:
         """Play the games in turn. A bot that forfeits one gets a new process for the next.
@@ -149,6 +155,7 @@ class _MatchInPlay:
             games=tuple(count_forfeits(self._games, self._lowest_payoff())),
             faults=tuple(self._faults),
             logs=tuple(self._logs),
+            calls=tuple(self._calls),
             move_times=tuple(self._move_times),
             tallies=tuple(self._tallies),
             time_spent=tuple(self._time_spent),
@@ -193,6 +200,8 @@ class _MatchInPlay:
             launched = self._launched[role] if role in problems and not problem else None
             report = partial(self._record_fault, role)
             self._players[role] = RefereedPlayer(launched, report, params.get(role.position))
+            if isinstance(launched, TimedPlayer) and launched.bot.door:
+                self._players[role].account = launched.bot.door.account
             if launched is not None:
                 try:
                     launched.greet()
@@ -220,11 +229,14 @@ class _MatchInPlay:
             )
         if earlier:
             self._record_times_and_output(role)
-        self._launched[role] = launcher.launch(program, left)
+        door = self._doors.open(role.position, board)
+        self._launched[role] = launcher.launch(program, left, door)
         return None
 
     def _games_at_once(self, games: int) -> int:
         """How many of the leg's games to play side by side: 1, unless every bot takes batches."""
+        if self._host.gateway:  # Each call to a model must belong to one game.
+            return 1
         for role, player in self._launched.items():
             if role.position not in self._forfeited and not player.takes_batches():
                 return 1

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from arena.games.stepper import DEFAULT, Choice
+from arena.gateway.account import Account
 from arena.model.faults import FaultError
 from arena.players.answers import check_answer
 from arena.referee.judging import judge
@@ -61,6 +62,8 @@ class RefereedPlayer:
         """The leg's games that it has been sent `start` for."""
         self.warnings: list[str] = []
         """What its `ready` answers had to tell its author."""
+        self.account: Account | None = None
+        """Its account with the gateway, if it can call models. It is then sent no batches."""
         self._report = report
         self._params = params or {}
 
@@ -78,6 +81,8 @@ class RefereedPlayer:
         self.last_id += 1
         message = seat.act_message(self.last_id, player.move_ms, player.bank_ms)
         stepper = seat.stepper
+        if self.account:
+            self.account.note_question(self.last_id, seat.board, seat.number, stepper.moves)
         try:
             action = player.ask(message)["action"]
             return judge(action, stepper.legal[seat.number], message["view"], stepper.state)
@@ -133,6 +138,8 @@ class RefereedPlayer:
         """Send a message whose answer only has to be `ready`."""
         if self.player is not None:
             self.last_id += 1
+            if self.account:
+                self.account.note_question(self.last_id, seat.board, seat.number)
             try:
                 self._note_warnings(self.player.ask(message).get("warnings"))
             except FaultError as fault:

@@ -55,6 +55,8 @@ class Meter(ABC):
         self._measured_cpu = 0.0
         """As last measured. It can fall, when a process ends and nobody waits for it."""
         self._cpu = 0.0
+        self.births = 0
+        """How many new processes the readings have found in the tree, where the system tells."""
 
     def usage(self) -> Usage:
         """Take a reading.
@@ -189,6 +191,7 @@ class _ProcMeter(Meter):
             if (parent in self._members or session == self._root) and pid not in self._members
         }:
             self._members |= born
+            self.births += len(born)
 
     def _measure(self) -> Usage:
         self._find_members()

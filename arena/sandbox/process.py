@@ -25,6 +25,7 @@ from arena.sandbox.bubblewrap import (
     seal,
 )
 from arena.sandbox.library import library
+from arena.sandbox.loopback import Loopback
 from arena.sandbox.output import BEGIN, Output
 from arena.sandbox.terminal import Terminal
 from arena.units import GB
@@ -72,12 +73,20 @@ class Process:
         self._given_descriptors.callback(os.close, self.output.sink)
         self._child: subprocess.Popen[bytes] | None = None
         self._terminal: Terminal | None = None
+        self._loopback: Loopback | None = None
         self._streams = self._standard_streams()
         self.pid = 0
 
     def open_log(self) -> int:
         """A new descriptor that writes where the command's standard error will. Close it."""
         return os.dup(self._streams[2])
+
+    def open_loopback(self) -> Loopback:
+        """A port on the command's loopback, at which the caller will listen."""
+        self._loopback = Loopback(in_sandbox=self._sandbox.active)
+        if self._loopback.inner_end:
+            self._given_descriptors.enter_context(self._loopback.inner_end)
+        return self._loopback
 
     def start(
         self,
@@ -112,6 +121,9 @@ class Process:
                 if rules := seccomp.program():
                     passed.append(self._pipe_holding(rules))
                     options += ["--seccomp", str(passed[0])]
+                if self._loopback and self._loopback.inner_end:
+                    passed.append(self._loopback.inner_end.fileno())
+                    arguments = [*self._loopback.prefix(), *arguments]
                 prefix = self._sandbox.prefix(options, self._serial, self._caps.scratch, is_agent)
                 arguments = [*prefix, *arguments]
             self._child = subprocess.Popen(

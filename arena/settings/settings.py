@@ -13,12 +13,14 @@ from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
 from arena.games.plain import FlawError
 from arena.games.sides import sides_of
+from arena.model.gateway import GatewaySettings
 from arena.model.limits import Limits
 from arena.model.match import Deals, Forfeit, GameSpec, Partners
 from arena.model.rows import RankBy
 from arena.sandbox.detect import MODES
 from arena.settings import setting_values as values
 from arena.settings.closes import Closes, read_closes
+from arena.settings.gateway import read_gateway
 from arena.text import decode_text
 from arena.toml_file import MAX_BYTES, parse_toml
 from arena.units import MB
@@ -37,7 +39,7 @@ class Declaration(NamedTuple):
     metavar: str
     help: str
     group: str
-    """A command takes the flags of the groups that concern it."""
+    """A command takes the flags of the groups that concern it. None takes the group "file"."""
 
 
 def _setting(
@@ -96,6 +98,9 @@ class Settings:
         None, values.whole(1, 1024), "N", "Matches played at once. Default: one a core."
     )
     cores: int = _setting(1, values.whole(1, 1024), "N", "Cores for each table.")
+    gateway: GatewaySettings | None = _setting(
+        None, read_gateway, "TABLE", "The provider of language models that bots may call.", "file"
+    )
     rank_by: RankBy = _setting(
         "rating",
         values.choice("a way to rank", get_args(RankBy)),
@@ -224,7 +229,8 @@ def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
         if key not in DECLARED:
             raise InputError(f"There is no setting {key!r}. {suggest(key, DECLARED)}")
         if value is not None:
-            given[key] = _read(key, value, f"--{key.replace('_', '-')}")
+            has_flag = DECLARED[key].group != "file"
+            given[key] = _read(key, value, f"--{key.replace('_', '-')}" if has_flag else key)
     # A game file named in arena.toml is relative to the league. One named by a flag is looked for
     # in the working folder first.
     if _is_file(saved.get("game", "")):

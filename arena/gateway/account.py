@@ -1,0 +1,106 @@
+"""One bot process's account with the gateway: its calls, its tokens, and the time it has waited."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from arena.gateway.replies import Reply
+from arena.gateway.requests import Request
+from arena.model.gateway import Call
+from arena.units import MB
+
+_MOST_TEXT = 8 * MB
+"""Once a process's calls have this many characters, later ones are recorded without their text."""
+
+
+class Question(NamedTuple):
+    """The last message that the bot was sent. The fields are those of Call."""
+
+    message: int
+    board: int
+    seat: int | None
+    move: int | None
+
+
+class Account:
+    """Shared by the referee's thread, which asks the questions, and the door's, which calls."""
+
+    def __init__(self, board: int) -> None:
+        """`board` is the bot's first game, which pays for any call made before it begins."""
+        self.question = Question(message=0, board=board, seat=None, move=None)
+        self.calls: list[Call] = []
+        self._tokens_by_board: dict[int, int] = {}
+        self._text = 0
+        self._lock = threading.Lock()
+        self._open: set[object] = set()
+        """The calls that the bot has made since the question, and is still waiting for."""
+        self._open_since = 0.0
+        self._waited = 0.0
+        self._has_none_open = threading.Event()
+        self._has_none_open.set()
+
+    def note_question(self, message: int, board: int, seat: int, move: int | None = None) -> None:
+        """Take note that the bot is about to be sent a message. No earlier call excuses it now."""
+        with self._lock:
+            self.question = Question(message, board, seat, move)
+            self._stop_waiting_for(set(self._open))
+
+    @contextmanager
+    def waiting(self) -> Iterator[Question]:
+        """Count the block as time in which the bot waits for a model. Yields the question due."""
+        call = object()
+        with self._lock:
+            question = self.question
+            if not self._open:
+                self._open_since = time.monotonic()
+                self._has_none_open.clear()
+            self._open.add(call)
+        try:
+            yield question
+        finally:
+            with self._lock:
+                self._stop_waiting_for({call})
+
+    def _stop_waiting_for(self, calls: set[object]) -> None:
+        if self._open and self._open <= calls:
+            self._waited += time.monotonic() - self._open_since
+            self._has_none_open.set()
+        self._open -= calls
+
+    def is_waiting(self) -> bool:
+        return not self._has_none_open.is_set()
+
+    def wait_for_model(self, seconds: float) -> None:
+        """Return when the bot has no more replies to wait for, or after that time."""
+        self._has_none_open.wait(seconds)
+
+    def waited(self) -> float:
+        """The real seconds for which the bot has waited for models so far."""
+        with self._lock:
+            return self._waited + (time.monotonic() - self._open_since if self._open else 0.0)
+
+    def tokens_used(self, board: int) -> int:
+        return self._tokens_by_board.get(board, 0)
+
+    def record(self, question: Question, request: Request, reply: Reply, seconds: float) -> None:
+        """Charge a call that has ended to its game, and keep it."""
+        self._tokens_by_board[question.board] = self.tokens_used(question.board) + reply.tokens
+        self._text += len(request.text) + len(reply.text)
+        has_room = self._text <= _MOST_TEXT
+        self.calls.append(
+            Call(
+                board=question.board,
+                seat=question.seat,
+                move=question.move,
+                message=question.message,
+                model=request.model,
+                status=reply.status,
+                input_tokens=reply.input_tokens,
+                output_tokens=reply.output_tokens,
+                seconds=seconds,
+                request=request.text if has_room else "",
+                reply=reply.text if has_room else "",
+            )
+        )

@@ -1,0 +1,66 @@
+"""Answers a bot's calls from the provider, within the tokens of its game."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from arena.gateway.account import Account, Question
+from arena.gateway.ledger import Ledger
+from arena.gateway.news import GatewayNews, Spent, Trouble
+from arena.gateway.provider import Experience, Provider
+from arena.gateway.replies import Reply
+from arena.gateway.requests import RefusedError, Request
+from arena.gateway.retries import RetriedCall
+from arena.model.gateway import GatewaySettings
+
+
+@cache
+def _experience_of(url: str) -> Experience:
+    """What all of this process's doors have learnt of the provider at that address."""
+    return Experience()
+
+
+class LiveSource:
+    """The source of a door in play."""
+
+    def __init__(
+        self,
+        settings: GatewaySettings,
+        key: str | None,
+        ledger: Ledger,
+        report: Callable[[GatewayNews], None],
+    ) -> None:
+        self.models: Sequence[str] = settings.models
+        self._settings = settings
+        self._key = key
+        self._ledger = ledger
+        self._report = report
+        self._provider: Provider | None = None
+
+    async def reply(self, request: Request, question: Question, account: Account) -> Reply:
+        settings = self._settings
+        used = account.tokens_used(question.board)
+        left = settings.tokens_per_game - used - request.fewest_tokens
+        if left <= 0:
+            raise RefusedError(
+                f"This bot has used {used:,} tokens in this game, and tokens_per_game is"
+                f" {settings.tokens_per_game:,}. That leaves too few for this call.",
+                status=403,
+                code="tokens_per_game",
+            )
+        if self._provider is None:
+            experience = _experience_of(settings.url)
+            self._provider = Provider(settings, self._key, self._ledger, experience)
+            self._report(Spent(0))
+        call = RetriedCall(
+            provider=self._provider,
+            request=request,
+            most_tokens=min(request.most_tokens or left, left, settings.tokens_per_reply),
+            warn=lambda text: self._report(Trouble(text)),
+        )
+        reply = await call.reply()
+        self._report(Spent(reply.tokens))
+        return reply
+
+    async def close(self) -> None:
+        if self._provider:
+            await self._provider.close()

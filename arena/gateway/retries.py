@@ -1,0 +1,140 @@
+"""Sees a call through the provider's failures, and decides whose fault it is if they last.
+
+A bot that is losing would gain by a void match, and may know a request on which the provider fails.
+So no failure of a bot's own request voids a match or stops a run. Only the failure of a plain
+request, which the gateway writes itself, can do that.
+"""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+
+from arena.errors import GatewayError, OutageError
+from arena.gateway.provider import KEY_REFUSED, RATE_LIMITED, Attempt, Outcome, Provider
+from arena.gateway.replies import Reply, error_reply
+from arena.gateway.requests import Request, plain_request
+
+_TOKENS_OF_A_PLAIN_REPLY = 16
+_FAILURES_BEFORE_PLAIN_REQUESTS = 3
+_PLAIN_FAILURES_IN_AN_OUTAGE = 3
+_FAILURES_TO_BLAME = 8
+"""A request that fails this often, each time after a plain one has worked, is itself the cause."""
+_FAILURES_IN_A_TIMEOUT = 4
+"""A timeout counts as this many failures, since each takes so long."""
+_LONGEST_RETRY_AFTER = 300.0
+# These three are multiples of `retry_time`.
+_FIRST_PAUSE = 1 / 240
+_LONGEST_PAUSE = 1 / 8
+_PATIENCE_WITH_RATE_LIMITS = 4
+"""A plain request is small, and gets under a rate limit that a sound large one must wait for."""
+
+
+class RetriedCall:
+    """One of a bot's calls, with all the attempts that it takes."""
+
+    def __init__(
+        self, provider: Provider, request: Request, most_tokens: int, warn: Callable[[str], None]
+    ) -> None:
+        """`warn` tells the organiser of trouble that outlasts a few attempts."""
+        self._provider = provider
+        self._settings = provider.settings
+        self._request = request
+        self._most_tokens = most_tokens
+        self._warn = warn
+        self._counted = 0
+        """What all its attempts have added to the league's count."""
+        self._pauses = 0
+
+    async def reply(self) -> Reply:
+        """What the bot is to be given: the model's reply, or an error that its request has caused.
+
+        Raises OutageError if the provider keeps failing, and GatewayError if it refuses all calls.
+        """
+        began = time.monotonic()
+        failures = failures_while_working = 0
+        while True:
+            attempt = await self._attempt(self._request, self._most_tokens)
+            if attempt.reply:
+                return attempt.reply
+            if attempt.outcome is Outcome.REJECTED:
+                if self._may_concern_every_call(attempt):
+                    await self._wait_until_provider_works()
+                return self._blame_request(attempt)
+
+            weight = _FAILURES_IN_A_TIMEOUT if attempt.outcome is Outcome.TIMED_OUT else 1
+            failures += weight
+            if attempt.retry_after > _LONGEST_RETRY_AFTER:
+                await self._wait_until_provider_works()
+                return self._blame_request(attempt)
+            await self._pause(attempt)
+            if failures >= _FAILURES_BEFORE_PLAIN_REQUESTS:
+                self._warn(f"Calls to {self._request.model} are being retried: {attempt.why}.")
+                if await self._wait_until_provider_works():
+                    failures_while_working += weight
+                patience = _PATIENCE_WITH_RATE_LIMITS * self._settings.retry_time
+                may_yet_pass = (
+                    attempt.status == RATE_LIMITED and time.monotonic() < began + patience
+                )
+                if failures_while_working >= _FAILURES_TO_BLAME and not may_yet_pass:
+                    return self._blame_request(attempt)
+
+    async def _attempt(self, request: Request, most_tokens: int) -> Attempt:
+        attempt = await self._provider.attempt(request, most_tokens)
+        self._counted += attempt.counted
+        return attempt
+
+    def _may_concern_every_call(self, rejection: Attempt) -> bool:
+        """Whether the cause may be the key, the address or the model's name."""
+        has_answered = self._request.model in self._provider.experience.have_answered
+        return not has_answered or rejection.status not in (400, 413, 422)
+
+    async def _wait_until_provider_works(self) -> bool:
+        """Send plain requests until one is answered, and return whether the first was."""
+        model = self._request.model
+        deadline = time.monotonic() + self._settings.retry_time
+        failures = 0
+        while True:
+            attempt = await self._attempt(plain_request(model), _TOKENS_OF_A_PLAIN_REPLY)
+            if attempt.reply:
+                return failures == 0
+            if attempt.outcome is Outcome.REJECTED:
+                raise GatewayError(self._explain_refusal(attempt))
+            failures += _FAILURES_IN_A_TIMEOUT if attempt.outcome is Outcome.TIMED_OUT else 1
+            has_lasted = failures >= _PLAIN_FAILURES_IN_AN_OUTAGE and time.monotonic() > deadline
+            if has_lasted or attempt.retry_after > _LONGEST_RETRY_AFTER:
+                raise OutageError(
+                    f"The provider at {self._settings.url} keeps failing for {model}:"
+                    f" {attempt.why}."
+                )
+            await self._pause(attempt)
+
+    async def _pause(self, failure: Attempt) -> None:
+        """Wait for longer each time, by a random amount so that the tables fall out of step."""
+        share = min(_FIRST_PAUSE * 2 ** min(self._pauses, 16), _LONGEST_PAUSE)
+        self._pauses += 1
+        backoff = share * self._settings.retry_time * random.uniform(0.5, 1)
+        await asyncio.sleep(failure.retry_after + backoff)
+
+    def _blame_request(self, attempt: Attempt) -> Reply:
+        """The error for the bot. It pays for all the attempts, so it cannot go on like this."""
+        return error_reply(
+            status=400,  # The official clients would retry a 429 or a 5xx.
+            message=f"The provider works, but not for this request: {attempt.why}.",
+            code=attempt.code,
+            input_tokens=max(self._counted, self._request.size),
+        )
+
+    def _explain_refusal(self, attempt: Attempt) -> str:
+        provider = f"The provider at {self._settings.url}"
+        if attempt.status not in KEY_REFUSED:
+            return (
+                f"{provider} refuses every call to {self._request.model}: {attempt.why}."
+                " Check url and models under [gateway], and the key and its account."
+            )
+        if self._settings.key_env is None:
+            return f"{provider} wants a key: {attempt.why}. Name its variable as key_env."
+        return (
+            f"{provider} refuses the key in {self._settings.key_env} for {self._request.model}:"
+            f" {attempt.why}. Set that variable to a valid key."
+        )
