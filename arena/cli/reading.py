@@ -171,9 +171,12 @@ def replay(
     leg: Annotated[int, typer.Option(metavar="N", help="The leg of that match.")] = 1,
     board: Annotated[int, typer.Option(metavar="N", help="The board in that leg.")] = 1,
     tournament: Tournament = None,
+    positions: Annotated[
+        bool, typer.Option("--positions", help="Show the position after each step.")
+    ] = False,
 ) -> None:
     """Show one game, move by move."""
-    show(league_of(context).results(tournament).replay(match, leg, board))
+    show(league_of(context).results(tournament).replay(match, leg, board, positions=positions))
 
 
 class ExportFormat(StrEnum):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from arena.text import printable
 
 MAX_STEPS = 2000
-MAX_TEXT = 1_000_000
+MAX_TEXT = 4_000_000
 MAX_PICTURES = 12_000_000
 """The characters of all of a game's pictures. Later steps have only their text."""
 MAX_PICTURE = 200_000
@@ -35,6 +35,10 @@ class Step:
     """The seats that this step put out of the game, by its rules."""
     note: str = ""
     """Text to show beside the step."""
+    defaults: tuple[int, ...] = ()
+    """The seats whose action is the default one, whether or not their bot chose it."""
+    number: int | None = None
+    """Its number in the whole game, from 1. `PageOfSteps` sets it, since it leaves steps out."""
 
     def tidied(self) -> "Step":
         """The step with its texts printable and of bounded length, and no outsize picture."""
@@ -60,14 +64,16 @@ class PageOfSteps:
         self._keep = keep
         self._text_size = 0
         self._picture_size = 0
+        self._number = 0
 
     def wants(self, move: int, is_last: bool) -> bool:
-        """Whether the step at that move is to be added. Ask before the work of making it."""
+        """Whether the step at that move is to be added. Ask once for each, before making it."""
+        self._number += 1
         has_room = len(self.steps) < MAX_STEPS and self._text_size < MAX_TEXT
         return has_room or is_last or move in self._keep
 
     def add(self, step: Step) -> None:
-        step = step.tidied()
+        step = replace(step.tidied(), number=self._number)
         if self._picture_size >= MAX_PICTURES:
             step = replace(step, picture=None)
         self.steps.append(step)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from arena.errors import ArenaError
 from arena.games import Action, Chance, Game, State
 from arena.games.plain import FlawError
-from arena.games.stepper import MismatchError, Move, Stepper
+from arena.games.stepper import DEFAULT, MismatchError, Move, Stepper
 from arena.model.match import Played
 
 Moves = list[Move]
@@ -21,6 +21,8 @@ class Applied(NamedTuple):
     """By seat."""
     opening: bool
     """Whether they were part of the random opening."""
+    defaults: tuple[int, ...]
+    """The seats whose action is the default one, as a forced move is."""
 
 
 def rerun(
@@ -44,8 +46,10 @@ def rerun(
                 actions = stepper.actions(choices)
                 opening = len(stepper.choices) < played.opening
                 moves += actions.items()
+                chosen = dict(zip(stepper.asked, choices, strict=True))
+                defaults = tuple(seat for seat in actions if chosen.get(seat, DEFAULT) == DEFAULT)
                 stepper.step(choices)
-                watch(Applied(stepper.moves - len(actions), actions, opening), stepper)
+                watch(Applied(stepper.moves - len(actions), actions, opening, defaults), stepper)
         if stepper.legal:
             raise MismatchError("it goes on after the last stored move")
         stored = tuple(played.played_out or played.payoffs)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from arena.games import Action, Chance, Game, State
@@ -32,28 +33,53 @@ def spectate(
     names: Sequence[str],
     take: Callable[[Step], None],
     wants: Callable[[int, bool], bool],
-) -> None:
-    """Play a stored game again, and pass `take` each step for which `wants(move, is_last)`."""
+) -> State:
+    """Play a stored game again, and return its final state.
+
+    `take` is passed each step for which `wants(move, is_last)`.
+    """
     events_seen = 0
+    out_so_far: set[int] = set()
 
     def watch(applied: Applied, stepper: Stepper) -> None:
         nonlocal events_seen
         events = stepper.state.events()
         news = events[events_seen:]
         events_seen = len(events)
+        step = _bare_step(applied, stepper.state, out_so_far)
         if wants(applied.move, not stepper.legal):
-            take(
-                Step(
-                    move=applied.move,
-                    seats=tuple(map(int, applied.actions)),
-                    actions=tuple(map(show_action, applied.actions.values())),
-                    opening=applied.opening,
-                    position=show_position(stepper, names, news),
-                    picture=_picture(stepper.state, names),
-                )
-            )
+            position = show_position(stepper, names, news)
+            take(replace(step, position=position, picture=_picture(stepper.state, names)))
 
-    rerun(game, board, played, watch)
+    state, _ = rerun(game, board, played, watch)
+    return state
+
+
+def outline(game: Game, board: Chance, played: Played) -> tuple[State, list[Step]]:
+    """Play a stored game again. Return its final state, and its steps without their positions."""
+    steps: list[Step] = []
+    out_so_far: set[int] = set()
+
+    def watch(applied: Applied, stepper: Stepper) -> None:
+        steps.append(_bare_step(applied, stepper.state, out_so_far))
+
+    state, _ = rerun(game, board, played, watch)
+    return state, steps
+
+
+def _bare_step(applied: Applied, state: State, out_so_far: set[int]) -> Step:
+    """The step that led to `state`, with no position. Adds those who drop out to `out_so_far`."""
+    dropped_out = tuple(int(seat) for seat in state.dropped_out() if seat not in out_so_far)
+    out_so_far.update(dropped_out)
+    return Step(
+        move=applied.move,
+        seats=tuple(map(int, applied.actions)),
+        actions=tuple(map(_show_action, applied.actions.values())),
+        opening=applied.opening,
+        position="",
+        dropped_out=dropped_out,
+        defaults=tuple(map(int, applied.defaults)),
+    )
 
 
 def show_position(
@@ -78,7 +104,7 @@ def show_position(
     return text
 
 
-def show_action(action: Action) -> str:
+def _show_action(action: Action) -> str:
     return action if isinstance(action, str) else json.dumps(as_sent(action), ensure_ascii=False)
 
 

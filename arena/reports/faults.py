@@ -15,13 +15,18 @@ _DEEDS = {
 }
 
 
+def deed(kind: str) -> str:
+    """What a bot with that kind of fault did, such as "ran out of time"."""
+    return _DEEDS[FaultKind(kind)]
+
+
 def describe_fault(bot: str, kind: str, where: str, detail: str) -> str:
     """A sentence that says what the bot did, with `detail` indented below it.
 
     `where` ends that sentence, and so begins with a space unless it is empty.
     """
     indented = printable(detail).replace("\n", "\n  ")
-    return f"{bot} {_DEEDS[FaultKind(kind)]}{where}.\n  {indented}"
+    return f"{bot} {deed(kind)}{where}.\n  {indented}"
 
 
 def describe_stored_fault(fault: Fault) -> str:

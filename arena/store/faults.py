@@ -53,6 +53,14 @@ class Faults:
             [self._tournament, bot, most],
         )
 
+    def count_from(self, bot: str, match: int) -> int:
+        """How many of a bot's faults are stored for that match and the later ones."""
+        [(number,)] = self._database.query(
+            "SELECT count(*) FROM faults WHERE tournament = ? AND bot = ? AND match >= ?",
+            [self._tournament, bot, match],
+        )
+        return int(number)
+
     def read(
         self, plan: Plan, entrant: int | None = None, match: int | None = None
     ) -> list[tuple[Fault, FaultRecord]]:

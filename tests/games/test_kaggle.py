@@ -184,10 +184,9 @@ def test_openings_make_boards_of_connectx_differ():
 def test_a_position_is_kaggles_rendering():
     stepper = Stepper(load("connectx", rows=1, columns=3, inarow=2), Chance(0))
     stepper.step([1])
-    assert stepper.state.show_position(["ada", "bob"]).splitlines()[1::3] == [
-        "| 0 | 1 | 0 |",
-        "0: ada (mark 1), reward 0",
-    ]
+    lines = stepper.state.show_position(["ada", "bob"]).splitlines()
+    assert lines[1] == "| 0 | 1 | 0 |"
+    assert lines[4:] == ["0: empty", "1: ada, reward 0", "2: bob, reward 0"]
     stepper.follow([0])
     text = stepper.game.show_game(stepper.state, ["ada", "bob"])
     assert text.startswith("step 0    ada: 1\nstep 1    bob: 0\nstep 2    ada: 2\n")

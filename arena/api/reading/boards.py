@@ -1,16 +1,25 @@
 """One stored board in all its rotations, as the report and the server publish it."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
+from arena.api.reading.game_faults import GameFaults
+from arena.api.reading.game_result import result_text, show_payoff
 from arena.api.reading.redaction import public_fault
+from arena.api.reading.replay_interface import Replay
 from arena.api.reading.replays import games_of, load_game, open_replay
 from arena.errors import InputError
 from arena.games import Game
-from arena.model.faults import FaultRecord
 from arena.model.match import Played, Scoreline
-from arena.model.rows import Fault
 from arena.reports.html import viewers
-from arena.reports.html.content import BoardId, BoardReplay, Rotation
+from arena.reports.html.content import (
+    BoardId,
+    BoardReplay,
+    BoardTotal,
+    GameInSteps,
+    LegPayoff,
+    Rotation,
+)
 from arena.store.tournament import StoredTournament
 
 
@@ -22,19 +31,14 @@ def board_replay(
     Raises InputError if there is no such board, and ArenaError if the game has changed.
     """
     plan = stored.plan
-    match = board.match - 1
     games = [played for played in games_of(stored, board.match) if played.board + 1 == board.board]
     if not games:
         raise InputError(f"Board {board.board} of match {board.match} has not been played.")
     game = game or load_game(stored)
     viewer = viewers.viewer_for(plan.game)
-    [line] = stored.scorelines(match, 1)
-    kept = stored.faults.read(plan, match=match)
-    faults = [public_fault(fault, anonymous) for fault, _ in kept]
-    forfeits = [record for _, record in kept if record.forfeit]
+    [line] = stored.scorelines(board.match - 1, 1)
     rotations = [
-        _rotation(stored, game, viewer, line=line, played=played, faults=faults, forfeits=forfeits)
-        for played in games
+        _rotation(open_replay(stored, game, line, played), viewer, anonymous) for played in games
     ]
     return BoardReplay(
         board=board,
@@ -42,76 +46,69 @@ def board_replay(
         packed=viewers.pack(rotations),
         bots=plan.names(line.table),
         fault_kinds=sorted({fault.kind for rotation in rotations for fault in rotation.faults}),
-        deals=stored.plan.deals,
+        deals=plan.deals,
         forfeit=plan.forfeit,
+        unit=plan.game.unit,
+        totals=_totals(stored, line, games),
+        has_frame=viewer == viewers.TEXT and rotations[0].game.episode is not None,
     )
 
 
-def _was_absent(forfeit: FaultRecord, played: Played) -> bool:
-    """Whether the bot had forfeited before that game began. Games side by side begin together."""
-    if played.leg != forfeit.leg:
-        return played.leg > forfeit.leg
-    if forfeit.message <= 1:  # Message 1 is the `start` of the leg's first game.
-        return True
-    return played.board // forfeit.side_by_side > forfeit.board // forfeit.side_by_side
-
-
-def _was_cut_short(forfeit: FaultRecord, played: Played) -> bool:
-    """Whether the forfeit came in another game that was in play beside this one."""
-    if played.leg != forfeit.leg or played.board == forfeit.board:
-        return False
-    together = played.board // forfeit.side_by_side == forfeit.board // forfeit.side_by_side
-    return together and not _was_absent(forfeit, played)
-
-
-def _rotation(
-    stored: StoredTournament,
-    game: Game,
-    viewer: str,
-    line: Scoreline,
-    played: Played,
-    faults: Sequence[Fault],
-    forfeits: Sequence[FaultRecord],
-) -> Rotation:
-    """One game of the board, as the viewer needs it.
-
-    `faults` are all that are stored of the match. `forfeits` are those that forfeited.
-    """
-    replay = open_replay(stored, game, line, played)
-    row = replay.row()
-    faults_here = [fault for fault in faults if (fault.leg, fault.board) == (row.leg, row.board)]
-    shown = row.record
+def _rotation(replay: Replay, viewer: str, anonymous: bool) -> Rotation:
+    """One game of the board, as the viewer needs it."""
+    plan, played = replay.stored.plan, replay.played
+    faults = GameFaults(replay)
     if viewer == viewers.TEXT:
-        faulty_moves = {fault.move for fault in faults_here if fault.move is not None}
-        first = replay.first_step().tidied()
-        shown = {"first": first.position, "steps": replay.steps(keep=faulty_moves)}
-    versions, absent, forfeit_unplaced = [], [], []
-    costs_one_game = stored.plan.forfeit == "game"
-    if costs_one_game:
-        forfeits = [
-            record
-            for record in forfeits
-            if (record.leg, record.board) == (played.leg, played.board)
-        ]
-    by_position = {record.position: record for record in forfeits}
-    for seat, position in enumerate(played.positions):
-        versions.append(stored.plan.entrant(line.table[position]).version)
-        if forfeit := by_position.get(position):
-            absent.append(_was_absent(forfeit, played))
-            forfeit_unplaced.append(_was_cut_short(forfeit, played))
-        else:  # It did not forfeit, or the fault is too old to be still stored.
-            absent.append(False)
-            forfeit_unplaced.append(
-                seat in played.forfeited if costs_one_game else line.forfeited[position]
-            )
+        shown = _in_steps(replay, {fault.move for fault in faults.faults if fault.move is not None})
+    else:
+        shown = replay.record()
     return Rotation(
-        bots=row.bots,
-        versions=versions,
+        bots=replay.names,
+        versions=[plan.entrant(replay.line.table[at]).version for at in played.positions],
         payoffs=played.payoffs,
-        absent=absent,
-        forfeit_unplaced=forfeit_unplaced,
-        faults=faults_here,
-        opening=row.opening,
+        absent=faults.absent,
+        forfeit_unplaced=faults.forfeit_unplaced,
+        faults=[public_fault(fault, anonymous) for fault in faults.faults],
+        opening=replay.opening_moves(),
         game=shown,
         forfeited=played.forfeited,
+        doubtful=sorted(faults.doubtful),
+        result=result_text(replay),
+        has_default_actions=replay.has_default_actions,
     )
+
+
+def _in_steps(replay: Replay, faulty_moves: set[int]) -> GameInSteps:
+    first = replay.first_step().tidied()
+    return GameInSteps(
+        first=first.position,
+        first_picture=first.picture,
+        steps=replay.steps(keep=faulty_moves),
+        moves_belong_to_step_before=replay.moves_belong_to_step_before,
+        episode=replay.episode(),
+    )
+
+
+def _totals(stored: StoredTournament, line: Scoreline, games: Sequence[Played]) -> list[BoardTotal]:
+    """How each bot did on the board of these games, with the match's own scores and order."""
+    names = stored.plan.names(line.table)
+    disqualified = stored.entrants.disqualified()
+    totals = []
+    for position, entrant in enumerate(line.table):
+        payoffs, legs = [], []
+        for played in games:
+            seats = [seat for seat, sitter in enumerate(played.positions) if sitter == position]
+            payoffs.append(fmean(played.payoffs[seat] for seat in seats))
+            legs.append(LegPayoff(show_payoff(payoffs[-1]), seats[0] in played.forfeited))
+        totals.append(
+            BoardTotal(
+                bot=names[position],
+                version=stored.plan.entrant(entrant).version,
+                score=line.scores[games[0].board][position],
+                total=show_payoff(sum(payoffs)),
+                legs=legs,
+                forfeited=line.forfeited[position],
+                disqualified=entrant in disqualified,
+            )
+        )
+    return sorted(totals, key=lambda total: (total.disqualified, total.forfeited, -total.score))

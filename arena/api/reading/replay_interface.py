@@ -1,7 +1,8 @@
 """All that viewers, `arena replay` and exports may ask of one stored game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from typing import Any
 
 from arena.model.match import Played, Scoreline
@@ -19,8 +20,11 @@ class Replay(ABC):
 
     has_default_actions = True
     """Whether an action is played for a bot that errs. If not, the game goes on without one."""
-    opening = 0
-    """How many of the first moves were drawn at random."""
+    moves_belong_to_step_before = False
+    """Whether the game numbers a move by the position in which it is made, as Kaggle's do.
+
+    If so, a fault in the first move is at step 0. Otherwise it is at step 1, which it leads to.
+    """
 
     def __init__(self, stored: StoredTournament, line: Scoreline, played: Played) -> None:
         self.stored = stored
@@ -42,8 +46,23 @@ class Replay(ABC):
     def walk(self, take: Callable[[Step], None], wants: Callable[[int, bool], bool]) -> None:
         """Pass `take` each step in order, but only those for which `wants(move, is_last)`."""
 
-    def own_text(self) -> str | None:
+    @cached_property
+    def outline(self) -> Sequence[Step]:
+        """Every step. A subclass may save time by leaving their positions and pictures out."""
+        steps: list[Step] = []
+        self.walk(take=steps.append, wants=lambda move, is_last: True)
+        return steps
+
+    def opening_moves(self) -> int:
+        """How many of the first moves were drawn at random."""
+        return 0
+
+    def own_text(self, names: Sequence[str]) -> str | None:
         """The game's own account of itself for `arena replay`, or None to list its moves."""
+        return None
+
+    def episode(self) -> Any:
+        """The game as plain data for Kaggle's viewer, or None if it has no such viewer."""
         return None
 
     def steps(self, keep: Collection[int] = ()) -> list[Step]:
@@ -60,6 +79,6 @@ class Replay(ABC):
             bots=self.names,
             payoffs=self.played.payoffs,
             record=self.record(),
-            opening=self.opening,
+            opening=self.opening_moves(),
             forfeited=self.played.forfeited,
         )

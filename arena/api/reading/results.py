@@ -153,10 +153,12 @@ class Results:
         with self._open() as stored:
             return replays.find_replay(stored, match, leg, board).row()
 
-    def replay(self, match: int = 1, leg: int = 1, board: int = 1) -> str:
-        """One game as text."""
+    def replay(
+        self, match: int = 1, leg: int = 1, board: int = 1, *, positions: bool = False
+    ) -> str:
+        """One game as text. With `positions`, it is shown as it stood after each step."""
         with self._open() as stored:
-            return replay_text(replays.find_replay(stored, match, leg, board))
+            return replay_text(replays.find_replay(stored, match, leg, board), positions)
 
     def report(
         self, out: str | Path, *, anonymous: bool = False, rank_by: str | None = None

@@ -24,6 +24,7 @@ class Environment:
     """One of Kaggle's games, loaded by its `name`.
 
     Attributes:
+        folder: Where the game's files are.
         module: The game's Python module, with its interpreter, renderer and agents.
         specification: Kaggle's description of the game.
         configuration, observation: The schema of each key, Kaggle's common keys included.
@@ -36,7 +37,8 @@ class Environment:
             if package is None:
                 raise ImportError("it is not installed")
             root = Path(package.__path__[0])
-            if not (root / "envs" / name / f"{name}.py").is_file():
+            self.folder = root / "envs" / name
+            if not (self.folder / f"{name}.py").is_file():
                 raise ImportError("the installed version lacks this game, so add --upgrade")
             with redirect_stdout(None):
                 self.module = import_module(f"{PACKAGE}.envs.{name}.{name}")

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, ClassVar, cast
 
 from arena.errors import suggest
@@ -71,6 +72,26 @@ class KaggleGame(Game):
             moves = ", ".join(f"{names[seat]}: {after[seat].action}" for seat in seats)
             lines.append(f"step {step:<4} {moves}")
         return "\n".join([*lines, "", played.show_position(names)])
+
+    def viewer_file(self) -> Path | None:
+        """Return the page of Kaggle's own viewer, or None if the installed package has none."""
+        path = self.environment.folder / "visualizer" / "default" / "dist" / "index.html"
+        return path if path.is_file() else None
+
+    def episode_to_show(self, state: State) -> dict[str, Any]:
+        """Return the game so far in the form that Kaggle's viewer takes, without names or a seed.
+
+        The episode's own `configuration` and `info` are left out: games keep their seed there.
+        """
+        steps = cast(KaggleState, state).episode.steps
+        specification = self.environment.specification
+        return {
+            **{key: specification[key] for key in ("name", "title", "version")},
+            "configuration": self._configuration,
+            "steps": steps,
+            "rewards": [agent.reward for agent in steps[-1]],
+            "statuses": [agent.status for agent in steps[-1]],
+        }
 
 
 def game_class(name: str) -> type[Game]:

@@ -95,11 +95,21 @@ class KaggleState(SimultaneousState):
             lines = []
         if rounds := [line for line in lines if line.startswith("Round ")]:
             lines = rounds[-_ROUNDS_SHOWN:]  # rps lists every round so far.
-        seats = []
+        zero_means = self._support.zero_means
+        key = [f"0: {zero_means}"] if zero_means else []
+        out = self.dropped_out()
         for seat, (name, agent) in enumerate(zip(names, self.episode.state, strict=True)):
-            mark = f" (mark {agent.observation.mark})" if "mark" in agent.observation else ""
-            seats.append(f"{seat}: {name}{mark}, reward {agent.reward}")
-        return "\n".join([*lines, "", *seats]).lstrip("\n")
+            mark = seat + 1 if zero_means else seat
+            key.append(f"{mark}: {name}, reward {agent.reward}{', out' if seat in out else ''}")
+        return "\n".join([*lines, "", *key]).lstrip("\n")
+
+    def dropped_out(self) -> Sequence[int]:
+        episode = self.episode
+        return [
+            seat
+            for seat in range(len(episode.state))
+            if episode.is_disqualified(seat) or self._support.is_out(episode, seat)
+        ]
 
     def copy(self) -> Self:
         return copy(self)

@@ -12,6 +12,7 @@ _OPPOSITE = {"NORTH": "SOUTH", "EAST": "WEST", "SOUTH": "NORTH", "WEST": "EAST"}
 _OFFSETS = {"NORTH": (-1, 0), "EAST": (0, 1), "SOUTH": (1, 0), "WEST": (0, -1)}
 _HALITE_ORDERS = (*_OFFSETS, "CONVERT", "SPAWN")
 _STEPS_BETWEEN_SPAWNS = 20  # On average, for random halite orders.
+_FACTORY = 0  # The type of the robot that a player of crawl must not lose.
 
 
 class Support(NamedTuple):
@@ -31,6 +32,10 @@ class Support(NamedTuple):
     """Whether the game draws anything at random."""
     publishes_views: bool = False
     """Whether past views are events, from which an agent catches up on an opening."""
+    is_out: Callable[[Episode, int], bool] = lambda episode, seat: False
+    """Returns whether a seat has been knocked out. Kaggle's "DONE" is a survivor's status too."""
+    zero_means: str = ""
+    """What 0 stands for in Kaggle's text of a position, if that counts the seats from 1."""
 
 
 def _columns(episode: Episode, seat: int) -> Legal:
@@ -97,6 +102,32 @@ def _halite_orders(episode: Episode, seat: int) -> Legal:
     return OpenActions({}, draw, why_illegal)
 
 
+def _has_no_goose(episode: Episode, seat: int) -> bool:
+    return not episode.state[0].observation.geese[seat]
+
+
+def _has_negative_reward(episode: Episode, seat: int) -> bool:
+    """In halite and kore_fleets, that is how the step of an elimination is recorded."""
+    return bool((episode.state[seat].reward or 0) < 0)
+
+
+def _has_no_factory(episode: Episode, seat: int) -> bool:
+    robots = episode.state[0].observation.globalRobots.values()
+    return not any((robot[0], robot[4]) == (_FACTORY, seat) for robot in robots)
+
+
+def _has_left_orbit(episode: Episode, seat: int) -> bool:
+    observation = episode.state[0].observation
+    return all(body[1] != seat for body in (*observation.planets, *observation.fleets))
+
+
+def _has_no_planets_or_fleets(episode: Episode, seat: int) -> bool:
+    observation = episode.state[0].observation
+    owners = [planet[3] for planet in observation.planets]
+    owners += [fleet[0] for fleet in observation.fleets]
+    return seat + 1 not in owners
+
+
 def _a_loss(steps: int) -> float:
     return -1
 
@@ -110,16 +141,18 @@ def _eliminated_at_once(steps: int) -> float:
 
 
 SUPPORTED = {
-    "connectx": Support(_columns, lowest=_a_loss, chance=False),
-    "crawl": Support(lowest=_eliminated_at_once),
-    "halite": Support(_halite_orders, lowest=_eliminated_at_once, players=4),
-    "hungry_geese": Support(_directions, players=4),
+    "connectx": Support(_columns, lowest=_a_loss, chance=False, zero_means="empty"),
+    "crawl": Support(lowest=_eliminated_at_once, is_out=_has_no_factory),
+    "halite": Support(
+        _halite_orders, lowest=_eliminated_at_once, players=4, is_out=_has_negative_reward
+    ),
+    "hungry_geese": Support(_directions, players=4, is_out=_has_no_goose),
     "kaggriculture": Support(),
     "kaggriculture_beginner": Support(chance=False),
-    "kore_fleets": Support(lowest=_eliminated_at_once),
+    "kore_fleets": Support(lowest=_eliminated_at_once, is_out=_has_negative_reward),
     "mab": Support(_bandits),
-    "orbit_wars": Support(lowest=_a_loss),
-    "planet_wars": Support(lowest=_a_loss),
+    "orbit_wars": Support(lowest=_a_loss, is_out=_has_left_orbit),
+    "planet_wars": Support(lowest=_a_loss, is_out=_has_no_planets_or_fleets, zero_means="nobody"),
     "rps": Support(_signs, lowest=_every_round_lost, chance=False, publishes_views=True),
 }
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from arena.model.limits import Limits
 from arena.model.rows import Fault, GauntletResult, Leaderboard, Meeting, Standing, Stats, Status
+from arena.model.steps import Step
 
 
 class BoardId(NamedTuple):
@@ -42,6 +43,20 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class GameInSteps:
+    """A game as the viewer for any game receives it."""
+
+    first: str
+    """The position before any move, as text."""
+    first_picture: str | None
+    steps: Sequence[Step]
+    moves_belong_to_step_before: bool
+    """Whether a fault's step is that of the position in which the bot was asked."""
+    episode: Any
+    """The game for Kaggle's viewer, or None."""
+
+
+@dataclass(frozen=True)
 class Rotation:
     """One game of a board, as the viewer receives it. The first five fields are by seat."""
 
@@ -59,9 +74,35 @@ class Rotation:
     opening: int
     """How many of the first moves were drawn at random."""
     game: Any
-    """For the text viewer, its first position and its steps. For any other, its record."""
+    """For the text viewer, a GameInSteps. For any other, its record."""
     forfeited: Sequence[int] = ()
     """The seats that forfeited this game alone."""
+    doubtful: Sequence[int] = ()
+    """The actions that may have been played for their bot, each by how many came before it."""
+    result: str = ""
+    """Who won, and the payoffs, in words."""
+    has_default_actions: bool = True
+
+
+class LegPayoff(NamedTuple):
+    payoff: str
+    forfeited: bool
+    """Whether the bot forfeited that game alone."""
+
+
+@dataclass(frozen=True)
+class BoardTotal:
+    """How one bot did on a board."""
+
+    bot: str
+    version: int
+    score: float
+    """Its mean payoff per unit, as on the match's page."""
+    total: str
+    legs: Sequence[LegPayoff]
+    forfeited: bool
+    """Whether it forfeited the match."""
+    disqualified: bool
 
 
 @dataclass(frozen=True)
@@ -79,6 +120,11 @@ class BoardReplay:
     """Either "duplicate" or "fresh"."""
     forfeit: str = "match"
     """What a forfeit costs: "match" or "game"."""
+    unit: str = "game"
+    totals: Sequence[BoardTotal] = ()
+    """Best first. Those that forfeited come after the others, and the disqualified last."""
+    has_frame: bool = False
+    """Whether Kaggle's viewer shows it, in a frame."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +154,8 @@ class Report:
     """Best first."""
     meetings: Sequence[Meeting]
     replays: Mapping[BoardId, BoardReplay]
+    frame_page: str | None = None
+    """Kaggle's viewer, ready for a frame, if the replays need it."""
 
 
 @dataclass(frozen=True)
