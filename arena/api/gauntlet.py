@@ -247,7 +247,8 @@ def _play(
     is_kept = folder is setup.folder
     with folder.database() as database, folder.lock.hold_for_gauntlet() as claim:
         if is_kept:
-            for digest in {plan.house, *(entrant.digest for entrant in plan.entrants)}:
+            setup.keep_game()
+            for digest in {entrant.digest for entrant in plan.entrants}:
                 setup.keep(digest)
         with setup.pool(plan.entrants, plan.game, request.cluster, request.in_process) as pool:
             stored = add_tournament(database, plan, Goal())

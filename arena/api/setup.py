@@ -3,20 +3,22 @@
 import logging
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.api.folder import LeagueFolder
-from arena.api.resolve import BotRef, ResolvedBot, resolve
+from arena.api.resolve import BotRef, ResolvedBot, copy_bot, resolve
 from arena.bots.copies import BotCopies
+from arena.bots.game_copy import copy_game
 from arena.bots.host import Host
 from arena.bots.python.python_script import python_script
 from arena.errors import BotError, DamagedCopyError, InputError
 from arena.games import Game, GameError, catalog
 from arena.games.conformance import check_game
+from arena.games.programs.game import GameProgram
 from arena.games.sides import sides_of
 from arena.gateway.gateway import Gateway, read_key
 from arena.gateway.ledger import LeagueLedger
@@ -33,7 +35,8 @@ from arena.sandbox import janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
 from arena.scheduling.plan import Plan
-from arena.settings.settings import Settings, usual_forfeit
+from arena.settings.game_programs import refuse_what_cannot_apply
+from arena.settings.settings import Settings, find_game, usual_forfeit
 
 _Plan = TypeVar("_Plan", bound=Plan)
 
@@ -49,8 +52,14 @@ class Setup:
 
     @cached_property
     def game(self) -> GameSpec:
-        """The game of the settings. Raises InputError if it fails the conformance check."""
+        """The game of the settings. Raises InputError if it fails the conformance check.
+
+        A game program is copied instead, so that it stays as it is now. It is not started.
+        """
         spec = self.settings.game_spec()
+        if spec.program:
+            refuse_what_cannot_apply(self.settings, spec.name)
+            return with_copy(spec, self.settings.game, self.scratch)
         try:
             game = spec.load()
             # The test suite checks the default game, so that no command need wait for that.
@@ -63,7 +72,7 @@ class Setup:
     @property
     def forfeit(self) -> Forfeit:
         """What a forfeit costs: as the organiser has set it, or else as is usual for the game."""
-        return self.settings.forfeit or usual_forfeit(self.game.name)
+        return self.settings.forfeit or usual_forfeit(self.game)
 
     @property
     def table_size(self) -> int:
@@ -78,10 +87,10 @@ class Setup:
         """
         settings = self.settings
         given = settings.from_flags | settings.from_file if unless_given else frozenset()
-        if "game" in given:
-            named = self.game
-            if (named.name, named.source) != (plan.game.name, plan.game.source):
-                return False
+        if "game" in given and not self.game.is_same_game(plan.game):
+            return False
+        if plan.game.program and given and "game" not in given:
+            refuse_what_cannot_apply(settings, plan.game.name)
         planned = vars(plan.limits) | {
             "boards": plan.boards,
             "opening": plan.opening,
@@ -124,10 +133,23 @@ class Setup:
     @cached_property
     def house(self) -> ResolvedBot:
         """The game's house bot, which fills the seats for which there is no entrant."""
-        return self.find(self.game.load().house_bot)
+        return self.house_of(self.game)
+
+    def house_of(self, game: GameSpec) -> ResolvedBot:
+        """That game's house bot. A game program's is taken from the arena's copy of the game."""
+        if game.program is None:
+            return self.find(game.load().house_bot)
+        self._verify_game(game)
+        path = self.source(game.program.digest) / game.program.house_bot
+        try:
+            return copy_bot(path, "house", GameProgram.house_bot, self.scratch)
+        except BotError as error:
+            raise InputError(f"The house bot of {game.name} is refused. {error}") from None
 
     def find(self, bot: BotRef) -> ResolvedBot:
         """Find the bot that the user means. One given by its path is copied to `scratch`."""
+        if str(bot) == GameProgram.house_bot:
+            return self.house
         try:
             return resolve(self.folder, bot, self.scratch)
         except BotError as error:
@@ -145,6 +167,36 @@ class Setup:
     def keep(self, digest: str) -> None:
         """Have the league keep a copy of the bot. This also mends a damaged one."""
         self.folder.copies.adopt(self._copies_of(digest), digest)
+
+    def keep_game(self) -> None:
+        """Have the league keep what a tournament needs of its game: its house bot, and its copy."""
+        for digest in (self.house.digest, *self.game.digests):
+            self.keep(digest)
+
+    def mend_game(self, game: GameSpec) -> None:
+        """If the league's copy of a game program is damaged, copy it again if it is at hand."""
+        if game.program is None or self.folder.copies.holds(game.program.digest):
+            return
+        for name in (self.settings.game, game.name):
+            with suppress(InputError):
+                if with_copy(Settings(name).game_spec(), name, self.scratch).is_same_game(game):
+                    self.keep(game.program.digest)
+
+    def _verify_game(self, game: GameSpec) -> None:
+        for digest in game.digests:
+            if not self._copies_of(digest).holds(digest):
+                raise DamagedCopyError(
+                    f"The arena's copy of the game {game.name} is missing or altered. To mend it,"
+                    " name the game's folder in arena.toml, as it was when the tournament began,"
+                    " and run: arena resume"
+                )
+
+    def build_game(self, game: GameSpec) -> None:
+        """Build a game program here, unless that has been done. Raises InputError if it fails."""
+        self._verify_game(game)
+        for digest in game.digests:
+            if problem := self.host([]).problem(digest):
+                raise InputError(f"The game {game.name} cannot be played. {problem}")
 
     def verify(self, bot: ResolvedBot | Entrant) -> None:
         """Raise DamagedCopyError if the arena's copy of the bot is missing or altered."""
@@ -176,6 +228,11 @@ class Setup:
 
     def check_in_process(self, bots: Sequence[Entrant], cluster: str | None) -> None:
         """Raise InputError unless these bots can play inside the workers' own processes."""
+        if self.game.program:
+            raise InputError(
+                f"--in-process cannot apply to {self.game.name}, which is a game program: its bots"
+                " talk on their standard streams, so each needs a process of its own."
+            )
         if cluster is not None:
             raise InputError(IN_PROCESS_IS_LOCAL)
         if self.settings.sandbox == "required":
@@ -237,6 +294,7 @@ class Setup:
         if cluster is None:
             if gateway:
                 read_key(gateway)
+            self.build_game(game)
             required = self.settings.sandbox == "required"
             pool = LocalPool(lambda: self.host(bots), self.settings.workers, required, in_process)
         else:
@@ -249,7 +307,8 @@ class Setup:
                 ) from None
             for bot in bots:
                 self.verify(bot)
-            digests = tuple(dict.fromkeys(bot.digest for bot in bots))
+            self._verify_game(game)
+            digests = (*dict.fromkeys(bot.digest for bot in bots), *game.digests)
             pool = ClusterPool(
                 cluster,
                 Needs(game, digests, self.settings.sandbox, self.settings.cores),
@@ -258,6 +317,21 @@ class Setup:
             )
         with closing(pool):
             yield pool
+
+
+def with_copy(spec: GameSpec, named: str, copies: BotCopies) -> GameSpec:
+    """The spec with a game program's digest, once its folder has been copied to `copies`.
+
+    `named` is the setting from which the spec came. The spec of any other game stays as it is.
+    """
+    *_, game_class = find_game(named)
+    if not (spec.program and issubclass(game_class, GameProgram) and game_class.folder):
+        return spec
+    try:
+        digest = copy_game(game_class.folder, copies)
+    except BotError as error:
+        raise InputError(f"The game {spec.name} is refused. {error}") from None
+    return replace(spec, program=replace(spec.program, digest=digest))
 
 
 def _is_default(game: Game) -> bool:

@@ -83,7 +83,7 @@ def start(
             plan = replace(plan, entrants=tuple(entrants))
         goal = kind.first_goal(plan, length)
         database.check()
-        setup.keep(setup.house.digest)
+        setup.keep_game()
         _tell_of_the_earlier_tournament(folder, database, kind, is_final=top is not None)
         with _pool(setup, plan, request.cluster) as pool:
             stored = add_tournament(database, plan, goal)
@@ -143,6 +143,7 @@ def play_on(
     with holding as claim:
         stored.database.check()
         stored.reload()
+        setup.mend_game(plan.game)
         _mend_house_bot(setup, plan)
         with _pool(setup, plan, request.cluster) as workers:
             pool = request.share(workers) if request.share else workers
@@ -179,5 +180,5 @@ def _mend_house_bot(setup: Setup, plan: Plan) -> None:
     Any other bot is mended by submitting it again, but nobody submits the house bot.
     """
     damaged = not setup.folder.copies.holds(plan.house)
-    if damaged and setup.find(plan.game.load().house_bot).digest == plan.house:
+    if damaged and setup.house_of(plan.game).digest == plan.house:
         setup.keep(plan.house)

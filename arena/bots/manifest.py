@@ -22,8 +22,11 @@ from arena.bots.unpack.main_script import (
 )
 from arena.bots.unpack.trees import File, FolderTree
 from arena.errors import BotError, InputError, suggest
+from arena.games.programs import game_toml
 from arena.toml_file import MAX_BYTES, parse_toml
 
+GAME_MARK = ".arena-game"
+"""An empty file that the arena adds to its copy of a game program, whose game.toml then counts."""
 _KEYS = ("name", "run", "build", "transport", "params")
 _TRANSPORTS = ("zeromq", "stdio")
 _SHELL_SYNTAX = re.compile(r"[|&;<>*$`\n]|^\w+=")
@@ -40,6 +43,8 @@ class Transport(StrEnum):
     STDIO = "stdio"
     EITHER = "either"
     """It is offered both, and its hello decides."""
+    LINES = "lines"
+    """A game program's own lines. The game decides on that, and never the bot."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +62,15 @@ class Manifest:
     """Set if the arena worked out its build."""
     names_to_compile: Mapping[str, str] = field(default_factory=dict)
     """For such a build: each file of code, with the name that its compiler needs it to have."""
+    filename: str = MANIFEST
+    """The file in which its commands are given, or could be."""
 
 
 def read_manifest(folder: Path) -> Manifest:
     """The manifest of the bot in `folder`. Raises BotError if it is wrong or unclear."""
-    values = _values(folder / MANIFEST)
+    if (folder / GAME_MARK).is_file():
+        return _manifest_of_game(folder)
+    values = _values(folder / MANIFEST, _KEYS)
     written = str(values.get("transport", "zeromq"))[:80]
     transport = written.strip().lower().replace("zmq", "zeromq")
     if transport not in _TRANSPORTS:
@@ -74,12 +83,12 @@ def read_manifest(folder: Path) -> Manifest:
         params = check_params(values.get("params", {}))
     except InputError as error:
         raise BotError(f"{MANIFEST}: {error}") from None
-    run = _command(values, "run", folder)
+    run = _command(values, "run", folder / MANIFEST)
     if not run and (below := sorted(params.keys() & {"run", "build"})):
         raise BotError(
             f"{MANIFEST}: {below[0]} is below [params], so it is a parameter. Move it up."
         )
-    build = _command(values, "build", folder)
+    build = _command(values, "build", folder / MANIFEST)
     manifest = Manifest(name, run, build, Transport(transport), params)
     if not run:
         manifest = _with_obvious_commands(manifest, folder)
@@ -88,6 +97,15 @@ def read_manifest(folder: Path) -> Manifest:
     if "transport" not in values and not _surely_uses_zeromq(manifest, folder):
         manifest = replace(manifest, transport=Transport.EITHER)
     return manifest
+
+
+def _manifest_of_game(folder: Path) -> Manifest:
+    file = folder / game_toml.FILENAME
+    values = _values(file, game_toml.KEYS)
+    if not (run := _command(values, "run", file)):
+        raise BotError(f'{file.name}: run is missing. Add a line such as: run = "./mygame"')
+    build = _command(values, "build", file)
+    return Manifest(name=None, run=run, build=build, transport=Transport.STDIO, filename=file.name)
 
 
 def _with_obvious_commands(manifest: Manifest, folder: Path) -> Manifest:
@@ -148,41 +166,41 @@ def _with_adapter(run: tuple[str, ...], folder: Path) -> tuple[str, ...]:
     return (*ADAPTER, path) if script and is_agent(script, walk(tree, "")) else run
 
 
-def _values(file: Path) -> dict[str, object]:
-    """The values in a bot.toml. There are none if the file is missing."""
+def _values(file: Path, keys: Sequence[str]) -> dict[str, object]:
+    """The values in a bot.toml or a game.toml. There are none if the file is missing."""
     if not file.is_file():
         return {}
     try:
         with file.open("rb") as stream:
-            return parse_toml(stream.read(MAX_BYTES + 1), MANIFEST, _KEYS)
+            return parse_toml(stream.read(MAX_BYTES + 1), file.name, keys)
     except InputError as error:
         raise BotError(str(error)) from None
 
 
-def _command(values: dict[str, object], key: str, folder: Path) -> tuple[str, ...]:
-    """The arguments of the "run" or "build" command. Empty if the manifest has none."""
+def _command(values: dict[str, object], key: str, file: Path) -> tuple[str, ...]:
+    """The arguments of the "run" or "build" command in `file`. Empty if it has none."""
     given = values.get(key, "")
     if "\0" in (" ".join(map(str, given)) if isinstance(given, list) else str(given)):
-        raise BotError(f"{MANIFEST}: {key} holds a NUL character.")
+        raise BotError(f"{file.name}: {key} holds a NUL character.")
     if isinstance(given, list) and all(isinstance(word, str) for word in given):
-        return tuple(_with_slashes(word, key, folder, quoted=True) for word in given)
+        return tuple(_with_slashes(word, key, file, quoted=True) for word in given)
     if not isinstance(given, str):
-        raise BotError(f'{MANIFEST}: {key} must be a command, such as {key} = "python bot.py".')
-    given = _with_slashes(given, key, folder, quoted="'" in given or '"' in given)
+        raise BotError(f'{file.name}: {key} must be a command, such as {key} = "python bot.py".')
+    given = _with_slashes(given, key, file, quoted="'" in given or '"' in given)
     if _SHELL_SYNTAX.search(given.strip()):
         return ("sh", "-ec", given)
     try:
         return tuple(shlex.split(given))
     except ValueError as error:
-        raise BotError(f"{MANIFEST}: {key} cannot be read as a command: {error}.") from None
+        raise BotError(f"{file.name}: {key} cannot be read as a command: {error}.") from None
 
 
-def _with_slashes(command: str, key: str, folder: Path, quoted: bool) -> str:
+def _with_slashes(command: str, key: str, file: Path, quoted: bool) -> str:
     """The command with slashes in its Windows paths.
 
     If it is `quoted`, a backslash may mean something else, so only paths that exist are changed.
     """
-    tree = FolderTree(folder)
+    tree = FolderTree(file.parent)
 
     def exists(path: str) -> bool:
         return not path.startswith("/") and ".." not in path and tree.exists(path)
@@ -197,5 +215,5 @@ def _with_slashes(command: str, key: str, folder: Path, quoted: bool) -> str:
 
     command = _WINDOWS_PATH.sub(slashed, _ESCAPED_PATH.sub(unescaped, command))
     if re.search(r"\w[\x08\f]\w", command):
-        raise BotError(f"{MANIFEST}: {key} has a backslash in a path. Write paths with / instead.")
+        raise BotError(f"{file.name}: {key} has a backslash in a path. Write paths with / instead.")
     return command

@@ -56,6 +56,11 @@ class Program:
         """Whether it is a Kaggle agent, which the adapter runs."""
         return self.run[1 : len(ADAPTER)] == ADAPTER[1:]
 
+    def as_line_bot(self) -> "Program":
+        """The same bot for a game program. One that only looks like an agent gets no adapter."""
+        run = (self.run[0], *self.run[len(ADAPTER) :]) if self.is_agent else self.run
+        return Program(self.folder, run, Transport.LINES)
+
 
 def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
     """The bot with this digest, built unless it has been.
@@ -72,7 +77,7 @@ def prepare(copies: BotCopies, digest: str, sandbox: Sandbox) -> Program:
     if not sandbox.active:
         folder = working_copy(folder)
     run = resolve(manifest.run, folder)
-    _check_runnable(run[0], folder)
+    _check_runnable(run[0], folder, manifest)
     return Program(folder, tuple(run), manifest.transport)
 
 
@@ -82,14 +87,14 @@ def _manifest_of_copy(folder: Path) -> Manifest:
     return read_manifest(folder)
 
 
-def _check_runnable(program: str, folder: Path) -> None:
+def _check_runnable(program: str, folder: Path, manifest: Manifest) -> None:
     """Raise BotError if the first word of a bot's command cannot be run on this machine."""
     name = show_path(program)
     exists = is_file(folder / program) if "/" in program else shutil.which(program)
     if not exists:
         raise BotError(
             f"It is run with {name}, which is not among its files, and which the machine that runs"
-            f" it does not have. Check any `run` in its bot.toml. {_other_languages()}"
+            f" it does not have. Check any `run` in its {manifest.filename}. {_other_languages()}"
         )
     for mark, system in _FOREIGN_PROGRAMS.items():
         if program.startswith("./") and first_line(folder / program).startswith(mark):

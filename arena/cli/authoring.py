@@ -45,19 +45,23 @@ def check(context: typer.Context, bot: Bot, *, settings: dict[str, Any]) -> None
         show(warning)
     if checkup.slowest is not None:
         share = checkup.slowest / checkup.move_time
+        which = "move nearest to its limit" if checkup.is_line_bot else "slowest move"
         text = (
-            f"Its slowest move took {show_duration(checkup.slowest)},"
+            f"Its {which} took {show_duration(checkup.slowest)},"
             f" {share:.0%} of the {show_duration(checkup.move_time)} limit."
         )
-        if share > 1:
+        if checkup.is_line_bot and share > _NEAR_THE_LIMIT:
+            text += " That leaves little room: one move over the limit loses the game."
+        elif share > 1:
             text += " The excess comes out of its bank, and it forfeits once that is empty."
         elif share > _NEAR_THE_LIMIT:
             text += " That leaves little room: longer moves drain its bank."
         show(text)
     if checkup.start_charged:
         show(
-            f"Its start time was {show_duration(checkup.start_charged)} as charged, which each leg"
-            f" repeats. Real time elapsed: {show_duration(checkup.start_time)} to start, and"
+            f"Its start time was {show_duration(checkup.start_charged)} as charged, which each"
+            f" {'game' if checkup.is_line_bot else 'leg'} repeats."
+            f" Real time elapsed: {show_duration(checkup.start_time)} to start, and"
             f" {show_duration(checkup.elapsed)} in all."
         )
     raise typer.Exit(0 if checkup.passed else 1)

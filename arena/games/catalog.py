@@ -5,6 +5,7 @@ import traceback
 from functools import cache
 from hashlib import sha256
 from inspect import isabstract
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ from arena.games.base import Game
 from arena.games.blotto import Blotto
 from arena.games.dilemma import Dilemma
 from arena.games.options import GameError
+from arena.games.programs import game as programs
+from arena.games.programs.game_toml import read_game_toml
 from arena.games.racehorse import Racehorse
 from arena.games.watchdog import StuckError, run_watched
 from protocol.kaggle import PREFIX as KAGGLE
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
 
 DEFAULT = Racehorse.name
 _BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Racehorse, Dilemma, Blotto)}
+_BUILT_IN_PROGRAMS = {"orchard": Path(__file__).with_name("orchard")}
+"""The folders of the game programs that come with the arena."""
 LOAD_SECONDS = 60  # Time enough to import a large library from a slow disk.
 _ENTRY_POINTS = "arena.games"
 _OPENSPIEL = "openspiel:"
@@ -30,7 +35,8 @@ _OPENSPIEL = "openspiel:"
 
 def names() -> list[str]:
     """Return the names of the built-in games, and then of those that installed packages add."""
-    return [*_BUILT_IN, *sorted(_installed().names - _BUILT_IN.keys())]
+    built_in = [*_BUILT_IN, *_BUILT_IN_PROGRAMS]
+    return [*built_in, *sorted(_installed().names.difference(built_in))]
 
 
 def _installed() -> "EntryPoints":
@@ -68,10 +74,18 @@ def find(name: str) -> type[Game]:
     # package's own "blotto" goes on playing that one.
     if name.lower() in _BUILT_IN:
         return _BUILT_IN[name.lower()]
+    if name.lower() in _BUILT_IN_PROGRAMS:
+        return from_folder(_BUILT_IN_PROGRAMS[name.lower()])
     raise GameError(
         f"There is no game {name!r}. {suggest(name, names())}"
-        " A path to a .py file, openspiel:NAME or kaggle:NAME also names a game."
+        " A path to a .py file, a folder with a game.toml, openspiel:NAME or kaggle:NAME also names"
+        " a game."
     )
+
+
+def from_folder(folder: Path) -> type[Game]:
+    """Return the class of the game program in `folder`, or raise GameError. Nothing is run."""
+    return programs.game_class(read_game_toml(folder), folder)
 
 
 @cache

@@ -14,6 +14,8 @@ class FaultKind(StrEnum):
     CRASH = "crash"
     MEMORY = "memory"
     START = "start"
+    EJECTED = "ejected"
+    """A game program threw the bot out, usually for an answer that it could not read."""
 
     @property
     def is_strike(self) -> bool:

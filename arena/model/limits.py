@@ -31,6 +31,8 @@ class Caps:
     """The size of the scratch folder, and of any one file."""
 
 
+GAME_CAPS = Caps(memory=4 * GB, tasks=512)
+"""Those of a game program."""
 BUILD_CAPS = Caps(memory=4 * GB, tasks=512, scratch=GB)
 BUILD_TIME = 600.0
 """The seconds that a bot's build may take."""

@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 from arena.games import Chance, Game, GameError, catalog
 from arena.games.base import Sides
+from arena.games.programs.game import ProgramSpec, game_class
 from arena.model.faults import FaultRecord
 from arena.model.gateway import LegCalls
 from arena.model.limits import Limits
-from arena.model.move_times import TimeSpent
+from arena.model.move_times import ClosestCall, TimeSpent
 
 Deals = Literal["duplicate", "fresh"]
 """Whether every leg of a board has the same deal, or each has its own."""
@@ -39,6 +40,23 @@ class GameSpec:
     """The text of a game that came from a file. `name` is then the file's."""
     sides: Sides = ()
     """Empty unless it is a partnership game. Formats 1 and 2 stored none."""
+    program: ProgramSpec | None = None
+    """Set if it is a game program."""
+
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> "GameSpec":
+        """The spec whose fields, as plain data, are `values`."""
+        program = values.get("program")
+        return cls(**{**values, "program": program and ProgramSpec(**program)})
+
+    @property
+    def digests(self) -> tuple[str, ...]:
+        """Those of the copies that it needs: a game program's own, or else none."""
+        return (self.program.digest,) if self.program else ()
+
+    def is_same_game(self, other: "GameSpec") -> bool:
+        """Whether both have the same name and the same code, whatever their players and rules."""
+        return (self.name, self.source, self.digests) == (other.name, other.source, other.digests)
 
     def whole_sides(self, partners: Partners) -> Sides:
         """The sides that one bot each fills. Empty if each bot fills one seat."""
@@ -49,6 +67,8 @@ class GameSpec:
         return len(self.whole_sides(partners)) or self.players
 
     def load(self) -> Game:
+        if self.program:
+            return game_class(self.program)(self.players, self.rules)
         if self.source is None:
             return catalog.find(self.name)(self.players, self.rules)
         return catalog.from_source(self.source, self.name)(self.players, self.rules)
@@ -108,6 +128,11 @@ class MatchSpec:
     """Whether the bots run inside the referee's process, with no sandbox and no clock."""
     forfeit: Forfeit = "match"
 
+    @property
+    def digests(self) -> tuple[str, ...]:
+        """Those of all the copies that a machine must have in order to play it."""
+        return self.bots + self.game.digests
+
 
 @dataclass(frozen=True)
 class Played:
@@ -127,6 +152,8 @@ class Played:
     """The seats that forfeited it. Always empty where a forfeit costs the match."""
     played_out: tuple[float, ...] = ()
     """If any did: the payoffs with which the game ended, after default actions had finished it."""
+    transcript: bytes = b""
+    """In a game program: the packed Transcript, which stands in place of `choices`."""
 
 
 @dataclass(frozen=True)
@@ -157,6 +184,8 @@ class MatchResult:
     """By position: what the bot had to tell its author. Only a trial asks, so it is not stored."""
     calls: tuple[LegCalls, ...] = ()
     """The bots' calls to language models."""
+    closest_calls: tuple[ClosestCall, ...] = ()
+    """By position, in a game program. Only a trial asks for this too."""
 
     def forfeited(self) -> tuple[bool, ...]:
         """By position: whether the bot forfeited the match, which may be game by game."""

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 _STEP = math.log(1.02)
 """Each bucket holds times 2% longer than the one before."""
@@ -33,6 +34,16 @@ class TimeSpent:
             legs_charged=self.legs_charged + other.legs_charged,
             start_charged=self.start_charged + other.start_charged,
         )
+
+
+class ClosestCall(NamedTuple):
+    """Of a line bot's answers, which each have a limit of their own: the one nearest to it."""
+
+    seconds: float = 0.0
+    limit: float = 1.0
+
+    def share(self) -> float:
+        return self.seconds / self.limit
 
 
 def bucket_counts(times: Iterable[float]) -> Counter[int]:

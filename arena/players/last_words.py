@@ -28,13 +28,20 @@ _CAUSES = {
     r"This is a bot: the arena starts it": 'The Python SDK needs no transport = "stdio".',
 }
 """By a pattern in the output: what to tell the author. The braces take the pattern's groups."""
+WRONG_PROTOCOL = (
+    "It speaks the arena's protocol, but this game's bots read and write the game's own lines."
+    " `arena new` writes one."
+)
+_CAUSES_FOR_LINE_BOTS = {
+    r'This is a bot: the arena starts it|ARENA_ENDPOINT|"type": ?"hello"': WRONG_PROTOCOL,
+} | _CAUSES
 _CHAINED = re.compile(r"During handling of the above exception|The above exception was the direct")
 
 
-def cause_of_ending(output: str) -> str:
+def cause_of_ending(output: str, is_line_bot: bool = False) -> str:
     """A sentence on what went wrong, or nothing if the output shows no cause that is known."""
     last_error = _CHAINED.split(output)[-1]  # The bot had dealt with any before it.
-    for pattern, cause in _CAUSES.items():
+    for pattern, cause in (_CAUSES_FOR_LINE_BOTS if is_line_bot else _CAUSES).items():
         if sign := re.search(pattern, last_error):
             return cause.format(*(group for group in sign.groups() if group is not None))
     return ""

@@ -17,7 +17,7 @@ from protocol.codec import MAX_ANSWER_BYTES
 if TYPE_CHECKING:
     from arena.gateway.door import Door
 
-_PATROL_EVERY = 0.04
+PATROL_EVERY = 0.04
 _LISTEN_FOR_HELLO_MS = 20
 _HEAD_START = 0.12
 """Enough for a small bot to say hello. On one core, bots start sooner in turn than all at once."""
@@ -91,7 +91,7 @@ class LegPlayers:
         if time.monotonic() > self._next_patrol:
             for player in self._players:
                 player.inspect()
-            self._next_patrol = time.monotonic() + _PATROL_EVERY
+            self._next_patrol = time.monotonic() + PATROL_EVERY
 
     def __enter__(self) -> Self:
         return self

@@ -27,6 +27,11 @@ _LONGEST_GLANCE_MS = round(TICK * 1000)
 """A batch gets a glance for each of its moves, up to this."""
 
 
+def glance_for(move_ms: int) -> int:
+    """The milliseconds of the glance, which is never more than a small share of the move time."""
+    return max(1, min(_GLANCE_MS, move_ms // 10))
+
+
 class Leg(Protocol):
     """What a player needs done for all the bots of its leg."""
 
@@ -68,7 +73,7 @@ class TimedPlayer:
         """Times the answer that is due, if that has outlasted its glance."""
         self._launched = time.monotonic()
         self._moves_due = 1
-        self._glance_ms = max(1, min(_GLANCE_MS, self.move_ms // 10))
+        self._glance_ms = glance_for(self.move_ms)
         self._told_bank_ms = round(limits.bank * 1000)
         self._run_up = 0.0
         """The seconds that the answer which is due has cost so far."""
@@ -240,7 +245,12 @@ class TimedPlayer:
         else:
             due = "say hello and answer `start` and `end`" if self.bot.greeted else "say hello"
             text = f"It did not {due} within the {show_duration(self._limits.start_time)} allowed."
-        text += (
+        text += self._account_of(timing, allowance)
+        return FaultError(kind, text, timing, output_tail=last_lines(self.output()))
+
+    def _account_of(self, timing: Timing, allowance: float) -> str:
+        """The sentences that say where the time of a late answer went."""
+        text = (
             f" Wall time {show_duration(timing.wall)}, CPU time {show_duration(timing.cpu)},"
             f" waiting for a core {show_duration(timing.wait)}."
         )
@@ -248,7 +258,7 @@ class TimedPlayer:
             text += " Its waits for a model were not charged."
         if timing.cpu < allowance / 2:
             text += f" {self._channel.silence}"
-        return FaultError(kind, text, timing, output_tail=last_lines(self.output()))
+        return text
 
     def inspect(self) -> None:
         """Check what it uses, whoever's turn it is. A fault is raised when it is next asked.

@@ -14,6 +14,7 @@ from arena.players.answers import check_answer, check_hello, offers_batches
 from arena.players.channel import Channel, Received, SocketChannel, StdioChannel
 from arena.players.either_channel import EitherChannel
 from arena.players.last_words import cause_of_ending
+from arena.players.lines.channel import LineChannel
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.meter import Usage, open_meter
 from arena.sandbox.output import last_lines
@@ -49,7 +50,10 @@ class RunningBot:
         """With a `door`, it can call models. Call the door's `finish` once it has been stopped."""
         self.door = door
         self.caps = caps
-        self.stopped = self.greeted = self.takes_batches = False
+        self.stopped = self.takes_batches = False
+        self._is_line_bot = program.transport is Transport.LINES
+        self.greeted = self._is_line_bot
+        """Whether it has said hello, or need not."""
         self._owed: set[int] = set()
         """The ids of questions that have cost a strike, and whose answers may yet come."""
         self.process = process = Process(sandbox, caps, foreground)
@@ -167,7 +171,7 @@ class RunningBot:
             )
         when = "" if self.greeted else " before it said hello"
         text = f"It {self.process.ending()}{when}."
-        cause = cause_of_ending(tail)
+        cause = cause_of_ending(tail, self._is_line_bot)
         if not cause and not self.greeted and self.process.exit_code() == 0:
             cause = (
                 "A bot that uses the Python SDK must end by calling run(MyBot). Any other must"
@@ -177,6 +181,8 @@ class RunningBot:
 
 
 def _open_channel(transport: Transport, process: Process, answer_bytes: int) -> Channel:
+    if transport is Transport.LINES:
+        return LineChannel(answer_bytes)
     if transport is Transport.STDIO:
         return StdioChannel(answer_bytes)
     socket = SocketChannel(process.sockets, process.sockets_inside, answer_bytes)

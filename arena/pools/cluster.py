@@ -91,7 +91,7 @@ class _DaskWorker:
 
     def obstacle(self, spec: MatchSpec) -> str | None:
         """Why this worker cannot play the match, if it cannot."""
-        return next(filter(None, map(self.cannot_run.get, spec.bots)), None)
+        return next(filter(None, map(self.cannot_run.get, spec.digests)), None)
 
 
 class ClusterPool:
@@ -288,7 +288,7 @@ class ClusterPool:
     ) -> Steps[ResultOrFailure]:
         """Play a match on a worker, after sending it any bot that it lacks."""
         for _ in range(_MOST_SENDINGS):
-            yield from self._supply(address, spec.bots)
+            yield from self._supply(address, spec.digests)
             outcome: ResultOrFailure | None = yield self._start_task(
                 address, remote.play, self._needs, self._run, offer, key, spec
             )

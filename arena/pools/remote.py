@@ -135,12 +135,12 @@ def play(
     """Play a match. Return None if it failed because a bot must be sent again."""
     if offered.process != _process():
         return Failure("its worker was restarted.", Cause.LOST)
-    with _bots().using(spec.bots, needs.copies_kept):
+    with _bots().using(spec.digests, needs.copies_kept):
         try:
-            outcome = _referee(spec, _host(needs, run, spec.bots), run, key)
+            outcome = _referee(spec, _host(needs, run, spec.digests), run, key)
         except OSError as error:  # Such as too many processes, which may pass.
             return Failure(f"its worker could not start a referee: {error}", Cause.LOST)
-        return None if isinstance(outcome, Failure) and _lacking(spec.bots) else outcome
+        return None if isinstance(outcome, Failure) and _lacking(spec.digests) else outcome
 
 
 def _referee(spec: MatchSpec, host: Host, run: str, key: int) -> ResultOrFailure:

@@ -22,6 +22,7 @@ from arena.pools import watchdog
 from arena.pools.cores import claim_cores, pin
 from arena.pools.pool import Cause, Failure, ResultOrFailure
 from arena.referee.match import play_match
+from arena.referee.programs.running_game import ProgramError
 from arena.sandbox import janitor
 from arena.sandbox.child_process import end_when_input_closes
 from arena.units import GB
@@ -81,6 +82,8 @@ def _play(spec: MatchSpec, host: Host, runner: Connection) -> ResultOrFailure:
         return fatal_damage(error)
     except GatewayError as error:
         return Failure(str(error), Cause.FATAL)
+    except ProgramError as error:
+        return Failure(str(error))
     except Exception as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             return Failure(f"The disk for temporary files is full ({error}).", Cause.FATAL)
@@ -109,7 +112,7 @@ def _play_and_check_copies(
         return result
     finally:
         if result is None or result.faults:
-            for digest in spec.bots:
+            for digest in spec.digests:
                 host.problem(digest)  # Raises DamagedCopyError.
 
 

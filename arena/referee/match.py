@@ -8,8 +8,6 @@ from functools import partial
 from math import ceil, isfinite
 
 from arena.bots.host import Host
-from arena.bots.program import Program
-from arena.errors import BotError
 from arena.games import State
 from arena.games.openings import draw_opening
 from arena.games.plain import FlawError, naming, payoffs_of, tallies_of
@@ -25,15 +23,14 @@ from arena.players.leg import LegPlayers
 from arena.players.player import TimedPlayer
 from arena.referee.forfeited_games import count_forfeits
 from arena.referee.game import Fixture, Role, play_games, roles_of
+from arena.referee.lineup import MOST_OUTPUT, line_up
+from arena.referee.programs.match import play_relayed_match
 from arena.referee.refereed import MOST_WARNINGS, Moment, RefereedPlayer
-from arena.sandbox.traces import load_into_cache
 from arena.units import show_duration
 
 MOST_SIDE_BY_SIDE = 50
 """The games that a batched leg has in play at once, so that memory does not grow with boards."""
 _Launcher = LegPlayers | InProcessLeg
-_MOST_OUTPUT = 512 * 1024
-"""The bytes that are kept of one role's output in a leg, however often it was started."""
 
 
 def play_match(
@@ -43,19 +40,13 @@ def play_match(
 
     Whatever the bots do, this returns. An exception is the arena's failure, or the game's.
     """
+    if spec.game.program:
+        return play_relayed_match(spec, spec.game.program, host, game_ended)
     match = _MatchInPlay(spec, host, game_ended)
     with naming(match.game):
         for leg in range(spec.legs):
             match.play_leg(leg)
         return match.result()
-
-
-def _program_or_problem(host: Host, digest: str) -> Program | str:
-    """The bot, or why it cannot be built or run here."""
-    try:
-        return host.program(digest)
-    except BotError as error:
-        return str(error)
 
 
 class _MatchInPlay:
@@ -65,14 +56,7 @@ class _MatchInPlay:
         self._spec = spec
         self._host = host
         self._game_ended = game_ended
-        by_digest = {
-            digest: _program_or_problem(host, digest) for digest in dict.fromkeys(spec.bots)
-        }
-        if host.sandbox.active and not spec.in_process:
-            for program in by_digest.values():
-                if isinstance(program, Program):
-                    load_into_cache(program.folder)
-        self._programs = [by_digest[digest] for digest in spec.bots]
+        self._programs = line_up(spec, host)
         self.game = spec.game.load()
         self._has_partners = any(board.sides for board in spec.boards)
         self._forfeited: set[int] = set()
@@ -278,7 +262,7 @@ class _MatchInPlay:
         self._time_spent[role.position] += spent
         self._move_times[role.position].update(bucket_counts(player.move_times))
         output = self._outputs.get(role, b"") + player.output()
-        self._outputs[role] = output[-_MOST_OUTPUT:]
+        self._outputs[role] = output[-MOST_OUTPUT:]
 
     def _output_of(self, position: int) -> bytes:
         """What the bot printed in this leg. If it fills a side, each partner's has a heading."""

@@ -12,6 +12,7 @@ _DEEDS = {
     FaultKind.CRASH: "crashed",
     FaultKind.MEMORY: "used too much memory",
     FaultKind.START: "did not start",
+    FaultKind.EJECTED: "was thrown out by the game",
 }
 
 

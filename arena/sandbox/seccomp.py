@@ -47,6 +47,7 @@ _ANSWERS: dict[_Numbers, int] = {
     (144, 119): _PRETEND,  # sched_setscheduler: likewise
     (314, 274): _PRETEND,  # sched_setattr: likewise
     (24, 124): _PRETEND,  # sched_yield: likewise
+    (276, 77): errno.ENOSYS,  # tee: a line bot could read its input, and seem to be still starting
     # Ways to change what the kernel has cached, or to ask what it has.
     (221, 223): _PRETEND,  # fadvise64: drops a file's pages
     (187, 213): _PRETEND,  # readahead: loads chosen pages

@@ -25,7 +25,7 @@ def arena_toml(overview: Overview, game: Game, rank_by: RankBy) -> str:
     }
     if overview.status.deals == "fresh":  # Left out otherwise, since older arenas lack the key.
         settings["deals"] = "fresh"
-    if overview.status.forfeit != usual_forfeit(overview.status.game):  # Likewise.
+    if overview.status.forfeit != usual_forfeit(spec):  # Likewise.
         settings["forfeit"] = overview.status.forfeit
     lines = [_line(key, value) for key, value in settings.items()]
     if game.rules:

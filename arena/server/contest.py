@@ -12,7 +12,7 @@ from typing import Any
 from arena.api.entering.invitations import TEAM_SIZE
 from arena.api.folder import LeagueFolder
 from arena.api.ladder import served_ladder
-from arena.api.setup import open_setup
+from arena.api.setup import open_setup, with_copy
 from arena.errors import ArenaError, InputError
 from arena.games import GameError
 from arena.sandbox.detect import sandbox_obstacle
@@ -138,7 +138,8 @@ def _rolling_tournament(
     if not rolling:
         with open_setup(folder, settings) as setup:
             plan = setup.plan(RollingPlan, (), choose_seed(seed), tidy_text(title)[:_LONGEST_TITLE])
-            setup.keep(setup.house.digest)
+            setup.build_game(setup.game)
+            setup.keep_game()
             plan = replace(plan, sandbox="required")
             return add_tournament(database, plan, Goal())
     stored = StoredTournament(database, rolling[-1])
@@ -146,7 +147,7 @@ def _rolling_tournament(
         stored.plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    if differing := _differences(stored.plan, settings, title, seed):
+    if differing := _differences(folder, stored.plan, settings, title, seed):
         _log.warning(
             "Tournament %d keeps the settings that it began with, for trials too. These now differ"
             " and are not used: %s. To begin a new one with them, first run:"
@@ -157,7 +158,9 @@ def _rolling_tournament(
     return stored
 
 
-def _differences(plan: Plan, settings: Settings, title: str, seed: int | str | None) -> list[str]:
+def _differences(
+    folder: LeagueFolder, plan: Plan, settings: Settings, title: str, seed: int | str | None
+) -> list[str]:
     """The names of the settings that are given now, and differ from the tournament's plan."""
     given = settings.from_flags | settings.from_file
     planned: dict[str, object] = {
@@ -171,8 +174,10 @@ def _differences(plan: Plan, settings: Settings, title: str, seed: int | str | N
     same = {key: getattr(settings, key) == value for key, value in planned.items() if key in given}
     if given & {"game", "players", "rules"}:
         try:
-            now, then = settings.game_spec(), plan.game
-            same["game"] = (now.name, now.source) == (then.name, then.source)
+            with open_setup(folder, settings) as setup:
+                now = with_copy(settings.game_spec(), settings.game, setup.scratch)
+            then = plan.game
+            same["game"] = now.is_same_game(then)
             same["players"] = now.players == then.players
             same["rules"] = now.rules == then.rules
         except InputError:

@@ -3,7 +3,8 @@
 A setting is declared once, as a field of Settings. Its key, its flag and its help follow from that.
 """
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import Any, NamedTuple, get_args
 from arena.errors import InputError, suggest
 from arena.games import Game, GameError, catalog
 from arena.games.plain import FlawError
+from arena.games.programs import game_toml
+from arena.games.programs.game import GameProgram
 from arena.games.sides import sides_of
 from arena.model.gateway import GatewaySettings
 from arena.model.limits import Limits
@@ -55,7 +58,10 @@ class Settings:
     """The settings in force for one command. Times are in seconds, and sizes in bytes."""
 
     game: str = _setting(
-        catalog.DEFAULT, values.game, "GAME", "A name, a .py file, openspiel:NAME or kaggle:NAME."
+        catalog.DEFAULT,
+        values.game,
+        "GAME",
+        "A name, a .py file, a folder with a game.toml, openspiel:NAME or kaggle:NAME.",
     )
     players: int | None = _setting(
         None, values.whole(1, 100), "N", "Seats at a table. Default: the game's usual number."
@@ -75,7 +81,7 @@ class Settings:
         None,
         values.choice("what a forfeit can cost", get_args(Forfeit)),
         "WHAT",
-        "What a forfeit costs: match or game. Default: game in Kaggle's games, or else match.",
+        "What a forfeit costs: match or game. Default: match, but game in Kaggle's and programs.",
     )
     partners: Partners = _setting(
         "same",
@@ -149,10 +155,9 @@ class Settings:
     @cached_property
     def limits(self) -> Limits:
         """The bots' limits. A clock that the organiser has not set is the game's, if it has one."""
-        game_class = type(self.game_spec().load())
         clocks = {"move_time": self.move_time, "bank": self.bank}
         for key in clocks.keys() - self.from_flags - self.from_file:
-            if (usual := getattr(game_class, key)) is not None:
+            if (usual := getattr(type(self.game_spec().load()), key)) is not None:
                 clocks[key] = usual
         return Limits(**clocks, start_time=self.start_time, memory=self.memory)
 
@@ -161,7 +166,10 @@ class Settings:
         return self.rank_by if "rank_by" in self.from_flags | self.from_file else usual
 
     def game_spec(self) -> GameSpec:
-        """The game, set up once to check its players and its rules."""
+        """The game, set up once to check its players and its rules.
+
+        A game program has no digest yet. `Setup.game` copies it, and gives it one.
+        """
         try:
             name, source, game_class = find_game(self.game)
             game = game_class(self.players, self.rules)
@@ -187,6 +195,7 @@ class Settings:
             units=game.units(),
             source=source,
             sides=sides,
+            program=game.program if isinstance(game, GameProgram) else None,
         )
 
 
@@ -196,15 +205,22 @@ DECLARED: dict[str, Declaration] = {
 """Every setting, by its key."""
 
 
-def usual_forfeit(game: str) -> Forfeit:
-    """What a forfeit costs in the game of that name, unless the organiser says."""
-    return "game" if game.lower().startswith(KAGGLE) else "match"
+def usual_forfeit(game: GameSpec) -> Forfeit:
+    """What a forfeit costs in that game, unless the organiser says."""
+    return "game" if game.program or game.name.lower().startswith(KAGGLE) else "match"
 
 
 def find_game(text: str) -> tuple[str, str | None, type[Game]]:
     """The game's name, its source if it is a file, and its class."""
+    if folder := _game_folder(Path(text)):
+        game_class = catalog.from_folder(folder)
+        return game_class.name, None, game_class
     if not _is_file(text):
-        return text, None, catalog.find(text)
+        if "/" in text and ":" not in text:
+            what = "has no game.toml" if os.path.isdir(text) else "is no folder"  # noqa: PTH112
+            raise GameError(f"{text} {what}, so it is not a game program. See: arena games")
+        game_class = catalog.find(text)
+        return (game_class.name if issubclass(game_class, GameProgram) else text), None, game_class
     path = Path(text)
     if not path.is_file():
         raise GameError(f"There is no game file {path}.")
@@ -216,6 +232,23 @@ def find_game(text: str) -> tuple[str, str | None, type[Game]]:
 
 def _is_file(game: str) -> bool:
     return game.lower().endswith(".py")
+
+
+def _game_folder(path: Path) -> Path | None:
+    """The folder of the game program at `path`, which may also be that of its game.toml."""
+    folder = path.parent if path.name == game_toml.FILENAME else path
+    return folder.resolve() if game_toml.is_game_folder(folder) else None
+
+
+def _located(game: str, places: Sequence[Path]) -> str:
+    """The game's whole path, if it is a file or a folder, from the first of `places` that has it.
+
+    Any other game stays as it is.
+    """
+    paths = [place / os.path.expanduser(game) for place in places]  # noqa: PTH111 (it never raises)
+    if _is_file(game):
+        return str(next(filter(os.path.exists, paths), paths[-1]).resolve())
+    return str(next(filter(None, map(_game_folder, paths)), game))
 
 
 def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
@@ -231,13 +264,12 @@ def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
         if value is not None:
             has_flag = DECLARED[key].group != "file"
             given[key] = _read(key, value, f"--{key.replace('_', '-')}" if has_flag else key)
-    # A game file named in arena.toml is relative to the league. One named by a flag is looked for
-    # in the working folder first.
-    if _is_file(saved.get("game", "")):
-        saved["game"] = str((folder / Path(saved["game"]).expanduser()).resolve())
-    if _is_file(given.get("game", "")):
-        path = Path(given["game"]).expanduser()
-        given["game"] = str((path if path.exists() else folder / path).resolve())
+    # A game's path in arena.toml is relative to the league. One in a flag is looked for in the
+    # working folder first.
+    if saved.get("game"):
+        saved["game"] = _located(saved["game"], [folder])
+    if given.get("game"):
+        given["game"] = _located(given["game"], [Path(), folder])
     if given.get("game") not in (None, saved.get("game", catalog.DEFAULT)):
         # The file's players and rules were meant for another game.
         saved = {key: saved[key] for key in saved.keys() - _GAME_KEYS}

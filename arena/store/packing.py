@@ -74,12 +74,15 @@ def unpack_arrays(
 
 
 def pack_games(games: Sequence[Played]) -> bytes:
-    rows = [
-        (game.leg, game.board, game.positions, game.payoffs, game.choices, game.opening)
-        + ((game.forfeited, game.played_out) if game.forfeited else ())
-        for game in games
-    ]
-    return zlib.compress(msgpack.packb(rows))
+    return zlib.compress(msgpack.packb([_row(game) for game in games]))
+
+
+def _row(game: Played) -> tuple[object, ...]:
+    """The game's fields in order, without those at the end that it has no use for."""
+    row = (game.leg, game.board, game.positions, game.payoffs, game.choices, game.opening)
+    if game.transcript:
+        return (*row, game.forfeited, game.played_out, game.transcript)
+    return (*row, game.forfeited, game.played_out) if game.forfeited else row
 
 
 def unpack_games(packed: bytes) -> list[Played]:
@@ -94,6 +97,6 @@ def fingerprints(table: Sequence[int], games: Sequence[Played]) -> list[int]:
     hashes = []
     for game in games:
         entrants = [table[position] for position in game.positions]
-        facts = msgpack.packb([entrants, game.choices, game.payoffs])
+        facts = msgpack.packb([entrants, game.transcript or game.choices, game.payoffs])
         hashes.append(int.from_bytes(blake2b(facts, digest_size=8).digest(), signed=True))
     return hashes

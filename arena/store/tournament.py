@@ -106,7 +106,7 @@ class StoredTournament:
         if not plan_type.gains_entrants:
             entrants = tuple(entrants)
         self.plan = plan_type(
-            game=GameSpec(**json.loads(row["game"])),
+            game=GameSpec.from_stored(json.loads(row["game"])),
             boards=row["boards"],
             limits=Limits(**json.loads(row["limits"])),
             sandbox=row["sandbox"],

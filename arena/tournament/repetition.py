@@ -14,9 +14,12 @@ def repeats(game: GameSpec, games: int, distinct: int) -> bool:
     """Whether fewer than half of the games are distinct, in a game without chance.
 
     In a game with chance, games that look alike are still separate draws, so they all count.
+    Of a game program that cannot be known, so it is taken to have none.
     """
     if games < _FEWEST_GAMES or 2 * distinct >= games:
         return False
+    if game.program:
+        return True
     key = repr(game)
     if key not in _has_chance:
         try:

@@ -37,6 +37,11 @@ def play(
     `ask` prompts for a line, and `show` prints text. Return the payoffs by name, or None if the
     person quit.
     """
+    if setup.game.program:
+        raise InputError(
+            f"A person cannot play {setup.game.name}, which is a game program: it does not say"
+            " which moves are legal. To see a game of it, run a tournament, and then: arena replay"
+        )
     game = setup.game.load()
     if len(opponents) >= game.players:
         raise InputError(

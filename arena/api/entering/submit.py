@@ -159,7 +159,7 @@ def _failed_trials(setup: Setup, bots: Mapping[int, ResolvedBot]) -> dict[int, B
     for index, checkup in zip(bots, try_bots(setup, list(bots.values())), strict=True):
         if checkup.problem:
             refusals[index] = BotError(checkup.problem)
-        elif checkup.slowest and checkup.slowest > checkup.move_time:
+        elif checkup.slowest and checkup.slowest > checkup.move_time and not checkup.is_line_bot:
             _log.warning(
                 "%s took %s over one move, so it may run out of bank in a whole leg.",
                 checkup.bot,

@@ -31,7 +31,9 @@ class Checkup:
     """Its first fault, explained. None if it passed."""
     moves: int
     slowest: float | None
+    """In a game program, whose limits vary: the move that came nearest to its limit."""
     move_time: float
+    """The limit for that move."""
     start_time: float = 0.0
     """The real time that it took to start, and to get ready for the games."""
     elapsed: float = 0.0
@@ -40,6 +42,8 @@ class Checkup:
     """The start time that it was charged, which is what the limit applies to."""
     warnings: tuple[str, ...] = ()
     """What did not fail the trial, but may go wrong later or elsewhere."""
+    is_line_bot: bool = False
+    """If so, it has no bank, and is started for each game."""
 
     @property
     def passed(self) -> bool:
@@ -106,7 +110,10 @@ def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
         return BrokenTrial(bot=name, problem=failure, moves=0, slowest=None, move_time=move_time)
     times = outcome.move_times[0]
     spent = outcome.time_spent[0]
-    processes = max(1, spent.legs)  # A bot that fills a side has one for each seat.
+    processes = max(1, spent.legs)  # A partner has its own, and a line bot one for each game.
+    slowest = quantile(times, 1)
+    if outcome.closest_calls and slowest is not None:
+        slowest, move_time = outcome.closest_calls[0]
     problem = _problem(name, outcome)
     warnings = outcome.warnings[0]
     if problem:  # A warning may explain it, and a refusal shows only the problem.
@@ -117,11 +124,12 @@ def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
         problem=problem,
         warnings=warnings,
         moves=sum(times.values()),
-        slowest=quantile(times, 1),
+        slowest=slowest,
         move_time=move_time,
         start_time=spent.starting / processes,
         elapsed=spent.starting + spent.moving,
         start_charged=spent.start_charged / processes,
+        is_line_bot=bool(outcome.closest_calls),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from arena.api.reading.replay_interface import Replay
 from arena.api.reading.stepped_replay import SteppedReplay
+from arena.api.reading.transcript_replay import TranscriptReplay
 from arena.errors import ArenaError, InputError
 from arena.games import Game, GameError
 from arena.model.match import Played, Scoreline
@@ -49,6 +50,8 @@ def export(stored: StoredTournament) -> Iterator[GameRecord]:
 
 def open_replay(stored: StoredTournament, game: Game, line: Scoreline, played: Played) -> Replay:
     """The replay of one stored game. Raises ArenaError if the game has changed since."""
+    if stored.plan.game.program:
+        return TranscriptReplay(stored, line, played)
     check_version(stored, game)
     return SteppedReplay(stored, game, line, played)
 

@@ -14,7 +14,7 @@ TEXT = "text"
 
 def viewer_for(game: GameSpec) -> str:
     """The name of the game's own script in assets/viewers, or else that of the text viewer."""
-    if game.source:  # A game from a file is not the built-in one, whatever it is called.
+    if game.source or game.program:  # It is not the built-in game, whatever it is called.
         return TEXT
     name = game.name.lower()
     scripts = [script.name for script in (ASSETS / "viewers").iterdir()]

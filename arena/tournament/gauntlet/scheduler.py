@@ -150,6 +150,8 @@ class GauntletScheduler:
         """
         stored = self._stored
         plan = self.verdicts.plan
+        if plan.game.program:
+            return 1  # Its bots are started for each game, however long the match is.
         if (plan.table_size - 1) % len(plan.rivals):
             return 1  # The opponents change from match to match, so long ones would waste boards.
         for entrant in range(len(plan.entrants)):

@@ -1,0 +1,105 @@
+"""The replay of a game program's game, which is read from its transcript. No program is started."""
+
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+from typing import Any
+
+from arena.api.reading.replay_interface import Replay
+from arena.model.match import Played, Scoreline
+from arena.model.steps import Step
+from arena.model.transcript import Commentary, Exchange, Transcript, with_names
+from arena.store.tournament import StoredTournament
+
+_NO_ANSWER = "(no answer)"
+
+
+class TranscriptReplay(Replay):
+    """Each step is a move, or in a game with pictures all the moves up to the next picture."""
+
+    has_default_actions = False
+
+    def __init__(self, stored: StoredTournament, line: Scoreline, played: Played) -> None:
+        super().__init__(stored, line, played)
+        self.transcript = Transcript.unpack(played.transcript)
+
+    def record(self) -> Any:
+        requests = [
+            {
+                "seat": exchange.request.seat,
+                "input": exchange.request.input,
+                "lines": exchange.request.lines,
+                "milliseconds": exchange.request.milliseconds,
+                "answer": None if exchange.answer is None else list(exchange.answer),
+                "remarks": [text for _, text in exchange.commentary.remarks],
+            }
+            for exchange in self.transcript.exchanges
+        ]
+        return {"requests": requests, "scores": list(self.transcript.scores)}
+
+    def first_step(self) -> Step:
+        commentary = self.transcript.first_commentary
+        return Step(
+            move=0,
+            seats=(),
+            actions=(),
+            opening=False,
+            position="",
+            picture=self._picture([commentary]),
+            note=self._note([commentary]),
+        )
+
+    def walk(self, take: Callable[[Step], None], wants: Callable[[int, bool], bool]) -> None:
+        groups = list(self._groups())
+        moves_before = 0
+        picture = self._picture([self.transcript.first_commentary])
+        for number, group in enumerate(groups, 1):
+            moves = [exchange for exchange in group if exchange.request.lines]
+            commentaries = [exchange.commentary for exchange in group]
+            picture = self._picture(commentaries) or picture
+            if wants(moves_before, number == len(groups)):
+                take(
+                    Step(
+                        move=moves_before,
+                        seats=tuple(move.request.seat for move in moves),
+                        actions=tuple(map(_action, moves)),
+                        opening=False,
+                        position=self._what_was_sent(moves[-1]),
+                        picture=picture,
+                        note=self._note(commentaries),
+                    )
+                )
+            moves_before += len(moves)
+
+    def _groups(self) -> Iterator[list[Exchange]]:
+        """The exchanges of each step. Every group has a move, and no seat moves twice in one."""
+        has_pictures = any(exchange.commentary.picture for exchange in self.transcript.exchanges)
+        group: list[Exchange] = []
+        movers: set[int] = set()
+        is_complete = False
+        for exchange in self.transcript.exchanges:
+            if exchange.request.lines:
+                if is_complete or exchange.request.seat in movers:
+                    yield group
+                    group, movers, is_complete = [], set(), False
+                movers.add(exchange.request.seat)
+            group.append(exchange)
+            if movers and (exchange.commentary.picture or not has_pictures):
+                is_complete = True
+        if movers:
+            yield group
+
+    def _what_was_sent(self, move: Exchange) -> str:
+        """The nearest thing to a position that a game program gives in text."""
+        return f"{self.names[move.request.seat]} had been sent:\n{move.request.input.rstrip()}"
+
+    def _picture(self, commentaries: Sequence[Commentary]) -> str | None:
+        pictures = [commentary.picture for commentary in commentaries if commentary.picture]
+        return with_names(pictures[-1], list(map(escape, self.names))) if pictures else None
+
+    def _note(self, commentaries: Sequence[Commentary]) -> str:
+        remarks = dict.fromkeys(text for one in commentaries for _, text in one.remarks)
+        return with_names("\n".join(remarks), self.names)
+
+
+def _action(move: Exchange) -> str:
+    return _NO_ANSWER if move.answer is None else " / ".join(move.answer)

@@ -1,0 +1,1 @@
+"""Talks to line bots, which read and write a game program's own lines of text."""

@@ -1,0 +1,188 @@
+"""Referees a match of a game program: each game with a new process of it, and of every bot."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from arena.bots.host import Host
+from arena.errors import BotError
+from arena.games import Chance
+from arena.games.programs.game import ProgramSpec
+from arena.model.faults import FaultError, FaultKind, FaultRecord
+from arena.model.match import LegOutput, MatchResult, MatchSpec, Played
+from arena.model.move_times import ClosestCall, TimeSpent, bucket_counts
+from arena.model.transcript import Transcript
+from arena.players.lines.environment import parameter_variables
+from arena.players.lines.player import LinePlayer
+from arena.players.lines.table import LineTable
+from arena.referee.forfeited_games import count_forfeits
+from arena.referee.lineup import MOST_OUTPUT, line_up
+from arena.referee.programs.payoffs import place_payoffs
+from arena.referee.programs.relay import Relay, SeatFault
+from arena.referee.programs.running_game import ProgramError, RunningGame
+from arena.referee.programs.wire import Wire
+
+_LEAST_SECONDS_A_TURN = 10.0
+"""What the program gets to reach each request, unless the bots' start time is more."""
+
+
+def play_relayed_match(
+    spec: MatchSpec, program: ProgramSpec, host: Host, game_ended: Callable[[], None]
+) -> MatchResult:
+    """Play a match, and call `game_ended` after each game. Raises ProgramError if it is void."""
+    match = _RelayedMatch(spec, program, host)
+    for leg in range(spec.legs):
+        for board in range(len(spec.boards)):
+            match.play_game(leg, board)
+            game_ended()
+    return match.result()
+
+
+def seed_of(chance: Chance) -> int:
+    """The seed that the program is sent for a game: a signed 64-bit number."""
+    return chance.fork("program").below(2**64) - 2**63
+
+
+class _RelayedMatch:
+    """A match in progress: it gathers the parts of the result, game by game."""
+
+    def __init__(self, spec: MatchSpec, program: ProgramSpec, host: Host) -> None:
+        self._spec = spec
+        self._program = program
+        self._host = host
+        try:
+            self._built_game = host.program(program.digest)
+        except BotError as error:
+            raise ProgramError(f"The game {program.name} cannot be played. {error}") from None
+        self._bots = line_up(spec, host)
+
+        self._games: list[Played] = []
+        self._faults: list[FaultRecord] = []
+        self._outputs: dict[tuple[int, int], bytes] = {}
+        """By leg and position: what the bot's processes have printed."""
+        self._move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
+        self._time_spent = [TimeSpent()] * len(spec.bots)
+        self._closest_calls = [ClosestCall()] * len(spec.bots)
+        self._starting = 0.0
+
+    def play_game(self, leg: int, board: int) -> None:
+        """Start the bots and the program, play one game, and stop them."""
+        positions = self._spec.boards[board].positions(leg)
+        seed = seed_of(self._spec.boards[board].chance_in(leg))
+        began = time.monotonic()
+        with LineTable(self._spec.limits, self._host) as table:
+            players = [self._launch(table, position) for position in positions]
+            self._starting += time.monotonic() - began
+            relay = self._relay(table, players, seed)
+        self._record_game(leg, board, positions, relay)
+        for position, player in zip(positions, players, strict=True):
+            if isinstance(player, LinePlayer):
+                self._record_times_and_output(leg, board, position, player)
+
+    def _launch(self, table: LineTable, position: int) -> LinePlayer | FaultError:
+        bot = self._bots[position]
+        if isinstance(bot, str):
+            return FaultError(FaultKind.START, bot)
+        params = self._spec.params[position] if self._spec.params else {}
+        return table.launch(bot, parameter_variables(params))
+
+    def _relay(
+        self, table: LineTable, players: Sequence[LinePlayer | FaultError], seed: int
+    ) -> Relay:
+        """Start the program, and relay its game to the end."""
+        seconds_a_turn = max(self._spec.limits.start_time, _LEAST_SECONDS_A_TURN)
+        game = RunningGame(
+            self._built_game, self._host.sandbox, self._host.cores, seconds_a_turn, table.patrol
+        )
+        relay = Relay(Wire(game, len(players)), players)
+        try:
+            with closing(game):
+                relay.play(seed, self._spec.game.rules)
+        except ProgramError as error:
+            raise ProgramError(
+                f"The game {self._program.name} {error}{relay.last_exchange()}{game.last_words()}"
+            ) from None
+        relay.add_ejections(self._program.ejected_score)
+        return relay
+
+    def _record_game(self, leg: int, board: int, positions: tuple[int, ...], relay: Relay) -> None:
+        transcript = relay.transcript
+        forfeited = tuple(sorted(relay.faults))
+        played = Played(
+            leg=leg,
+            board=board,
+            positions=positions,
+            payoffs=transcript.scores,
+            choices=(),
+            forfeited=forfeited,
+            transcript=transcript.pack(),
+        )
+        if self._program.payoff == "place":
+            played = replace(
+                played,
+                payoffs=place_payoffs(transcript.scores, forfeited),
+                played_out=place_payoffs(transcript.scores) if forfeited else (),
+            )
+        self._games.append(played)
+        for seat in forfeited:
+            self._faults.append(_fault_record(played, transcript, seat, relay.faults[seat]))
+
+    def _record_times_and_output(
+        self, leg: int, board: int, position: int, player: LinePlayer
+    ) -> None:
+        self._move_times[position].update(bucket_counts(player.move_times))
+        self._time_spent[position] += player.time_spent()
+        calls = (self._closest_calls[position], player.closest_call)
+        self._closest_calls[position] = max(calls, key=ClosestCall.share)
+        if output := player.output():
+            earlier = self._outputs.get((leg, position), b"")
+            output = b"[board %d]\n%b\n" % (board + 1, output.removesuffix(b"\n"))
+            self._outputs[leg, position] = (earlier + output)[-MOST_OUTPUT:]
+
+    def result(self) -> MatchResult:
+        games = self._games
+        if self._program.payoff == "score":
+            games = count_forfeits(games, lowest_possible=None)
+        return MatchResult(
+            games=tuple(games),
+            faults=tuple(self._faults),
+            logs=tuple(
+                LegOutput(position, leg, output)
+                for (leg, position), output in sorted(self._outputs.items())
+            ),
+            move_times=tuple(self._move_times),
+            tallies=tuple({} for _ in self._bots),
+            time_spent=tuple(self._time_spent),
+            starting=self._starting,
+            warnings=tuple(() for _ in self._bots),
+            closest_calls=tuple(self._closest_calls),
+        )
+
+
+def _fault_record(
+    played: Played, transcript: Transcript, seat: int, fault: SeatFault
+) -> FaultRecord:
+    """The record of a seat's fault. Its `message` counts the game's requests from 1."""
+    place, move, message = "", None, 0
+    if fault.exchange is not None:
+        message = fault.exchange + 1
+        moves = [one.request for one in transcript.exchanges[: fault.exchange] if one.request.lines]
+        move = len(moves)
+        place = f"turn {1 + sum(request.seat == seat for request in moves)}"
+    return FaultRecord(
+        position=played.positions[seat],
+        leg=played.leg,
+        board=played.board,
+        kind=fault.error.kind,
+        detail=fault.error.detail,
+        place=place,
+        forfeit=True,
+        message=message,
+        timing=fault.error.timing,
+        move=move,
+        answer=fault.error.answer,
+        first_board=played.board,
+        quotes_output=fault.error.quotes_output,
+    )
