@@ -9,7 +9,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from arena.api.folder import LeagueFolder
-from arena.errors import InputError
+from arena.bots.unpack.files import walk
+from arena.bots.unpack.trees import FolderTree
+from arena.errors import BotError, InputError
+from arena.games.programs.game_toml import is_game_folder
 from arena.settings.settings import FILENAME, read_settings
 from arena.store.database import Database
 from arena.store.uploads import Uploads
@@ -135,14 +138,17 @@ class _Backup:
                 self._add(file, file)
 
     def _settings_files(self) -> Iterator[Path]:
-        """The league's arena.toml, and the game's file that it names, if that is in the league."""
+        """The league's arena.toml, and the game that it names, if that is kept in the league."""
         league = self._folder.path
         if (league / FILENAME).is_file():
             yield league / FILENAME
-            with suppress(InputError):  # A slip in the file must not prevent a backup.
+            with suppress(InputError, BotError):  # A slip in the file must not prevent a backup.
                 game = Path(read_settings(league, {}).game)
                 if game.is_relative_to(league) and game.is_file():
                     yield game
+                elif game.is_relative_to(league) and is_game_folder(game):
+                    files = (game / file.name for file in walk(FolderTree(game), ""))
+                    yield from (file for file in files if file != league / FILENAME)
 
     def _add(self, content: Path, path_in_league: Path) -> None:
         self._archive.write(content, path_in_league.relative_to(self._folder.path))

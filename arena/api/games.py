@@ -4,14 +4,18 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
+from arena.api.folder import LeagueFolder
+from arena.api.program_check import check_program
+from arena.api.setup import open_setup
 from arena.errors import ArenaError
 from arena.games import Game, GameError, catalog, conformance
+from arena.games.programs.game import GameProgram
 from arena.model.rows import GameInfo
 from arena.settings.settings import DECLARED, Settings
 
 
 def list_games() -> list[GameInfo]:
-    """The built-in game, and those of installed packages."""
+    """The built-in games, and those of installed packages."""
     games = []
     for name in catalog.names():
         try:
@@ -26,7 +30,12 @@ def check_game(
 ) -> GameInfo:
     """Try a game as a tournament would. Raises ArenaError, naming what is wrong with it."""
     seats = None if players is None else DECLARED["players"].read(players)
-    loaded = Settings(str(game), seats, rules=rules or {}).game_spec().load()
+    settings = Settings(str(game), seats, rules=rules or {})
+    loaded = settings.game_spec().load()
+    if isinstance(loaded, GameProgram):
+        with open_setup(LeagueFolder(Path()), settings) as setup:
+            check_program(setup)
+        return _describe(loaded.name, type(loaded))
     try:
         conformance.check_game(loaded)
     except GameError as error:

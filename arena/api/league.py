@@ -55,7 +55,7 @@ class League:
 
     def new_bot(self, path: str | Path, language: str | None = None, **settings: Any) -> Path:
         """Write a working starter bot for the league's game at `path`, and return its path."""
-        return new_bot(path, language, read_settings(self.folder, settings).game_spec().load())
+        return new_bot(path, language, read_settings(self.folder, settings).load_game())
 
     def check(self, bot: BotRef, **settings: Any) -> Checkup:
         """Try a bot in a short game, as `submit` does, and return what was found."""

@@ -113,7 +113,7 @@ def games(
         say(f"{game} passes the conformance check.")
     else:
         show_table(layouts.games(list_games()), form)
-        say("Also: FILE.py, openspiel:NAME, kaggle:NAME.")
+        say("Also: FILE.py, a FOLDER with a game.toml, openspiel:NAME, kaggle:NAME.")
 
 
 def backup(

@@ -136,7 +136,7 @@ class Fault:
     """The match and the fault's number within it, such as "12.1". `arena debug` takes it."""
     bot: str
     kind: str
-    """One of "illegal", "error", "protocol", "timeout", "crash", "memory", "start" and "ejected"."""
+    """A FaultKind: illegal, error, protocol, timeout, crash, memory, start or ejected."""
     match: int
     leg: int
     board: int

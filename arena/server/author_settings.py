@@ -2,14 +2,14 @@
 
 import json
 
-from arena.games import Game
+from arena.model.match import GameSpec
 from arena.model.rows import RankBy
 from arena.reports.html.content import Overview
 from arena.settings.settings import usual_forfeit
 from arena.units import MB
 
 
-def arena_toml(overview: Overview, game: Game, rank_by: RankBy) -> str:
+def arena_toml(overview: Overview, game: GameSpec, rank_by: RankBy) -> str:
     """The file's text. It holds only settings that may be published."""
     limits = overview.limits
     settings = {
@@ -23,9 +23,11 @@ def arena_toml(overview: Overview, game: Game, rank_by: RankBy) -> str:
         "memory": _size(limits.memory),
         "rank_by": rank_by,
     }
+    if game.program:  # It has limits of its own.
+        del settings["move_time"], settings["bank"]
     if overview.status.deals == "fresh":  # Left out otherwise, since older arenas lack the key.
         settings["deals"] = "fresh"
-    if overview.status.forfeit != usual_forfeit(spec):  # Likewise.
+    if overview.status.forfeit != usual_forfeit(game):  # Likewise.
         settings["forfeit"] = overview.status.forfeit
     lines = [_line(key, value) for key, value in settings.items()]
     if game.rules:

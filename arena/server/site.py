@@ -5,6 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 
+import re
+from pathlib import Path
+from arena.api.authoring.program_starters import starter_in, starters_of
+from arena.api.entering.zipping import zipped
+from arena.bots.unpack.files import walk
+from arena.bots.unpack.trees import FolderTree
+from arena.text import decode_text
 from arena.api.authoring.starters import python_starter
 from arena.api.reading import published
 from arena.api.reading.results import snapshot
@@ -41,7 +48,7 @@ class Site:
         self._other_reader = lru_cache(_READERS_KEPT)(self._new_reader)
         with snapshot(contest.folder, contest.tournament, anonymous) as stored:
             self.game: Game = stored.plan.game.load()
-            self.game_is_a_file = stored.plan.game.source is not None
+            self.game_spec = stored.plan.game
             self.overview = published.overview(status_of(contest.folder, stored), stored, anonymous)
         self.listed()
 
@@ -85,13 +92,35 @@ class Site:
         with self.quick_read() as database:
             return Roster(database).present_name(former)
 
-    def starter(self) -> str:
-        """The source of a Python bot that plays the contest's game."""
-        return python_starter(self.game)
+    def starter(self) -> str | None:
+        """The source of a Python bot that plays the contest's game. A game program may lack one."""
+        if self.game_spec.program is None:
+            return python_starter(self.game)
+        files = [starter for starter in self._program_starters() if starter.is_file()]
+        starter = starter_in("python", files)
+        return decode_text(starter.read_bytes()) if starter else None
+
+    def starter_names(self) -> list[str]:
+        """The file names of a game program's own starters. One that is a folder goes as a zip."""
+        return [_download_name(starter) for starter in self._program_starters()]
+
+    def starter_file(self, name: str) -> bytes | None:
+        """The content of the starter with one of those names, or None if there is none."""
+        for starter in self._program_starters():
+            if _download_name(starter) == name:
+                if starter.is_file():
+                    return starter.read_bytes()
+                return zipped((file.name, file.read()) for file in walk(FolderTree(starter), ""))
+        return None
+
+    def _program_starters(self) -> list[Path]:
+        program = self.game_spec.program
+        copy = program and self.contest.folder.copies.source(program.digest)
+        return starters_of(program, copy) if program and copy and copy.is_dir() else []
 
     def arena_toml(self) -> str:
         """The contest's settings, for an author's own trials and duels."""
-        return author_settings.arena_toml(self.overview, self.game, self.contest.settings.rank_by)
+        return author_settings.arena_toml(self.overview, self.game_spec, self.contest.settings.rank_by)
 
     def _new_reader(self, number: int) -> TournamentReader:
         return TournamentReader(
@@ -122,3 +151,8 @@ class Site:
         # A run that is killed writes nothing to say so.
         is_running = self.contest.folder.lock.is_running(number)
         return marks._replace(anything=hash((marks.anything, is_running)))
+
+
+def _download_name(starter: Path) -> str:
+    name = re.sub(r"[^A-Za-z0-9._-]", "_", starter.name)
+    return f"{name}.zip" if starter.is_dir() else name

@@ -165,6 +165,12 @@ class Settings:
         """What to rank by: as the organiser has set it, or else `usual`."""
         return self.rank_by if "rank_by" in self.from_flags | self.from_file else usual
 
+    def load_game(self) -> Game:
+        """The game itself. A game program knows its folder, as one loaded from a spec does not."""
+        spec = self.game_spec()
+        *_, game_class = find_game(self.game)
+        return game_class(spec.players, spec.rules)
+
     def game_spec(self) -> GameSpec:
         """The game, set up once to check its players and its rules.
 

@@ -14,6 +14,8 @@ from arena.reports.tables import render as render_table
 from arena.server.tournament_reader import FAULTS_A_PAGE, StateOfPlay
 from arena.web.chart import rating_chart
 from arena.web.context import render_with_state, served
+from flask import abort
+from arena.web.description import description_html
 from arena.web.downloads import attachment
 from arena.web.identity import require_member
 from arena.web.page_cache import PageCache
@@ -183,7 +185,8 @@ def start() -> Response:
     state = site.ladder.state_of_play()
 
     def make() -> str:
-        description = _blocks(site.game.description or site.game.summary)
+        text = site.game.description or site.game.summary
+        description = description_html(text) if site.game_spec.program else _blocks(text)
         return render_with_state(
             "start.html",
             state,
@@ -211,7 +214,13 @@ def _blocks(text: str) -> list[tuple[bool, str]]:
 
 @routes.get("/start/bot.py")
 def starter() -> Response:
-    return attachment("bot.py", served().site.starter())
+    return attachment("bot.py", served().site.starter() or abort(404))
+
+
+@routes.get("/start/starters/<name>")
+def program_starter(name: str) -> Response:
+    content = served().site.starter_file(name)
+    return attachment(name, abort(404) if content is None else content)
 
 
 @routes.get("/start/arena.toml")

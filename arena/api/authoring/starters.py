@@ -3,12 +3,14 @@
 import shutil
 from pathlib import Path
 
+from arena.api.authoring.program_starters import refuse_if_taken, write_starter
 from arena.api.resolve import sample_path
 from arena.errors import InputError, suggest
 from arena.games import Game
 from arena.games.blotto import Blotto
 from arena.games.dilemma import Dilemma
 from arena.games.kaggle import KaggleGame
+from arena.games.programs.game import GameProgram
 from arena.games.racehorse import Racehorse
 from arena.settings.settings import Settings
 
@@ -41,9 +43,15 @@ def new_bot(
     """Write a working bot, and return its path: one file for Python, C++ or Rust, else a folder.
 
     The language is python, javascript, c, c++, rust or java. By default it follows the extension.
-    The game is a Game, or is named as for `--game`. By default it is Racehorse.
+    The game is a Game, or is named as for `--game`. By default it is Racehorse. A game program has
+    starters of its own, in whichever languages it likes.
     """
     path = Path(path)
+    if not isinstance(game, Game):
+        game = Settings(str(game or Racehorse.name)).load_game()
+    if isinstance(game, GameProgram):
+        assert game.folder  # Only a stored tournament's game has none.
+        return write_starter(game.program, game.folder, path, language)
     implied = _SUFFIXES.get(path.suffix.lower())
     language = (language or implied or "python").lower()
     language = _SUFFIXES.get(f".{language}", language)
@@ -53,10 +61,7 @@ def new_bot(
         raise InputError(f"{path} is named for {implied}, but the language is {language}.")
     if implied and language in _STRATEGIES:
         path = path.with_suffix("")
-    if path.is_symlink() or (path.exists() and (path.is_file() or any(path.iterdir()))):
-        raise InputError(f"{path} already exists. Choose another name.")
-    if not isinstance(game, Game):
-        game = Settings(str(game or Racehorse.name)).game_spec().load()
+    refuse_if_taken(path)
     if language in _STRATEGIES:
         _write_folder(path, language, game)
         return path

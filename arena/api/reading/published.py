@@ -48,6 +48,7 @@ def overview(status: Status, stored: StoredTournament, anonymous: bool) -> Overv
         is_rated=kind.is_rated,
         follows_league=kind.follows_league,
         has_planned_end=kind.has_planned_end,
+        has_move_time=plan.game.program is None,
     )
 
 

@@ -1,1 +1,1 @@
-"""Talks to line bots, which read and write a game program's own lines of text."""
+"""Carries a game program's own lines of text to and from processes."""

@@ -15,8 +15,8 @@ from arena.model.match import LegOutput, MatchResult, MatchSpec, Played
 from arena.model.move_times import ClosestCall, TimeSpent, bucket_counts
 from arena.model.transcript import Transcript
 from arena.players.lines.environment import parameter_variables
-from arena.players.lines.player import LinePlayer
-from arena.players.lines.table import LineTable
+from arena.players.line_player import LinePlayer
+from arena.players.line_table import LineTable
 from arena.referee.forfeited_games import count_forfeits
 from arena.referee.lineup import MOST_OUTPUT, line_up
 from arena.referee.programs.payoffs import place_payoffs

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.model.faults import FaultError, FaultKind
 from arena.model.transcript import SEAT_MARK, Answer, Exchange, Request, Transcript, with_names
 from arena.players.last_words import WRONG_PROTOCOL
-from arena.players.lines.player import LinePlayer
+from arena.players.line_player import LinePlayer
 from arena.referee.programs.wire import Wire
 from arena.text import count, printable
 

@@ -129,10 +129,9 @@ class RunningGame:
         allowed = self._seconds_a_turn
         if self._watch is None:
             self._watch = Stopwatch(self._meter, self._pulse, self._cores, usage.cpu)
-        elif (
-            self._watch.read(asleep=not self._meter.is_running(), answered=False) > allowed
-            or self._watch.elapsed > patience(allowed)
-        ):
+        elif self._watch.read(
+            asleep=not self._meter.is_running(), answered=False
+        ) > allowed or self._watch.elapsed > patience(allowed):
             cause = "Look for a loop that never ends, or raise start_time."
             if self._watch.timing.cpu < allowed / 2:
                 cause = (

@@ -21,6 +21,8 @@ _MOST_COMMENTARY = 16 * MB
 _MOST_LINES_ASKED = 10_000
 _MOST_MILLISECONDS = 3_600_000
 _LONGEST_FAIL = 4000
+_COLOUR_MARK = re.compile("¤[A-Z]+¤|§[A-Z]+§")
+"""CodinGame's games put a remark in red as ¤RED¤text§RED§."""
 _SVG = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<svg\b")
 
 
@@ -110,7 +112,9 @@ class Wire:
             return
         if name == "VIEW":
             commentary.picture = "\n".join(lines).strip()
-        elif name == "SUMMARY":
+            return
+        lines = [_COLOUR_MARK.sub("", line) for line in lines]
+        if name == "SUMMARY":
             commentary.remarks += [(None, line) for line in lines if line.strip()]
         else:
             seats = {str(seat): seat for seat in range(self._players)}

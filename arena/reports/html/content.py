@@ -142,6 +142,8 @@ class Overview:
     """Whether new versions join it while it runs."""
     has_planned_end: bool
     """Whether it knows beforehand how many matches it is to play."""
+    has_move_time: bool = True
+    """False for a game program, which gives a limit with each request, and has no bank."""
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,8 @@ def _draw(report: Report, leads: plots.Leads) -> dict[str, Plot]:
     drawn: dict[str, Plot] = {}
     for name, draw in overviews.items():
         drawn |= {name: draw(plots.WIDE), f"{name}-narrow": draw(plots.NARROW)}
-    own = {"times": plots.move_times(profiles, report.overview.limits.move_time)}
+    limit = report.overview.limits.move_time if report.overview.has_move_time else None
+    own = {"times": plots.move_times(profiles, limit)}
     if any(profile.versions for profile in profiles):
         own["version-ratings"] = plots.version_ratings(profiles)
         own["version-payoffs"] = plots.version_payoffs(profiles)

@@ -246,18 +246,21 @@ def _across_versions(
     return plots
 
 
-def move_times(profiles: Sequence[Profile], limit: float) -> dict[int, Plot]:
+def move_times(profiles: Sequence[Profile], limit: float | None) -> dict[int, Plot]:
     """A histogram of each bot's move times, by its page's number, on one logarithmic axis."""
     timed = [profile for profile in profiles if profile.move_times]
     if not timed:
         return {}
-    all_times = [limit, *(seconds for profile in timed for seconds in profile.move_times)]
+    all_times = [seconds for profile in timed for seconds in profile.move_times]
+    if limit:
+        all_times.append(limit)
     low = math.floor(math.log10(min(all_times)))
     high = math.log10(max(all_times)) + 0.3
     edges = np.linspace(low, high, 41)
     axes = _small_axes()
     bars = axes.stairs(np.zeros(len(edges) - 1), edges, fill=True, color=_GAIN)
-    axes.axvline(math.log10(limit), color=_LOSS, linewidth=1, linestyle="--")
+    if limit:
+        axes.axvline(math.log10(limit), color=_LOSS, linewidth=1, linestyle="--")
     powers = range(low, math.floor(high) + 1, 1 if high - low < 5 else 2)
     axes.set_xticks(powers, [show_duration(10.0**power) for power in powers])
     axes.set_xlim(low, high)

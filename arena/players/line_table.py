@@ -9,7 +9,7 @@ from arena.bots.program import Program
 from arena.model.limits import Caps, Limits
 from arena.players.clock import Pulse
 from arena.players.leg import PATROL_EVERY
-from arena.players.lines.player import LinePlayer
+from arena.players.line_player import LinePlayer
 from arena.players.running import RunningBot
 from arena.sandbox.machine import taking_turns
 
