@@ -148,12 +148,16 @@ class Setup:
 
     def find(self, bot: BotRef) -> ResolvedBot:
         """Find the bot that the user means. One given by its path is copied to `scratch`."""
-        if str(bot) == GameProgram.house_bot:
-            return self.house
         try:
-            return resolve(self.folder, bot, self.scratch)
+            return self.resolve(bot)
         except BotError as error:
             raise BotError(f"{bot} is refused. {error}") from None
+
+    def resolve(self, bot: BotRef) -> ResolvedBot:
+        """As `find`, but a BotError does not name the bot."""
+        if str(bot) == GameProgram.house_bot:
+            return self.house
+        return resolve(self.folder, bot, self.scratch)
 
     def _copies_of(self, digest: str) -> BotCopies:
         """Where to take a bot from: the league if its copy is sound, as it may be built already."""

@@ -23,7 +23,8 @@ def new(
         Path, typer.Argument(help="What to write: a script such as mine.py, or a folder.")
     ],
     language: Annotated[
-        str | None, typer.Option(help="python, javascript, c, c++, rust or java; or a game program's own.")
+        str | None,
+        typer.Option(help="python, javascript, c, c++, rust or java; or a game program's own."),
     ] = None,
     *,
     settings: dict[str, Any],

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -46,6 +46,15 @@ class Exchange:
     """What followed the answer."""
 
 
+class TranscriptStep(NamedTuple):
+    """The requests that are shown together. No seat moves twice in one."""
+
+    move: int
+    """How many moves came in the steps before it."""
+    exchanges: dict[int, Exchange]
+    """By number, which counts all the game's requests from 1."""
+
+
 @dataclass
 class Transcript:
     """One game, from its first request to its scores."""
@@ -56,12 +65,26 @@ class Transcript:
     scores: tuple[float, ...] = ()
     """By seat, as the program gave them."""
 
-    def numbered(self) -> Iterator[tuple[int, Exchange]]:
-        """Each exchange, with the number of moves before it. A request for no lines is no move."""
-        moves = 0
-        for exchange in self.exchanges:
-            yield moves, exchange
-            moves += exchange.request.lines > 0
+    def steps(self) -> list[TranscriptStep]:
+        """The game's steps. Each is one move, or in a game with pictures all up to the next one.
+
+        A request for no lines is no move. It goes with the step before it, or else with the first.
+        """
+        has_pictures = any(exchange.commentary.picture for exchange in self.exchanges)
+        steps = [TranscriptStep(move=0, exchanges={})]
+        movers: set[int] = set()
+        is_complete = False
+        for number, exchange in enumerate(self.exchanges, 1):
+            request = exchange.request
+            if request.lines:
+                if is_complete or request.seat in movers:
+                    steps.append(TranscriptStep(move=steps[-1].move + len(movers), exchanges={}))
+                    movers, is_complete = set(), False
+                movers.add(request.seat)
+            steps[-1].exchanges[number] = exchange
+            if movers and (exchange.commentary.picture or not has_pictures):
+                is_complete = True
+        return steps if movers else []
 
     def pack(self) -> bytes:
         """The compact form in which it is stored, which therefore never changes."""

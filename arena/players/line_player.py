@@ -118,7 +118,9 @@ class LinePlayer(TimedPlayer):
         return answer
 
     def time_spent(self) -> TimeSpent:
-        return replace(super().time_spent(), start_charged=self._start_charged)
+        # It may have done its starting before it was first waited for.
+        starting = max(self._starting, self._start_charged)
+        return replace(super().time_spent(), starting=starting, start_charged=self._start_charged)
 
     def _stop_for_size(self, text: str) -> FaultError:
         self.stop()

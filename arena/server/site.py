@@ -1,21 +1,20 @@
 """Reads the contest for the site's public pages: its ladder, and its other tournaments."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
-
-import re
 from pathlib import Path
+
 from arena.api.authoring.program_starters import starter_in, starters_of
-from arena.api.entering.zipping import zipped
-from arena.bots.unpack.files import walk
-from arena.bots.unpack.trees import FolderTree
-from arena.text import decode_text
 from arena.api.authoring.starters import python_starter
+from arena.api.entering.zipping import zipped
 from arena.api.reading import published
 from arena.api.reading.results import snapshot
 from arena.api.reading.status import status_of
+from arena.bots.unpack.files import walk
+from arena.bots.unpack.trees import FolderTree
 from arena.errors import InputError
 from arena.games import Game
 from arena.server import author_settings
@@ -25,6 +24,7 @@ from arena.server.tournament_reader import TournamentReader
 from arena.store import server
 from arena.store.database import Database
 from arena.store.roster import Roster
+from arena.text import decode_text
 from arena.tournament.all_kinds import rated_tournaments
 
 _READERS_KEPT = 32
@@ -120,7 +120,9 @@ class Site:
 
     def arena_toml(self) -> str:
         """The contest's settings, for an author's own trials and duels."""
-        return author_settings.arena_toml(self.overview, self.game_spec, self.contest.settings.rank_by)
+        return author_settings.arena_toml(
+            self.overview, self.game_spec, self.contest.settings.rank_by
+        )
 
     def _new_reader(self, number: int) -> TournamentReader:
         return TournamentReader(

@@ -14,7 +14,6 @@ from arena.reports.tables import render as render_table
 from arena.server.tournament_reader import FAULTS_A_PAGE, StateOfPlay
 from arena.web.chart import rating_chart
 from arena.web.context import render_with_state, served
-from flask import abort
 from arena.web.description import description_html
 from arena.web.downloads import attachment
 from arena.web.identity import require_member

@@ -14,15 +14,18 @@ from arena.api.resolve import BotRef, ResolvedBot
 from arena.api.setup import Setup
 from arena.errors import InputError
 from arena.games import Action
-from arena.model.faults import FaultError, FaultRecord
+from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.limits import Caps, Limits
 from arena.model.rows import Fault
 from arena.players.answers import check_answer
 from arena.players.channel import Received
+from arena.players.lines.channel import LINES
+from arena.players.lines.environment import parameter_variables
 from arena.players.running import RunningBot
 from arena.referee.transcript import Question, without_batches
 from arena.store.tournament import StoredTournament
-from arena.text import count
+from arena.text import count, printable
+from protocol.codec import Message, UnreadableError
 
 _log = logging.getLogger(__name__)
 _CHECK_MEMORY_EVERY_MS = 100
@@ -41,7 +44,7 @@ class Reproduction:
     too_slow: bool
     """Whether a recorded timeout took longer than was allowed this time too."""
     checked: bool = True
-    """False if the action could not be judged: it is an open one, and a fault file has no game."""
+    """False if only the game could judge the action, as with an open one or a line bot's."""
 
 
 def debug_stored(
@@ -62,6 +65,12 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
     """
     fault = file.fault
     script = file.script
+    is_line_bot = file.line_bot_params is not None
+    if is_line_bot and breaking:
+        raise InputError(
+            "--break cannot apply to a game program's bot: Python's debugger needs the standard"
+            " input, which carries the game's lines. Print to standard error instead."
+        )
     program = setup.host([bot], must_build=True).program(bot.digest)
     _log.info(
         "Sending %s the %s that led to fault %s (%s), with no clock. Ctrl-C stops it.",
@@ -71,6 +80,9 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         fault.kind,
     )
     variables = {"ARENA_BREAK_AT": str(file.failed_on)} if breaking else {}
+    if file.line_bot_params is not None:
+        program = program.as_line_bot()
+        variables = parameter_variables(file.line_bot_params)
     running = RunningBot(
         program,
         setup.sandbox,
@@ -85,9 +97,10 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
     action = None
     checked = True
     try:
-        running.accept_hello(_receive(running))
-        if not running.takes_batches:
-            script = without_batches(script, file.failed_on)
+        if not is_line_bot:
+            running.accept_hello(_receive(running))
+            if not running.takes_batches:
+                script = without_batches(script, file.failed_on)
         for question in script[:-1]:
             _lead_up(running, question)
         if script:  # It is empty if the bot failed before its first message.
@@ -95,12 +108,14 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
             parts = last.parts or [last]
             ids = [part.message["id"] for part in parts]
             index = ids.index(file.failed_on) if file.failed_on in ids else 0
-            _log.info("The message in question: %s", json.dumps(parts[index].message, default=repr))
+            _log.info("The message in question:%s", _as_text(parts[index].message))
             if len(parts) > 1:
                 _log.info("It comes in a batch of %d, one for each game.", len(parts))
             began = time.monotonic()
             answers = _ask(running, last)
             action, checked = _judge(parts[index], answers[index])
+            if fault.kind == FaultKind.EJECTED and action == last.message["answer"]:
+                raise FaultError(FaultKind.EJECTED, fault.detail)
     except FaultError as error:
         kind = error.kind.value
         detail = error.detail
@@ -120,6 +135,13 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         too_slow=too_slow,
         checked=checked,
     )
+
+
+def _as_text(message: Message) -> str:
+    """A message as it is shown after a colon: a line bot's on lines of its own."""
+    if message["type"] == LINES:
+        return f"\n{printable(message['input']).rstrip()}"
+    return f" {json.dumps(message, default=repr)}"
 
 
 def _find_fault(
@@ -145,6 +167,8 @@ def _allowance(script: Sequence[Question], limits: Limits) -> float:
     if not script:
         return limits.start_time
     messages = [part.message for part in script[-1].parts or [script[-1]]]
+    if messages[0]["type"] == LINES:
+        return float(messages[0]["move_ms"]) / 1000
     if "bank_ms" not in messages[0]:  # Only an `act` has it.
         return limits.start_time
     move_ms = sum(message["move_ms"] for message in messages)
@@ -177,12 +201,19 @@ def _passing_over_strikes(question: Question) -> Iterator[None]:
 def _ask(bot: RunningBot, question: Question) -> list[object]:
     """The answer to each message of a batch, or to the only one."""
     bot.channel.send(question.message)
-    answer = bot.accept(_receive(bot), question.message)
+    received = _receive(bot)
+    if question.message["type"] == LINES:
+        if isinstance(received, UnreadableError):
+            raise FaultError(FaultKind.PROTOCOL, f"It printed {received}.")
+        return [list(received["lines"])]
+    answer = bot.accept(received, question.message)
     return list(answer["answers"]) if question.parts else [answer]
 
 
 def _judge(question: Question, received: object) -> tuple[Action, bool]:
     """The bot's action, and whether that is surely legal."""
+    if question.message["type"] == LINES:
+        return received, False
     answer = check_answer(received, question.message)
     return answer.get("action"), question.judge(answer)
 

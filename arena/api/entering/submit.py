@@ -14,7 +14,7 @@ from arena.api.entering.trial import try_bots
 from arena.api.entering.versions import enter_version
 from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE, check_name
-from arena.api.resolve import BotRef, ResolvedBot, copy_bot, resolve
+from arena.api.resolve import BotRef, ResolvedBot, copy_bot
 from arena.api.setup import Setup
 from arena.bots.params import check_params
 from arena.courses.downloads import Entry, open_download
@@ -60,7 +60,7 @@ def submit(
     params = check_params(params)
 
     def find(given: BotRef) -> ResolvedBot:
-        bot = resolve(setup.folder, given, setup.scratch)
+        bot = setup.resolve(given)
         return replace(bot, params={**bot.params, **params})
 
     return enter(setup, [Request(str(bot), partial(find, bot), name) for bot in bots], check)

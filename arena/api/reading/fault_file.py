@@ -1,14 +1,19 @@
 """Writes and reads a fault file, with which an author can reproduce one fault of their bot."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Any
 
 from arena.api.reading.replays import check_version, load_game
+from arena.bots.params import check_params
 from arena.errors import InputError
 from arena.model.faults import FaultRecord
 from arena.model.limits import Limits
 from arena.model.rows import Fault
+from arena.players.lines.channel import LINES
+from arena.referee.programs.questions import line_questions
 from arena.referee.transcript import Question, questions
 from arena.store.tournament import StoredTournament
 from arena.text import decode_text
@@ -17,8 +22,15 @@ from protocol.codec import BATCH, Message, encode
 
 SUFFIX = ".fault"
 _FORMAT = 1
+_FORMAT_FOR_LINES = 2
+"""Only a line bot's file has it, so that older arenas can read all the others."""
 _MAX_BYTES = 256 * MB
-_KEYS = {"start": (), "end": (), "act": ("view", "legal", "move_ms", "bank_ms")}
+_KEYS = {
+    "start": (),
+    "end": (),
+    "act": ("view", "legal", "move_ms", "bank_ms"),
+    LINES: ("input", "lines", "move_ms", "answer"),
+}
 """The keys that each type of message must have, beside `type` and `id`."""
 
 
@@ -33,6 +45,8 @@ class FaultFile:
     """The messages of the leg, up to the one or the batch that it failed on."""
     failed_on: int
     """The id of the message that it failed on."""
+    line_bot_params: Mapping[str, Any] | None = None
+    """None unless it is a line bot. Any other bot's parameters are in its `start` messages."""
 
     @classmethod
     def of(cls, stored: StoredTournament, fault: Fault, record: FaultRecord) -> "FaultFile":
@@ -49,13 +63,18 @@ class FaultFile:
         [line] = stored.scorelines(match, 1)
         entrant = plan.entrant(line.table[record.position])
         limits = plan.limits_of(match)
-        script = questions(game, leg, limits, record, entrant.params)
+        if plan.game.program:
+            _, played = leg[record.board]
+            script = line_questions(played, played.positions.index(record.position), record.message)
+        else:
+            script = questions(game, leg, limits, record, entrant.params)
         return cls(
             fault=fault,
             limits=limits,
             answer_bytes=game.answer_bytes,
             script=script,
             failed_on=record.message,
+            line_bot_params=entrant.params if plan.game.program else None,
         )
 
     def text(self) -> str:
@@ -67,6 +86,8 @@ class FaultFile:
             "failed_on": self.failed_on,
             "messages": [question.message for question in self.script],
         }
+        if self.line_bot_params is not None:
+            content |= {"format": _FORMAT_FOR_LINES, "params": dict(self.line_bot_params)}
         return json.dumps(content, separators=(",", ":")) + "\n"
 
     @classmethod
@@ -78,10 +99,13 @@ class FaultFile:
             raise InputError(f"{path} is larger than {show_size(_MAX_BYTES)}.")
         try:
             content = json.loads(decode_text(path.read_bytes()))
-            if content["format"] > _FORMAT:
+            if content["format"] > _FORMAT_FOR_LINES:
                 raise InputError(f"{path} was written by a newer arena. Upgrade this one.")
+            is_line_bot = content["format"] == _FORMAT_FOR_LINES
             for message in content["messages"]:
                 _check(message)
+                if (message["type"] == LINES) != is_line_bot:
+                    raise ValueError("a line bot is sent lines, and no other bot is")
             if len({message["type"] == BATCH for message in content["messages"]}) > 1:
                 raise ValueError("a leg is batched or it is not")
             known = content["fault"].keys() & {field.name for field in fields(Fault)}
@@ -97,6 +121,7 @@ class FaultFile:
                 answer_bytes=int(content["answer_bytes"]),
                 script=[Question.of(message) for message in content["messages"]],
                 failed_on=int(content["failed_on"]),
+                line_bot_params=check_params(content["params"]) if is_line_bot else None,
             )
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise InputError(
@@ -110,6 +135,10 @@ def _check(message: Message) -> None:
         for key in ("id", *_KEYS[message["type"]]):
             if key not in message:
                 raise KeyError(key)
+        if message["type"] == LINES and not (
+            isinstance(message["input"], str) and min(message["lines"], message["move_ms"]) >= 0
+        ):
+            raise TypeError("a request has a text, a number of lines and a time")
         encode(message)
         return
     if not message["messages"] or message["id"] != message["messages"][0]["id"]:

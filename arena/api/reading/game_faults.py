@@ -131,7 +131,7 @@ def _was_absent(forfeit: FaultRecord, played: Played) -> bool:
     """Whether the bot had forfeited before that game began. Games side by side begin together."""
     if played.leg != forfeit.leg:
         return played.leg > forfeit.leg
-    if forfeit.message <= 1:  # Message 1 is the `start` of the leg's first game.
+    if forfeit.message <= 1 and forfeit.move is None:  # It failed before its first `act`.
         return True
     return played.board // forfeit.side_by_side > forfeit.board // forfeit.side_by_side
 

@@ -1,6 +1,6 @@
 """The replay of a game program's game, which is read from its transcript. No program is started."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
@@ -14,7 +14,7 @@ _NO_ANSWER = "(no answer)"
 
 
 class TranscriptReplay(Replay):
-    """Each step is a move, or in a game with pictures all the moves up to the next picture."""
+    """A game as its program told it: the bots' answers, its remarks and any pictures."""
 
     has_default_actions = False
 
@@ -49,17 +49,16 @@ class TranscriptReplay(Replay):
         )
 
     def walk(self, take: Callable[[Step], None], wants: Callable[[int, bool], bool]) -> None:
-        groups = list(self._groups())
-        moves_before = 0
+        steps = self.transcript.steps()
         picture = self._picture([self.transcript.first_commentary])
-        for number, group in enumerate(groups, 1):
-            moves = [exchange for exchange in group if exchange.request.lines]
-            commentaries = [exchange.commentary for exchange in group]
+        for step in steps:
+            moves = [exchange for exchange in step.exchanges.values() if exchange.request.lines]
+            commentaries = [exchange.commentary for exchange in step.exchanges.values()]
             picture = self._picture(commentaries) or picture
-            if wants(moves_before, number == len(groups)):
+            if wants(step.move, step is steps[-1]):
                 take(
                     Step(
-                        move=moves_before,
+                        move=step.move,
                         seats=tuple(move.request.seat for move in moves),
                         actions=tuple(map(_action, moves)),
                         opening=False,
@@ -68,25 +67,6 @@ class TranscriptReplay(Replay):
                         note=self._note(commentaries),
                     )
                 )
-            moves_before += len(moves)
-
-    def _groups(self) -> Iterator[list[Exchange]]:
-        """The exchanges of each step. Every group has a move, and no seat moves twice in one."""
-        has_pictures = any(exchange.commentary.picture for exchange in self.transcript.exchanges)
-        group: list[Exchange] = []
-        movers: set[int] = set()
-        is_complete = False
-        for exchange in self.transcript.exchanges:
-            if exchange.request.lines:
-                if is_complete or exchange.request.seat in movers:
-                    yield group
-                    group, movers, is_complete = [], set(), False
-                movers.add(exchange.request.seat)
-            group.append(exchange)
-            if movers and (exchange.commentary.picture or not has_pictures):
-                is_complete = True
-        if movers:
-            yield group
 
     def _what_was_sent(self, move: Exchange) -> str:
         """The nearest thing to a position that a game program gives in text."""

@@ -14,9 +14,9 @@ from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played
 from arena.model.move_times import ClosestCall, TimeSpent, bucket_counts
 from arena.model.transcript import Transcript
-from arena.players.lines.environment import parameter_variables
 from arena.players.line_player import LinePlayer
 from arena.players.line_table import LineTable
+from arena.players.lines.environment import parameter_variables
 from arena.referee.forfeited_games import count_forfeits
 from arena.referee.lineup import MOST_OUTPUT, line_up
 from arena.referee.programs.payoffs import place_payoffs
@@ -168,9 +168,10 @@ def _fault_record(
     place, move, message = "", None, 0
     if fault.exchange is not None:
         message = fault.exchange + 1
-        moves = [one.request for one in transcript.exchanges[: fault.exchange] if one.request.lines]
-        move = len(moves)
-        place = f"turn {1 + sum(request.seat == seat for request in moves)}"
+        earlier = [exchange.request for exchange in transcript.exchanges[: fault.exchange]]
+        place = f"turn {1 + sum(request.seat == seat and request.lines > 0 for request in earlier)}"
+        if transcript.exchanges[fault.exchange].request.lines:
+            move = next(step.move for step in transcript.steps() if message in step.exchanges)
     return FaultRecord(
         position=played.positions[seat],
         leg=played.leg,

@@ -77,7 +77,9 @@ class Relay:
         """
         for seat, score in enumerate(self.transcript.scores):
             if fault := self.faults.get(seat):
-                fault.error.detail += self._reason(seat, since=fault.exchange or 0)
+                fault.error.detail += self._reason(
+                    seat, fault.exchange or 0, "was told of a timeout, and said"
+                )
             elif score == ejected_score:
                 self.faults[seat] = self._ejection(seat)
 
@@ -92,11 +94,14 @@ class Relay:
         detail = "It had not been asked to move." if last is None else f"Its answer was {answer!r}."
         if re.search(r'"type": ?"hello"', answer):
             detail += f" {WRONG_PROTOCOL}"
-        detail += self._reason(seat, since=last or 0) or " The game gave no reason."
+        detail += self._reason(seat, last or 0, "said") or " The game gave no reason."
         return SeatFault(FaultError(FaultKind.EJECTED, detail, answer=answer), last)
 
-    def _reason(self, seat: int, since: int) -> str:
-        """What the program said of the seat from that exchange on, as a paragraph of a fault."""
+    def _reason(self, seat: int, since: int, verb: str) -> str:
+        """What the program said of the seat from that exchange on, as a paragraph of a fault.
+
+        `verb` follows "The game".
+        """
         said = [
             with_names(text, [f"seat {number}" for number in range(len(self._players))])
             for exchange in self.transcript.exchanges[since:]
@@ -105,7 +110,7 @@ class Relay:
         ]
         quoted = list(dict.fromkeys(said))[:_MOST_REMARKS_QUOTED]
         lines = "".join(f"\n  {printable(text[: 2 * _LONGEST_QUOTE])}" for text in quoted)
-        return f"\nIt sat in seat {seat}. The game said:{lines}" if quoted else ""
+        return f"\nIt sat in seat {seat}. The game {verb}:{lines}" if quoted else ""
 
 
 def _quoted(answer: Answer) -> str:
