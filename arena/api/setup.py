@@ -315,9 +315,10 @@ class Setup:
             digests = (*dict.fromkeys(bot.digest for bot in bots), *game.digests)
             pool = ClusterPool(
                 cluster,
-                Needs(game, digests, self.settings.sandbox, self.settings.cores),
+                Needs(game, digests, self.settings.sandbox, self.settings.cores, gateway),
                 contents=lambda digest: self._copies_of(digest).contents(digest),
                 runs_here=lambda digest: not self.host([]).problem(digest),
+                ledger=self.ledger,
             )
         with closing(pool):
             yield pool

@@ -140,6 +140,12 @@ def play_on(
         plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
+    has_lost_its_gateway = stored.calls.models() and not setup.settings.gateway
+    if has_lost_its_gateway and any(totals.calls for totals in stored.entrants.totals()):
+        raise InputError(
+            f"The bots of tournament {stored.number} call language models, and would fail without"
+            " them. Put [gateway] back in arena.toml, or start a new tournament."
+        )
     with holding as claim:
         stored.database.check()
         stored.reload()
@@ -165,7 +171,16 @@ def begin_run(
         {key: getattr(settings, key) for key in _REMEMBERED if key in settings.from_flags}
     )
     rank_by = settings.rank_by_or(stored.plan.usual_rank_by)
-    return Run(pool=pool, length=length, show=show, rank_by=rank_by, verify=setup.verify)
+    if settings.gateway:
+        stored.calls.set_models(settings.gateway.models)
+    return Run(
+        pool=pool,
+        length=length,
+        show=show,
+        rank_by=rank_by,
+        verify=setup.verify,
+        ledger=setup.ledger,
+    )
 
 
 def _pool(setup: Setup, plan: Plan, cluster: str | None) -> AbstractContextManager[Pool]:

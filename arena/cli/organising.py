@@ -1,6 +1,6 @@
 """The commands that run tournaments."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +10,7 @@ import typer
 from arena.api import league as api
 from arena.api.games import check_game, list_games
 from arena.api.reading.results import Results
-from arena.cli.console import progress, say, show, show_table
+from arena.cli.console import Update, progress, say, show, show_table
 from arena.cli.options import (
     Cluster,
     Form,
@@ -78,7 +78,7 @@ def run(
             **length,
             **settings,
         )
-    _conclude(results, form)
+    _conclude(results, form, update.is_out_of_tokens)
 
 
 @with_settings("workers", "cores", "sandbox")
@@ -97,7 +97,7 @@ def resume(
         results = league_of(context).resume(
             tournament=tournament, cluster=cluster, progress=update, **length, **settings
         )
-    _conclude(results, form)
+    _conclude(results, form, update.is_out_of_tokens)
 
 
 @with_settings("players", "rules")
@@ -126,12 +126,13 @@ def backup(
     say("It holds the secret seeds and everybody's code, so keep it from entrants.")
 
 
-def _conclude(results: Results, form: Format) -> None:
+def _conclude(results: Results, form: Format, is_out_of_tokens: bool) -> None:
     """Show the leaderboard at the end of a run. Exit with status 1 if every match was void."""
     status = results.status()
     if status.state != "finished" and KINDS[status.kind].has_planned_end:
+        cause = "The tokens are used up" if is_out_of_tokens else "Time is up"
         say(
-            f"Time is up, with {status.matches_done} of {status.matches_planned} matches played."
+            f"{cause}, with {status.matches_done} of {status.matches_planned} matches played."
             " To play the rest: arena resume"
         )
     show_leaderboard(results, form)
@@ -149,24 +150,34 @@ def _resumable() -> Iterator[None]:
         raise
 
 
+class _GamesBar:
+    """The `progress` callback of a run. It shows each report, and keeps what the end needs."""
+
+    def __init__(self, update: Update) -> None:
+        self.starting_share = 0.0
+        self.is_out_of_tokens = False
+        self._update = update
+
+    def __call__(self, so_far: Progress) -> None:
+        self.starting_share = so_far.starting_share
+        self.is_out_of_tokens = so_far.out_of_tokens
+        text = f"{so_far.games_done:,}/{so_far.games_planned:,} games"
+        text += f", {so_far.matches_done:,}/{so_far.matches_planned:,} matches"
+        if so_far.tokens:
+            text += f", {so_far.tokens:,} tokens"
+        if so_far.seconds_left:
+            text += f", {show_duration(max(1, round(so_far.seconds_left)))} left"
+        self._update(text, so_far.games_done, so_far.games_planned)
+
+
 @contextmanager
-def _games_bar(advise: bool = False) -> Iterator[Callable[[Progress], None]]:
+def _games_bar(advise: bool = False) -> Iterator[_GamesBar]:
     """Show the progress of a run. With `advise`, say afterwards if starting the bots was slow."""
-    starting_share = 0.0
     with progress() as update:
-
-        def report(so_far: Progress) -> None:
-            nonlocal starting_share
-            starting_share = so_far.starting_share
-            text = f"{so_far.games_done:,}/{so_far.games_planned:,} games"
-            text += f", {so_far.matches_done:,}/{so_far.matches_planned:,} matches"
-            if so_far.seconds_left:
-                text += f", {show_duration(max(1, round(so_far.seconds_left)))} left"
-            update(text, so_far.games_done, so_far.games_planned)
-
-        yield report
-    if advise and starting_share > _MUCH_STARTING:
+        bar = _GamesBar(update)
+        yield bar
+    if advise and bar.starting_share > _MUCH_STARTING:
         say(
-            f"Starting the bots took {starting_share:.0%} of the time."
+            f"Starting the bots took {bar.starting_share:.0%} of the time."
             " A tournament with more --boards starts them less often."
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arena.gateway.replies import Reply
 from arena.gateway.requests import Request
-from arena.model.gateway import Call
+from arena.model.gateway import NO_TOKENS_LEFT, Call
 from arena.units import MB
 
 _MOST_TEXT = 8 * MB
@@ -20,7 +20,6 @@ class Question(NamedTuple):
 
     message: int
     board: int
-    seat: int | None
     move: int | None
 
 
@@ -29,10 +28,11 @@ class Account:
 
     def __init__(self, board: int) -> None:
         """`board` is the bot's first game, which pays for any call made before it begins."""
-        self.question = Question(message=0, board=board, seat=None, move=None)
+        self.question = Question(message=0, board=board, move=None)
         self.calls: list[Call] = []
         self._tokens_by_board: dict[int, int] = {}
         self._text = 0
+        self._last_refused: Question | None = None
         self._lock = threading.Lock()
         self._open: set[object] = set()
         """The calls that the bot has made since the question, and is still waiting for."""
@@ -41,10 +41,10 @@ class Account:
         self._has_none_open = threading.Event()
         self._has_none_open.set()
 
-    def note_question(self, message: int, board: int, seat: int, move: int | None = None) -> None:
+    def note_question(self, message: int, board: int, move: int | None = None) -> None:
         """Take note that the bot is about to be sent a message. No earlier call excuses it now."""
         with self._lock:
-            self.question = Question(message, board, seat, move)
+            self.question = Question(message, board, move)
             self._stop_waiting_for(set(self._open))
 
     @contextmanager
@@ -86,13 +86,16 @@ class Account:
 
     def record(self, question: Question, request: Request, reply: Reply, seconds: float) -> None:
         """Charge a call that has ended to its game, and keep it."""
+        if reply.status == NO_TOKENS_LEFT:
+            if self._last_refused == question:  # These are free, so a bot could send any number.
+                return
+            self._last_refused = question
         self._tokens_by_board[question.board] = self.tokens_used(question.board) + reply.tokens
         self._text += len(request.text) + len(reply.text)
         has_room = self._text <= _MOST_TEXT
         self.calls.append(
             Call(
                 board=question.board,
-                seat=question.seat,
                 move=question.move,
                 message=question.message,
                 model=request.model,

@@ -1,14 +1,14 @@
 """One machine's gateway, which gives each bot process a door."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from arena.errors import GatewayError
 from arena.gateway.ledger import Ledger
 from arena.gateway.news import GatewayNews
-from arena.model.gateway import GatewaySettings
+from arena.model.gateway import Call, GatewaySettings
 
 if TYPE_CHECKING:
     from arena.gateway.door import Door
@@ -36,6 +36,14 @@ class Gateway:
         assert self.ledger is not None
         source = LiveSource(self.settings, read_key(self.settings), self.ledger, self.report)
         return Door(source, board)
+
+
+def recorded_door(models: Sequence[str], calls: Sequence[Call]) -> "Door":
+    """A door that answers from those recorded calls, and needs neither a provider nor a key."""
+    from arena.gateway.door import Door
+    from arena.gateway.recorded import RecordedSource
+
+    return Door(RecordedSource(models, calls), board=0)
 
 
 def read_key(settings: GatewaySettings) -> str | None:

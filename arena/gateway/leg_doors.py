@@ -1,9 +1,10 @@
 """The doors of one leg's bots, from which the referee gathers their calls."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from arena.gateway.gateway import Gateway
-from arena.model.gateway import LegCalls
+from arena.model.gateway import ProcessCalls
 
 if TYPE_CHECKING:
     from arena.gateway.door import Door
@@ -15,26 +16,27 @@ class LegDoors:
     def __init__(self, gateway: Gateway | None, leg: int) -> None:
         self._gateway = gateway
         self._leg = leg
-        self._doors: dict[int, list[Door]] = {}
-        """By position."""
+        self._doors: list[tuple[Door, ProcessCalls]] = []
+        """Each with the record of its process, which has no calls yet."""
 
-    def open(self, position: int, board: int) -> "Door | None":
+    def open(self, position: int, board: int, partner: int = 0) -> "Door | None":
         """A door for a new process of that position's bot, whose first game is that board."""
         if self._gateway is None:
             return None
         door = self._gateway.open_door(board)
-        self._doors.setdefault(position, []).append(door)
+        process = ProcessCalls(position, partner, self._leg, first_board=board, calls=())
+        self._doors.append((door, process))
         return door
 
-    def finish(self) -> list[LegCalls]:
+    def finish(self) -> list[ProcessCalls]:
         """The leg's calls, once all have ended. Call it after the bots have been stopped.
 
         Raises GatewayError if a call has failed through no fault of its bot.
         """
-        gathered = []
-        for position, doors in sorted(self._doors.items()):
-            for door in doors:
-                door.finish()
-            if calls := tuple(call for door in doors for call in door.account.calls):
-                gathered.append(LegCalls(position, self._leg, calls))
-        return gathered
+        for door, _ in self._doors:
+            door.finish()
+        return [
+            replace(process, calls=tuple(door.account.calls))
+            for door, process in self._doors
+            if door.account.calls
+        ]

@@ -5,12 +5,12 @@ from functools import cache
 
 from arena.gateway.account import Account, Question
 from arena.gateway.ledger import Ledger
-from arena.gateway.news import GatewayNews, Spent, Trouble
+from arena.gateway.news import CallBegan, CallEnded, GatewayNews, Trouble
 from arena.gateway.provider import Experience, Provider
-from arena.gateway.replies import Reply
-from arena.gateway.requests import RefusedError, Request
+from arena.gateway.replies import Reply, error_reply
+from arena.gateway.requests import Request
 from arena.gateway.retries import RetriedCall
-from arena.model.gateway import GatewaySettings
+from arena.model.gateway import NO_TOKENS_LEFT, GatewaySettings
 
 
 @cache
@@ -41,24 +41,24 @@ class LiveSource:
         used = account.tokens_used(question.board)
         left = settings.tokens_per_game - used - request.fewest_tokens
         if left <= 0:
-            raise RefusedError(
-                f"This bot has used {used:,} tokens in this game, and tokens_per_game is"
+            return error_reply(
+                status=NO_TOKENS_LEFT,
+                message=f"This bot has used {used:,} tokens in this game, and tokens_per_game is"
                 f" {settings.tokens_per_game:,}. That leaves too few for this call.",
-                status=403,
                 code="tokens_per_game",
             )
         if self._provider is None:
             experience = _experience_of(settings.url)
             self._provider = Provider(settings, self._key, self._ledger, experience)
-            self._report(Spent(0))
         call = RetriedCall(
             provider=self._provider,
             request=request,
             most_tokens=min(request.most_tokens or left, left, settings.tokens_per_reply),
             warn=lambda text: self._report(Trouble(text)),
         )
+        self._report(CallBegan())
         reply = await call.reply()
-        self._report(Spent(reply.tokens))
+        self._report(CallEnded(reply.tokens))
         return reply
 
     async def close(self) -> None:

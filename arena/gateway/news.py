@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Spent:
-    """A bot of the match has used that many more tokens. With 0, it has begun to call a model."""
+class CallBegan:
+    """A bot of the match has begun to wait for a model."""
+
+
+@dataclass(frozen=True)
+class CallEnded:
+    """A call has ended, and its bot has been charged that many tokens."""
 
     tokens: int
 
@@ -17,4 +22,4 @@ class Trouble:
     text: str
 
 
-GatewayNews = Spent | Trouble
+GatewayNews = CallBegan | CallEnded | Trouble

@@ -23,11 +23,13 @@ _FAILURES_TO_BLAME = 8
 _FAILURES_IN_A_TIMEOUT = 4
 """A timeout counts as this many failures, since each takes so long."""
 _LONGEST_RETRY_AFTER = 300.0
-# These three are multiples of `retry_time`.
-_FIRST_PAUSE = 1 / 240
-_LONGEST_PAUSE = 1 / 8
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 15.0
+_PAUSES_IN_RETRY_TIME = 8
+"""With a short `retry_time`, the pauses are shortened so that it holds this many of the longest."""
 _PATIENCE_WITH_RATE_LIMITS = 4
-"""A plain request is small, and gets under a rate limit that a sound large one must wait for."""
+"""As a multiple of `retry_time`. A plain request is small, and gets under a rate limit that a sound
+large one must wait for."""
 
 
 class RetriedCall:
@@ -111,10 +113,10 @@ class RetriedCall:
 
     async def _pause(self, failure: Attempt) -> None:
         """Wait for longer each time, by a random amount so that the tables fall out of step."""
-        share = min(_FIRST_PAUSE * 2 ** min(self._pauses, 16), _LONGEST_PAUSE)
+        backoff = min(_FIRST_PAUSE * 2 ** min(self._pauses, 16), _LONGEST_PAUSE)
         self._pauses += 1
-        backoff = share * self._settings.retry_time * random.uniform(0.5, 1)
-        await asyncio.sleep(failure.retry_after + backoff)
+        scale = min(1.0, self._settings.retry_time / (_PAUSES_IN_RETRY_TIME * _LONGEST_PAUSE))
+        await asyncio.sleep(failure.retry_after + scale * backoff * random.uniform(0.5, 1))
 
     def _blame_request(self, attempt: Attempt) -> Reply:
         """The error for the bot. It pays for all the attempts, so it cannot go on like this."""

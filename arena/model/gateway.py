@@ -1,8 +1,13 @@
 """The gateway's settings, and the record of the calls that bots make through it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from arena.units import milliseconds
+
+NO_TOKENS_LEFT = 403
+"""The HTTP status for a call past `tokens_per_game`. The official clients do not retry it."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,7 @@ class GatewaySettings:
     calls_at_once: int = 16
     call_time: float = 240.0
     """How long the provider may take over one attempt at a call."""
-    retry_time: float = 60.0
+    retry_time: float = 120.0
     """How long the provider may keep failing before a match is given up."""
 
 
@@ -29,8 +34,6 @@ class Call:
     """One call that a bot made to a model, however many attempts it took."""
 
     board: int
-    seat: int | None
-    """None before the bot's first message."""
     move: int | None
     """How many actions its game had had. None unless the bot had last been asked to move."""
     message: int
@@ -47,13 +50,32 @@ class Call:
     reply: str = ""
     """What the bot was given: JSON, or the events of a stream."""
 
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the bot had no tokens left for it. It was not passed on, and is in no sum."""
+        return self.status == NO_TOKENS_LEFT
 
-class LegCalls(NamedTuple):
-    """The calls that one bot made during one leg, in order."""
+
+@dataclass(frozen=True)
+class ProcessCalls:
+    """The calls that one of a bot's processes made, in order."""
 
     position: int
+    partner: int
+    """Which of the position's seats it played, counting from 0. Only a side has several."""
     leg: int
+    first_board: int
     calls: tuple[Call, ...]
+
+    def seat_in(self, positions: Sequence[int]) -> int:
+        """Its seat in a game that has these positions, by seat."""
+        seats = [seat for seat, position in enumerate(positions) if position == self.position]
+        return seats[self.partner]
+
+    def without_texts(self) -> "ProcessCalls":
+        return replace(
+            self, calls=tuple(replace(call, request="", reply="") for call in self.calls)
+        )
 
 
 class CallTotals(NamedTuple):
@@ -62,22 +84,23 @@ class CallTotals(NamedTuple):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    seconds: float = 0.0
+    call_seconds: float = 0.0
 
     @classmethod
     def of(cls, calls: Iterable[Call]) -> "CallTotals":
-        calls = list(calls)
+        calls = [call for call in calls if not call.is_refusal]
         return cls(
             calls=len(calls),
             input_tokens=sum(call.input_tokens for call in calls),
             output_tokens=sum(call.output_tokens for call in calls),
-            seconds=sum(call.seconds for call in calls),
+            call_seconds=sum(call.seconds for call in calls),
         )
 
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
-
-    @property
-    def mean_seconds(self) -> float | None:
-        return self.seconds / self.calls if self.calls else None
+    def as_row(self) -> dict[str, Any]:
+        """The fields that each kind of result has for these calls."""
+        return {
+            "calls": self.calls,
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "call_ms": milliseconds(self.call_seconds / self.calls if self.calls else None),
+        }

@@ -8,7 +8,7 @@ from arena.games import Chance, Game, GameError, catalog
 from arena.games.base import Sides
 from arena.games.programs.game import ProgramSpec, game_class
 from arena.model.faults import FaultRecord
-from arena.model.gateway import LegCalls
+from arena.model.gateway import CallTotals, ProcessCalls
 from arena.model.limits import Limits
 from arena.model.move_times import ClosestCall, TimeSpent
 
@@ -182,10 +182,15 @@ class MatchResult:
     """The real seconds for which the legs waited until every bot had said hello."""
     warnings: tuple[tuple[str, ...], ...] = ()
     """By position: what the bot had to tell its author. Only a trial asks, so it is not stored."""
-    calls: tuple[LegCalls, ...] = ()
+    calls: tuple[ProcessCalls, ...] = ()
     """The bots' calls to language models."""
     closest_calls: tuple[ClosestCall, ...] = ()
     """By position, in a game program. Only a trial asks for this too."""
+
+    def calls_of(self, position: int) -> CallTotals:
+        """The sums of the calls that the bot at that position made."""
+        processes = [process for process in self.calls if process.position == position]
+        return CallTotals.of(call for process in processes for call in process.calls)
 
     def forfeited(self) -> tuple[bool, ...]:
         """By position: whether the bot forfeited the match, which may be game by game."""

@@ -93,6 +93,12 @@ class Standing:
     author: str | None = None
     id: str | None = None
     """The author's id in their course."""
+    calls: int = 0
+    """How many calls it made to language models."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    call_ms: float | None = None
+    """The mean real time for which it waited for a call. None if it made none."""
 
 
 @dataclass(frozen=True)
@@ -183,6 +189,12 @@ class Stats:
     """The mean start time that it was charged for a leg, which is what the limit applies to."""
     forfeited_games: int = 0
     """How many games it forfeited, where a forfeit costs only its game."""
+    calls: int = 0
+    """How many calls it made to language models."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    call_ms: float | None = None
+    """The mean real time for which it waited for a call. None if it made none."""
 
 
 @dataclass(frozen=True)
@@ -211,6 +223,10 @@ class GameRecord:
     """How many of its first moves were drawn at random."""
     forfeited: tuple[int, ...] = ()
     """The seats that forfeited this game alone. `payoffs` then differ from those in `record`."""
+    calls: tuple[int, ...] = ()
+    """By seat: the calls to language models. Empty if there were none, as are the next two."""
+    input_tokens: tuple[int, ...] = ()
+    output_tokens: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -322,6 +338,12 @@ class Candidate:
     """Whether most of the games behind its figures repeat an earlier one."""
     same_code: bool = False
     """Whether it has the files and parameters of the baseline, or else of the leader."""
+    calls: int = 0
+    """How many calls it made to language models."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    call_ms: float | None = None
+    """The mean real time for which it waited for a call. None if it made none."""
 
 
 @dataclass(frozen=True)
@@ -395,6 +417,12 @@ class SeatRecord:
     payoff_per_unit: float
     forfeited: bool
     """Whether the bot forfeited this game, or the whole match."""
+    calls: int = 0
+    """How many calls it made to language models in this game."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    call_ms: float | None = None
+    """The mean real time for which it waited for a call. None if it made none."""
 
 
 @dataclass(frozen=True)
@@ -410,3 +438,7 @@ class Progress:
     """An estimate. None while there is nothing to base one on."""
     starting_share: float = 0.0
     """The share of the matches' time that went on starting bots."""
+    tokens: int = 0
+    """The tokens that this run's bots have used through the gateway."""
+    out_of_tokens: bool = False
+    """True in the last report of a run that stops at `tokens_in_all`."""

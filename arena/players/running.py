@@ -15,6 +15,7 @@ from arena.players.channel import Channel, Received, SocketChannel, StdioChannel
 from arena.players.either_channel import EitherChannel
 from arena.players.last_words import cause_of_ending
 from arena.players.lines.channel import LineChannel
+from arena.players.network_advice import network_advice
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.meter import Usage, open_meter
 from arena.sandbox.output import last_lines
@@ -49,6 +50,7 @@ class RunningBot:
     ) -> None:
         """With a `door`, it can call models. Call the door's `finish` once it has been stopped."""
         self.door = door
+        self._has_network = not sandbox.active
         self.caps = caps
         self.stopped = self.takes_batches = False
         self._is_line_bot = program.transport is Transport.LINES
@@ -118,7 +120,10 @@ class RunningBot:
 
     def accept_hello(self, received: Received) -> None:
         """Take its first message. Raises FaultError unless that is a sound hello."""
-        check_hello(received)
+        try:
+            check_hello(received)
+        except FaultError as fault:
+            raise self._with_network_advice(fault) from None
         self.greeted = True
         self.takes_batches = offers_batches(received)
 
@@ -126,11 +131,19 @@ class RunningBot:
         """Return `received` if it is a sound answer to `question`. Raises FaultError if not."""
         try:
             return check_answer(received, question)
-        except FaultError:
+        except FaultError as fault:
             if not isinstance(received, dict) or received.get("id") != question["id"]:
                 # If the real answer follows, `receive` drops it, so one slip costs one strike.
                 self._owed.add(question["id"])
-            raise
+            raise self._with_network_advice(fault) from None
+
+    def _with_network_advice(self, fault: FaultError) -> FaultError:
+        """The fault for an error that it has reported, with a last line if it lacked a network."""
+        advice = self._network_advice(fault.detail)
+        return FaultError(fault.kind, f"{fault.detail.rstrip()}\n{advice}") if advice else fault
+
+    def _network_advice(self, error_text: str) -> str:
+        return "" if self._has_network else network_advice(error_text, self.door is not None)
 
     def excess(self, usage: Usage) -> FaultError | None:
         """The fault, if it has more memory or threads than it may."""
@@ -171,7 +184,7 @@ class RunningBot:
             )
         when = "" if self.greeted else " before it said hello"
         text = f"It {self.process.ending()}{when}."
-        cause = cause_of_ending(tail, self._is_line_bot)
+        cause = cause_of_ending(tail, self._is_line_bot) or self._network_advice(tail)
         if not cause and not self.greeted and self.process.exit_code() == 0:
             cause = (
                 "A bot that uses the Python SDK must end by calling run(MyBot). Any other must"

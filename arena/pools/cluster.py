@@ -5,20 +5,23 @@ import queue
 import time
 import uuid
 import warnings
-from collections import Counter
-from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import dask.config
 from distributed import Client, Future
 
 from arena.errors import ArenaError, DamagedCopyError, InputError
+from arena.gateway.ledger import Ledger
 from arena.model.match import MatchSpec
 from arena.pools import remote
+from arena.pools.load import TableLoads
 from arena.pools.pool import IN_PROCESS_IS_LOCAL, Cause, Failure, News, ResultOrFailure
+from arena.pools.remote_ledger import Answer, LedgerDesk, Reserve, Settle
 from arena.pools.worker import fatal_damage
 
 _log = logging.getLogger(__name__)
@@ -72,6 +75,7 @@ class _Errand(Generic[T]):
         return None
 
     def abandon(self) -> None:
+        self._steps.close()
         if self._task:
             self._task.release()
 
@@ -94,6 +98,13 @@ class _DaskWorker:
         return next(filter(None, map(self.cannot_run.get, spec.digests)), None)
 
 
+class _Referee(NamedTuple):
+    """What the runner knows of one attempt at a match."""
+
+    key: int
+    desk: LedgerDesk | None
+
+
 class ClusterPool:
     """The workers of one Dask scheduler.
 
@@ -107,11 +118,13 @@ class ClusterPool:
         needs: remote.Needs,
         contents: Callable[[str], list[tuple[str, bytes]]],
         runs_here: Callable[[str], bool],
+        ledger: Ledger | None = None,
     ) -> None:
         """Connect to the scheduler at `address`.
 
         For the digest of any bot that a match names, `contents` gives its files, and `runs_here`
-        says whether the runner's own machine can build and run it.
+        says whether the runner's own machine can build and run it. The `ledger` counts the
+        tokens of all the workers, if there is a gateway.
         """
         self._address = address
         self._needs = needs
@@ -121,8 +134,12 @@ class ClusterPool:
         self._waiting: dict[int, MatchSpec] = {}
         """Matches for which no worker that can run their bots is free yet."""
         self._playing: dict[int, tuple[MatchSpec, _Errand[ResultOrFailure]]] = {}
-        self._wakeups: queue.SimpleQueue[tuple[int, int] | None] = queue.SimpleQueue()
-        """What ends a `wait`: a match's key with its games played, or None for a task to see to."""
+        self._ledger = ledger
+        self._loads = TableLoads()
+        self._referees: dict[str, _Referee] = {}
+        """Those that are playing, by their tickets."""
+        self._wakeups: queue.SimpleQueue[tuple[int, News] | None] = queue.SimpleQueue()
+        """What ends a `wait`: a match's key with its news, or None for a task to see to."""
         self._run = f"arena-{uuid.uuid4().hex}"
         """Names this run to the workers, and is the topic on which they report progress."""
         self._next_roll_call = 0.0
@@ -133,18 +150,36 @@ class ClusterPool:
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._client = _connect(address)
-        self._client.subscribe_topic(self._run, lambda event: self._wakeups.put(tuple(event[1])))
+        self._client.subscribe_topic(self._run, self._take_event)
+
+    def _take_event(self, event: tuple[float, Sequence[Any]]) -> None:
+        """Take a referee's news. Dask calls this in its own thread, and before the task ends."""
+        ticket, news = remote.read_event(event[1])
+        if (referee := self._referees.get(ticket)) is None:
+            return
+        if not isinstance(news, Reserve | Settle):
+            self._wakeups.put((referee.key, news))
+        elif referee.desk:
+            referee.desk.take(news)
 
     def has_room(self) -> bool:
         return bool(self._free()) and len(self._waiting) < len(self._workers)
 
     def _free(self) -> dict[str, remote.Offer]:
         """By address: the offers of the workers that have a table free."""
-        busy = Counter(errand.address for _, errand in self._playing.values())
+        keys: dict[str, list[int]] = defaultdict(list)
+        for key, (_, errand) in self._playing.items():
+            keys[errand.address].append(key)
+        offers = {
+            address: worker.offer for address, worker in self._workers.items() if worker.offer
+        }
+        tables_that_wait = self._needs.gateway.calls_at_once if self._needs.gateway else 0
+        has_tables_to_spare = len(self._playing) < tables_that_wait + len(offers)
         return {
-            address: worker.offer
-            for address, worker in self._workers.items()
-            if worker.offer and busy[address] < worker.offer.tables
+            address: offer
+            for address, offer in offers.items()
+            if len(keys[address]) < offer.tables
+            or (has_tables_to_spare and self._loads.have_room(keys[address], offer.tables))
         }
 
     def submit(self, key: int, spec: MatchSpec) -> None:
@@ -198,6 +233,7 @@ class ClusterPool:
                     self._workers[errand.address].cannot_run[error.digest] = str(error)
                 self._waiting[key] = spec
             del self._playing[key]
+            self._loads.forget(key)
             errand.abandon()
         return reports + self._assign_waiting()
 
@@ -208,6 +244,7 @@ class ClusterPool:
             progress = self._wakeups.get(timeout=seconds)
             while True:
                 if progress and progress[0] in self._playing:
+                    self._loads.hear(*progress)
                     reports.append(progress)
                 progress = self._wakeups.get_nowait()
         return reports
@@ -244,7 +281,11 @@ class ClusterPool:
             outcome = Failure(str(error), Cause.FATAL)
         except Exception as error:
             outcome = Failure(f"worker {address} failed: {error}", Cause.LOST)
-        if not isinstance(outcome, Failure) or outcome.cause is Cause.FAILED:
+        if not isinstance(outcome, Failure):
+            return outcome
+        if outcome.cause is Cause.NO_MODELS:  # The key is that worker's own.
+            return replace(outcome, reason=f"Worker {address}: {outcome.reason}")
+        if outcome.cause not in (Cause.FATAL, Cause.LOST):
             return outcome
         if outcome.cause is Cause.FATAL:
             self._refuse(address, outcome.reason)
@@ -289,12 +330,31 @@ class ClusterPool:
         """Play a match on a worker, after sending it any bot that it lacks."""
         for _ in range(_MOST_SENDINGS):
             yield from self._supply(address, spec.digests)
-            outcome: ResultOrFailure | None = yield self._start_task(
-                address, remote.play, self._needs, self._run, offer, key, spec
-            )
+            with self._referee(address, key) as ticket:
+                outcome: ResultOrFailure | None = yield self._start_task(
+                    address, remote.play, self._needs, self._run, offer, ticket, spec
+                )
             if outcome:
                 return outcome
         raise _UnfitError(_KEEPS_NO_COPIES)
+
+    @contextmanager
+    def _referee(self, address: str, key: int) -> Iterator[str]:
+        """Listen to a referee of that match while the block runs. Gives its ticket."""
+        ticket = uuid.uuid4().hex
+
+        def send(answer: Answer) -> None:
+            with suppress(Exception):  # The roll call notices a worker that has gone.
+                self._client.run(remote.deliver, ticket, answer, workers=[address])
+
+        desk = LedgerDesk(self._ledger, send) if self._ledger else None
+        self._referees[ticket] = _Referee(key, desk)
+        try:
+            yield ticket
+        finally:
+            del self._referees[ticket]
+            if desk:
+                desk.close()
 
     def _supply(self, address: str, digests: Sequence[str]) -> Steps[None]:
         """Send the worker whichever of these bots it lacks, and have it build them."""
@@ -340,6 +400,9 @@ class ClusterPool:
     def close(self) -> None:
         with suppress(Exception):  # A scheduler that has gone cannot be told.
             self._client.close(timeout=2)
+        for referee in list(self._referees.values()):
+            if referee.desk:
+                referee.desk.close()
 
 
 def _connect(address: str) -> Client:

@@ -10,7 +10,9 @@ from arena.errors import InputError
 from arena.model.match import MatchSpec
 from arena.pools import watchdog
 from arena.pools.cores import usable_cores
-from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, Cause, Failure, News
+from arena.pools.load import TableLoads
+from arena.pools.pool import IN_PROCESS_HAS_NO_SANDBOX, Cause, Failure, News, has_ended
+from arena.pools.remote_ledger import Answer
 from arena.pools.worker import TERMINATED
 from arena.sandbox.child_process import ChildProcess
 
@@ -50,14 +52,14 @@ class Worker:
         except BaseException:
             self.close()
             raise
-        self._send(self.host)
+        self.send(self.host)
 
     def start_match(self, spec: MatchSpec) -> None:
         """Have it play a match. `receive` gives the progress, and then the outcome."""
         self._game_name = spec.game.name
-        self._send(spec)
+        self.send(spec)
 
-    def _send(self, item: Host | MatchSpec) -> None:
+    def send(self, item: Host | MatchSpec | Answer) -> None:
         with suppress(ConnectionError):  # `receive` reports the death.
             self.connection.send(item)
 
@@ -102,7 +104,8 @@ class LocalPool:
         sandbox_required: bool = False,
         in_process: bool = False,
     ) -> None:
-        """With `workers` None, there are as many as the machine has cores for.
+        """With `workers` None, there are as many as the machine has cores for, and more while
+        some of them wait for models.
 
         Each spec says whether it is played `in_process`, but the pool must know sooner. Python
         reads its hash seed only as it starts, and the first worker starts before any spec exists.
@@ -112,12 +115,17 @@ class LocalPool:
         first = Worker(find_host, in_process)
         self._host = first.host
         self.size = workers or max(1, usable_cores() // self._host.cores)
+        self._most_tables = self.size
+        if self._host.gateway and not workers:
+            self._most_tables += self._host.gateway.settings.calls_at_once
+        self._loads = TableLoads()
         self._idle = [first]
         self._busy: dict[Worker, int] = {}
         """The key of the match that each is playing."""
 
     def has_room(self) -> bool:
-        return len(self._busy) < self.size
+        keys = self._busy.values()
+        return len(keys) < self._most_tables and self._loads.have_room(keys, self.size)
 
     def submit(self, key: int, spec: MatchSpec) -> None:
         if spec.in_process and self._sandbox_required:  # A stored gauntlet may ask for it.
@@ -134,8 +142,10 @@ class LocalPool:
                 continue
             news = worker.receive()
             reports.append((key, news))
-            if isinstance(news, int):  # The match goes on.
+            self._loads.hear(key, news)
+            if not has_ended(news):
                 continue
+            self._loads.forget(key)
             del self._busy[worker]
             if isinstance(news, Failure):
                 worker.close()  # Whatever went wrong may have left it unfit.

@@ -6,15 +6,17 @@ from collections import Counter, deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import Protocol, TypeGuard
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GatewayError, OutOfTokensError
+from arena.gateway.news import GatewayNews, Trouble
 from arena.model.match import MatchResult, MatchSpec
 from arena.model.pause import Pause
 
 _log = logging.getLogger(__name__)
 _MOST_VOID_IN_A_ROW = 10
 _WAIT_FOR_NEWS = 0.2
+_WARN_OF_TROUBLE_EVERY = 60.0
 
 IN_PROCESS_IS_LOCAL = "Bots play in process only on this machine. Leave out --cluster."
 IN_PROCESS_HAS_NO_GATEWAY = (
@@ -36,9 +38,18 @@ class Cause(Enum):
     """The worker was killed or left, which says nothing against the match."""
     FATAL = auto()
     """No match can be played until someone acts, as on a full disk."""
+    OUTAGE = auto()
+    """The provider of models kept failing."""
+    NO_MODELS = auto()
+    """No model can be called until someone acts, as when the key is refused."""
+    NO_TOKENS = auto()
+    """The league has used all the tokens that it may."""
 
 
-_TRIES = {Cause.FAILED: 2, Cause.LOST: 8}
+_TRIES = {Cause.FAILED: 2, Cause.LOST: 8, Cause.OUTAGE: 2}
+GATEWAY_STOPS = {Cause.NO_MODELS: GatewayError, Cause.NO_TOKENS: OutOfTokensError}
+_STOPS: dict[Cause, type[ArenaError]] = {Cause.FATAL: ArenaError, **GATEWAY_STOPS}
+"""The causes that stop a run and void no match, with the error that each is raised as."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +63,21 @@ class Failure:
 Job = tuple[int, MatchSpec]
 """A match to play, with its key."""
 ResultOrFailure = MatchResult | Failure
-News = ResultOrFailure | int
-"""What a worker reports: a match's outcome, or how many of its games have been played so far."""
+News = ResultOrFailure | int | GatewayNews
+"""What a worker reports: a match's outcome, its games played so far, or word of its calls."""
+
+
+def has_ended(news: object) -> TypeGuard[ResultOrFailure]:
+    """Whether the news is a match's outcome. After any other, the match goes on."""
+    return isinstance(news, MatchResult | Failure)
+
+
+class Budget(Protocol):
+    """Hears all the news, and may hold a match back until others have ended."""
+
+    def hear(self, key: int, news: News) -> None: ...
+
+    def allows_another(self, matches_in_play: int) -> bool: ...
 
 
 class Pool(Protocol):
@@ -76,6 +100,7 @@ def feed(
     deadline: float | None = None,
     report_progress: Callable[[int], None] = lambda games: None,
     void_before: Container[int] = (),
+    budget: Budget | None = None,
 ) -> Iterator[tuple[int, ResultOrFailure]]:
     """Play the jobs, and yield each match's key and outcome as it ends. A Failure is a void match.
 
@@ -90,6 +115,7 @@ def feed(
     tries: Counter[tuple[int, Cause]] = Counter()
     ended: list[tuple[int, ResultOrFailure]] = []
     voids_in_a_row = 0
+    next_warning = 0.0
     while True:
         in_time = deadline is None or time.time() < deadline
         is_out_of_jobs = must_stop = False
@@ -98,6 +124,8 @@ def feed(
         # that is idle and yet has no room is waiting for workers. One job is fetched all the same,
         # since there is no need to wait if none is left.
         while in_time and (pool.has_room() or not (playing or ready)):
+            if budget and playing and not budget.allows_another(len(playing)):
+                break
             if ready:
                 key, spec = ready.popleft()
                 playing[key] = spec
@@ -129,19 +157,29 @@ def feed(
         # waiting for them.
         seconds = 0 if ended else _WAIT_FOR_NEWS
         ended.clear()
+        stop = None
         for key, news in pool.wait(seconds):
+            if budget:
+                budget.hear(key, news)
             if isinstance(news, int):
                 games_played[key] = news
+            if isinstance(news, Trouble) and time.monotonic() > next_warning:
+                next_warning = time.monotonic() + _WARN_OF_TROUBLE_EVERY
+                _log.warning("%s", news.text)
+            if not has_ended(news):
                 continue
             spec = playing.pop(key)
             games_played.pop(key, None)
             if isinstance(news, Failure):
-                if news.cause is Cause.FATAL:
-                    yield from ended
-                    raise ArenaError(news.reason)
+                if news.cause in _STOPS:
+                    stop = stop or _STOPS[news.cause](news.reason)
+                    continue
                 tries[key, news.cause] += 1
                 if tries[key, news.cause] < _TRIES[news.cause]:
                     _log.warning("A match will be played again: %s", news.reason)
                     ready.append((key, spec))
                     continue
             ended.append((key, news))
+        if stop:
+            yield from ended
+            raise stop

@@ -6,22 +6,27 @@ and the arena's own dataclasses: never a Path or an exception, whose pickles dif
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import astuple, dataclass
 from functools import cache, wraps
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from distributed import get_worker
+from distributed import get_worker, secede
 
 from arena.bots.copies import BotCopies
 from arena.bots.host import Host
+from arena.gateway.gateway import Gateway
+from arena.gateway.news import CallBegan, CallEnded, Trouble
+from arena.model.gateway import GatewaySettings
 from arena.model.match import GameSpec, MatchSpec
 from arena.pools.cache import BotCache
 from arena.pools.cores import usable_cores
 from arena.pools.local import Worker
-from arena.pools.pool import Cause, Failure, ResultOrFailure
+from arena.pools.pool import Cause, Failure, ResultOrFailure, has_ended
+from arena.pools.remote_ledger import Answer, Reserve, Settle
 from arena.sandbox import installations, janitor
 from arena.sandbox.bubblewrap import Sandbox
 from arena.sandbox.detect import choose_sandbox
@@ -29,6 +34,12 @@ from arena.sandbox.detect import choose_sandbox
 _COPIES_KEPT = 200
 _WORKING_STATES = ("running", "paused", "closing_gracefully")
 _setting_up = threading.Lock()
+_referees: dict[str, Worker] = {}
+"""Those that are playing, by their tickets."""
+_KINDS_OF_NEWS = {
+    kind.__name__: kind for kind in (int, CallBegan, CallEnded, Trouble, Reserve, Settle)
+}
+"""What a referee can tell the runner while its match goes on."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class Needs:
     """The bots that are known at the start. A match may name others."""
     sandbox: str
     cores: int
+    gateway: GatewaySettings | None = None
 
     @property
     def copies_kept(self) -> int:
@@ -130,20 +142,23 @@ def install(needs: Needs, digest: str, files: Iterable[tuple[str, bytes]]) -> No
 
 @_task
 def play(
-    needs: Needs, run: str, offered: Offer, key: int, spec: MatchSpec
+    needs: Needs, run: str, offered: Offer, ticket: str, spec: MatchSpec
 ) -> ResultOrFailure | None:
-    """Play a match. Return None if it failed because a bot must be sent again."""
+    """Play a match. Return None if it failed because a bot must be sent again.
+
+    The `ticket` names this one attempt at the match, in its events and in the answers to them.
+    """
     if offered.process != _process():
         return Failure("its worker was restarted.", Cause.LOST)
     with _bots().using(spec.digests, needs.copies_kept):
         try:
-            outcome = _referee(spec, _host(needs, run, spec.digests), run, key)
+            outcome = _referee(spec, _host(needs, run, spec.digests), run, ticket)
         except OSError as error:  # Such as too many processes, which may pass.
             return Failure(f"its worker could not start a referee: {error}", Cause.LOST)
         return None if isinstance(outcome, Failure) and _lacking(spec.digests) else outcome
 
 
-def _referee(spec: MatchSpec, host: Host, run: str, key: int) -> ResultOrFailure:
+def _referee(spec: MatchSpec, host: Host, run: str, ticket: str) -> ResultOrFailure:
     """Play in a process of its own, which can be pinned to a core, and which ends with this one."""
     dask = get_worker()
     task = dask.get_current_task()
@@ -157,13 +172,40 @@ def _referee(spec: MatchSpec, host: Host, run: str, key: int) -> ResultOrFailure
         )
 
     with closing(Worker(lambda: host)) as referee:
-        referee.start_match(spec)
-        while is_still_wanted():
-            if referee.connection.poll(0.2):
-                if not isinstance(news := referee.receive(), int):
+        _referees[ticket] = referee
+        try:
+            referee.start_match(spec)
+            has_seceded = False
+            while is_still_wanted():
+                if not referee.connection.poll(0.2):
+                    continue
+                if has_ended(news := referee.receive()):
                     return news
-                dask.log_event(run, (key, news))
+                if isinstance(news, CallBegan) and not has_seceded:
+                    secede()  # A table that waits for models holds none of Dask's threads.
+                    has_seceded = True
+                dask.log_event(run, _as_event(ticket, news))
+        finally:
+            del _referees[ticket]
     return Failure("its worker left.", Cause.LOST)
+
+
+def _as_event(ticket: str, news: Any) -> tuple[object, ...]:
+    """The news as plain data, which is all that an event may hold."""
+    fields = [news] if isinstance(news, int) else astuple(news)
+    return (ticket, type(news).__name__, *fields)
+
+
+def read_event(event: Sequence[Any]) -> tuple[str, Any]:
+    """The ticket and the news that an event holds."""
+    ticket, kind, *fields = event
+    return ticket, _KINDS_OF_NEWS[kind](*fields)
+
+
+def deliver(ticket: str, answer: Answer) -> None:
+    """Pass the ledger's answer to a referee, unless that has ended."""
+    with suppress(KeyError, OSError):
+        _referees[ticket].send(answer)
 
 
 def _lacking(digests: Iterable[str]) -> tuple[str, ...]:
@@ -182,7 +224,8 @@ def _host(needs: Needs, run: str, digests: Iterable[str]) -> Host:
         if failed_in == run:
             problems[digest] = problem
     sandbox, _ = _sandbox(needs)
-    return Host(sandbox, (BotCopies(bots.copies.root),), needs.cores, problems)
+    gateway = Gateway(needs.gateway, ledger=None) if needs.gateway else None
+    return Host(sandbox, (BotCopies(bots.copies.root),), needs.cores, problems, gateway)
 
 
 def _sandbox(needs: Needs) -> tuple[Sandbox, str]:

@@ -10,17 +10,21 @@ import shutil
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection
 
 from arena.bots.host import Host
-from arena.errors import DamagedCopyError, GatewayError
+from arena.errors import DamagedCopyError, GatewayError, OutageError, OutOfTokensError
 from arena.games import catalog
 from arena.model.match import MatchResult, MatchSpec
 from arena.pools import watchdog
 from arena.pools.cores import claim_cores, pin
 from arena.pools.pool import Cause, Failure, ResultOrFailure
+from arena.pools.remote_ledger import RemoteLedger
 from arena.referee.match import play_match
 from arena.referee.programs.running_game import ProgramError
 from arena.sandbox import janitor
@@ -37,6 +41,7 @@ _TIME_TO_END = 5.0
 # From the headers of Linux and glibc.
 _SET_CHILD_SUBREAPER = 36
 _M_ARENA_MAX = -8
+_sending = threading.Lock()
 
 
 def main() -> None:
@@ -46,7 +51,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     with suppress(EOFError, ConnectionError), Connection(int(sys.argv[1])) as runner:
-        host: Host = runner.recv()
+        host = _with_gateway_connected(runner.recv(), runner)
         claims = _move_to_own_cores(host.cores)
         _prepare_for_a_long_run()
         gc.set_threshold(10_000)  # At the default, each batch would set off a collection.
@@ -55,12 +60,27 @@ def main() -> None:
         try:
             while True:
                 spec: MatchSpec = runner.recv()
-                runner.send(_play(spec, host, runner))
+                _send(runner, _play(spec, host, runner))
                 _tidy()
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             for claim in claims:
                 claim.close()
+
+
+def _send(runner: Connection, news: object) -> None:
+    """Send the runner some news. Any thread may."""
+    with _sending:
+        runner.send(news)
+
+
+def _with_gateway_connected(host: Host, runner: Connection) -> Host:
+    """The host, with a gateway that reports to the runner, and if need be asks it for tokens."""
+    if host.gateway is None:
+        return host
+    send = partial(_send, runner)
+    ledger = host.gateway.ledger or RemoteLedger(send, runner.recv)
+    return replace(host, gateway=replace(host.gateway, ledger=ledger, report=send))
 
 
 def _move_to_own_cores(count: int) -> list[socket.socket]:
@@ -77,11 +97,15 @@ def _play(spec: MatchSpec, host: Host, runner: Connection) -> ResultOrFailure:
     """Play a match, and after each game tell the runner how many have been played."""
     games = itertools.count(1)
     try:
-        return _play_and_check_copies(spec, host, lambda: runner.send(next(games)))
+        return _play_and_check_copies(spec, host, lambda: _send(runner, next(games)))
     except DamagedCopyError as error:
         return fatal_damage(error)
+    except OutageError as error:
+        return Failure(str(error), Cause.OUTAGE)
+    except OutOfTokensError as error:
+        return Failure(str(error), Cause.NO_TOKENS)
     except GatewayError as error:
-        return Failure(str(error), Cause.FATAL)
+        return Failure(str(error), Cause.NO_MODELS)
     except ProgramError as error:
         return Failure(str(error))
     except Exception as error:
@@ -141,7 +165,7 @@ def _terminate(*_: object) -> None:
 def _give_up(runner: Connection, reason: str) -> None:
     """Fail the match in play, and end this process."""
     with suppress(OSError):
-        runner.send(Failure(reason))
+        _send(runner, Failure(reason))
     _end_now()
 
 

@@ -14,7 +14,7 @@ from arena.games.plain import FlawError, naming, payoffs_of, tallies_of
 from arena.games.stepper import Choice
 from arena.gateway.leg_doors import LegDoors
 from arena.model.faults import FaultError, FaultKind, FaultRecord
-from arena.model.gateway import LegCalls
+from arena.model.gateway import ProcessCalls
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
 from arena.model.move_times import TimeSpent, bucket_counts
 from arena.players.channel import largest_batch
@@ -80,7 +80,7 @@ class _MatchInPlay:
         self._games: list[Played] = []
         self._faults: list[FaultRecord] = []
         self._logs: list[LegOutput] = []
-        self._calls: list[LegCalls] = []
+        self._calls: list[ProcessCalls] = []
         self._move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
         self._tallies: list[dict[str, float]] = [{} for _ in spec.bots]
         self._time_spent = [TimeSpent()] * len(spec.bots)
@@ -213,7 +213,7 @@ class _MatchInPlay:
             )
         if earlier:
             self._record_times_and_output(role)
-        door = self._doors.open(role.position, board)
+        door = self._doors.open(role.position, board, role.partner)
         self._launched[role] = launcher.launch(program, left, door)
         return None
 

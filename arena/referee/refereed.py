@@ -82,7 +82,7 @@ class RefereedPlayer:
         message = seat.act_message(self.last_id, player.move_ms, player.bank_ms)
         stepper = seat.stepper
         if self.account:
-            self.account.note_question(self.last_id, seat.board, seat.number, stepper.moves)
+            self.account.note_question(self.last_id, seat.board, stepper.moves)
         try:
             action = player.ask(message)["action"]
             return judge(action, stepper.legal[seat.number], message["view"], stepper.state)
@@ -139,7 +139,7 @@ class RefereedPlayer:
         if self.player is not None:
             self.last_id += 1
             if self.account:
-                self.account.note_question(self.last_id, seat.board, seat.number)
+                self.account.note_question(self.last_id, seat.board)
             try:
                 self._note_warnings(self.player.ask(message).get("warnings"))
             except FaultError as fault:

@@ -101,10 +101,21 @@ def leaderboard(rows: Sequence[Standing], unit: str) -> Layout:
         )
         for row in rows
     ]
-    layout = _listing(Standing, rows, headers, cells, left=(2,))
+    layout = _with_calls(_listing(Standing, rows, headers, cells, left=(2,)), rows)
     if any(row.author for row in rows):
         return layout
     return replace(layout, keys=[key for key in layout.keys if key not in ("author", "id")])
+
+
+def _with_calls(layout: Layout, rows: Sequence[Standing | Candidate]) -> Layout:
+    """The table with columns for the calls to models, if any of its bots has made one."""
+    if not any(row.calls for row in rows):
+        return layout
+    cells = [
+        (*line, figure(row.calls), figure(row.input_tokens + row.output_tokens))
+        for line, row in zip(layout.cells, rows, strict=True)
+    ]
+    return replace(layout, headers=[*layout.headers, "Calls", "Tokens"], cells=cells)
 
 
 def _mark(row: Standing) -> str:
@@ -278,6 +289,11 @@ def stats(row: Stats) -> Layout:
     cells["Start time charged, a leg (ms)"] = figure(row.start_charged_ms)
     cells["Real time to start, a leg (ms)"] = figure(row.start_ms)
     cells["Real time, a match (ms)"] = figure(row.elapsed_ms)
+    if row.calls:
+        cells["Calls to models"] = figure(row.calls)
+        cells["Input tokens"] = figure(row.input_tokens)
+        cells["Output tokens"] = figure(row.output_tokens)
+        cells["Real time, a call (ms)"] = figure(row.call_ms)
     cells["Faults"] = sum(row.faults.values())
     cells["Forfeits"] = row.forfeits
     if row.forfeited_games:
@@ -325,7 +341,8 @@ def gauntlet(result: GauntletResult) -> Layout:
                 *(signed(row.against[rival]) for rival in rivals),
             )
         )
-    return _listing(Candidate, result.candidates, headers, cells, left=(0, 1))
+    layout = _listing(Candidate, result.candidates, headers, cells, left=(0, 1))
+    return _with_calls(layout, result.candidates)
 
 
 def _why_no_interval(row: Candidate) -> str | None:

@@ -17,7 +17,7 @@ _ENDINGS = {
         "The bot that all were measured from is disqualified. The first leads the rest,"
         " but it would take more play to be sure that it is the best."
     ),
-    "time": "Time ran out before all was decided.",
+    "time": "The run stopped before all was decided.",
 }
 
 

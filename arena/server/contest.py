@@ -15,6 +15,7 @@ from arena.api.ladder import served_ladder
 from arena.api.setup import open_setup, with_copy
 from arena.errors import ArenaError, InputError
 from arena.games import GameError
+from arena.gateway.gateway import read_key
 from arena.sandbox.detect import sandbox_obstacle
 from arena.scheduling.length import Goal
 from arena.scheduling.plan import Plan, choose_seed
@@ -72,6 +73,8 @@ def open_contest(
     given = {**given, "closes": closes}
     settings = read_settings(folder.path, given)
     _require_sandbox(settings)
+    if settings.gateway:
+        read_key(settings.gateway)  # Trials are played here, even beside a cluster.
     if not folder.exists():
         settings.game_spec()  # A wrong setting is refused before there is a league.
         folder.create()

@@ -15,7 +15,7 @@ from arena.api.entering.versions import enter_version
 from arena.api.ladder import WHY_UPLOADS_WAIT
 from arena.api.resolve import ResolvedBot, copy_bot, of_version
 from arena.api.setup import Setup, open_setup
-from arena.errors import ArenaError, BotError
+from arena.errors import ArenaError, BotError, GatewayError
 from arena.sandbox import janitor
 from arena.server import uploads
 from arena.server.contest import Contest
@@ -115,6 +115,8 @@ def _settle(contest: Contest, database: Database, setup: Setup, upload: Upload) 
     except (BotError, uploads.NotQueuedError) as error:
         check_for_room(contest)  # A build that meets a full disk fails like any other.
         refuse(contest, upload.number, str(error))
+    except GatewayError:
+        raise
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES:
             raise

@@ -7,21 +7,32 @@ from dataclasses import asdict, replace
 from typing import Any, NamedTuple, overload
 
 from arena.model.entrants import Entrant
+from arena.model.gateway import CallTotals
 from arena.model.match import MatchResult, add_tally
 from arena.model.move_times import TimeSpent
 from arena.ratings.skill.updates import PRIOR
 from arena.store.database import Database, listed
 
 _ENTRANT = "name, version, digest, params"
-_TOTALS = "matches, faults, forfeits"
 
 
 class Totals(NamedTuple):
-    """How many matches, faults and forfeits an entrant has had."""
+    """How many matches, faults and forfeits an entrant has had, and its calls to models."""
 
     matches: int
     faults: int
     forfeits: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    call_seconds: float
+
+    @property
+    def of_calls(self) -> CallTotals:
+        return CallTotals(self.calls, self.input_tokens, self.output_tokens, self.call_seconds)
+
+
+_TOTALS = ", ".join(Totals._fields)
 
 
 class EntrantSummary(NamedTuple):
@@ -190,6 +201,9 @@ class Entrants:
             " forfeits = forfeits + :forfeits, move_times = :move_times, tally = :tally,"
             " forfeited_games = forfeited_games + :forfeited_games,"
             " fault_kinds = :fault_kinds, time_spent = :time_spent,"
+            " calls = calls + :calls, call_seconds = call_seconds + :call_seconds,"
+            " input_tokens = input_tokens + :input_tokens,"
+            " output_tokens = output_tokens + :output_tokens,"
             " first_match = min(coalesce(first_match, :match), :match),"
             " last_match = max(coalesce(last_match, :match), :match)"
             " WHERE tournament = :tournament AND number = :number",
@@ -201,6 +215,7 @@ class Entrants:
                 "tally": json.dumps(tally),
                 "fault_kinds": json.dumps(fault_kinds),
                 "time_spent": json.dumps(asdict(time_spent)),
+                **result.calls_of(position)._asdict(),
                 "tournament": self._tournament,
                 "number": number,
                 "match": match,

@@ -15,7 +15,13 @@ class Logs:
     and within a version, legs with faults go last.
     """
 
-    def __init__(self, database: Database, tournament: int) -> None:
+    def __init__(
+        self, database: Database, tournament: int, kind: str = "log", budget: int | None = None
+    ) -> None:
+        """`kind` names the two tables that it uses. The `budget` is BUDGET unless it is given."""
+        self._logs = f"{kind}s"
+        self._sizes = f"{kind}_sizes"
+        self._budget = budget or BUDGET
         self._database = database
         self._tournament = tournament
 
@@ -28,28 +34,28 @@ class Logs:
         """
         key = {"tournament": self._tournament, "bot": bot}
         self._database.insert(
-            "logs", **key, entrant=entrant, faulty=faulty, match=match, leg=leg, output=output
+            self._logs, **key, entrant=entrant, faulty=faulty, match=match, leg=leg, output=output
         )
         used, dropped = self._used_and_dropped(bot)
         used += len(output) + _ROW_COST
-        while used > BUDGET:
+        while used > self._budget:
             [(row, size)] = self._database.query(
-                "SELECT rowid, length(output) FROM logs WHERE tournament = :tournament"
+                f"SELECT rowid, length(output) FROM {self._logs} WHERE tournament = :tournament"
                 " AND bot = :bot ORDER BY entrant, faulty, match, leg LIMIT 1",
                 key,
             )
-            self._database.query("DELETE FROM logs WHERE rowid = ?", [row])
+            self._database.query(f"DELETE FROM {self._logs} WHERE rowid = ?", [row])
             used -= size + _ROW_COST
             dropped += 1
         self._database.query(
-            "REPLACE INTO log_sizes (tournament, bot, bytes, dropped) VALUES (?, ?, ?, ?)",
+            f"REPLACE INTO {self._sizes} (tournament, bot, bytes, dropped) VALUES (?, ?, ?, ?)",
             [self._tournament, bot, used, dropped],
         )
 
     def _used_and_dropped(self, bot: str) -> tuple[int, int]:
         """The bytes of its budget that the bot uses, and how many of its legs were deleted."""
         rows = self._database.query(
-            "SELECT bytes, dropped FROM log_sizes WHERE tournament = ? AND bot = ?",
+            f"SELECT bytes, dropped FROM {self._sizes} WHERE tournament = ? AND bot = ?",
             [self._tournament, bot],
         )
         return rows[0] if rows else (0, 0)
@@ -62,7 +68,16 @@ class Logs:
     def read(self, entrant: int) -> list[tuple[int, int, bytes]]:
         """The entrant's output in order of play, as (match, leg, output)."""
         return self._database.query(
-            "SELECT match, leg, output FROM logs WHERE tournament = ? AND entrant = ?"
+            f"SELECT match, leg, output FROM {self._logs} WHERE tournament = ? AND entrant = ?"
             " ORDER BY match, leg",
             [self._tournament, entrant],
         )
+
+    def of_leg(self, entrant: int, match: int, leg: int) -> list[bytes]:
+        """All that is kept of the entrant in that leg, in the order in which it was added."""
+        rows = self._database.query(
+            f"SELECT output FROM {self._logs} WHERE tournament = ? AND entrant = ? AND match = ?"
+            " AND leg = ? ORDER BY rowid",
+            [self._tournament, entrant, match, leg],
+        )
+        return [output for (output,) in rows]

@@ -146,7 +146,8 @@ class Roster:
         # Only some kinds of tournament keep faults and output under the league's name for a bot.
         # Where two of its versions played side by side, that name has the version after it.
         kinds = [kind for kind, plan_type in PLAN_TYPES.items() if plan_type.logs_follow_renames]
-        for table, kind in product(("faults", "logs", "log_sizes"), kinds):
+        tables = ("faults", "logs", "log_sizes", "call_logs", "call_log_sizes")
+        for table, kind in product(tables, kinds):
             self._database.query(
                 f"UPDATE {table} SET bot = :new || substr(bot, length(:old) + 1)"
                 " WHERE (bot = :old OR bot IN"

@@ -246,6 +246,43 @@ _FORMAT_3 = """
     ALTER TABLE tournaments ADD partners TEXT NOT NULL DEFAULT 'mixed';
     ALTER TABLE faults ADD partner INTEGER;  -- NULL unless the bot filled a side
 
+    -- The bots' calls to language models.
+    ALTER TABLE tournaments ADD models TEXT NOT NULL DEFAULT '[]';  -- JSON: the gateway's
+    ALTER TABLE entrants ADD calls INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE entrants ADD input_tokens INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE entrants ADD output_tokens INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE entrants ADD call_seconds REAL NOT NULL DEFAULT 0;
+    CREATE TABLE call_totals (       -- only for the seats that made a call
+        tournament INTEGER NOT NULL REFERENCES tournaments,
+        match INTEGER NOT NULL,
+        leg INTEGER NOT NULL,
+        board INTEGER NOT NULL,
+        seat INTEGER NOT NULL,
+        calls INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        call_seconds REAL NOT NULL,
+        PRIMARY KEY (tournament, match, leg, board, seat)
+    ) WITHOUT ROWID;
+    CREATE TABLE call_logs (         -- as `logs`, with a row for each of a bot's processes
+        tournament INTEGER NOT NULL REFERENCES tournaments,
+        bot TEXT NOT NULL,
+        entrant INTEGER NOT NULL,
+        faulty INTEGER NOT NULL,
+        match INTEGER NOT NULL,
+        leg INTEGER NOT NULL,
+        output BLOB NOT NULL         -- a ProcessCalls, as compressed JSON
+    );
+    CREATE INDEX call_logs_by_age ON call_logs (tournament, bot, entrant, faulty, match, leg);
+    CREATE INDEX call_logs_by_leg ON call_logs (tournament, entrant, match, leg);
+    CREATE TABLE call_log_sizes (    -- as `log_sizes`
+        tournament INTEGER NOT NULL REFERENCES tournaments,
+        bot TEXT NOT NULL,
+        bytes INTEGER NOT NULL,
+        dropped INTEGER NOT NULL,
+        PRIMARY KEY (tournament, bot)
+    );
+
     -- Counts of the rows of `matches`, so that no reader need count them.
     ALTER TABLE tournaments ADD matches_done INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE tournaments ADD matches_void INTEGER NOT NULL DEFAULT 0;

@@ -15,6 +15,7 @@ from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.length import Goal
 from arena.scheduling.plan import Plan, number_house_bots
 from arena.store import packing
+from arena.store.calls import Calls
 from arena.store.database import Database
 from arena.store.entrants import Entrants, EntrantsOnDemand
 from arena.store.faults import Faults
@@ -91,6 +92,7 @@ class StoredTournament:
         self.standings = StoredStandings(database, number)
         self.faults = Faults(database, number)
         self.logs = Logs(database, number)
+        self.calls = Calls(database, number)
         self.reload()
 
     def reload(self, aliases: Mapping[str, str] | None = None) -> None:
@@ -270,6 +272,7 @@ class StoredTournament:
             # If one bot fills several positions, only the output of the first is kept.
             if names.index(name) == log.position:
                 self.logs.add(name, entrant, match, log.leg, log.output, has_fault)
+        self.calls.add(match, table, names, result)
 
     def log_name(self, entrant: int) -> str:
         """The name under which the entrant's faults and output are counted against a budget.

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import ClassVar
 
+from arena.gateway.ledger import LeagueLedger
 from arena.model.entrants import Entrant
 from arena.model.rows import Meeting, Progress, RankBy
 from arena.pools.pool import Pool
@@ -33,6 +34,8 @@ class Run:
     """The order of the leaderboard that `--until-settled` waits for."""
     verify: Callable[[Entrant], None]
     """Raises DamagedCopyError for a bot that cannot be played."""
+    ledger: LeagueLedger | None = None
+    """The league's count of tokens, if it has a gateway."""
 
 
 class Kind(ABC):
@@ -119,7 +122,7 @@ class RatedKind(Kind):
         try:
             # The workers end first. They are not needed for the ratings, which may take a while.
             with ratings.kept_fresh(), closing(run.pool):
-                Runner(stored, scheduler, run.length, run.show).run(run.pool)
+                Runner(stored, scheduler, run.length, run.show, ledger=run.ledger).run(run.pool)
         except KeyboardInterrupt:
             if ratings.is_quick_to_conclude():
                 ratings.conclude()

@@ -79,6 +79,7 @@ class Ratings(ABC):
             matches=totals.matches,
             provisional=provisional,
             current=current,
+            **totals.of_calls.as_row(),
         )
 
     def _names_of(self, pair: tuple[int, int] | None) -> tuple[str, str] | None:

@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 
+from arena.errors import OutOfTokensError
+from arena.gateway.ledger import LeagueLedger
 from arena.model.faults import gist
 from arena.model.match import MatchResult
 from arena.model.pause import Pause
@@ -12,6 +14,7 @@ from arena.pools.pool import Failure, Job, Pool, ResultOrFailure, feed
 from arena.scheduling.length import Length
 from arena.scheduling.scheduler import Pairing, Scheduler
 from arena.store.tournament import StoredTournament
+from arena.tournament.spending import Spending
 
 _log = logging.getLogger(__name__)
 _NO_BOT = ""
@@ -28,7 +31,9 @@ class Runner:
         length: Length,
         show: Callable[[Progress], None],
         warn_of_forfeits: bool = True,
+        ledger: LeagueLedger | None = None,
     ) -> None:
+        """`ledger` is the league's count of tokens, if it has a gateway."""
         self._warns_of_forfeits = warn_of_forfeits
         self._stored = stored
         self._scheduler = scheduler
@@ -37,6 +42,9 @@ class Runner:
         self._void_before = {match for match, _ in stored.voids()}
         """Matches that an earlier run left void. They are played again, so they are not done."""
         self._done = stored.counts().done - len(self._void_before)
+        self._done_before = self._done
+        self._games_per_match = stored.plan.boards * stored.plan.table_size
+        self._spending = Spending(ledger, self._games_per_match) if ledger else None
         self._playing: dict[int, tuple[Pairing, float]] = {}
         """By match: its pairing, and when it was handed to the pool."""
         self._warned: set[str] = set()
@@ -46,12 +54,21 @@ class Runner:
         self._seconds_starting = 0.0
 
     def run(self, pool: Pool) -> None:
-        """Play until the scheduler has no more matches, or until the deadline."""
+        """Play until the scheduler has no more matches, or the time or the tokens run out."""
         outcomes = feed(
-            pool, self._jobs(), self._length.deadline, self._report_progress, self._void_before
+            pool,
+            self._jobs(),
+            deadline=self._length.deadline,
+            report_progress=self._report_progress,
+            void_before=self._void_before,
+            budget=self._spending,
         )
-        for match, outcome in outcomes:
-            self._store(match, outcome)
+        try:
+            for match, outcome in outcomes:
+                self._store(match, outcome)
+        except OutOfTokensError as error:
+            _log.warning("The run stops here. %s", error)
+            self._report_progress(games_in_play=0, is_out_of_tokens=True)
 
     def _jobs(self) -> Iterator[Job | Pause]:
         while True:
@@ -76,6 +93,8 @@ class Runner:
             self._warn_of_forfeits(pairing, outcome)
         self._stored.add_match(*pairing, outcome)
         self._scheduler.ended(pairing, outcome)
+        if self._spending:
+            self._spending.announce(self._scheduler.planned() - self._done_before, self._length)
 
     def _warn_of_forfeits(self, pairing: Pairing, result: MatchResult) -> None:
         """Warn of each bot's first forfeit, and of the first short-handed match."""
@@ -99,11 +118,10 @@ class Runner:
             self._warned.add(subject)
             _log.warning("%s", text)
 
-    def _report_progress(self, games_in_play: int) -> None:
+    def _report_progress(self, games_in_play: int, is_out_of_tokens: bool = False) -> None:
         """Show the progress. `games_in_play` is the games played so far in unfinished matches."""
         now = time.time()
-        plan = self._stored.plan
-        games_per_match = plan.boards * plan.table_size
+        games_per_match = self._games_per_match
         matches_planned = self._scheduler.planned()
         games_planned = matches_planned * games_per_match
         games_done = self._done * games_per_match + games_in_play
@@ -114,6 +132,8 @@ class Runner:
             matches_planned=matches_planned,
             seconds_left=self._seconds_left(now, games_done, games_planned),
             starting_share=self._seconds_starting / (self._seconds_playing or 1),
+            tokens=self._spending.tokens if self._spending else 0,
+            out_of_tokens=is_out_of_tokens,
         )
         self._show(progress)
 

@@ -190,7 +190,7 @@ def test_the_best_of_a_grid_is_found_and_a_gauntlet_resumes(bots):
     bots.enter("low.py")
     flags = ("--param", "keen=0,0.5,1", "--best", "--field", "low", "--field", "high.py")
     started = bots("gauntlet", "tuned.py", *flags, "--boards", 50, "--for", "1ms")
-    assert "Time ran out" in started.stderr
+    assert "stopped before all was decided" in started.stderr
     done = bots("resume", "--tournament", 1, "--format", "json")
     rows = json.loads(done.stdout)
     assert [(row["params"], row["verdict"]) for row in rows] == [

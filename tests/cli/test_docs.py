@@ -155,7 +155,8 @@ def test_every_field_of_a_result_is_documented(name):
 
 def setting_rows():
     """The key, flag, default and meaning of each setting in commands.md."""
-    headings = ["Settings for play", "The order of the leaderboard", "Settings of the site"]
+    headings = ["Settings for play", "The order of the leaderboard"]
+    headings += ["Settings of the gateway", "Settings of the site"]
     return [row for heading in headings for row in table_rows(section("commands.md", heading))]
 
 

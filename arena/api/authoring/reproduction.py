@@ -14,6 +14,7 @@ from arena.api.resolve import BotRef, ResolvedBot
 from arena.api.setup import Setup
 from arena.errors import InputError
 from arena.games import Action
+from arena.gateway.gateway import recorded_door
 from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.limits import Caps, Limits
 from arena.model.rows import Fault
@@ -90,6 +91,7 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         foreground=True,
         variables=variables,
         answer_bytes=file.answer_bytes,
+        door=recorded_door(file.models, file.calls) if file.models else None,
     )
     began = time.monotonic()
     kind = None
@@ -200,6 +202,8 @@ def _passing_over_strikes(question: Question) -> Iterator[None]:
 
 def _ask(bot: RunningBot, question: Question) -> list[object]:
     """The answer to each message of a batch, or to the only one."""
+    if bot.door:
+        bot.door.account.note_question(question.message["id"], board=0)
     bot.channel.send(question.message)
     received = _receive(bot)
     if question.message["type"] == LINES:

@@ -9,11 +9,12 @@ from arena.api.setup import Setup
 from arena.bots.installed import unmet_requirements
 from arena.bots.manifest import read_manifest
 from arena.bots.unpack.trees import show_path
+from arena.errors import OutageError
 from arena.games import Chance
 from arena.model.faults import FaultKind
 from arena.model.match import Board, GameSpec, MatchResult, MatchSpec
 from arena.model.move_times import quantile
-from arena.pools.pool import Failure, ResultOrFailure, feed
+from arena.pools.pool import Cause, Failure, ResultOrFailure, feed
 from arena.reports.faults import describe_fault
 from arena.sandbox.output import last_lines
 
@@ -55,7 +56,10 @@ class BrokenTrial(Checkup):
 
 
 def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
-    """Give each bot a trial, and return the checkups in the same order."""
+    """Give each bot a trial, and return the checkups in the same order.
+
+    Raises GatewayError if models cannot be called, since that says nothing of any bot.
+    """
     game = replace(setup.game, rules=setup.game.load().trial_rules())
     move_time = setup.settings.limits.move_time
     checkups: dict[int, Checkup] = {}
@@ -65,6 +69,8 @@ def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
         for games in (_GAMES, max(_GAMES_IF_NOT_ASKED, game.players)):
             jobs = [(index, _match(setup, game, bot, games)) for index, bot in untried.items()]
             for index, outcome in feed(pool, jobs):
+                if isinstance(outcome, Failure) and outcome.cause is Cause.OUTAGE:
+                    raise OutageError(outcome.reason)
                 checkup = _checkup(bots[index].name, outcome, move_time)
                 checkups[index] = _with_what_its_files_show(
                     checkup, setup.source(bots[index].digest)

@@ -94,4 +94,5 @@ def stats_row(stored: StoredTournament, game: Game | None, number: int) -> Stats
         start_charged_ms=milliseconds(
             spent.start_charged / spent.legs_charged if spent.legs_charged else None
         ),
+        **totals.of_calls.as_row(),
     )

@@ -10,11 +10,13 @@ from arena.api.reading.replays import check_version, load_game
 from arena.bots.params import check_params
 from arena.errors import InputError
 from arena.model.faults import FaultRecord
+from arena.model.gateway import Call
 from arena.model.limits import Limits
 from arena.model.rows import Fault
 from arena.players.lines.channel import LINES
 from arena.referee.programs.questions import line_questions
 from arena.referee.transcript import Question, questions
+from arena.scheduling.plan import number_house_bots
 from arena.store.tournament import StoredTournament
 from arena.text import decode_text
 from arena.units import MB, show_size
@@ -47,6 +49,10 @@ class FaultFile:
     """The id of the message that it failed on."""
     line_bot_params: Mapping[str, Any] | None = None
     """None unless it is a line bot. Any other bot's parameters are in its `start` messages."""
+    models: tuple[str, ...] = ()
+    """Those that the bot could call. Empty if there was no gateway."""
+    calls: tuple[Call, ...] = ()
+    """Its calls to them, up to that message."""
 
     @classmethod
     def of(cls, stored: StoredTournament, fault: Fault, record: FaultRecord) -> "FaultFile":
@@ -75,6 +81,8 @@ class FaultFile:
             script=script,
             failed_on=record.message,
             line_bot_params=entrant.params if plan.game.program else None,
+            models=stored.calls.models(),
+            calls=_calls_before(stored, match, line.table, record),
         )
 
     def text(self) -> str:
@@ -88,6 +96,8 @@ class FaultFile:
         }
         if self.line_bot_params is not None:
             content |= {"format": _FORMAT_FOR_LINES, "params": dict(self.line_bot_params)}
+        if self.models:
+            content |= {"models": self.models, "calls": [asdict(call) for call in self.calls]}
         return json.dumps(content, separators=(",", ":")) + "\n"
 
     @classmethod
@@ -122,11 +132,38 @@ class FaultFile:
                 script=[Question.of(message) for message in content["messages"]],
                 failed_on=int(content["failed_on"]),
                 line_bot_params=check_params(content["params"]) if is_line_bot else None,
+                models=tuple(map(str, content.get("models", ()))),
+                calls=tuple(map(_read_call, content.get("calls", ()))),
             )
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise InputError(
                 f"{path} is not a whole fault file. Take it from `arena feedback` again."
             ) from None
+
+
+def _calls_before(
+    stored: StoredTournament, match: int, table: tuple[int, ...], record: FaultRecord
+) -> tuple[Call, ...]:
+    """The calls of the process that was at fault, up to the message that it failed on."""
+    entrant = number_house_bots(table)[record.position]
+    at_fault = (record.position, record.partner or 0, record.first_board)
+    return tuple(
+        call
+        for process in stored.calls.read(entrant, match, record.leg)
+        if (process.position, process.partner, process.first_board) == at_fault
+        for call in process.calls
+        if call.message <= record.message
+    )
+
+
+def _read_call(written: dict[str, Any]) -> Call:
+    """Raises one of the built-in errors unless it is a call that can be answered from."""
+    call = Call(**{field.name: written[field.name] for field in fields(Call)})
+    has_texts = isinstance(call.reply, str) and isinstance(json.loads(call.request or "{}"), dict)
+    counts = (call.input_tokens, call.output_tokens)
+    if not (has_texts and call.status in range(200, 600) and all(type(n) is int for n in counts)):
+        raise ValueError("a call has a request, a reply, a status and counts")
+    return call
 
 
 def _check(message: Message) -> None:

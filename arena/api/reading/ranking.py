@@ -71,6 +71,7 @@ def gauntlet_result(verdicts: Verdicts) -> GauntletResult:
             forfeit=record.forfeit,
             repeats=verdicts.repeats(number) and not gap.is_twin,
             same_code=gap.is_twin,
+            **stored.entrants.totals_of(number).of_calls.as_row(),
         )
         rows.append(_without_figures(row) if row.forfeits else row)
         if number == verdicts.yardstick():

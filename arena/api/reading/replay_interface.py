@@ -72,6 +72,9 @@ class Replay(ABC):
         return page.steps
 
     def row(self) -> GameRecord:
+        by_seat = self.stored.calls.totals_in(self.line.match, self.played)
+        if not any(seat.calls for seat in by_seat):
+            by_seat = []
         return GameRecord(
             match=self.line.match + 1,
             leg=self.played.leg + 1,
@@ -81,4 +84,7 @@ class Replay(ABC):
             record=self.record(),
             opening=self.opening_moves(),
             forfeited=self.played.forfeited,
+            calls=tuple(seat.calls for seat in by_seat),
+            input_tokens=tuple(seat.input_tokens for seat in by_seat),
+            output_tokens=tuple(seat.output_tokens for seat in by_seat),
         )

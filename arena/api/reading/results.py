@@ -132,6 +132,7 @@ class Results:
             for line in stored.scorelines():
                 names = plan.names(line.table)
                 for played in stored.games(line.match):
+                    calls = stored.calls.totals_in(line.match, played)
                     for seat, position in enumerate(played.positions):
                         payoff = played.payoffs[seat]
                         yield SeatRecord(
@@ -146,6 +147,7 @@ class Results:
                             units=game.units,
                             payoff_per_unit=payoff / game.units,
                             forfeited=line.forfeited[position] or seat in played.forfeited,
+                            **calls[seat].as_row(),
                         )
 
     def game(self, match: int = 1, leg: int = 1, board: int = 1) -> GameRecord:

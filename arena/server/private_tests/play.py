@@ -80,7 +80,7 @@ class LiveTest:
             self._scheduler.ended(pairing, outcome)
 
     def _without_others_words(self, pairing: Pairing, result: MatchResult) -> MatchResult:
-        """The result with only the tested bot's output, and no details of the rivals' faults."""
+        """The result with only the tested bot's output, and no rival's prompts or fault details."""
         table = pairing.table
         # Only rivals are entered as versions of the league. The two bots compared and the house
         # bot have version 0, and nothing to hide from this author.
@@ -88,6 +88,10 @@ class LiveTest:
         return replace(
             result,
             logs=tuple(log for log in result.logs if table[log.position] == folders.CANDIDATE),
+            calls=tuple(
+                process.without_texts() if is_rival[process.position] else process
+                for process in result.calls
+            ),
             faults=tuple(
                 replace(fault, detail="") if is_rival[fault.position] else fault
                 for fault in result.faults

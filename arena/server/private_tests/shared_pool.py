@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import count
 
 from arena.model.match import MatchSpec
-from arena.pools.pool import News, Pool
+from arena.pools.pool import GATEWAY_STOPS, Failure, News, Pool, has_ended
 from arena.scheduling.scheduler import Pairing
 from arena.server.private_tests.play import LiveTest, LiveTests
 from arena.server.private_tests.shares import Shares
@@ -62,10 +62,12 @@ class SharedPool:
         reports = self._pool.wait(seconds)
         self._count_time(has_idle_table=had_room)
         for key, news in reports:
-            if isinstance(news, int):  # The match goes on.
+            if not has_ended(news):
                 continue
             self._ladder_matches.discard(key)
             if key in self._test_matches:
+                if isinstance(news, Failure) and news.cause in GATEWAY_STOPS:
+                    raise GATEWAY_STOPS[news.cause](news.reason)  # The test waits, unspoilt.
                 self._tests.store(*self._test_matches.pop(key), news)
         return [(key, news) for key, news in reports if key >= 0]
 

@@ -40,7 +40,10 @@ class Gauntlet(Kind):
         terms = verdicts.terms
         stored.set_goal(Goal.until_decided(terms.margin))
         # The verdicts tell of forfeits, so the runner need not.
-        Runner(stored, scheduler, run.length, run.show, warn_of_forfeits=False).run(run.pool)
+        runner = Runner(
+            stored, scheduler, run.length, run.show, warn_of_forfeits=False, ledger=run.ledger
+        )
+        runner.run(run.pool)
         # Without a baseline or --best, only a table was asked for, and any amount of play gives it.
         has_a_question = terms.baseline or terms.best
         is_undecided = has_a_question and verdicts.playing()

@@ -155,6 +155,8 @@ class GauntletScheduler:
         if (plan.table_size - 1) % len(plan.rivals):
             return 1  # The opponents change from match to match, so long ones would waste boards.
         for entrant in range(len(plan.entrants)):
+            if stored.entrants.totals_of(entrant).calls:
+                return 1  # Its waits are not in its move times, and every game costs money.
             move_times = stored.entrants.habits(entrant).move_times
             if (quantile(move_times, 0.9) or 0) > _QUICK_MOVE:
                 return 1
