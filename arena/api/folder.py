@@ -23,6 +23,8 @@ class LeagueFolder:
         self.data = self.path / ".arena"
         self._file = self.data / "league.db"
         self.copies = BotCopies(self.data / "bots")
+        self.ledger = self.data / "gateway"
+        """The folder of the league's count of tokens."""
         self.lock = RunLock(self.data)
 
     def exists(self) -> bool:

@@ -21,6 +21,7 @@ from arena.api.reading.results import Results
 from arena.api.resolve import BotRef
 from arena.api.setup import Setup, open_setup
 from arena.errors import InputError
+from arena.gateway.ledger import LeagueLedger
 from arena.model.rows import Author, Duel, GauntletResult, Progress, Standing, Status, Submitted
 from arena.sandbox import janitor
 from arena.scheduling.length import read_deadline, read_length, read_margin
@@ -338,6 +339,10 @@ class League:
         )
         with self._setup(settings) as setup:
             return gauntlet.gauntlet(setup, bots, params or {}, request, progress)
+
+    def tokens_used(self) -> int:
+        """The league's count of tokens, to which `tokens_in_all` applies."""
+        return LeagueLedger(self._folder.ledger).used()
 
     def backup(self, file: str | Path) -> Path:
         """Write a zip that unpacks to a copy of the league, and return its path.

@@ -127,8 +127,7 @@ class Setup:
         """The league's count of tokens. None if there is no gateway."""
         if (gateway := self.settings.gateway) is None:
             return None
-        folder = self.folder.data / "gateway"
-        return LeagueLedger(folder, gateway.tokens_in_all, gateway.calls_at_once)
+        return LeagueLedger(self.folder.ledger, gateway.tokens_in_all, gateway.calls_at_once)
 
     @cached_property
     def house(self) -> ResolvedBot:

@@ -44,6 +44,8 @@ def check(context: typer.Context, bot: Bot, *, settings: dict[str, Any]) -> None
     )
     for warning in checkup.warnings:
         show(warning)
+    if checkup.calls is not None:
+        show(f"It made {count(checkup.calls, 'call')} to models, of {checkup.tokens:,} tokens.")
     if checkup.slowest is not None:
         share = checkup.slowest / checkup.move_time
         which = "move nearest to its limit" if checkup.is_line_bot else "slowest move"

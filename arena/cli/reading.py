@@ -93,8 +93,11 @@ def status(
     context: typer.Context, tournament: Tournament = None, form: Form = Format.TABLE
 ) -> None:
     """Show how far a tournament has come."""
-    results = league_of(context).results(tournament)
+    league = league_of(context)
+    results = league.results(tournament)
     show_table(layouts.status(results.status()), form)
+    if used := league.tokens_used():
+        say(f"The league has used {used:,} tokens.")
     for match, reason in results.voids().items():
         say(f"Match {match} is void: {reason}")
 

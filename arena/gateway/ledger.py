@@ -50,8 +50,9 @@ class LeagueLedger:
     """
 
     folder: Path
-    tokens_in_all: int
-    calls_at_once: int
+    tokens_in_all: int = 0
+    calls_at_once: int = 0
+    """Without these two limits, it can only be read."""
 
     def used(self) -> int:
         """The tokens that the league has used, with those that open calls have reserved."""

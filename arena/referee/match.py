@@ -184,8 +184,6 @@ class _MatchInPlay:
             launched = self._launched[role] if role in problems and not problem else None
             report = partial(self._record_fault, role)
             self._players[role] = RefereedPlayer(launched, report, params.get(role.position))
-            if isinstance(launched, TimedPlayer) and launched.bot.door:
-                self._players[role].account = launched.bot.door.account
             if launched is not None:
                 try:
                     launched.greet()

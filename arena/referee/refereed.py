@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from arena.games.stepper import DEFAULT, Choice
-from arena.gateway.account import Account
 from arena.model.faults import FaultError
 from arena.players.answers import check_answer
+from arena.players.player import TimedPlayer
 from arena.referee.judging import judge
 from arena.referee.seat import Seat
 from arena.text import printable
@@ -62,7 +62,8 @@ class RefereedPlayer:
         """The leg's games that it has been sent `start` for."""
         self.warnings: list[str] = []
         """What its `ready` answers had to tell its author."""
-        self.account: Account | None = None
+        door = player.bot.door if isinstance(player, TimedPlayer) else None
+        self._account = door.account if door else None
         """Its account with the gateway, if it can call models. It is then sent no batches."""
         self._report = report
         self._params = params or {}
@@ -81,8 +82,8 @@ class RefereedPlayer:
         self.last_id += 1
         message = seat.act_message(self.last_id, player.move_ms, player.bank_ms)
         stepper = seat.stepper
-        if self.account:
-            self.account.note_question(self.last_id, seat.board, stepper.moves)
+        if self._account:
+            self._account.note_question(self.last_id, seat.board, stepper.moves)
         try:
             action = player.ask(message)["action"]
             return judge(action, stepper.legal[seat.number], message["view"], stepper.state)
@@ -138,8 +139,8 @@ class RefereedPlayer:
         """Send a message whose answer only has to be `ready`."""
         if self.player is not None:
             self.last_id += 1
-            if self.account:
-                self.account.note_question(self.last_id, seat.board)
+            if self._account:
+                self._account.note_question(self.last_id, seat.board)
             try:
                 self._note_warnings(self.player.ask(message).get("warnings"))
             except FaultError as fault:

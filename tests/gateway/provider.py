@@ -5,6 +5,7 @@ import json
 import socket
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -83,9 +84,14 @@ class Provider:
         lines = [f"{key} = {json.dumps(value)}" for key, value in self.settings(**changes).items()]
         return "\n".join(["", "[gateway]", *lines, ""])
 
+    def answer_now(self):
+        """End the `delay` of every call, present and future."""
+        self._loop.call_soon_threadsafe(self._hurried.set)
+
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
         self._ending = asyncio.Event()
+        self._hurried = asyncio.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
         return self
@@ -124,7 +130,11 @@ class Provider:
             if isinstance(failure, Refusal):
                 return _refuse(failure)
             completion = self._complete(request)
-            await asyncio.sleep(3600 if failure == HANG else self.delay)
+            if failure == HANG:
+                await asyncio.sleep(3600)
+            if self.delay:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._hurried.wait(), self.delay)
         finally:
             self.open -= 1
         if request.get("stream"):

@@ -14,6 +14,7 @@ from arena.games import Chance
 from arena.model.faults import FaultKind
 from arena.model.match import Board, GameSpec, MatchResult, MatchSpec
 from arena.model.move_times import quantile
+from arena.players.network_advice import network_advice
 from arena.pools.pool import Cause, Failure, ResultOrFailure, feed
 from arena.reports.faults import describe_fault
 from arena.sandbox.output import last_lines
@@ -45,6 +46,9 @@ class Checkup:
     """What did not fail the trial, but may go wrong later or elsewhere."""
     is_line_bot: bool = False
     """If so, it has no bank, and is started for each game."""
+    calls: int | None = None
+    """How many calls it made to language models. None if there is no gateway."""
+    tokens: int = 0
 
     @property
     def passed(self) -> bool:
@@ -72,6 +76,8 @@ def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
                 if isinstance(outcome, Failure) and outcome.cause is Cause.OUTAGE:
                     raise OutageError(outcome.reason)
                 checkup = _checkup(bots[index].name, outcome, move_time)
+                if isinstance(outcome, MatchResult):
+                    checkup = _with_its_calls(checkup, outcome, setup)
                 checkups[index] = _with_what_its_files_show(
                     checkup, setup.source(bots[index].digest)
                 )
@@ -139,6 +145,23 @@ def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
     )
 
 
+def _with_its_calls(checkup: Checkup, result: MatchResult, setup: Setup) -> Checkup:
+    """The checkup, with its calls to models, and a warning if it got by without a network."""
+    has_gateway = setup.settings.gateway is not None
+    if has_gateway:
+        totals = result.calls_of(0)
+        tokens = totals.input_tokens + totals.output_tokens
+        checkup = replace(checkup, calls=totals.calls, tokens=tokens)
+    advice = network_advice(_output(result).decode(errors="replace"), has_gateway)
+    if advice and checkup.passed and setup.sandbox.active:
+        return replace(checkup, warnings=(*checkup.warnings, advice))
+    return checkup
+
+
+def _output(result: MatchResult) -> bytes:
+    return b"".join(log.output for log in result.logs if log.position == 0)
+
+
 def _with_what_its_files_show(checkup: Checkup, folder: Path) -> Checkup:
     """The checkup, with the file that was taken for the bot, and any requirement that is unmet."""
     if isinstance(checkup, BrokenTrial):
@@ -166,6 +189,6 @@ def _problem(name: str, result: MatchResult) -> str | None:
     detail = fault.detail
     # Add the end of its output, unless the detail has that already, or has a traceback.
     if not fault.quotes_output and fault.kind is not FaultKind.ERROR:
-        detail += last_lines(b"".join(log.output for log in result.logs if log.position == 0))
+        detail += last_lines(_output(result))
     where = f" ({fault.place})" if fault.place else ""
     return describe_fault(name, fault.kind, where, detail)

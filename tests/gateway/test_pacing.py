@@ -1,0 +1,72 @@
+"""How many tables play at once: more while they wait for models, fewer when tokens are short."""
+
+import logging
+from contextlib import closing
+from dataclasses import replace
+
+from arena.gateway.ledger import LeagueLedger
+from arena.gateway.news import CallBegan, CallEnded
+from arena.pools.load import TableLoads
+from arena.pools.local import LocalPool
+from arena.pools.pool import feed
+from arena.scheduling.length import Length
+from arena.tournament.spending import Spending
+from tests.gateway.tables import caller, gateway_to
+from tests.matches import kinds, set_up, take_turns
+
+
+def test_a_table_that_waits_leaves_room_and_one_that_computes_does_not():
+    now = 0.0
+    loads = TableLoads(clock=lambda: now)
+    assert loads.have_room([1], tables_with_cores=2)
+    assert not loads.have_room([1, 2], tables_with_cores=2)
+    loads.hear(1, CallBegan())
+    now = 1.0
+    assert loads.have_room([1, 2], tables_with_cores=2)
+    loads.hear(1, CallEnded(tokens=5))
+    now = 10.0
+    assert not loads.have_room([1, 2], tables_with_cores=2)
+
+
+def test_one_core_plays_several_tables_that_wait(tmp_path, provider, monkeypatch):
+    monkeypatch.setattr("arena.pools.local.usable_cores", lambda: 1)
+    provider.delay = 60
+    spec, host = set_up(tmp_path, caller(), take_turns(1))
+    host = replace(host, gateway=gateway_to(provider, tmp_path))
+
+    def answer_once_both_wait(games):
+        if provider.open == 2:
+            provider.answer_now()
+
+    with closing(LocalPool(lambda: host, workers=None)) as pool:
+        results = dict(feed(pool, [(0, spec), (1, spec)], report_progress=answer_once_both_wait))
+    assert [kinds(result) for result in results.values()] == [[], []]
+    assert provider.most_open == 2
+
+
+def spending_after_one_game(folder, tokens_in_all):
+    """A run whose matches have four games, and whose first game has used 100 tokens."""
+    ledger = LeagueLedger(folder, tokens_in_all, calls_at_once=1)
+    spending = Spending(ledger, games_per_match=4)
+    assert spending.allows_another(matches_in_play=100)
+    ledger.settle(ledger.reserve(100), used=100)
+    spending.hear(0, CallEnded(tokens=100))
+    spending.hear(0, 1)
+    return spending
+
+
+def test_no_match_is_added_that_the_tokens_left_would_not_finish(tmp_path):
+    spending = spending_after_one_game(tmp_path, tokens_in_all=1000)
+    assert spending.allows_another(matches_in_play=1)
+    assert not spending.allows_another(matches_in_play=2)
+
+
+def test_a_run_says_once_what_it_expects_and_warns_if_that_is_too_much(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "arena")
+    spending = spending_after_one_game(tmp_path, tokens_in_all=1000)
+    for _ in range(2):
+        spending.announce(matches_planned=30, length=Length(matches=30))
+    expected, warning = caplog.messages
+    assert "about 400 tokens, so this run should use about 12,000 for the 30 matches" in expected
+    assert "900 left" in expected
+    assert "may stop early" in warning
