@@ -41,11 +41,17 @@ class Account:
         self._has_none_open = threading.Event()
         self._has_none_open.set()
 
-    def note_question(self, message: int, board: int, move: int | None = None) -> None:
-        """Take note that the bot is about to be sent a message. No earlier call excuses it now."""
+    def note_question(
+        self, message: int, board: int, move: int | None = None, is_starting: bool = False
+    ) -> None:
+        """Take note that the bot is about to be sent a message.
+
+        No earlier call excuses it from now on, unless it `is_starting`, and may still need one.
+        """
         with self._lock:
             self.question = Question(message, board, move)
-            self._stop_waiting_for(set(self._open))
+            if not is_starting:
+                self._stop_waiting_for(set(self._open))
 
     @contextmanager
     def waiting(self) -> Iterator[Question]:

@@ -46,14 +46,20 @@ class LinePlayer(TimedPlayer):
         """The seconds that its last answer was charged."""
         self.closest_call = ClosestCall()
 
-    def answer(self, request: Request) -> Answer:
-        """Give the bot the request's input, and return its lines, or raise FaultError."""
+    def answer(self, request: Request, number: int = 0) -> Answer:
+        """Give the bot the request's input, and return its lines, or raise FaultError.
+
+        `number` counts the game's requests from 1. Its calls to models are recorded under that.
+        """
         self._request = request
         self.charged = 0.0
         if not (request.lines or request.input):
             return ()
         self._leg.patrol()
         clock = self._clock
+        if door := self.bot.door:
+            board = door.account.question.board
+            door.account.note_question(number, board, is_starting=clock.starting)
         limit = request.milliseconds / 1000
         if not request.lines:
             self._await_reading(request.input, limit=max(limit, _MOST_DEBT))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from arena.bots.host import Host
 from arena.bots.program import Program
@@ -12,6 +12,9 @@ from arena.players.leg import PATROL_EVERY
 from arena.players.line_player import LinePlayer
 from arena.players.running import RunningBot
 from arena.sandbox.machine import taking_turns
+
+if TYPE_CHECKING:
+    from arena.gateway.door import Door
 
 
 class LineTable:
@@ -24,11 +27,15 @@ class LineTable:
         self._players: list[LinePlayer] = []
         self._next_patrol = time.monotonic() + PATROL_EVERY
 
-    def launch(self, program: Program, variables: Mapping[str, str]) -> LinePlayer:
-        """Start a bot, with `variables` added to its environment."""
+    def launch(
+        self, program: Program, variables: Mapping[str, str], door: "Door | None" = None
+    ) -> LinePlayer:
+        """Start a bot, with `variables` added to its environment. A `door` lets it call models."""
         caps = Caps(self._limits.memory)
         with taking_turns():
-            bot = RunningBot(program.as_line_bot(), self._host.sandbox, caps, variables=variables)
+            bot = RunningBot(
+                program.as_line_bot(), self._host.sandbox, caps, variables=variables, door=door
+            )
         player = LinePlayer(bot, self._limits, self._host.cores, self._pulse, self)
         self._players.append(player)
         return player

@@ -69,7 +69,7 @@ News = ResultOrFailure | int | GatewayNews
 
 def has_ended(news: object) -> TypeGuard[ResultOrFailure]:
     """Whether the news is a match's outcome. After any other, the match goes on."""
-    return isinstance(news, MatchResult | Failure)
+    return not isinstance(news, int | GatewayNews)
 
 
 class Budget(Protocol):

@@ -21,11 +21,11 @@ from arena.bots.host import Host
 from arena.gateway.gateway import Gateway
 from arena.gateway.news import CallBegan, CallEnded, Trouble
 from arena.model.gateway import GatewaySettings
-from arena.model.match import GameSpec, MatchSpec
+from arena.model.match import GameSpec, MatchResult, MatchSpec
 from arena.pools.cache import BotCache
 from arena.pools.cores import usable_cores
 from arena.pools.local import Worker
-from arena.pools.pool import Cause, Failure, ResultOrFailure, has_ended
+from arena.pools.pool import Cause, Failure, ResultOrFailure
 from arena.pools.remote_ledger import Answer, Reserve, Settle
 from arena.sandbox import installations, janitor
 from arena.sandbox.bubblewrap import Sandbox
@@ -179,7 +179,8 @@ def _referee(spec: MatchSpec, host: Host, run: str, ticket: str) -> ResultOrFail
             while is_still_wanted():
                 if not referee.connection.poll(0.2):
                     continue
-                if has_ended(news := referee.receive()):
+                news = referee.receive()
+                if isinstance(news, MatchResult | Failure):
                     return news
                 if isinstance(news, CallBegan) and not has_seceded:
                     secede()  # A table that waits for models holds none of Dask's threads.

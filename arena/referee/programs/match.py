@@ -10,7 +10,9 @@ from arena.bots.host import Host
 from arena.errors import BotError
 from arena.games import Chance
 from arena.games.programs.game import ProgramSpec
+from arena.gateway.leg_doors import LegDoors
 from arena.model.faults import FaultError, FaultKind, FaultRecord
+from arena.model.gateway import ProcessCalls
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played
 from arena.model.move_times import ClosestCall, TimeSpent, bucket_counts
 from arena.model.transcript import Transcript
@@ -60,6 +62,7 @@ class _RelayedMatch:
 
         self._games: list[Played] = []
         self._faults: list[FaultRecord] = []
+        self._calls: list[ProcessCalls] = []
         self._outputs: dict[tuple[int, int], bytes] = {}
         """By leg and position: what the bot's processes have printed."""
         self._move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
@@ -72,21 +75,25 @@ class _RelayedMatch:
         positions = self._spec.boards[board].positions(leg)
         seed = seed_of(self._spec.boards[board].chance_in(leg))
         began = time.monotonic()
+        doors = LegDoors(self._host.gateway, leg)
         with LineTable(self._spec.limits, self._host) as table:
-            players = [self._launch(table, position) for position in positions]
+            players = [self._launch(table, doors, position, board) for position in positions]
             self._starting += time.monotonic() - began
             relay = self._relay(table, players, seed)
+        self._calls += [_with_moves(process, relay.transcript) for process in doors.finish()]
         self._record_game(leg, board, positions, relay)
         for position, player in zip(positions, players, strict=True):
             if isinstance(player, LinePlayer):
                 self._record_times_and_output(leg, board, position, player)
 
-    def _launch(self, table: LineTable, position: int) -> LinePlayer | FaultError:
+    def _launch(
+        self, table: LineTable, doors: LegDoors, position: int, board: int
+    ) -> LinePlayer | FaultError:
         bot = self._bots[position]
         if isinstance(bot, str):
             return FaultError(FaultKind.START, bot)
         params = self._spec.params[position] if self._spec.params else {}
-        return table.launch(bot, parameter_variables(params))
+        return table.launch(bot, parameter_variables(params), doors.open(position, board))
 
     def _relay(
         self, table: LineTable, players: Sequence[LinePlayer | FaultError], seed: int
@@ -152,6 +159,7 @@ class _RelayedMatch:
                 LegOutput(position, leg, output)
                 for (leg, position), output in sorted(self._outputs.items())
             ),
+            calls=tuple(self._calls),
             move_times=tuple(self._move_times),
             tallies=tuple({} for _ in self._bots),
             time_spent=tuple(self._time_spent),
@@ -159,6 +167,18 @@ class _RelayedMatch:
             warnings=tuple(() for _ in self._bots),
             closest_calls=tuple(self._closest_calls),
         )
+
+
+def _with_moves(process: ProcessCalls, transcript: Transcript) -> ProcessCalls:
+    """The calls, each with its move. That is known only once the game's steps are."""
+    moves = {
+        number: step.move
+        for step in transcript.steps()
+        for number, exchange in step.exchanges.items()
+        if exchange.request.lines
+    }
+    calls = (replace(call, move=moves.get(call.message)) for call in process.calls)
+    return replace(process, calls=tuple(calls))
 
 
 def _fault_record(

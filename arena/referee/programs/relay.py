@@ -55,7 +55,8 @@ class Relay:
         player = self._players[request.seat]
         if isinstance(player, LinePlayer) and request.seat not in self.faults:
             try:
-                return player.answer(request), player.charged
+                answer = player.answer(request, number=len(self.transcript.exchanges) + 1)
+                return answer, player.charged
             except FaultError as fault:
                 self.faults[request.seat] = SeatFault(fault, len(self.transcript.exchanges))
         # CodinGame's games make a request for no lines even of a bot that is out, to show a frame.
