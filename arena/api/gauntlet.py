@@ -25,6 +25,7 @@ from arena.bots.program_hash import program_hash
 from arena.errors import InputError
 from arena.model.entrants import Entrant
 from arena.model.rows import Duel, GauntletResult, Progress
+from arena.reports.notices import undeclared_sides
 from arena.sandbox import janitor
 from arena.scheduling.gauntlet import GauntletPlan, Terms
 from arena.scheduling.length import Goal, Length
@@ -33,6 +34,7 @@ from arena.text import count
 from arena.tournament.all_kinds import GAUNTLET
 from arena.tournament.gauntlet.scheduler import GauntletScheduler
 from arena.tournament.gauntlet.verdicts import Verdicts
+from arena.tournament.tied_seats import tied_seats
 
 _log = logging.getLogger(__name__)
 _MOST_VARIANTS = 100
@@ -211,7 +213,12 @@ def _plan(
     )
     if request.in_process:
         setup.check_in_process(entrants, request.cluster)
-    return setup.plan(GauntletPlan, entrants, request.seed, terms=terms)
+    plan = setup.plan(GauntletPlan, entrants, request.seed, terms=terms)
+    if plan.mixes_partners:
+        _log.info("Partners are mixed: each bot's partners, like its opponents, are of the field.")
+    elif plan.game.sides and request.in_process:
+        _log.info("In process, partners have their own variables, but could share files.")
+    return plan
 
 
 def find_twins(setup: Setup, entrants: Sequence[Entrant]) -> list[list[int]]:
@@ -268,4 +275,6 @@ def _play(
 
             run = begin_run(setup, stored, pool, Length(deadline=request.deadline), show_result)
             GAUNTLET.play_with(scheduler, run)
+        if len(tied := tied_seats(stored)) > 1:
+            _log.warning("%s", undeclared_sides(tied))
         return read_result(verdicts)

@@ -85,8 +85,8 @@ def show_leaderboard(
     if status.matches_short_handed:
         matches = count(status.matches_short_handed, "match")
         say(f"{matches} had fewer than two working bots. See: arena faults")
-    for line in notices.about_games(status) + notices.about_order(ranking):
-        say(line)
+    for notice in notices.of_leaderboard(status, ranking):
+        say(str(notice))
 
 
 def status(

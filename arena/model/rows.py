@@ -54,6 +54,12 @@ class Status:
     """It is "duplicate" if every leg of a board has one deal, and "fresh" if each has its own."""
     forfeit: str = "match"
     """What a forfeit costs a bot: its whole "match", or only the "game" in which it fails."""
+    sides: tuple[tuple[int, ...], ...] = ()
+    """In a partnership game, the seats of each side."""
+    partners: str | None = None
+    """With `sides`: "same" if one bot fills a side, and "mixed" if each seat has its own."""
+    tied_seats: tuple[tuple[int, ...], ...] = ()
+    """Without `sides`, if some seats always tie: all the seats, in the groups that do."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +169,8 @@ class Fault:
     """How many actions its game had had before it. None unless the bot was being asked to move."""
     answer: str = ""
     """An illegal action, as short text."""
+    partner: int | None = None
+    """If the bot filled a side: 1 if its lowest seat was at fault, 2 if the next was, and so on."""
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ def describe_stored_fault(fault: Fault) -> str:
     where = f" in match {fault.match}, leg {fault.leg}, board {fault.board}"
     if fault.place:
         where += f" ({fault.place})"
+    if fault.partner:
+        where += f", as partner {fault.partner}"
     if fault.forfeit:
         where += ", and forfeited"
     bot = fault.bot

@@ -237,6 +237,7 @@ def status(row: Status) -> Layout:
         "Kind": row.kind,
         "State": row.state,
         "Game": f"{row.game}, {row.players} players",
+        **({"Partners": row.partners} if row.partners else {}),
         "Deals": row.deals,
         "A forfeit costs the": row.forfeit,
         "Bots": row.bots,

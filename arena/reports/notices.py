@@ -1,5 +1,6 @@
 """The sentences that go with a table, to say what its figures do not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena.model.rows import Duel, GauntletResult, Leaderboard, Status
@@ -35,7 +36,10 @@ class Notice:
 
 def of_leaderboard(status: Status, leaderboard: Leaderboard) -> list[Notice]:
     """Every notice that goes with a leaderboard."""
-    return _repeated_games(status) + _disputed_order(leaderboard)
+    of_order = _partners(status, leaderboard) or _disputed_order(leaderboard)
+    if status.partners == "mixed" and leaderboard.rank_by == "payoff":
+        of_order = []  # The ratings mean nothing, so it is no news that they disagree.
+    return _repeated_games(status) + of_order
 
 
 def about_games(status: Status) -> list[str]:
@@ -43,9 +47,28 @@ def about_games(status: Status) -> list[str]:
     return [str(notice) for notice in _repeated_games(status)]
 
 
-def about_order(leaderboard: Leaderboard) -> list[str]:
-    """A line that names two bots whose ratings and payoffs disagree, if any do."""
-    return [str(notice) for notice in _disputed_order(leaderboard)]
+def undeclared_sides(tied_seats: Sequence[Sequence[int]]) -> Notice:
+    """The notice for a game without sides, in which the seats of each of these groups tie."""
+    groups = [" and ".join(map(str, group)) for group in tied_seats if len(group) > 1]
+    return Notice(
+        fact=f"Seats {', and seats '.join(groups)} always tie, so a bot's results depend on who"
+        " sits with it.",
+        advice=f"If they are partners, the game should declare sides = {tuple(tied_seats)}."
+        " A new tournament then gives each bot a whole side.",
+    )
+
+
+def _partners(status: Status, leaderboard: Leaderboard) -> list[Notice]:
+    """A notice if different bots share their results, which ratings cannot tell apart."""
+    by_rating = leaderboard.rank_by == "rating"
+    remedy = "Rank this one with --rank-by payoff."
+    if len(status.tied_seats) > 1:
+        notice = undeclared_sides(status.tied_seats)
+        return [Notice(notice.fact, f"{notice.advice} {remedy}") if by_rating else notice]
+    if by_rating and (status.tied_seats or status.partners == "mixed"):
+        who = "All seats" if status.tied_seats else "Mixed partners"
+        return [Notice(f"{who} always tie, so the ratings cannot rank the bots.", advice=remedy)]
+    return []
 
 
 def _repeated_games(status: Status) -> list[Notice]:

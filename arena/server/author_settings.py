@@ -29,6 +29,8 @@ def arena_toml(overview: Overview, game: GameSpec, rank_by: RankBy) -> str:
         settings["deals"] = "fresh"
     if overview.status.forfeit != usual_forfeit(game):  # Likewise.
         settings["forfeit"] = overview.status.forfeit
+    if overview.status.partners != "same" and game.sides:  # Likewise.
+        settings["partners"] = "mixed"
     lines = [_line(key, value) for key, value in settings.items()]
     if game.rules:
         lines.append("\n[rules]\n")

@@ -120,9 +120,9 @@ class Site:
 
     def arena_toml(self) -> str:
         """The contest's settings, for an author's own trials and duels."""
-        return author_settings.arena_toml(
-            self.overview, self.game_spec, self.contest.settings.rank_by
-        )
+        mixed = self.overview.status.partners == "mixed"
+        rank_by = self.contest.settings.rank_by_or("payoff" if mixed else "rating")
+        return author_settings.arena_toml(self.overview, self.game_spec, rank_by)
 
     def _new_reader(self, number: int) -> TournamentReader:
         return TournamentReader(

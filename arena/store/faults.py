@@ -127,4 +127,5 @@ def _as_users_see_it(
         wait_ms=milliseconds(timing.wait) if timing else None,
         move=record.move,
         answer=record.answer,
+        partner=None if record.partner is None else record.partner + 1,
     )

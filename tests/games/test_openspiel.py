@@ -265,3 +265,28 @@ def test_mcts_moves_even_with_no_time_to_search(monkeypatch):
 def test_mcts_names_a_game_that_it_cannot_play(name):
     with pytest.raises(ValueError, match=f"cannot play {name}"):
         mcts.Mcts().start(Start(name, rules={}, players=2, seat=0, seed=0))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "bridge(use_double_dummy_result=false)",
+        "cribbage(players=4)",
+        "euchre",
+        "spades",
+        "tiny_bridge_4p",
+        "misere(game=euchre())",
+    ],
+)
+def test_partnership_games_have_the_sides_that_they_pay(text):
+    partnership = game(text)
+    assert partnership.sides == ((0, 2), (1, 3))
+    pick = random.Random(1).choice
+    payoffs = [played(partnership, seed, pick).payoffs() for seed in range(4)]
+    assert all(north == south and east == west for north, east, south, west in payoffs)
+    assert any(north != east for north, east, _, _ in payoffs)
+
+
+@pytest.mark.parametrize("text", ["cribbage", "hearts", "oh_hell(players=4)", "tiny_bridge_2p"])
+def test_other_games_have_no_sides(text):
+    assert game(text).sides == ()

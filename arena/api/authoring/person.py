@@ -53,6 +53,8 @@ def play(
     names = _distinct([_YOU, *(bot.name for bot in bots)])
     host = setup.host(bots, must_build=True)
     show(f"{game.name}: {', '.join(names)}. Type a move, or quit.")
+    if setup.game.sides and (partners := setup.game.sides[0][1:]):  # The first side has seat 0.
+        show(f"You play with {' and '.join(names[seat] for seat in partners)}.")
     chance = Chance(seed)
     opening = draw_opening(game, chance, setup.settings.opening)
     if opening:

@@ -5,6 +5,7 @@ from arena.model.rows import Status
 from arena.store.tournament import StoredTournament
 from arena.tournament.all_kinds import kind_of
 from arena.tournament.repetition import repeats
+from arena.tournament.tied_seats import tied_seats
 from arena.units import show_time
 
 
@@ -32,6 +33,9 @@ def status_of(folder: LeagueFolder, stored: StoredTournament) -> Status:
         updating=kind.is_rated and kind.ratings(stored).is_updating(),
         deals=plan.deals,
         forfeit=plan.forfeit,
+        sides=tuple(map(tuple, plan.game.sides)),
+        partners=plan.partners if plan.game.sides else None,
+        tied_seats=tied_seats(stored),
     )
 
 

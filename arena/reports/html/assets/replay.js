@@ -57,7 +57,8 @@ async function unpack(packed) {
 // The table of each bot's payoff in each leg of the board, best total first.
 function totals(rotations) {
   const pages = new Map(JSON.parse(document.getElementById("bot-pages").textContent));
-  const rows = rotations[0].bots.map((bot, seat) => {
+  const rows = [...new Set(rotations[0].bots)].map((bot) => {
+    const seat = rotations[0].bots.indexOf(bot); // A bot that fills a side has several.
     const name = element(pages.get(bot) ? "a" : "span", "bot", element("bdi", "", bot));
     if (pages.get(bot)) name.href = pages.get(bot);
     const version = rotations[0].versions[seat];
@@ -91,7 +92,11 @@ function describeFault({ bot, kind, answer, forfeit }) {
 
 // The fault that the seat's action replaces. `move` counts the actions before the step.
 function faultAt(rotation, seat, move) {
-  return rotation.faults.find((fault) => fault.bot === rotation.bots[seat] && fault.move === move);
+  const bot = rotation.bots[seat];
+  const partner = rotation.bots.slice(0, seat + 1).filter((other) => other === bot).length;
+  return rotation.faults.find(
+    (fault) => fault.bot === bot && fault.move === move && (fault.partner ?? partner) === partner,
+  );
 }
 
 // Whether the seat's bot had forfeited before that move, as far as is recorded.
@@ -112,7 +117,7 @@ function describeUnplaced(fault) {
 // The list items that tell of a rotation's forfeits and faults. A fault's button calls goTo.
 function faultNotes(rotation, goTo) {
   const about = (flags, text) =>
-    rotation.bots.filter((_, seat) => flags[seat]).map((bot) => [`${bot} ${text}`]);
+    [...new Set(rotation.bots.filter((_, seat) => flags[seat]))].map((bot) => [`${bot} ${text}`]);
   const faults = rotation.faults.map((fault) => [
     button("link", () => goTo(fault), `Fault ${fault.id}${fault.place && ` (${fault.place})`}`),
     ` ${describeFault(fault)}`,
