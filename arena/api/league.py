@@ -244,6 +244,7 @@ class League:
         workers: int | None = None,
         cores: int | None = None,
         sandbox: str | None = None,
+        gateway: Mapping[str, Any] | None = None,
         progress: Callable[[Progress], None] = _quietly,
     ) -> Results:
         """Finish a tournament, the latest by default, and return its results.
@@ -251,9 +252,10 @@ class League:
         A length, such as `rounds` or `duration`, makes the tournament that much longer.
         """
         length = read_length(rounds, matches, duration, until, until_settled, margin)
+        given = {"workers": workers, "cores": cores, "gateway": gateway}
         with (
             self._folder.tournament(tournament) as stored,
-            self._setup_for(stored, sandbox, {"workers": workers, "cores": cores}) as setup,
+            self._setup_for(stored, sandbox, given) as setup,
         ):
             run = tournaments.RunRequest(
                 length, cluster, progress, is_duration=duration is not None

@@ -29,7 +29,7 @@ _PLAIN_FIELDS: dict[str, type | tuple[type, ...]] = {
 """The fields that are passed on as they are, and the type of each."""
 _LABELS = ("metadata", "prompt_cache_key", "safety_identifier", "user")
 """These only label a call, and libraries add them unasked. They are dropped without a word."""
-_USUAL_VALUES = {"n": 1, "store": False, "modalities": ["text"]}
+_USUAL_VALUES = {"n": 1, "modalities": ["text"]}
 """These are allowed only with the value that they have anyway."""
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _MESSAGE_TEXTS = ("role", "name", "tool_call_id", "refusal", "reasoning_content")
@@ -133,6 +133,8 @@ def _field(name: str, value: Any) -> Any:
     if name in _PLAIN_FIELDS:
         return _typed(value, _PLAIN_FIELDS[name], name)
     match name:
+        case "store" if value is False:  # Left out, it may be true by the account's own default.
+            return value
         case "stop" | "tool_choice" if isinstance(value, str):
             return value
         case "stop":

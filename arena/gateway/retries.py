@@ -20,8 +20,6 @@ _FAILURES_BEFORE_PLAIN_REQUESTS = 3
 _PLAIN_FAILURES_IN_AN_OUTAGE = 3
 _FAILURES_TO_BLAME = 8
 """A request that fails this often, each time after a plain one has worked, is itself the cause."""
-_FAILURES_IN_A_TIMEOUT = 4
-"""A timeout counts as this many failures, since each takes so long."""
 _LONGEST_RETRY_AFTER = 300.0
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 15.0
@@ -64,16 +62,15 @@ class RetriedCall:
                     await self._wait_until_provider_works()
                 return self._blame_request(attempt)
 
-            weight = _FAILURES_IN_A_TIMEOUT if attempt.outcome is Outcome.TIMED_OUT else 1
-            failures += weight
+            failures += 1
             if attempt.retry_after > _LONGEST_RETRY_AFTER:
                 await self._wait_until_provider_works()
                 return self._blame_request(attempt)
             await self._pause(attempt)
-            if failures >= _FAILURES_BEFORE_PLAIN_REQUESTS:
+            if failures >= _FAILURES_BEFORE_PLAIN_REQUESTS or attempt.outcome is Outcome.TIMED_OUT:
                 self._warn(f"Calls to {self._request.model} are being retried: {attempt.why}.")
                 if await self._wait_until_provider_works():
-                    failures_while_working += weight
+                    failures_while_working += 1
                 patience = _PATIENCE_WITH_RATE_LIMITS * self._settings.retry_time
                 may_yet_pass = (
                     attempt.status == RATE_LIMITED and time.monotonic() < began + patience
@@ -102,7 +99,7 @@ class RetriedCall:
                 return failures == 0
             if attempt.outcome is Outcome.REJECTED:
                 raise GatewayError(self._explain_refusal(attempt))
-            failures += _FAILURES_IN_A_TIMEOUT if attempt.outcome is Outcome.TIMED_OUT else 1
+            failures += 1
             has_lasted = failures >= _PLAIN_FAILURES_IN_AN_OUTAGE and time.monotonic() > deadline
             if has_lasted or attempt.retry_after > _LONGEST_RETRY_AFTER:
                 raise OutageError(

@@ -17,9 +17,8 @@ from tests.gateway.provider import KEY, KEY_ENV
 from tests.matches import set_up, take_turns
 from tests.processes import wait_for
 
-_CALLER = '''
-import http.client, json, os, threading, time
-from protocol import Bot, run
+CALLING = '''
+import http.client, json, os, time
 
 def send(prompt, timeout=None, **fields):
     """Send a request, and return its connection."""
@@ -39,6 +38,10 @@ def ask(prompt, **options):
     if status != 200:
         raise RuntimeError(reply["error"]["message"])
     return reply["choices"][0]["message"]["content"]
+'''
+"""The start of a bot's text, with functions that call the model."""
+_CALLER = """
+from protocol import Bot, run
 
 class Caller(Bot):
     def start(self, start):
@@ -49,12 +52,12 @@ ACT
 
 if __name__ == "__main__":
     run(Caller, batch=True)
-'''
+"""
 
 
 def caller(act='return int(ask(f"{self.seed} {turn.view}"))'):
     """The text of a bot with that body of `act`. It starts much sooner than the official client."""
-    return _CALLER.replace("ACT", textwrap.indent(textwrap.dedent(act).strip(), " " * 8))
+    return CALLING + _CALLER.replace("ACT", textwrap.indent(textwrap.dedent(act).strip(), " " * 8))
 
 
 def gateway_to(provider, folder, **changes):

@@ -28,9 +28,9 @@ def test_a_failure_is_retried_unseen(provider, connect, failure, stream):
     assert client.ledger.used() >= provider.tokens
 
 
-def test_a_timeout_is_retried_and_stays_counted(provider, connect):
-    provider.fail = in_turn(HANG)
-    client = connect(call_time="0.5s")
+def test_timeouts_are_retried_and_stay_counted(provider, connect):
+    provider.fail = in_turn(HANG, None, HANG, None, HANG)
+    client = connect(call_time="0.2s")
     assert client.call()[0] == 200
     assert client.ledger.used() >= provider.tokens
 
@@ -83,7 +83,7 @@ def test_a_request_that_breaks_the_provider_voids_nothing_and_is_paid_for(
     provider, connect, failure
 ):
     provider.fail = lambda request: failure if prompt_of(request) == "Poison" else None
-    client = connect(retry_time="0.05s", call_time="0.5s" if failure == HANG else "60s")
+    client = connect(retry_time="0.3s", call_time="0.15s" if failure == HANG else "60s")
     status, text = client.call("Poison")
     assert status == 400
     assert "The provider works, but not for this request" in text

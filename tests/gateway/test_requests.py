@@ -66,7 +66,7 @@ def test_labels_are_dropped_and_the_reply_is_capped(provider, connect):
     client.call(max_tokens=7, store=False)
     assert provider.requests == [
         {"model": "small", "messages": said("Hello"), "temperature": 0.5, "max_tokens": 50},
-        {"model": "small", "messages": said("Hello"), "max_tokens": 7},
+        {"model": "small", "messages": said("Hello"), "store": False, "max_tokens": 7},
     ]
 
 

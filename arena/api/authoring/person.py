@@ -12,6 +12,7 @@ from arena.games import Chance, OpenActions
 from arena.games.base import Legal
 from arena.games.openings import draw_opening
 from arena.games.stepper import Choice
+from arena.gateway.leg_doors import LegDoors
 from arena.model.faults import FaultError
 from arena.players.leg import LegPlayers
 from arena.referee.game import play_game
@@ -59,8 +60,12 @@ def play(
     opening = draw_opening(game, chance, setup.settings.opening)
     if opening:
         show("The game begins with an opening of random moves, yours included.")
+    doors = LegDoors(host.gateway, leg=0)
     with LegPlayers(setup.settings.limits, host, game.answer_bytes) as launcher:
-        launched = [launcher.launch(host.program(bot.digest)) for bot in bots]
+        launched = [
+            launcher.launch(host.program(bot.digest), door=doors.open(position, board=0))
+            for position, bot in enumerate(bots)
+        ]
         players: list[RefereedPlayer] = [_PersonPlayer(names, ask, show)]
         for player, bot, name in zip(launched, bots, names[1:], strict=True):
             refereed = RefereedPlayer(player, partial(_warn, name), bot.params)
