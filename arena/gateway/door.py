@@ -13,9 +13,9 @@ from typing import Protocol
 
 from aiohttp import web
 
-from arena.gateway.account import Account, Question
 from arena.gateway.replies import OK, Reply, error_reply
 from arena.gateway.requests import RefusedError, Request, read_request
+from arena.gateway.tab import Question, Tab
 from arena.sandbox.loopback import Loopback
 
 _MOST_CONNECTIONS = 32
@@ -30,7 +30,7 @@ class Source(Protocol):
 
     models: Sequence[str]
 
-    async def reply(self, request: Request, question: Question, account: Account) -> Reply:
+    async def reply(self, request: Request, question: Question, tab: Tab) -> Reply:
         """Answer one call. Raises RefusedError for the bot, and any other error for the arena."""
 
     async def close(self) -> None: ...
@@ -41,7 +41,7 @@ class Door:
 
     def __init__(self, source: Source, board: int) -> None:
         """`board` is the first game that the bot will play."""
-        self.account = Account(board)
+        self.tab = Tab(board)
         self.thread_id = 0
         self._source = source
         self._key = f"arena-{secrets.token_hex(16)}"
@@ -77,7 +77,7 @@ class Door:
                 self._loop.call_soon_threadsafe(self._closing.set)
 
     def finish(self) -> None:
-        """Close, wait until the account is complete, and then `check`."""
+        """Close, wait until the tab is complete, and then `check`."""
         self.close()
         if self._thread:
             self._thread.join()
@@ -156,7 +156,7 @@ class Door:
     async def _call(self, request: Request) -> Reply:
         """Wait for the call's turn and its reply. This is cancelled if the bot hangs up."""
         began = time.monotonic()
-        with self.account.waiting() as question:
+        with self.tab.waiting() as question:
             await self._turn.acquire()
             # Hanging up does not end a call that has begun, since its tokens must be counted.
             answer = await asyncio.shield(self._answer_in_turn(request, question, began))
@@ -175,8 +175,8 @@ class Door:
         try:
             if self._failure or self._closing.is_set():
                 return None
-            reply = await self._source.reply(request, question, self.account)
-            self.account.record(question, request, reply, time.monotonic() - began)
+            reply = await self._source.reply(request, question, self.tab)
+            self.tab.record(question, request, reply, time.monotonic() - began)
             return reply
         except RefusedError as refusal:
             return refusal

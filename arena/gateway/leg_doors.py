@@ -36,7 +36,7 @@ class LegDoors:
         for door, _ in self._doors:
             door.finish()
         return [
-            replace(process, calls=tuple(door.account.calls))
+            replace(process, calls=tuple(door.tab.calls))
             for door, process in self._doors
-            if door.account.calls
+            if door.tab.calls
         ]

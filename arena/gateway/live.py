@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from arena.gateway.account import Account, Question
 from arena.gateway.ledger import Ledger
 from arena.gateway.news import CallBegan, CallEnded, GatewayNews, Trouble
 from arena.gateway.provider import Experience, Provider
 from arena.gateway.replies import Reply, error_reply
 from arena.gateway.requests import Request
 from arena.gateway.retries import RetriedCall
+from arena.gateway.tab import Question, Tab
 from arena.model.gateway import NO_TOKENS_LEFT, GatewaySettings
 
 
@@ -36,9 +36,9 @@ class LiveSource:
         self._report = report
         self._provider: Provider | None = None
 
-    async def reply(self, request: Request, question: Question, account: Account) -> Reply:
+    async def reply(self, request: Request, question: Question, tab: Tab) -> Reply:
         settings = self._settings
-        used = account.tokens_used(question.board)
+        used = tab.tokens_used(question.board)
         left = settings.tokens_per_game - used - request.fewest_tokens
         if left <= 0:
             return error_reply(

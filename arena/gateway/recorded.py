@@ -4,9 +4,9 @@ import json
 import logging
 from collections.abc import Sequence
 
-from arena.gateway.account import Account, Question
 from arena.gateway.replies import Reply
 from arena.gateway.requests import RefusedError, Request
+from arena.gateway.tab import Question, Tab
 from arena.model.gateway import Call
 
 _log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ class RecordedSource:
         self._unused = [call for call in calls if call.reply]
         self._has_warned = False
 
-    async def reply(self, request: Request, question: Question, account: Account) -> Reply:
+    async def reply(self, request: Request, question: Question, tab: Tab) -> Reply:
         call = self._find(request, question.message)
         if call is None:
             raise RefusedError(

@@ -58,8 +58,8 @@ class LinePlayer(TimedPlayer):
         self._leg.patrol()
         clock = self._clock
         if door := self.bot.door:
-            board = door.account.question.board
-            door.account.note_question(number, board, is_starting=clock.starting)
+            board = door.tab.question.board
+            door.tab.note_question(number, board, is_starting=clock.starting)
         limit = request.milliseconds / 1000
         if not request.lines:
             self._await_reading(request.input, limit=max(limit, _MOST_DEBT))

@@ -107,7 +107,7 @@ class RunningBot:
 
     def time_waited_for_models(self) -> float:
         """The real seconds so far, which are not on its clock."""
-        return self.door.account.waited() if self.door else 0.0
+        return self.door.tab.waited() if self.door else 0.0
 
     def wait_for_model(self) -> None:
         """If it is waiting for a model, wait with it until its next reading is due.
@@ -116,7 +116,7 @@ class RunningBot:
         """
         if self.door:
             self.door.check()
-            self.door.account.wait_for_model(random.uniform(*_BETWEEN_READINGS_IN_A_CALL))
+            self.door.tab.wait_for_model(random.uniform(*_BETWEEN_READINGS_IN_A_CALL))
 
     def accept_hello(self, received: Received) -> None:
         """Take its first message. Raises FaultError unless that is a sound hello."""

@@ -63,8 +63,8 @@ class RefereedPlayer:
         self.warnings: list[str] = []
         """What its `ready` answers had to tell its author."""
         door = player.bot.door if isinstance(player, TimedPlayer) else None
-        self._account = door.account if door else None
-        """Its account with the gateway, if it can call models. It is then sent no batches."""
+        self._tab = door.tab if door else None
+        """Its tab with the gateway, if it can call models. It is then sent no batches."""
         self._report = report
         self._params = params or {}
 
@@ -82,8 +82,8 @@ class RefereedPlayer:
         self.last_id += 1
         message = seat.act_message(self.last_id, player.move_ms, player.bank_ms)
         stepper = seat.stepper
-        if self._account:
-            self._account.note_question(self.last_id, seat.board, stepper.moves)
+        if self._tab:
+            self._tab.note_question(self.last_id, seat.board, stepper.moves)
         try:
             action = player.ask(message)["action"]
             return judge(action, stepper.legal[seat.number], message["view"], stepper.state)
@@ -139,8 +139,8 @@ class RefereedPlayer:
         """Send a message whose answer only has to be `ready`."""
         if self.player is not None:
             self.last_id += 1
-            if self._account:
-                self._account.note_question(self.last_id, seat.board)
+            if self._tab:
+                self._tab.note_question(self.last_id, seat.board)
             try:
                 self._note_warnings(self.player.ask(message).get("warnings"))
             except FaultError as fault:

@@ -23,7 +23,7 @@ def test_a_failure_is_retried_unseen(provider, connect, failure, stream):
     provider.fail = in_turn(*[failure] * 4)
     client = connect()
     assert client.call(stream=stream)[0] == 200
-    [call] = client.door.account.calls
+    [call] = client.door.tab.calls
     assert call.output_tokens == 1  # The bot pays for the attempt that worked, and no other.
     assert client.ledger.used() >= provider.tokens
 
@@ -52,7 +52,7 @@ def test_a_failure_that_lasts_is_an_outage(provider, connect):
     error = client.failure()
     assert isinstance(error, OutageError)
     assert "503 (Overloaded.)" in str(error)
-    assert (client.door.account.calls, client.ledger.used()) == ([], 0)
+    assert (client.door.tab.calls, client.ledger.used()) == ([], 0)
 
 
 def test_a_provider_that_is_not_listening_is_an_outage(connect):
@@ -87,7 +87,7 @@ def test_a_request_that_breaks_the_provider_voids_nothing_and_is_paid_for(
     status, text = client.call("Poison")
     assert status == 400
     assert "The provider works, but not for this request" in text
-    assert client.door.account.tokens_used(board=0) >= max(1, client.ledger.used())
+    assert client.door.tab.tokens_used(board=0) >= max(1, client.ledger.used())
     assert client.call()[0] == 200
     client.door.finish()
 

@@ -40,7 +40,7 @@ def test_usage_that_is_missing_or_wrong_is_estimated_from_above(provider, connec
     provider.usage = lambda true_usage: usage
     client = connect()
     assert client.call(PROMPT, stream=stream)[0] == 200
-    assert provider.tokens <= client.door.account.tokens_used(board=0) <= 5 * provider.tokens
+    assert provider.tokens <= client.door.tab.tokens_used(board=0) <= 5 * provider.tokens
     assert provider.tokens <= client.ledger.used() < 10_000
 
 
@@ -51,7 +51,7 @@ def test_a_bot_that_hangs_up_still_pays(provider, connect):
     wait_for(lambda: provider.requests)
     connection.close()
     client.door.finish()
-    assert client.door.account.tokens_used(board=0) == client.ledger.used() == provider.tokens
+    assert client.door.tab.tokens_used(board=0) == client.ledger.used() == provider.tokens
 
 
 def test_past_tokens_per_game_calls_are_refused_until_the_next_game(provider, connect):
@@ -63,10 +63,10 @@ def test_past_tokens_per_game_calls_are_refused_until_the_next_game(provider, co
     assert [status for status, _ in answers] == [200, 403, 403, 403, 403, 403]
     assert "tokens_per_game is 300" in answers[-1][1]
     assert provider.tokens < 320
-    client.door.account.note_question(message=9, board=1)
+    client.door.tab.note_question(message=9, board=1)
     assert client.call()[0] == 200
-    assert [call.status for call in client.door.account.calls] == [200, 403, 200]
-    assert CallTotals.of(client.door.account.calls).calls == 2
+    assert [call.status for call in client.door.tab.calls] == [200, 403, 200]
+    assert CallTotals.of(client.door.tab.calls).calls == 2
 
 
 def test_calls_at_once_holds_across_doors(provider, connect):

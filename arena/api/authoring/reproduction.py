@@ -203,7 +203,7 @@ def _passing_over_strikes(question: Question) -> Iterator[None]:
 def _ask(bot: RunningBot, question: Question) -> list[object]:
     """The answer to each message of a batch, or to the only one."""
     if bot.door:
-        bot.door.account.note_question(question.message["id"], board=0)
+        bot.door.tab.note_question(question.message["id"], board=0)
     bot.channel.send(question.message)
     received = _receive(bot)
     if question.message["type"] == LINES:

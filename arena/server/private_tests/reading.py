@@ -69,12 +69,12 @@ class OwnTests:
     """One author's tests. It raises the same InputError for another's as for none at all."""
 
     def __init__(self, account: Account) -> None:
-        self._account = account
+        self._tab = account
         self._site = account.site
         self._contest = account.site.contest
 
     def summary(self) -> TestsSummary:
-        author = self._account.number
+        author = self._tab.number
         with self._contest.folder.database() as database, database.transaction(write=False):
             obstacle = None
             try:
@@ -92,14 +92,14 @@ class OwnTests:
         """Queue a test against the rivals of those names, or the field. Returns its number."""
         with self._site.quick_read() as database:
             rivals = requests.find_rivals(database, against, self._site.anonymous)
-        author = self._account.number
+        author = self._tab.number
         return requests.add_test(self._contest, author, filename, stream, rivals).number
 
     def get(self, number: int) -> PrivateTest:
         """The test, with its rivals under the names that the site shows."""
         with self._site.quick_read() as database:
             test = PrivateTests(database).get(number)
-            if test is None or test.author != self._account.number:
+            if test is None or test.author != self._tab.number:
                 raise InputError("You have no such test.")
             shown = requests.names_shown(database, self._site.anonymous)
         test = replace(test, against=sorted(shown.get(alias, alias) for alias in test.against))
@@ -120,12 +120,12 @@ class OwnTests:
         """Send the test's file as an upload, within all their limits. See `add_file` for `seen`."""
         test = self.get(number)
         with self._open_file(test) as stream:
-            uploads.add_file(self._contest, self._account.member, test.filename, stream, seen)
+            uploads.add_file(self._contest, self._tab.member, test.filename, stream, seen)
 
     def last_upload(self) -> int:
         """The number of the author's newest upload, or 0."""
         with self._site.quick_read() as database:
-            newest = Uploads(database).newest(self._account.number, 1)
+            newest = Uploads(database).newest(self._tab.number, 1)
         return newest[0].number if newest else 0
 
     def sent_file(self, test: PrivateTest) -> bytes:

@@ -1,4 +1,4 @@
-"""One bot process's account with the gateway: its calls, its tokens, and the time it has waited."""
+"""One bot process's tab with the gateway: its calls, its tokens, and the time it has waited."""
 
 import threading
 import time
@@ -23,7 +23,7 @@ class Question(NamedTuple):
     move: int | None
 
 
-class Account:
+class Tab:
     """Shared by the referee's thread, which asks the questions, and the door's, which calls."""
 
     def __init__(self, board: int) -> None:
