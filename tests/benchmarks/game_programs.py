@@ -3,7 +3,8 @@
     python -m tests.benchmarks.game_programs speed [GAME [BOT [GAMES]]]
     python -m tests.benchmarks.game_programs load
 
-GAME is `orchard` unless a folder is given, and BOT its house bot. Run it on an idle machine.
+GAME is `orchard` unless a folder is given, and BOT its house bot. For Orchard, BOT may also be a
+time such as `1ms`: a bot in C that computes for that long at each move. Run it on an idle machine.
 """
 
 import os
@@ -28,16 +29,20 @@ from tests.benchmarks import bare_relay
 
 ROUNDS = 5
 BUSY_LOOPS_A_CORE = 4
-USES_HALF_ITS_TIME = """
-import sys, time
-size, players, _ = map(int, input().split())
-for _ in range(1 + players): input()
-while True:
-    for _ in range(1 + size + players): input()
-    until = time.process_time() + 0.05
-    while time.process_time() < until: pass
-    print("WAIT")
+THINKS = """#include <stdio.h>
+#include <time.h>
+int main(void) {
+    char line[99];
+    for (int skip = 4; skip--;) fgets(line, sizeof line, stdin);
+    for (;;) {
+        for (int skip = 12; skip--;) fgets(line, sizeof line, stdin);
+        for (clock_t until = clock() + MILLISECONDS * CLOCKS_PER_SEC / 1000; clock() < until;) {}
+        puts("WAIT");
+        fflush(stdout);
+    }
+}
 """
+"""A bot for a game of Orchard between two."""
 
 
 @contextmanager
@@ -46,6 +51,10 @@ def table(game, bot, games):
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(game, sandbox="required", workers=1)
         with open_setup(LeagueFolder(Path(folder)), settings) as setup:
+            if bot.endswith("ms"):
+                source = THINKS.replace("MILLISECONDS", bot.removesuffix("ms"))
+                bot = Path(folder, "thinks.c")
+                bot.write_text(source)
             player = setup.find(bot)
             order = tuple(range(setup.game.players))
             spec = MatchSpec(
@@ -109,18 +118,14 @@ def speed(game="orchard", bot="sample:house", games="40"):
 
 
 def load():
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as loops:
-        bot = Path(folder, "half.py")
-        bot.write_text(USES_HALF_ITS_TIME)
-        with table("orchard", bot, games=7) as (_, _, play):
-            for core in [*os.sched_getaffinity(0)] * BUSY_LOOPS_A_CORE:
-                loop = loops.enter_context(
-                    subprocess.Popen([sys.executable, "-c", "while 1: pass"])
-                )
-                loops.callback(loop.kill)
-                os.sched_setaffinity(loop.pid, {core})
-            began = time.perf_counter()
-            result = play()
+    """A bot that uses half of Orchard's 100 ms, beside busy loops on every core."""
+    with table("orchard", "50ms", games=7) as (_, _, play), ExitStack() as loops:
+        for core in [*os.sched_getaffinity(0)] * BUSY_LOOPS_A_CORE:
+            loop = loops.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+            loops.callback(loop.kill)
+            os.sched_setaffinity(loop.pid, {core})
+        began = time.perf_counter()
+        result = play()
     moves = sum(sum(times.values()) for times in result.move_times)
     each = (time.perf_counter() - began) / moves
     print(

@@ -103,8 +103,8 @@ def test_a_tournaments_game_is_frozen_and_travels_to_dask(arena, tmp_path):
 def test_a_trial_refuses_a_bot_that_is_thrown_out(arena):
     write_auction(arena.folder)
     [submission] = arena.league.submit(arena.write("greedy.py", OVERBIDS))
-    assert "greedy was thrown out by the game (turn 2)" in submission.error
-    assert "a bid must be a number from 0 to 40" in submission.error
+    assert "greedy was thrown out by the game (turn 2)" in str(submission.error)
+    assert "a bid must be a number from 0 to 40" in str(submission.error)
     assert arena.league.bots() == []
 
 

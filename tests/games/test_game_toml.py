@@ -33,7 +33,7 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
         (TOML.replace("boss.py", "../boss.py"), "inside the game's folder"),
         (TOML.replace("boss.py", "bos.py"), "bos.py, which is not in the game's folder"),
         (TOML.replace("-1", '"none"'), "ejected_score must be a number"),
-        (TOML + 'payoff = "scores"', "Did you mean score"),
+        (TOML + 'payoff = "scores"', "Did you mean 'score'"),
         (TOML + 'starters = "boss.py"', "must name a folder"),
         (TOML + "playrs = 2", "players"),
         (TOML + "[rules]\nseed = 1", "seed cannot be a rule"),

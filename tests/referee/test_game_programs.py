@@ -1,10 +1,14 @@
 """One match of a game program: its wire, its failures, and its bots' faults and clocks."""
 
+import os
 import re
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from arena.model.transcript import Transcript
+from arena.players.lines.channel import LineChannel, lines_message
 from arena.referee.programs import match as relayed
 from arena.referee.programs.payoffs import place_payoffs
 from arena.referee.programs.running_game import ProgramError
@@ -175,10 +179,6 @@ def test_a_slow_start_and_the_whole_first_turn_are_both_allowed(tmp_path):
 THINKS_AFTER = {
     "reading": "input()",
     "reading one byte": "os.read(0, 1)",
-    "putting its input back": (
-        "back = os.open('/proc/self/fd/0', os.O_WRONLY) if os.access('/proc/self/fd/0', os.W_OK)"
-        " else 2\nos.write(back, os.read(0, 99))"
-    ),
     "copying its input": (
         "import ctypes, select; select.select([0], [], []); _, sink = os.pipe()\n"
         "if ctypes.CDLL(None).tee(0, sink, 99, 0) < 0: input()"
@@ -191,6 +191,15 @@ def test_the_start_time_cannot_be_spent_on_thinking(tmp_path, sandboxed, way):
     bot = f"import os\n{SPIN}{THINKS_AFTER[way]}\nspin(2); print('deep'); time.sleep(60)"
     result = play(tmp_path, "ask(0, ms=100); finish(1, 0)", bot, ECHO)
     assert kinds(result) == ["timeout"]
+
+
+def test_putting_the_input_back_does_not_hide_that_it_was_read():
+    with closing(LineChannel(answer_bytes=100)) as channel:
+        its_input, _ = channel.pipes
+        channel.send(lines_message("the map\n", lines=0))
+        assert channel.receive(0) is None
+        Path(f"/proc/self/fd/{its_input}").write_bytes(os.read(its_input, 100))
+        assert channel.receive(0) == {"lines": ()}
 
 
 def test_thinking_between_turns_is_paid_for(tmp_path):

@@ -49,9 +49,9 @@ def test_uploads_are_tried_ranked_tested_and_shown(arena, serve):
     wait_for(lambda: ada.standings().get("Ada", {}).get("boards"))
     assert "house takes" in readable(wait_for(lambda: replay_page(ada)))
 
-    test = ada.send_test("while True: input(); print(0)").json()["test"]
+    test = ada.send_test((arena.folder / "auction/boss.py").read_text()).json()["test"]
     wait_for(lambda: (ada.get(f"/api/tests/{test}").json()["result"] or {}).get("boards"), 120)
-    assert ada.get(f"/api/tests/{test}").json()["result"]["difference"] < 0
+    assert ada.get(f"/api/tests/{test}").json()["result"]["difference"] > 0
 
 
 def replay_page(visitor):

@@ -85,11 +85,13 @@ class _Teller:
                 f"* Some of {name}'s moves are, or may be, default actions." for name in starred
             ]
             return "\n".join([*notes, text])
-        return "\n".join(
-            f"{number:>3}. {self._names[seat]}: {action}{_MARKS[self._faults.chooser(step, seat)]}"
-            for number, step in enumerate(self._steps, 1)
-            for seat, action in zip(step.seats, step.actions, strict=True)
-        )
+        lines = []
+        for number, step in enumerate(self._steps, 1):
+            for seat, action in zip(step.seats, step.actions, strict=True):
+                mark = _MARKS[self._faults.chooser(step, seat)]
+                lines.append(f"{number:>3}. {self._names[seat]}: {action}{mark}")
+            lines += [f"     {remark}" for remark in step.note.splitlines()]
+        return "\n".join(lines)
 
     def positions(self) -> Iterator[str]:
         """The lines that show each position, with the moves that lead from one to the next."""
