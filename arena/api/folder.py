@@ -25,6 +25,7 @@ class LeagueFolder:
         self.copies = BotCopies(self.data / "bots")
         self.ledger = self.data / "gateway"
         """The folder of the league's count of tokens."""
+        self.passed_checks = self.data / "passed_checks"
         self.lock = RunLock(self.data)
 
     def exists(self) -> bool:
@@ -38,9 +39,13 @@ class LeagueFolder:
     def create(self) -> None:
         """Create an empty league, unless the folder holds one."""
         if not self.exists():
-            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds the secret seeds.
-            (self.data / ".gitignore").write_text("*\n")
+            self.make_data_folder()
             Database.create(self._file)
+
+    def make_data_folder(self) -> None:
+        """Make the folder of what the arena keeps, unless it is there. That is no league yet."""
+        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds the secret seeds.
+        (self.data / ".gitignore").write_text("*\n")
 
     @contextmanager
     def database(self) -> Iterator[Database]:

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.api.folder import LeagueFolder
+from arena.api.game_check import check_unless_passed
 from arena.api.resolve import BotRef, ResolvedBot, copy_bot, resolve
 from arena.bots.copies import BotCopies
 from arena.bots.game_copy import copy_game
 from arena.bots.host import Host
 from arena.bots.python.python_script import python_script
 from arena.errors import BotError, DamagedCopyError, InputError
-from arena.games import Game, GameError, catalog
-from arena.games.conformance import check_game
+from arena.games import GameError
 from arena.games.programs.game import GameProgram
 from arena.games.sides import sides_of
 from arena.gateway.gateway import Gateway, read_key
@@ -61,10 +61,7 @@ class Setup:
             refuse_what_cannot_apply(self.settings, spec.name)
             return with_copy(spec, self.settings.game, self.scratch)
         try:
-            game = spec.load()
-            # The test suite checks the default game, so that no command need wait for that.
-            if not _is_default(game):
-                check_game(game)
+            check_unless_passed(self.folder, spec)
         except GameError as error:
             raise InputError(str(error)) from None
         return spec
@@ -336,12 +333,6 @@ def with_copy(spec: GameSpec, named: str, copies: BotCopies) -> GameSpec:
     except BotError as error:
         raise InputError(f"The game {spec.name} is refused. {error}") from None
     return replace(spec, program=replace(spec.program, digest=digest))
-
-
-def _is_default(game: Game) -> bool:
-    """Whether this is the catalog's default game, with its default rules."""
-    default = catalog.find(catalog.DEFAULT)
-    return type(game) is default and game.rules == default().rules
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """Tries a game before a tournament depends on it, and names what is wrong with it."""
 
 import json
+import logging
 import random
 import reprlib
+import time
 import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +23,9 @@ from protocol.codec import MAX_ANSWER_BYTES, UnreadableError, decode_answer, enc
 
 STUCK_SECONDS = 20
 """A game that makes no progress for this long is taken to be in an endless loop."""
+_FIRST_REPORT_SECONDS = 2.0
+"""A check that takes this long says how far it has got. The gap then doubles, up to the longest."""
+_LONGEST_GAP_SECONDS = 15.0
 _MOST_ANSWER_BYTES = 4 << 20
 MAX_ACTIONS = 100_000
 """Well below the limit in a match, since bots may play longer games than these."""
@@ -45,7 +50,7 @@ def check_game(game: Game) -> None:
     """Play a few games, and raise GameError at the first flaw that would spoil a tournament."""
     check = _Check(game, brief=isinstance(game, KaggleGame))
     try:
-        run_watched(check.run, lambda: check.progress, STUCK_SECONDS)
+        run_watched(check.run, lambda: check.progress, STUCK_SECONDS, check.report_if_due)
     except FlawError as flaw:
         problem = str(flaw)
     except StuckError as stuck:
@@ -78,6 +83,7 @@ class _Check:
             steps = min(game.rules["episodeSteps"], _BRIEF_STEPS)
             game = type(game)(game.players, {**game.rules, "episodeSteps": steps})
         self._brief = brief
+        self._most_games = 2 if brief else _MAX_GAMES
         self.stage = "in its set-up"
         """How far the check has got, as words for the message if something goes wrong."""
         self.progress = 0
@@ -87,6 +93,22 @@ class _Check:
         self._checked_strings: set[str] = set()
         """The string actions that have passed already, and need not be checked again."""
         self._near_miss_turns_left = 0
+        self._games_begun = 0
+        self._report_gap = _FIRST_REPORT_SECONDS
+        self._report_due = time.monotonic() + self._report_gap
+
+    def report_if_due(self) -> None:
+        """Log how far the check has got, unless that was done a moment ago."""
+        if time.monotonic() >= self._report_due:
+            self._report_gap = min(2 * self._report_gap, _LONGEST_GAP_SECONDS)
+            self._report_due = time.monotonic() + self._report_gap
+            logging.getLogger(__name__).info(
+                "Checking the game %s, with %d of at most %d games begun: %s.",
+                self._game.name,
+                self._games_begun,
+                self._most_games,
+                self.stage,
+            )
 
     def run(self) -> None:
         game = self._game
@@ -97,8 +119,7 @@ class _Check:
         first = self._play(0)
         outcome = _outcome(first.state)
         actions = first.moves
-        most_games = 2 if self._brief else _MAX_GAMES
-        for number in range(1, most_games):
+        for number in range(1, self._most_games):
             actions += self._play(number).moves
             if actions >= _ENOUGH_ACTIONS:
                 break
@@ -128,6 +149,7 @@ class _Check:
         Game 0 is played with default actions, as if every seat had forfeited. The rest are played
         at random.
         """
+        self._games_begun += 1
         at_random = number > 0
         manner = "random actions" if at_random else "default actions (always the first legal one)"
         self.stage = f"at the start of a game of {manner}"
@@ -234,7 +256,9 @@ class _Check:
             except Exception:  # In a match, this refuses the answer too.
                 continue
             trial = Stepper(self._game, stepper.board)
-            trial.follow(stepper.choices)
+            for choices in trial.split(stepper.choices):
+                trial.step(choices)
+                self.progress += 1
             try:
                 choice = pack(answer, "")
                 trial.step([choice if asked == seat else DEFAULT for asked in trial.asked])

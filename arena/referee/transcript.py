@@ -1,10 +1,11 @@
 """Works out again, from a stored leg, exactly what one bot was sent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from arena.games import Chance, Game, OpenActions, SimultaneousState, State
-from arena.games.stepper import Choice
+from arena.games.stepper import Choice, Stepper
 from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.limits import Limits
 from arena.model.match import Played
@@ -22,8 +23,8 @@ class Question(NamedTuple):
     """A message to a bot, with what it takes to judge the answer."""
 
     message: Message
-    state: State | None = None
-    """For an `act`: the game at that moment."""
+    state: Callable[[], State] | None = None
+    """For an `act`: returns the game at that moment, which is good until the next such call."""
     seat: int = 0
     parts: Sequence["Question"] = ()
     """For a batch: the messages in it."""
@@ -39,10 +40,11 @@ class Question(NamedTuple):
 
         It is unsure only of an open action that is not among the examples, with no `state`.
         """
-        message, state = self.message, self.state
+        message = self.message
         if message["type"] != "act":
             return True
         action, legal = answer["action"], message["legal"]
+        state = self.state() if self.state else None
         if not message.get("open"):
             judge(action, legal, message["view"], state)
             return True
@@ -73,7 +75,8 @@ def questions(
         opening = played.choices[: played.opening]
         fixtures.append(Fixture(played.board, board, played.positions, opening))
         choices[played.board] = played.choices
-    listener = _Listener(limits, dict(fault.banks))
+    states = {played.board: _States(game, board, played) for board, played in played_so_far}
+    listener = _Listener(limits, dict(fault.banks), states)
     roles = {role for fixture in fixtures for role in roles_of(fixture.positions)}
     players = {role: _RecordedPlayer(choices) for role in roles}
     at_fault = Role(fault.position, fault.partner or 0)
@@ -103,16 +106,34 @@ def without_batches(script: Sequence[Question], failed_on: int) -> list[Question
     return [question for game in games.values() for question in game]
 
 
+class _States:
+    """A stored game's state at any decision. It is played again, since not all can be copied."""
+
+    def __init__(self, game: Game, board: Chance, played: Played) -> None:
+        self._deal = partial(Stepper, game, board)
+        self._choices = played.choices
+        self._stepper: Stepper | None = None
+
+    def after(self, choices: int) -> State:
+        """The state once that many choices have been made. It plays on from the last, if it can."""
+        if self._stepper is None or len(self._stepper.choices) > choices:
+            self._stepper = self._deal()
+        self._stepper.follow(self._choices[len(self._stepper.choices) : choices])
+        return self._stepper.state
+
+
 class _Listener:
     """A player that keeps what it is sent."""
 
-    def __init__(self, limits: Limits, banks: dict[int, int]) -> None:
+    def __init__(self, limits: Limits, banks: dict[int, int], states: dict[int, _States]) -> None:
+        """`states` is by board."""
         self.move_ms = round(limits.move_time * 1000)
         self.bank_ms = round(limits.bank * 1000)
         self.heard: list[Question] = []
         self.acting: Sequence[Seat] = ()
         """The seats whose moves it is about to be asked for."""
         self._banks = banks
+        self._states = states
 
     def ask(self, message: Message) -> Message:
         message = decode(encode(message))
@@ -122,7 +143,8 @@ class _Listener:
             self.bank_ms = self._banks.get(message["id"], self.bank_ms)
             for index, seat in enumerate(self.acting):
                 messages[index]["bank_ms"] = self.bank_ms
-                parts[index] = Question(messages[index], seat.stepper.state.copy(), seat.number)
+                state = partial(self._states[seat.board].after, len(seat.stepper.choices))
+                parts[index] = Question(messages[index], state, seat.number)
         self.heard.append(Question(message, parts=parts) if message["type"] == BATCH else parts[0])
         raise FaultError(FaultKind.ERROR, "It only listens.")
 
