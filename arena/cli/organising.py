@@ -113,7 +113,9 @@ def games(
         say(f"{game} passes the conformance check.")
     else:
         show_table(layouts.games(list_games()), form)
-        say("Also: FILE.py, a FOLDER with a game.toml, openspiel:NAME, kaggle:NAME.")
+        say(
+            "Also: FILE.py, a FOLDER with a game.toml, openspiel:NAME, kaggle:NAME, textarena:NAME."
+        )
 
 
 def backup(

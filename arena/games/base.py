@@ -17,7 +17,7 @@ Sides = Sequence[Sequence[int]]
 class OpenActions:
     """The legal actions of a turn in which they are too many to list.
 
-    Return one from `legal_actions` in place of a list. Neither of its functions may change the
+    Return one from `legal_actions` in place of a list. None of its functions may change the
     state.
 
     Args:
@@ -26,6 +26,9 @@ class OpenActions:
             for openings, and for the examples that bots are shown.
         why_illegal: Returns the reason to refuse an action, or "" or None if it is legal. It is
             passed any plain data that a bot sends. If it raises, the action is refused.
+        why_invalid: For a game that has a penalty of its own for bad moves. It is passed a legal
+            action, and returns the reason for that penalty, or "" or None if there is none. Such
+            an action is played, and is recorded as a fault that costs no strike.
     """
 
     def __init__(
@@ -33,10 +36,12 @@ class OpenActions:
         default: Action,
         draw: Callable[[Chance], Action],
         why_illegal: Callable[[Action], str | None],
+        why_invalid: Callable[[Action], str | None] | None = None,
     ) -> None:
         self.default = default
         self.draw = draw
         self.why_illegal = why_illegal
+        self.why_invalid = why_invalid
 
 
 Legal = Sequence[Action] | OpenActions

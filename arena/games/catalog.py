@@ -31,6 +31,7 @@ _BUILT_IN_PROGRAMS = {"orchard": Path(__file__).with_name("orchard")}
 LOAD_SECONDS = 60  # Time enough to import a large library from a slow disk.
 _ENTRY_POINTS = "arena.games"
 _OPENSPIEL = "openspiel:"
+_TEXTARENA = "textarena:"
 
 
 def names() -> list[str]:
@@ -49,7 +50,8 @@ def _installed() -> "EntryPoints":
 def find(name: str) -> type[Game]:
     """Return the class of the game called `name`, or raise GameError.
 
-    The name is that of a built-in or installed game, or "openspiel:NAME", or "kaggle:NAME".
+    The name is that of a built-in or installed game, or it begins with "openspiel:", "kaggle:" or
+    "textarena:".
     """
     if name.lower() == DEFAULT:
         return Racehorse
@@ -63,6 +65,10 @@ def find(name: str) -> type[Game]:
         return openspiel.game_class(name[len(_OPENSPIEL) :])
     if name.lower().startswith(KAGGLE):
         return kaggle.game_class(name[len(KAGGLE) :])
+    if name.lower().startswith(_TEXTARENA):
+        from arena.games import textarena
+
+        return textarena.game_class(name[len(_TEXTARENA) :])
     for entry in _installed().select(name=name):
         try:
             return _checked(entry.load(), entry.value)
@@ -78,8 +84,8 @@ def find(name: str) -> type[Game]:
         return from_folder(_BUILT_IN_PROGRAMS[name.lower()])
     raise GameError(
         f"There is no game {name!r}. {suggest(name, names())}"
-        " A path to a .py file, a folder with a game.toml, openspiel:NAME or kaggle:NAME also names"
-        " a game."
+        " A path to a .py file, a folder with a game.toml, openspiel:NAME, kaggle:NAME or"
+        " textarena:NAME also names a game."
     )
 
 

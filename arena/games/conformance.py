@@ -18,6 +18,7 @@ from arena.games.options import GameError
 from arena.games.plain import FlawError, plain, tallies_of, wrong
 from arena.games.sides import check_partners_tie, sides_of
 from arena.games.stepper import DEFAULT, MismatchError, Stepper, pack
+from arena.games.textarena import TextArenaGame
 from arena.games.watchdog import StuckError, run_watched
 from protocol.codec import MAX_ANSWER_BYTES, UnreadableError, decode_answer, encode
 
@@ -48,7 +49,7 @@ _NOT_REPEATED = (
 
 def check_game(game: Game) -> None:
     """Play a few games, and raise GameError at the first flaw that would spoil a tournament."""
-    check = _Check(game, brief=isinstance(game, KaggleGame))
+    check = _Check(game, brief=isinstance(game, KaggleGame | TextArenaGame))
     try:
         run_watched(check.run, lambda: check.progress, STUCK_SECONDS, check.report_if_due)
     except FlawError as flaw:
@@ -61,6 +62,8 @@ def check_game(game: Game) -> None:
         return
     if isinstance(game, KaggleGame):
         problem += ". Try other rules, or a newer kaggle-environments"
+    if isinstance(game, TextArenaGame):
+        problem += ". Try other rules, or a newer TextArena"
     raise GameError(f"The game {game.name} fails its check {check.stage}: {problem}.")
 
 
@@ -74,14 +77,16 @@ class _SeenEvents(NamedTuple):
 class _Check:
     """The check of one game. `run` raises at the first flaw.
 
-    A `brief` check plays two short games and tries no near misses. It is for Kaggle's games,
-    which are slow, and in which only the chosen rules or the installed version can be at fault.
+    A `brief` check plays two short games and tries no near misses. It is for Kaggle's games and
+    TextArena's, which are slow, and in which only the chosen rules or the installed version can be
+    at fault.
     """
 
     def __init__(self, game: Game, brief: bool) -> None:
         if brief:
-            steps = min(game.rules["episodeSteps"], _BRIEF_STEPS)
-            game = type(game)(game.players, {**game.rules, "episodeSteps": steps})
+            length = "episodeSteps" if isinstance(game, KaggleGame) else "most_moves"
+            steps = min(game.rules[length], _BRIEF_STEPS)
+            game = type(game)(game.players, {**game.rules, length: steps})
         self._brief = brief
         self._most_games = 2 if brief else _MAX_GAMES
         self.stage = "in its set-up"

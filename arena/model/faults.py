@@ -8,6 +8,7 @@ _LONGEST_GIST = 200
 
 class FaultKind(StrEnum):
     ILLEGAL = "illegal"
+    INVALID = "invalid"
     ERROR = "error"
     PROTOCOL = "protocol"
     TIMEOUT = "timeout"
@@ -19,7 +20,7 @@ class FaultKind(StrEnum):
 
     @property
     def is_strike(self) -> bool:
-        """A strike costs one move. Every other kind is a forfeit."""
+        """A strike costs one move. An invalid move is left to the game. The rest are forfeits."""
         return self in (FaultKind.ILLEGAL, FaultKind.ERROR, FaultKind.PROTOCOL)
 
 
@@ -64,6 +65,15 @@ class FaultError(Exception):
         self.why_illegal = why_illegal
         self.quotes_output = bool(output_tail)
         super().__init__(self.detail)
+
+
+class InvalidMoveError(FaultError):
+    """The fault of a move that is played all the same, since the game has its own penalty."""
+
+    def __init__(self, detail: str, answer: str, reason: str, choice: bytes) -> None:
+        """`choice` is the move as it is to be stored."""
+        super().__init__(FaultKind.INVALID, detail, answer=answer, why_illegal=reason)
+        self.choice = choice
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from arena.errors import InputError, suggest
+from arena.model.faults import FaultKind
 
 RankBy = Literal["rating", "payoff"]
 _REQUIREMENTS = ("better", "not-worse")
@@ -148,7 +149,7 @@ class Fault:
     """The match and the fault's number within it, such as "12.1". `arena debug` takes it."""
     bot: str
     kind: str
-    """A FaultKind: illegal, error, protocol, timeout, crash, memory, start or ejected."""
+    """A FaultKind: illegal, invalid, error, protocol, timeout, crash, memory, start or ejected."""
     match: int
     leg: int
     board: int
@@ -168,9 +169,16 @@ class Fault:
     move: int | None = None
     """How many actions its game had had before it. None unless the bot was being asked to move."""
     answer: str = ""
-    """An illegal action, as short text."""
+    """An illegal or invalid action, as short text."""
     partner: int | None = None
     """If the bot filled a side: 1 if its lowest seat was at fault, 2 if the next was, and so on."""
+
+    @property
+    def cost(self) -> str:
+        """What it cost the bot, as a word: "forfeit", "strike" or the game's own "penalty"."""
+        if self.forfeit:
+            return "forfeit"
+        return "penalty" if self.kind == FaultKind.INVALID else "strike"
 
 
 @dataclass(frozen=True)

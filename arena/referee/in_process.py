@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena.errors import BotError, InputError
 from arena.games import Chance, Game, State
 from arena.games.openings import draw_opening
-from arena.model.faults import FaultError
+from arena.model.faults import FaultError, FaultKind
 from arena.players.outgoing import as_received
 from arena.referee.game import play_game
 from arena.referee.refereed import Moment, RefereedPlayer
@@ -31,6 +31,8 @@ def play_local(
         raise InputError(f"The game has {game.players} seats, but {len(bots)} bots were given.")
 
     def refuse(player: RefereedPlayer, fault: FaultError, _: Moment) -> None:
+        if fault.kind is FaultKind.INVALID:  # The game has its own penalty.
+            return
         bot = bots[players.index(player)]
         raise BotError(f"{bot.__name__} made an illegal move. {fault.detail}")
 

@@ -9,7 +9,7 @@ from arena.games import Action, OpenActions, State
 from arena.games.base import Legal
 from arena.games.plain import FlawError
 from arena.games.stepper import Choice, pack, unpack
-from arena.model.faults import FaultError, FaultKind
+from arena.model.faults import FaultError, FaultKind, InvalidMoveError
 from arena.text import printable
 from protocol.codec import as_sent
 
@@ -28,7 +28,8 @@ _brief.maxdict = 8
 def judge(action: object, legal: Legal, view: object, state: State | None = None) -> Choice:
     """Return `action` as a choice. Raises FaultError if it is illegal, quoting the bot's `view`.
 
-    If the `state` is given, the game is asked to add its own reason.
+    If the `state` is given, the game is asked to add its own reason. An action that is legal but
+    invalid raises InvalidMoveError, which holds the choice.
     """
     if isinstance(legal, OpenActions):
         return _judge_open(action, legal, view)
@@ -62,6 +63,10 @@ def _judge_open(action: object, legal: OpenActions, view: object) -> bytes:
         reason = f"The game could not read it ({type(error).__name__})."
     if reason:
         raise _refusal(action, f"{str(reason)[:_MAX_REASON]}{_hint(action)}", view)
+    if legal.why_invalid and (reason := legal.why_invalid(unpack(choice))):
+        reason = str(reason)[:_MAX_REASON]
+        refusal = _refusal(action, reason, view)
+        raise InvalidMoveError(refusal.detail, refusal.answer, reason, choice)
     return choice
 
 

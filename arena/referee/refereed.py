@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from arena.games.stepper import DEFAULT, Choice
-from arena.model.faults import FaultError
+from arena.model.faults import FaultError, FaultKind, InvalidMoveError
 from arena.players.answers import check_answer
 from arena.players.player import TimedPlayer
 from arena.referee.judging import judge
@@ -75,7 +75,7 @@ class RefereedPlayer:
         self._tell(seat, seat.start_message(self.last_id + 1, self._params))
 
     def act(self, seat: Seat) -> Choice:
-        """Ask it to move. If that ends in a fault, the default action is played."""
+        """Ask it to move. After any fault but an invalid move, the default action is played."""
         player = self.player
         if player is None:
             return DEFAULT
@@ -89,7 +89,7 @@ class RefereedPlayer:
             return judge(action, stepper.legal[seat.number], message["view"], stepper.state)
         except FaultError as fault:
             self._penalise(fault, seat, message)
-            return DEFAULT
+            return _choice_after(fault)
 
     def end(self, seat: Seat, payoffs: Sequence[float]) -> None:
         """Tell it that a game is over."""
@@ -178,6 +178,7 @@ class RefereedPlayer:
                     choices[index] = judge(answer["action"], legal, message["view"], stepper.state)
             except FaultError as fault:
                 self._penalise(fault, seat, message)
+                choices[index] = _choice_after(fault)
         return choices
 
     def _penalise(self, fault: FaultError, seat: Seat, message: Message) -> None:
@@ -187,8 +188,16 @@ class RefereedPlayer:
         moment = Moment(board=seat.board, message=message["id"])
         if message["type"] == "act":
             moment = moment._replace(place=seat.stepper.state.position(), move=seat.stepper.moves)
+        if fault.kind is FaultKind.INVALID:  # The game has its own penalty, so it is no strike.
+            self._report(self, fault, moment)
+            return
         seat.strikes += 1
         if fault.kind.is_strike and seat.strikes < STRIKES:
             self._report(self, fault, moment)
         else:
             self.forfeit(fault, moment)
+
+
+def _choice_after(fault: FaultError) -> Choice:
+    """What is played for a bot whose answer to `act` was at fault."""
+    return fault.choice if isinstance(fault, InvalidMoveError) else DEFAULT

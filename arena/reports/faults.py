@@ -6,6 +6,7 @@ from arena.text import printable
 
 _DEEDS = {
     FaultKind.ILLEGAL: "made an illegal move",
+    FaultKind.INVALID: "made an invalid move",
     FaultKind.ERROR: "raised an error",
     FaultKind.PROTOCOL: "sent a reply that breaks the protocol",
     FaultKind.TIMEOUT: "ran out of time",

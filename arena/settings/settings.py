@@ -61,7 +61,8 @@ class Settings:
         catalog.DEFAULT,
         values.game,
         "GAME",
-        "A name, a .py file, a folder with a game.toml, openspiel:NAME or kaggle:NAME.",
+        "A name, a .py file, a folder with a game.toml, openspiel:NAME, kaggle:NAME or"
+        " textarena:NAME.",
     )
     players: int | None = _setting(
         None, values.whole(1, 100), "N", "Seats at a table. Default: the game's usual number."

@@ -189,11 +189,11 @@ def _lead_up(bot: RunningBot, question: Question) -> None:
 
 @contextmanager
 def _passing_over_strikes(question: Question) -> Iterator[None]:
-    """Log a fault that is only a strike, and carry on. A graver one is raised."""
+    """Log a fault that is no forfeit, and carry on. A graver one is raised."""
     try:
         yield
     except FaultError as error:
-        if not error.kind.is_strike:
+        if not (error.kind.is_strike or error.kind is FaultKind.INVALID):
             raise
         _log.info(
             "On the way, message %d also drew a fault (%s).", question.message["id"], error.kind

@@ -11,13 +11,14 @@ from arena.bots.manifest import read_manifest
 from arena.bots.unpack.trees import show_path
 from arena.errors import OutageError
 from arena.games import Chance
-from arena.model.faults import FaultKind
+from arena.model.faults import FaultKind, gist
 from arena.model.match import Board, GameSpec, MatchResult, MatchSpec
 from arena.model.move_times import quantile
 from arena.players.network_advice import network_advice
 from arena.pools.pool import Cause, Failure, ResultOrFailure, feed
 from arena.reports.faults import describe_fault
 from arena.sandbox.output import last_lines
+from arena.text import count, printable
 
 _GAMES = 2  # The second shows whether a bot outlives its first `end`.
 _GAMES_IF_NOT_ASKED = 24
@@ -127,7 +128,7 @@ def _checkup(name: str, outcome: ResultOrFailure, move_time: float) -> Checkup:
     if outcome.closest_calls and slowest is not None:
         slowest, move_time = outcome.closest_calls[0]
     problem = _problem(name, outcome)
-    warnings = outcome.warnings[0]
+    warnings = (*outcome.warnings[0], *_invalid_moves(outcome))
     if problem:  # A warning may explain it, and a refusal shows only the problem.
         problem = "\n  ".join([problem, *warnings])
         warnings = ()
@@ -181,9 +182,19 @@ def _with_what_its_files_show(checkup: Checkup, folder: Path) -> Checkup:
     return replace(checkup, problem="\n  ".join([checkup.problem, *notes]))
 
 
+def _invalid_moves(result: MatchResult) -> list[str]:
+    """A warning if the bot made invalid moves. They are part of their game, and fail no trial."""
+    faults = [fault for fault in result.faults if fault.kind is FaultKind.INVALID]
+    if own := [fault for fault in faults if fault.position == 0]:
+        first = printable(gist(own[0].kind, own[0].detail))
+        return [f"It made {count(len(own), 'invalid move')}. The first: {first}"]
+    return []
+
+
 def _problem(name: str, result: MatchResult) -> str | None:
-    """The bot's first fault, explained, or None if it had none."""
-    fault = next((fault for fault in result.faults if fault.position == 0), None)
+    """The bot's first fault but for invalid moves, explained, or None if it had none."""
+    faults = (fault for fault in result.faults if fault.kind is not FaultKind.INVALID)
+    fault = next((fault for fault in faults if fault.position == 0), None)
     if fault is None:
         return None
     detail = fault.detail

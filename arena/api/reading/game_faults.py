@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from arena.api.reading.replay_interface import Replay
-from arena.model.faults import FaultRecord
+from arena.model.faults import FaultKind, FaultRecord
 from arena.model.match import Played
 from arena.model.rows import Fault
 from arena.model.steps import Step
@@ -68,7 +68,7 @@ class GameFaults:
                 )
 
     def fault_at(self, step: Step, seat: int) -> Fault | None:
-        """The fault that the seat's action in that step replaces, if any."""
+        """The fault that the seat made in that step, if any."""
         return next((fault for fault in self._by_seat[seat] if fault.move == step.move), None)
 
     def chooser(self, step: Step, seat: int) -> Chooser:
@@ -77,7 +77,7 @@ class GameFaults:
             return Chooser.OPENING
         if not self._replay.has_default_actions:
             return Chooser.BOT
-        if self.fault_at(step, seat):
+        if (at_fault := self.fault_at(step, seat)) and at_fault.kind != FaultKind.INVALID:
             return Chooser.FAULT
         if self.absent[seat] or any(
             fault.forfeit and fault.move is not None and fault.move < step.move

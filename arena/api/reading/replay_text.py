@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from arena.api.reading.game_faults import Chooser, GameFaults
 from arena.api.reading.game_result import result_text
 from arena.api.reading.replay_interface import Replay
+from arena.model.faults import FaultKind
 from arena.model.rows import Fault
 from arena.model.steps import Step
 from arena.reports.faults import deed
@@ -143,7 +144,8 @@ class _Teller:
             where.append(
                 f"step {number - 1 if self._replay.moves_belong_to_step_before else number}"
             )
-            consequence = " The default action is played for it."
+            if fault.kind != FaultKind.INVALID:
+                consequence = " The default action is played for it."
         if fault.forfeit:
             consequence = " Default actions fill its seat from there."
         if not self._replay.has_default_actions:
@@ -153,4 +155,4 @@ class _Teller:
 
 
 def _what_happened(fault: Fault) -> str:
-    return f"{fault.bot} {deed(fault.kind)}: a {'forfeit' if fault.forfeit else 'strike'}."
+    return f"{fault.bot} {deed(fault.kind)}: a {fault.cost}."

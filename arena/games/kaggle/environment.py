@@ -3,21 +3,19 @@
 import json
 import random
 import sys
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from arena.games.global_random import seeded_globally
 from arena.games.options import GameError
 from protocol.kaggle import PREFIX, structify
 from protocol.kaggle_package import PACKAGE, defer_package
 
 _INSTALL = "pip install --no-deps kaggle-environments && pip install jsonschema requests"
-_NUMPY_SEEDS = 1 << 32  # NumPy's global generator takes a seed of 32 bits.
-_generators_lock = threading.RLock()  # The global generators are shared by all threads.
 
 
 class Environment:
@@ -71,14 +69,7 @@ class Environment:
 
         Whatever it draws at random follows from `seed`, and no generator is left changed.
         """
-        with _generators_lock, ExitStack() as stack:
-            stack.callback(random.setstate, random.getstate())
-            random.seed(seed)
-            if "np" in vars(self.module):
-                generator = self.module.np.random
-                stack.callback(generator.set_state, generator.get_state())
-                generator.seed(seed % _NUMPY_SEEDS)
-            stack.enter_context(self._without_system_randomness())
+        with seeded_globally(seed, self.module), self._without_system_randomness():
             return function(*arguments[: function.__code__.co_argcount])
 
     @contextmanager

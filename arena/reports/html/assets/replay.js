@@ -78,6 +78,7 @@ function totals(rotations) {
 }
 
 function describeFault({ bot, kind, answer, forfeit }) {
+  if (kind === "invalid") return `${bot} played ${answer}, which the game calls invalid.`;
   const what = {
     illegal: answer ? `answered ${answer}, which is illegal` : "gave an illegal answer",
     error: "raised an error",
@@ -94,7 +95,8 @@ function describeFault({ bot, kind, answer, forfeit }) {
 function faultAt(rotation, seat, move) {
   const bot = rotation.bots[seat];
   const partner = rotation.bots.slice(0, seat + 1).filter((other) => other === bot).length;
-  return rotation.faults.find(
+  const replacing = rotation.faults.filter((fault) => fault.kind !== "invalid");
+  return replacing.find(
     (fault) => fault.bot === bot && fault.move === move && (fault.partner ?? partner) === partner,
   );
 }
