@@ -29,7 +29,7 @@ from arena.scheduling.plan import choose_seed
 from arena.settings.settings import read_settings
 from arena.store.tournament import StoredTournament, tournament_kinds
 from arena.tournament.all_kinds import ROLLING, ROUND_ROBIN
-from arena.tournament.gauntlet.kind import DEFAULT_DURATION
+from arena.tournament.gauntlet.kind import usual_duration
 
 _DEMO_BOTS = ("sample:random", "sample:passive", "sample:steady", "sample:bold")
 
@@ -281,7 +281,7 @@ class League:
         *,
         field: Sequence[BotRef] = (),
         margin: float | None = None,
-        duration: str | float = DEFAULT_DURATION,
+        duration: str | float | None = None,
         min_boards: int = 0,
         seed: int | str | None = None,
         cluster: str | None = None,
@@ -299,7 +299,7 @@ class League:
             best=False,
             margin=read_margin(margin),
             min_boards=min_boards,
-            deadline=read_deadline(duration),
+            deadline=self._deadline(duration, settings),
             seed=choose_seed(seed),
             cluster=cluster,
             in_process=in_process,
@@ -315,7 +315,7 @@ class League:
         params: Mapping[str, object] | None = None,
         best: bool = False,
         margin: float | None = None,
-        duration: str | float = DEFAULT_DURATION,
+        duration: str | float | None = None,
         min_boards: int = 0,
         seed: int | str | None = None,
         cluster: str | None = None,
@@ -334,7 +334,7 @@ class League:
             best=best,
             margin=read_margin(margin),
             min_boards=min_boards,
-            deadline=read_deadline(duration),
+            deadline=self._deadline(duration, settings),
             seed=choose_seed(seed),
             cluster=cluster,
             in_process=in_process,
@@ -396,6 +396,13 @@ class League:
         """Let a person play one game. Returns the payoffs by name, or None if they left early."""
         with self._setup(settings) as setup:
             return person.play(setup, opponents, choose_seed(seed), ask, show)
+
+    def _deadline(self, duration: str | float | None, settings: Mapping[str, Any]) -> float:
+        """When a duel or a gauntlet that starts now must stop."""
+        if duration is None:
+            gateway = read_settings(self.folder, settings).gateway
+            duration = usual_duration(calls_models=gateway is not None)
+        return read_deadline(duration)
 
     def _setup(self, settings: dict[str, Any]) -> AbstractContextManager[Setup]:
         return open_setup(self._folder, read_settings(self.folder, settings))

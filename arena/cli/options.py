@@ -147,7 +147,12 @@ with_comparison = _with_group(
         "margin": _flag(
             float, "--margin", "PAYOFF", "The gap in payoff that counts as equal. Default: 0.05."
         ),
-        "duration": _flag(str, "--for", "TIME", "Stop after this long at most. Default: 10m."),
+        "duration": _flag(
+            str,
+            "--for",
+            "TIME",
+            "Stop after this long at most. Default: 10m, or 2h with a gateway.",
+        ),
         "min_boards": _flag(
             int,
             "--min-boards",

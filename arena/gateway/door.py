@@ -39,8 +39,9 @@ class Source(Protocol):
 class Door:
     """One bot process's way to the gateway. Its calls are answered one at a time, in order."""
 
-    def __init__(self, source: Source, board: int) -> None:
-        """`board` is the first game that the bot will play."""
+    def __init__(self, source: Source, board: int, description: str = "") -> None:
+        """`board` is the first game that the bot will play, and `description` is the game's."""
+        self._description = description
         self.tab = Tab(board)
         self.thread_id = 0
         self._source = source
@@ -141,6 +142,8 @@ class Door:
                 for name in self._source.models
             ]
             return Reply(OK, json.dumps({"object": "list", "data": models}))
+        if (http.method, http.path) == ("GET", "/v1/game"):
+            return Reply(OK, json.dumps({"description": self._description}))
         if (http.method, http.path) != ("POST", "/v1/chat/completions"):
             raise RefusedError(
                 "The gateway passes on only chat completions: POST $OPENAI_BASE_URL"

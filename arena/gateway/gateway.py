@@ -27,7 +27,7 @@ class Gateway:
     """None on its way to a Dask worker's referee, which has no disk in common with the league."""
     report: Callable[[GatewayNews], None] = _ignore
 
-    def open_door(self, board: int = 0) -> "Door":
+    def open_door(self, board: int = 0, description: str = "") -> "Door":
         """A door for one bot process, whose first game is that board. `RunningBot` takes it."""
         # Here, so that a league without a gateway never loads the HTTP library.
         from arena.gateway.door import Door
@@ -35,15 +35,15 @@ class Gateway:
 
         assert self.ledger is not None
         source = LiveSource(self.settings, read_key(self.settings), self.ledger, self.report)
-        return Door(source, board)
+        return Door(source, board, description)
 
 
-def recorded_door(models: Sequence[str], calls: Sequence[Call]) -> "Door":
+def recorded_door(models: Sequence[str], calls: Sequence[Call], description: str = "") -> "Door":
     """A door that answers from those recorded calls, and needs neither a provider nor a key."""
     from arena.gateway.door import Door
     from arena.gateway.recorded import RecordedSource
 
-    return Door(RecordedSource(models, calls), board=0)
+    return Door(RecordedSource(models, calls), board=0, description=description)
 
 
 def read_key(settings: GatewaySettings) -> str | None:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 class LegDoors:
     """Opens a door for each bot process of a leg. Without a gateway it opens none."""
 
-    def __init__(self, gateway: Gateway | None, leg: int) -> None:
+    def __init__(self, gateway: Gateway | None, leg: int, description: str) -> None:
+        """`description` is the game's, which a bot may ask its door for."""
+        self._description = description
         self._gateway = gateway
         self._leg = leg
         self._doors: list[tuple[Door, ProcessCalls]] = []
@@ -23,7 +25,7 @@ class LegDoors:
         """A door for a new process of that position's bot, whose first game is that board."""
         if self._gateway is None:
             return None
-        door = self._gateway.open_door(board)
+        door = self._gateway.open_door(board, self._description)
         process = ProcessCalls(position, partner, self._leg, first_board=board, calls=())
         self._doors.append((door, process))
         return door

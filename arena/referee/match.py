@@ -74,7 +74,7 @@ class _MatchInPlay:
         """The board for which that player was launched."""
         self._outputs: dict[Role, bytes] = {}
         """What each role's players have printed."""
-        self._doors = LegDoors(host.gateway, leg=0)
+        self._doors = LegDoors(host.gateway, leg=0, description=self.game.description)
 
         # The parts of the result.
         self._games: list[Played] = []
@@ -95,7 +95,7 @@ class _MatchInPlay:
         self._players = {}
         self._launched = {}
         self._outputs = {}
-        self._doors = LegDoors(self._host.gateway, leg)
+        self._doors = LegDoors(self._host.gateway, leg, self.game.description)
         fixtures = [self._fixture(number, leg) for number in range(len(self._spec.boards))]
         roles = sorted({role for fixture in fixtures for role in roles_of(fixture.positions)})
         with self._launcher() as launcher:

@@ -281,8 +281,10 @@ def read_settings(folder: Path, overrides: Mapping[str, object]) -> Settings:
         # The file's players and rules were meant for another game.
         saved = {key: saved[key] for key in saved.keys() - _GAME_KEYS}
     rules = {**saved.get("rules", {}), **given.get("rules", {})}
+    # Each board makes a match between models minutes longer, so those are played at more tables.
+    usual = {"boards": 1} if (saved | given).get("gateway") else {}
     return Settings(
-        **{**saved, **given, "rules": rules},
+        **{**usual, **saved, **given, "rules": rules},
         from_flags=frozenset(given),
         from_file=frozenset(saved),
     )

@@ -60,7 +60,7 @@ def play(
     opening = draw_opening(game, chance, setup.settings.opening)
     if opening:
         show("The game begins with an opening of random moves, yours included.")
-    doors = LegDoors(host.gateway, leg=0)
+    doors = LegDoors(host.gateway, leg=0, description=game.description)
     with LegPlayers(setup.settings.limits, host, game.answer_bytes) as launcher:
         launched = [
             launcher.launch(host.program(bot.digest), door=doors.open(position, board=0))

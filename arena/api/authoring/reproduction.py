@@ -91,7 +91,7 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         foreground=True,
         variables=variables,
         answer_bytes=file.answer_bytes,
-        door=recorded_door(file.models, file.calls) if file.models else None,
+        door=recorded_door(file.models, file.calls, file.description) if file.models else None,
     )
     began = time.monotonic()
     kind = None

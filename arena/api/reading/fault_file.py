@@ -53,6 +53,8 @@ class FaultFile:
     """Those that the bot could call. Empty if there was no gateway."""
     calls: tuple[Call, ...] = ()
     """Its calls to them, up to that message."""
+    description: str = ""
+    """The game's, which the bot could ask the gateway for."""
 
     @classmethod
     def of(cls, stored: StoredTournament, fault: Fault, record: FaultRecord) -> "FaultFile":
@@ -83,6 +85,7 @@ class FaultFile:
             line_bot_params=entrant.params if plan.game.program else None,
             models=stored.calls.models(),
             calls=_calls_before(stored, match, line.table, record),
+            description=game.description,
         )
 
     def text(self) -> str:
@@ -98,6 +101,7 @@ class FaultFile:
             content |= {"format": _FORMAT_FOR_LINES, "params": dict(self.line_bot_params)}
         if self.models:
             content |= {"models": self.models, "calls": [asdict(call) for call in self.calls]}
+            content["description"] = self.description
         return json.dumps(content, separators=(",", ":")) + "\n"
 
     @classmethod
@@ -132,6 +136,7 @@ class FaultFile:
                 script=[Question.of(message) for message in content["messages"]],
                 failed_on=int(content["failed_on"]),
                 line_bot_params=check_params(content["params"]) if is_line_bot else None,
+                description=str(content.get("description", "")),
                 models=tuple(map(str, content.get("models", ()))),
                 calls=tuple(map(_read_call, content.get("calls", ()))),
             )

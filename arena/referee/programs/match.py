@@ -75,7 +75,7 @@ class _RelayedMatch:
         positions = self._spec.boards[board].positions(leg)
         seed = seed_of(self._spec.boards[board].chance_in(leg))
         began = time.monotonic()
-        doors = LegDoors(self._host.gateway, leg)
+        doors = LegDoors(self._host.gateway, leg, self._program.description)
         with LineTable(self._spec.limits, self._host) as table:
             players = [self._launch(table, doors, position, board) for position in positions]
             self._starting += time.monotonic() - began

@@ -10,8 +10,13 @@ from arena.tournament.kind import Kind, Run
 from arena.tournament.ratings import Ratings
 from arena.tournament.runner import Runner
 
-DEFAULT_DURATION = "10m"
-"""How long a gauntlet may play if it is given no deadline."""
+
+def usual_duration(calls_models: bool) -> str:
+    """How long a gauntlet may play if it is given no deadline.
+
+    One match between models can take over ten minutes, and one that is cut off wastes its tokens.
+    """
+    return "2h" if calls_models else "10m"
 
 
 class Gauntlet(Kind):
@@ -27,7 +32,8 @@ class Gauntlet(Kind):
 
     def prepare_to_resume(self, stored: StoredTournament, length: Length) -> Length:
         if length.deadline is None:
-            return Length(deadline=read_deadline(DEFAULT_DURATION))
+            duration = usual_duration(calls_models=bool(stored.calls.models()))
+            return Length(deadline=read_deadline(duration))
         return length
 
     def play(self, stored: StoredTournament, run: Run) -> None:
