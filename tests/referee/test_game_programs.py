@@ -100,6 +100,7 @@ def test_bots_that_are_written_as_for_codingame_play_unchanged(tmp_path, name, c
     [
         ("send('FAIL', 'no such map')", "The game test failed: no such map"),
         ("ask(1, 'boom'); 1 / 0", r"(?s)exit status 1.*seat 1: 'boom'.*ZeroDivisionError"),
+        ("sys.exit('Caused by: no map\\n' + '\\tat A.b()\\n' * 99)", "Caused by: no map"),
         ("", "ended with exit status 0 before it had sent the scores"),
         ("ask(0); print('debugging')", "printed 'debugging' where a header"),
         ("ask(2)", "a seat from 0 to 1"),

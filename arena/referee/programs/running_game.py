@@ -21,6 +21,8 @@ from arena.text import printable
 from arena.units import MB, show_duration, show_size
 
 _HEADER = re.compile(rb"\s*\[\[(\w{1,80})\] ([0-9]{1,9})\]\s*")
+_JAVA_FRAMES = re.compile(rb"^((?:\tat .*\n){3})(?:\tat .*\n)+", re.MULTILINE)
+"""A long run of a stack trace's frames, which would hide its cause. The first three are kept."""
 _LOOK_EVERY = 0.02
 _MOST_BYTES_A_TURN = 8 * MB
 """What it may print between two requests."""
@@ -151,7 +153,7 @@ class RunningGame:
     def last_words(self) -> str:
         """The end of what it printed off the wire, as a paragraph. Call it after `close`."""
         stray = b"".join(line + b"\n" for line in self._stray_lines)
-        return last_lines(stray + self._process.output.data(), lines=25)
+        return last_lines(_JAVA_FRAMES.sub(rb"\1", stray + self._process.output.data()), lines=25)
 
     def close(self) -> None:
         if not self._is_stopped:
