@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING
 # A public name is listed three times: here for type checkers, in `__all__`, and in `_MODULE_OF`.
 # tests/test_public_names.py keeps the three in step.
 if TYPE_CHECKING:
+    from arena.api.authoring.local_play import play_local
     from arena.api.authoring.reproduction import Reproduction
     from arena.api.authoring.starters import new_bot
     from arena.api.entering.invitations import Invitation
     from arena.api.entering.submit import Submission
     from arena.api.entering.trial import Checkup
-    from arena.api.games import check_game, list_games
+    from arena.api.games import check_game, list_games, load_game
     from arena.api.league import League, demo
     from arena.api.reading.results import Results
     from arena.errors import ArenaError, BotError, InputError
     from arena.model.rows import (
         Author,
         Candidate,
+        Decision,
         Duel,
         Fault,
         GameInfo,
@@ -33,15 +35,14 @@ if TYPE_CHECKING:
         Status,
         Submitted,
     )
-    from arena.referee.in_process import play_local
     from arena.web.server import serve
 
 __all__ = [
-    "ArenaError", "Author", "BotError", "Candidate", "Checkup", "Duel", "Fault", "GameInfo",
-    "GameRecord", "GauntletResult", "InputError", "Invitation", "Leaderboard", "League", "Log",
-    "Meeting", "Progress", "Reproduction", "Results", "SeatRecord", "Standing", "Stats", "Status",
-    "Submission", "Submitted", "check_game", "demo", "list_games", "new_bot", "play_local",
-    "serve",
+    "ArenaError", "Author", "BotError", "Candidate", "Checkup", "Decision", "Duel", "Fault",
+    "GameInfo", "GameRecord", "GauntletResult", "InputError", "Invitation", "Leaderboard", "League",
+    "Log", "Meeting", "Progress", "Reproduction", "Results", "SeatRecord", "Standing", "Stats",
+    "Status", "Submission", "Submitted", "check_game", "demo", "list_games", "load_game", "new_bot",
+    "play_local", "serve",
 ]  # fmt: skip
 
 _MODULE_OF = {
@@ -50,6 +51,7 @@ _MODULE_OF = {
     "BotError": "arena.errors",
     "Candidate": "arena.model.rows",
     "Checkup": "arena.api.entering.trial",
+    "Decision": "arena.model.rows",
     "Duel": "arena.model.rows",
     "Fault": "arena.model.rows",
     "GameInfo": "arena.model.rows",
@@ -73,8 +75,9 @@ _MODULE_OF = {
     "check_game": "arena.api.games",
     "demo": "arena.api.league",
     "list_games": "arena.api.games",
+    "load_game": "arena.api.games",
     "new_bot": "arena.api.authoring.starters",
-    "play_local": "arena.referee.in_process",
+    "play_local": "arena.api.authoring.local_play",
     "serve": "arena.web.server",
 }
 

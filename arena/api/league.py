@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -15,8 +16,9 @@ from arena.api.entering.invitations import Invitation
 from arena.api.entering.submit import Submission
 from arena.api.entering.trial import Checkup, try_bots
 from arena.api.folder import LeagueFolder
-from arena.api.reading.fault_file import SUFFIX, FaultFile
+from arena.api.reading.fault_file import MOVE_SUFFIX, SUFFIX, FaultFile
 from arena.api.reading.feedback import write_feedback
+from arena.api.reading.replays import find_replay
 from arena.api.reading.results import Results
 from arena.api.resolve import BotRef
 from arena.api.setup import Setup, open_setup
@@ -365,24 +367,51 @@ class League:
         tournament: int | None = None,
         break_in: bool = False,
         sandbox: str | None = None,
+        match: int | None = None,
+        leg: int | None = None,
+        board: int | None = None,
+        move: int | None = None,
+        seat: int | None = None,
     ) -> reproduction.Reproduction:
-        """Send a bot what it was sent up to a fault, and return what it did this time.
+        """Send a bot what it was sent up to a fault or a move, and return what it did this time.
 
-        `fault` is a Fault's id, a bot's name (for its first fault), or a .fault file, which needs
-        no league. `bot` is a fixed copy to run instead of the original. The bot has this process's
-        standard streams. `break_in` enters Python's debugger at the move that went wrong.
+        `fault` is a Fault's id, a bot's name (for its first fault), or a .fault or .move file,
+        which needs no league. `bot` is a fixed copy to run instead of the original. The bot has
+        this process's standard streams. `break_in` enters Python's debugger at the move.
+
+        With `move`, it stops at that move of the game that `match`, `leg` and `board` name, each 1
+        by default. The one name that may then be given is the bot to run. `seat` chooses among
+        seats that moved at once.
         """
-        if fault is not None and str(fault).lower().endswith(SUFFIX):
+        numbers = {"match": match, "leg": leg, "board": board, "move": move, "seat": seat}
+        given = [name for name, number in numbers.items() if number is not None]
+        for name in given:
+            if not isinstance(numbers[name], Integral):
+                raise InputError(f"{name} must be a whole number, not {numbers[name]!r}.")
+        if fault is not None and str(fault).lower().endswith((SUFFIX, MOVE_SUFFIX)):
             if bot is None:
                 raise InputError(f"A fault file holds no bot. Name yours: arena debug {fault} BOT")
+            if others := [name for name in given if name != "move"]:
+                raise InputError(
+                    f"A file has one game and one seat, so --{others[0]} cannot apply."
+                )
             file = FaultFile.read(self._path(fault))
+            file = file if move is None else file.up_to(move)
             with self._setup({"sandbox": sandbox}) as setup:
                 return reproduction.reproduce(setup, file, setup.find(bot), break_in)
+        if given and move is None:
+            raise InputError(f"--{given[0]} needs --move. `arena replay` lists a game's moves.")
+        if move is not None and fault is not None and bot is not None:
+            raise InputError("With --move, name one bot at most, and no fault.")
         id_or_bot = None if fault is None else str(fault)
         with (
             self._folder.tournament(tournament) as stored,
             self._setup_for(stored, sandbox, {}) as setup,
         ):
+            if move is not None:
+                game = [1 if number is None else number for number in (match, leg, board)]
+                replay = find_replay(stored, *game)
+                return reproduction.debug_move(setup, replay, move, seat, bot or fault, break_in)
             return reproduction.debug_stored(setup, stored, id_or_bot, bot, break_in)
 
     def play(

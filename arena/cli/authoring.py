@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
+from arena.api.authoring.reproduction import Reproduction
 from arena.cli.console import show
 from arena.cli.options import Bot, Seed, Tournament, league_of, with_settings
+from arena.model.rows import Decision
 from arena.reports.faults import describe_fault
 from arena.text import count
 from arena.units import show_duration
@@ -75,21 +77,48 @@ def debug(
     context: typer.Context,
     fault: Annotated[
         str | None,
-        typer.Argument(help="A fault's id, a .fault file, or a bot's name for its first fault."),
+        typer.Argument(
+            help="A fault's id, a .fault or .move file, or a bot's name for its first fault."
+            " With --move and no file, the bot to run."
+        ),
     ] = None,
     bot: Annotated[
         str | None, typer.Argument(help="A fixed copy, to run instead of the bot.")
     ] = None,
     *,
     break_in: Annotated[
-        bool, typer.Option("--break", help="Enter Python's debugger at the move that went wrong.")
+        bool, typer.Option("--break", help="Enter Python's debugger at the move in question.")
     ] = False,
+    match: Annotated[int | None, typer.Option(metavar="N", help="The match of the move.")] = None,
+    leg: Annotated[int | None, typer.Option(metavar="N", help="The leg of that match.")] = None,
+    board: Annotated[int | None, typer.Option(metavar="N", help="The board in that leg.")] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop at this move, as a replay numbers it.")
+    ] = None,
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", help="Whose move, if several seats made one at once.")
+    ] = None,
     tournament: Tournament = None,
     settings: dict[str, Any],
 ) -> None:
-    """Reproduce a fault, with the bot in the foreground and no clock."""
+    """Reproduce a fault or a move, with the bot in the foreground and no clock."""
     league = league_of(context)
-    outcome = league.debug(fault, bot, tournament=tournament, break_in=break_in, **settings)
+    outcome = league.debug(
+        fault,
+        bot,
+        tournament=tournament,
+        break_in=break_in,
+        match=match,
+        leg=leg,
+        board=board,
+        move=move,
+        seat=seat,
+        **settings,
+    )
+    if outcome.decision:
+        _show_move(bot or fault or outcome.decision.bot, outcome, outcome.decision)
+        return
+    assert outcome.fault is not None
     name = bot or outcome.fault.bot
     if outcome.kind:
         again = " again" if outcome.kind == outcome.fault.kind else ""
@@ -108,6 +137,22 @@ def debug(
         show(f"{name} {answer} in {took}. The fault did not happen this time.")
     else:
         show(f"{name} {answer} in {took}.")
+
+
+def _show_move(name: str, outcome: Reproduction, decision: Decision) -> None:
+    """Say what the bot did when it was asked for a stored move, and what was played there."""
+    if outcome.kind:
+        show(describe_fault(name, outcome.kind, "", outcome.detail))
+    else:
+        show(f"{name} played {outcome.action!r} in {show_duration(outcome.seconds)}.")
+    if decision.by_default and decision.legal is None:
+        show(f"In the game, {decision.bot} gave no answer.")
+    elif decision.by_default:
+        show(f"In the game, the default, {decision.action!r}, was played for {decision.bot}.")
+    elif outcome.action == decision.action and not outcome.kind:
+        show("That is what was played in the game.")
+    else:
+        show(f"In the game, {decision.bot} played {decision.action!r}.")
 
 
 @with_settings()

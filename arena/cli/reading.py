@@ -15,7 +15,8 @@ from arena.api.reading.results import Results
 from arena.cli.comparing import show_gauntlet
 from arena.cli.console import say, show, show_table
 from arena.cli.options import Bot, Form, Tournament, league_of, with_settings
-from arena.model.rows import SeatRecord
+from arena.errors import InputError
+from arena.model.rows import Decision, SeatRecord
 from arena.reports import layouts, notices
 from arena.reports.faults import describe_stored_fault
 from arena.reports.tables import Format, write_csv
@@ -194,16 +195,41 @@ def export(
         ExportFormat,
         typer.Option("--format", case_sensitive=False, help="The format of the output."),
     ] = ExportFormat.JSON,
+    *,
+    decisions: Annotated[
+        bool,
+        typer.Option(
+            "--decisions", help="Write each decision: what was sent, and what was played."
+        ),
+    ] = False,
+    bot: Annotated[
+        str | None, typer.Option("--bot", metavar="BOT", help="Only this bot's decisions.")
+    ] = None,
 ) -> None:
     """Write every game: as a line of JSON, or as a row of CSV for each of its seats."""
+    if bot is not None and not decisions:
+        raise InputError("--bot chooses whose decisions to write, so it needs --decisions.")
     results = league_of(context).results(tournament)
-    if form is ExportFormat.CSV:
+    if form is ExportFormat.JSON:
+        for row in results.decisions(bot) if decisions else results.export():
+            print(_as_json(vars(row)))
+    elif decisions:
+        keys = [field.name for field in fields(Decision)]
+        write_csv(sys.stdout, keys, map(_with_json_cells, results.decisions(bot)))
+    else:
         keys = [field.name for field in fields(SeatRecord)]
         write_csv(sys.stdout, keys, map(vars, results.seats()))
-    else:
-        for game in results.export():
-            print(json.dumps(vars(game), separators=(",", ":")))
     sys.stdout.flush()
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _with_json_cells(decision: Decision) -> dict[str, Any]:
+    """The decision as a row of CSV. What may be a list or a map is written as JSON."""
+    row = vars(decision)
+    return row | {key: _as_json(row[key]) for key in ("view", "events", "legal", "action")}
 
 
 @with_settings("rank_by")

@@ -11,6 +11,7 @@ from arena.model.faults import FaultRecord
 from arena.model.gateway import CallTotals, ProcessCalls
 from arena.model.limits import Limits
 from arena.model.move_times import ClosestCall, TimeSpent
+from arena.model.printout import Span
 
 Deals = Literal["duplicate", "fresh"]
 """Whether every leg of a board has the same deal, or each has its own."""
@@ -163,6 +164,8 @@ class LegOutput:
     position: int
     leg: int
     output: bytes
+    spans: tuple[Span, ...] = ()
+    """The parts of `output` that were printed at moves."""
 
 
 @dataclass(frozen=True)

@@ -418,6 +418,33 @@ class Author:
 
 
 @dataclass(frozen=True)
+class Decision:
+    """One move that a seat had to choose: what its bot was sent, and what was played."""
+
+    match: int
+    leg: int
+    board: int
+    move: int
+    """The number of its step in `arena replay`, from 1. Seats that move at once share one."""
+    bot: str
+    version: int
+    seat: int
+    view: Any
+    """For a line bot, the text that it was sent since its last answer."""
+    events: Any
+    """Those that were announced since the seat's last decision."""
+    legal: Any
+    """The legal actions, or only examples if they are `open`. None for a line bot."""
+    open: bool
+    action: Any
+    """For a line bot, the lines that it printed, or None if it failed to."""
+    by_default: bool | None
+    """Whether a fault or a forfeit chose the action, and not the bot. None if that is not known."""
+    payoff: float
+    """The seat's, for the whole game."""
+
+
+@dataclass(frozen=True)
 class SeatRecord:
     """One seat of one game. `payoff` is for the whole game, which holds `units` of `unit`."""
 

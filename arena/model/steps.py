@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from arena.text import printable
 
@@ -49,6 +50,21 @@ class Step:
             picture=self.picture if self.picture and len(self.picture) <= MAX_PICTURE else None,
             note=_clip(self.note, _MAX_POSITION),
         )
+
+
+class Asked(NamedTuple):
+    """A seat's turn to choose, in a stored game. The fields are described in `Decision`."""
+
+    number: int
+    """That of its step in the whole game, from 1."""
+    step: Step
+    """It may lack its actions, its position and its picture."""
+    seat: int
+    view: Any
+    events: Any
+    legal: Any
+    open: bool
+    action: Any
 
 
 class PageOfSteps:

@@ -17,7 +17,7 @@ from arena.players.channel import Received, read_answer
 from arena.players.clock import patience
 from arena.players.loaded import LoadedScript
 from arena.players.outgoing import as_received
-from arena.sandbox.output import last_lines
+from arena.sandbox.output import Excerpt, last_lines
 from arena.units import show_duration
 from protocol.client import answer_batch, describe, encode_answer, reply
 from protocol.codec import BATCH, Message
@@ -120,10 +120,11 @@ class InProcessPlayer:
         except BaseException as error:
             kind = FaultKind.CRASH
             text = f"It ended with an error.\n{describe(error, __package__)}"
-        raise FaultError(kind, text, output_tail=last_lines(self.output()))
+        raise FaultError(kind, text, output_tail=last_lines(self.printed.data()))
 
-    def output(self) -> bytes:
-        return self._script.output.data()
+    @property
+    def printed(self) -> Excerpt:
+        return self._script.output
 
     def time_spent(self) -> TimeSpent:
         return TimeSpent(legs=1, starting=self._starting, moving=self._moving)

@@ -57,6 +57,8 @@ class LinePlayer(TimedPlayer):
             return ()
         self._leg.patrol()
         clock = self._clock
+        # Its move is known only once the game is over, so `number` stands in for that.
+        self.printed.note_question(((0, number, request.seat),))
         if door := self.bot.door:
             board = door.tab.question.board
             door.tab.note_question(number, board, is_starting=clock.starting)

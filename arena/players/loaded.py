@@ -11,6 +11,7 @@ from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from arena.bots.python.python_script import PythonScript
 from arena.sandbox.output import Excerpt
@@ -33,7 +34,8 @@ class LoadedScript:
     each have a `helper.py`, and two copies of one bot share no variable.
     """
 
-    def __init__(self, script: PythonScript) -> None:
+    def __init__(self, script: PythonScript, shares_streams: bool = False) -> None:
+        """With `shares_streams`, it uses this process's standard streams, and `output` is empty."""
         self.output = Excerpt()
         self._script = script
         self._folder = str(script.folder)
@@ -44,7 +46,10 @@ class LoadedScript:
         self._replaced = _replaced_modules(self._file, script.installed_first)
         printed = io.TextIOWrapper(_Sink(self.output), "utf-8", "replace", write_through=True)
         path = [str(self._file.parent), *sys.path]
-        self._own = (path, list(script.argv), io.StringIO(), printed, printed)
+        streams: tuple[Any, Any, Any] = (io.StringIO(), printed, printed)
+        if shares_streams:
+            streams = (sys.stdin, sys.stdout, sys.stderr)
+        self._own = (path, list(script.argv), *streams)
         """The bot's `sys.path`, `sys.argv` and three standard streams."""
         self._outer_folder = os.getcwd()  # noqa: PTH109 (text, since chdir is called at each move)
 
@@ -82,7 +87,7 @@ class LoadedScript:
         for name in self._modules:
             modules.pop(name, None)
         modules.update(self._hidden)
-        self._own = sys.path, sys.argv, sys.stdin, sys.stdout, sys.stderr  # type: ignore[assignment]
+        self._own = sys.path, sys.argv, sys.stdin, sys.stdout, sys.stderr
         sys.path, sys.argv, sys.stdin, sys.stdout, sys.stderr = self._outer
         os.chdir(self._outer_folder)
 

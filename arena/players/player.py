@@ -12,7 +12,7 @@ from arena.players.channel import Received
 from arena.players.clock import TICK, Clock, Pulse, Stopwatch, patience
 from arena.players.running import RunningBot
 from arena.sandbox.meter import ABSENCE
-from arena.sandbox.output import last_lines
+from arena.sandbox.output import Excerpt, last_lines
 from arena.units import show_duration
 from protocol.codec import BATCH, Message
 
@@ -124,8 +124,12 @@ class TimedPlayer:
     def takes_batches(self) -> bool:
         return self.bot.takes_batches
 
+    @property
+    def printed(self) -> Excerpt:
+        return self.bot.process.output
+
     def output(self) -> bytes:
-        return self.bot.process.output.data()
+        return self.printed.data()
 
     def ask(self, message: Message) -> Message:
         """Send a message or a batch, and return the answer. Raises FaultError in its place."""

@@ -1,6 +1,8 @@
 """Plays Bot classes in this process, with no sockets and no clock: for tuning and training."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
 
 from arena.errors import BotError, InputError
 from arena.games import Chance, Game, State
@@ -14,19 +16,24 @@ from protocol.codec import Message, decode, encode
 from protocol.sdk import Responder
 
 
+class LoadedBot(NamedTuple):
+    """A Bot class that came from a bot's script."""
+
+    name: str
+    bot_class: type[Bot]
+    params: Mapping[str, Any]
+    script: AbstractContextManager[None]
+    """Its code is run inside this."""
+
+
 def play_local(
     game: Game,
-    bots: Sequence[type[Bot]],
+    bots: Sequence[type[Bot] | LoadedBot],
     seed: int | str = 0,
     move_ms: int = 100,
     opening: int = 0,
 ) -> State:
-    """Play one game, with `bots` by seat, and return its final state.
-
-    The seed fixes the deal, the `opening` random moves and the bots' own seeds. A bot's exception
-    passes through, and an illegal move raises BotError. `move_ms` is what the bots are told:
-    nothing enforces it.
-    """
+    """Play one game, with `bots` by seat, and return its final state. See `arena.play_local`."""
     if len(bots) != game.players:
         raise InputError(f"The game has {game.players} seats, but {len(bots)} bots were given.")
 
@@ -34,9 +41,15 @@ def play_local(
         if fault.kind is FaultKind.INVALID:  # The game has its own penalty.
             return
         bot = bots[players.index(player)]
-        raise BotError(f"{bot.__name__} made an illegal move. {fault.detail}")
+        name = bot.name if isinstance(bot, LoadedBot) else bot.__name__
+        raise BotError(f"{name} made an illegal move. {fault.detail}")
 
-    players = [RefereedPlayer(_ClassPlayer(bot, move_ms), refuse) for bot in bots]
+    players = [
+        RefereedPlayer(_ScriptPlayer(bot, move_ms), refuse, bot.params)
+        if isinstance(bot, LoadedBot)
+        else RefereedPlayer(_ClassPlayer(bot, move_ms), refuse)
+        for bot in bots
+    ]
     chance = Chance(seed)
     state, _ = play_game(game, chance, players, draw_opening(game, chance, opening))
     return state
@@ -58,3 +71,15 @@ class _ClassPlayer:
 
     def stop(self) -> None:
         pass
+
+
+class _ScriptPlayer(_ClassPlayer):
+    """A player whose class needs its script's own modules and folder."""
+
+    def __init__(self, bot: LoadedBot, move_ms: int) -> None:
+        super().__init__(bot.bot_class, move_ms)
+        self._script = bot.script
+
+    def ask(self, message: Message) -> Message:
+        with self._script:
+            return super().ask(message)

@@ -17,6 +17,7 @@ from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.gateway import ProcessCalls
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played, add_tally
 from arena.model.move_times import TimeSpent, bucket_counts
+from arena.model.printout import Printout
 from arena.players.channel import largest_batch
 from arena.players.in_process import InProcessLeg, InProcessPlayer
 from arena.players.leg import LegPlayers
@@ -72,7 +73,7 @@ class _MatchInPlay:
         """The latest player that was launched for each role, even if it has forfeited."""
         self._first_boards: dict[Role, int] = {}
         """The board for which that player was launched."""
-        self._outputs: dict[Role, bytes] = {}
+        self._outputs: dict[Role, Printout] = {}
         """What each role's players have printed."""
         self._doors = LegDoors(host.gateway, leg=0, description=self.game.description)
 
@@ -108,8 +109,8 @@ class _MatchInPlay:
         for role in self._launched:
             self._record_times_and_output(role)
         for position in range(len(self._programs)):
-            if output := self._output_of(position):
-                self._logs.append(LegOutput(position, leg, output))
+            if (output := self._output_of(position)).text:
+                self._logs.append(LegOutput(position, leg, output.text, output.spans))
         self._calls += self._doors.finish()
 
     def _play_with_restarts(self, launcher: _Launcher, fixtures: Sequence[Fixture]) -> None:
@@ -183,7 +184,9 @@ class _MatchInPlay:
             problem = problems.get(role)
             launched = self._launched[role] if role in problems and not problem else None
             report = partial(self._record_fault, role)
-            self._players[role] = RefereedPlayer(launched, report, params.get(role.position))
+            self._players[role] = RefereedPlayer(
+                launched, report, params.get(role.position), launched.printed if launched else None
+            )
             if launched is not None:
                 try:
                     launched.greet()
@@ -259,18 +262,19 @@ class _MatchInPlay:
             spent = replace(spent, legs=0, legs_charged=0)
         self._time_spent[role.position] += spent
         self._move_times[role.position].update(bucket_counts(player.move_times))
-        output = self._outputs.get(role, b"") + player.output()
-        self._outputs[role] = output[-MOST_OUTPUT:]
+        output = self._outputs.get(role, Printout()) + player.printed.printout()
+        self._outputs[role] = output.part(-MOST_OUTPUT)
 
-    def _output_of(self, position: int) -> bytes:
+    def _output_of(self, position: int) -> Printout:
         """What the bot printed in this leg. If it fills a side, each partner's has a heading."""
         if not self._has_partners:
-            return self._outputs.get(Role(position), b"")
-        return b"".join(
-            b"[partner %d]\n%b\n" % (role.partner + 1, output.removesuffix(b"\n"))
+            return self._outputs.get(Role(position), Printout())
+        parts = (
+            output.under(f"partner {role.partner + 1}")
             for role, output in sorted(self._outputs.items())
-            if role.position == position and output
+            if role.position == position and output.text
         )
+        return sum(parts, Printout())
 
     def _record_fault(
         self, role: Role, refereed: RefereedPlayer, fault: FaultError, moment: Moment

@@ -9,6 +9,7 @@ from arena.players.answers import check_answer
 from arena.players.player import TimedPlayer
 from arena.referee.judging import judge
 from arena.referee.seat import Seat
+from arena.sandbox.output import Excerpt
 from arena.text import printable
 from protocol.codec import BATCH, Message
 
@@ -53,8 +54,12 @@ class RefereedPlayer:
         player: Player | None,
         report: Callable[["RefereedPlayer", FaultError, Moment], None],
         params: Mapping[str, Any] | None = None,
+        printed: Excerpt | None = None,
     ) -> None:
-        """`report` is called at each fault. `params` are sent to the bot with each `start`."""
+        """`report` is called at each fault. `params` are sent to the bot with each `start`.
+
+        `printed` is the player's output, if that is kept. It is told of each question.
+        """
         self.player = player
         self.last_id = 0
         """The id of the last message that it was sent."""
@@ -65,6 +70,7 @@ class RefereedPlayer:
         door = player.bot.door if isinstance(player, TimedPlayer) else None
         self._tab = door.tab if door else None
         """Its tab with the gateway, if it can call models. It is then sent no batches."""
+        self._printed = printed
         self._report = report
         self._params = params or {}
 
@@ -84,6 +90,8 @@ class RefereedPlayer:
         stepper = seat.stepper
         if self._tab:
             self._tab.note_question(self.last_id, seat.board, stepper.moves)
+        if self._printed:
+            self._printed.note_question(((seat.board, stepper.moves, seat.number),))
         try:
             action = player.ask(message)["action"]
             return judge(action, stepper.legal[seat.number], message["view"], stepper.state)
@@ -141,6 +149,8 @@ class RefereedPlayer:
             self.last_id += 1
             if self._tab:
                 self._tab.note_question(self.last_id, seat.board)
+            if self._printed:
+                self._printed.note_question(())
             try:
                 self._note_warnings(self.player.ask(message).get("warnings"))
             except FaultError as fault:
@@ -161,13 +171,16 @@ class RefereedPlayer:
             message["board"] = seat.board
         batch = {"type": BATCH, "id": self.last_id + 1, "messages": messages}
         self.last_id += len(messages)
+        acting = messages[0]["type"] == "act"
+        if self._printed:
+            moves = [(seat.board, seat.stepper.moves, seat.number) for seat in seats]
+            self._printed.note_question(tuple(moves) if acting else ())
         try:
             answers = self.player.ask(batch)["answers"]
         except FaultError as fault:  # No game has its answer, so it is a fault in each.
             for seat, message in zip(seats, messages, strict=True):
                 self._penalise(fault, seat, message)
             return choices
-        acting = messages[0]["type"] == "act"
         for index, seat in enumerate(seats):
             message = messages[index]
             try:

@@ -1,12 +1,12 @@
 """Plays a stored game again from its board and its choices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError
 from arena.games import Action, Chance, Game, State
 from arena.games.plain import FlawError
-from arena.games.stepper import DEFAULT, MismatchError, Move, Stepper
+from arena.games.stepper import DEFAULT, Choice, MismatchError, Move, Stepper
 from arena.model.match import Played
 
 Moves = list[Move]
@@ -30,26 +30,32 @@ def rerun(
     board: Chance,
     played: Played,
     watch: Callable[[Applied, Stepper], None] | None = None,
+    before: Callable[[Stepper, Sequence[Choice]], None] | None = None,
 ) -> tuple[State, Moves]:
     """Play a stored game again. Return its final state, and every action with its seat.
 
-    `watch` is called after each step. Raises ArenaError, with the cause, unless the choices make
-    the very game that was stored.
+    `watch` is called after each step, and `before` ahead of it, with its choices. Raises
+    ArenaError, with the cause, unless the choices make the very game that was stored.
     """
     moves: Moves = []
     try:
         stepper = Stepper(game, board)
-        if watch is None:
+        if watch is None and before is None:
             stepper.follow(played.choices, moves)
         else:
             for choices in stepper.split(played.choices):
+                if before:
+                    before(stepper, choices)
                 actions = stepper.actions(choices)
                 opening = len(stepper.choices) < played.opening
                 moves += actions.items()
                 chosen = dict(zip(stepper.asked, choices, strict=True))
                 defaults = tuple(seat for seat in actions if chosen.get(seat, DEFAULT) == DEFAULT)
                 stepper.step(choices)
-                watch(Applied(stepper.moves - len(actions), actions, opening, defaults), stepper)
+                if watch:
+                    watch(
+                        Applied(stepper.moves - len(actions), actions, opening, defaults), stepper
+                    )
         if stepper.legal:
             raise MismatchError("it goes on after the last stored move")
         stored = tuple(played.played_out or played.payoffs)

@@ -1,5 +1,6 @@
 """Works out again, from a stored leg, exactly what one bot was sent."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -67,23 +68,27 @@ def questions(
 ) -> list[Question]:
     """What the process at fault was sent, up to the message or batch that it failed on."""
     groups = fault.board // fault.side_by_side + 1  # Up to the group of games with the fault.
-    played_so_far = leg[fault.first_board : groups * fault.side_by_side]
-    fixtures = []
-    choices = {}
-    for board, played in played_so_far:
-        rerun(game, board, played)  # Refuses a game that has changed since it was stored.
-        opening = played.choices[: played.opening]
-        fixtures.append(Fixture(played.board, board, played.positions, opening))
-        choices[played.board] = played.choices
-    states = {played.board: _States(game, board, played) for board, played in played_so_far}
-    listener = _Listener(limits, dict(fault.banks), states)
-    roles = {role for fixture in fixtures for role in roles_of(fixture.positions)}
-    players = {role: _RecordedPlayer(choices) for role in roles}
-    at_fault = Role(fault.position, fault.partner or 0)
-    players[at_fault] = _RecordedPlayer(choices, listener, fault.message, params)
-    for _ in play_games(game, fixtures, players, fault.side_by_side):
-        pass
+    games = leg[fault.first_board : groups * fault.side_by_side]
+    listener = _Listener(game, games, limits, dict(fault.banks), fault.message)
+    listener.listen_as(Role(fault.position, fault.partner or 0), params, fault.side_by_side)
     return [question for question in listener.heard if question.message["id"] <= fault.message]
+
+
+def questions_for_seat(
+    game: Game,
+    games: Sequence[tuple[Chance, Played]],
+    limits: Limits,
+    seat: int,
+    params: Mapping[str, Any] | None = None,
+) -> list[Question]:
+    """What one process would be sent, if it played `games` and had that seat in the last.
+
+    Only a fault records the batches and the bank. So this has no batches, and the bank stays full.
+    """
+    _, last = games[-1]
+    listener = _Listener(game, games, limits, banks={}, last_id=sys.maxsize)
+    listener.listen_as(roles_of(last.positions)[seat], params, side_by_side=1)
+    return listener.heard
 
 
 def without_batches(script: Sequence[Question], failed_on: int) -> list[Question]:
@@ -125,15 +130,40 @@ class _States:
 class _Listener:
     """A player that keeps what it is sent."""
 
-    def __init__(self, limits: Limits, banks: dict[int, int], states: dict[int, _States]) -> None:
-        """`states` is by board."""
+    def __init__(
+        self,
+        game: Game,
+        games: Sequence[tuple[Chance, Played]],
+        limits: Limits,
+        banks: dict[int, int],
+        last_id: int,
+    ) -> None:
+        """It hears no `act` after the one with `last_id`."""
         self.move_ms = round(limits.move_time * 1000)
         self.bank_ms = round(limits.bank * 1000)
+        self.last_id = last_id
         self.heard: list[Question] = []
         self.acting: Sequence[Seat] = ()
         """The seats whose moves it is about to be asked for."""
+        self._game = game
+        self._games = games
         self._banks = banks
-        self._states = states
+        self._states = {played.board: _States(game, board, played) for board, played in games}
+
+    def listen_as(self, role: Role, params: Mapping[str, Any] | None, side_by_side: int) -> None:
+        """Play the games again, and hear what that role is sent."""
+        fixtures = []
+        choices = {}
+        for board, played in self._games:
+            rerun(self._game, board, played)  # Refuses a game that has changed since it was stored.
+            opening = played.choices[: played.opening]
+            fixtures.append(Fixture(played.board, board, played.positions, opening))
+            choices[played.board] = played.choices
+        roles = {role for fixture in fixtures for role in roles_of(fixture.positions)}
+        players = {role: _RecordedPlayer(choices) for role in roles}
+        players[role] = _RecordedPlayer(choices, self, params)
+        for _ in play_games(self._game, fixtures, players, side_by_side):
+            pass
 
     def ask(self, message: Message) -> Message:
         message = decode(encode(message))
@@ -159,23 +189,21 @@ class _RecordedPlayer(RefereedPlayer):
         self,
         choices: Mapping[int, Sequence[Choice]],
         listener: _Listener | None = None,
-        listen_until: int = 0,
         params: Mapping[str, Any] | None = None,
     ) -> None:
-        """`choices` is by board. The listener hears no `act` after the id `listen_until`."""
+        """`choices` is by board."""
         super().__init__(listener, lambda *_: None, params)
         self._choices = choices
         self._listener = listener
-        self._listen_until = listen_until
 
     def act(self, seat: Seat) -> Choice:
-        if self._listener and self.last_id < self._listen_until:
+        if self._listener and self.last_id < self._listener.last_id:
             self._listener.acting = [seat]
             super().act(seat)
         return self._recorded_choice(seat)
 
     def act_batch(self, seats: Sequence[Seat]) -> list[Choice]:
-        if self._listener and self.last_id < self._listen_until:
+        if self._listener and self.last_id < self._listener.last_id:
             self._listener.acting = seats
             super().act_batch(seats)
         return list(map(self._recorded_choice, seats))

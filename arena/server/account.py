@@ -13,6 +13,7 @@ from arena.errors import InputError
 from arena.model.rows import Fault
 from arena.reports import layouts
 from arena.server import uploads
+from arena.server.own_game import OwnGame
 from arena.server.server_paths import hide_paths
 from arena.server.site import Site
 from arena.server.tournament_reader import FAULTS_A_PAGE
@@ -187,6 +188,16 @@ class Account:
                             fault = replace(fault, detail=self._without_paths(fault.detail))
                             return FaultFile.of(stored, fault, record).text()
         raise InputError("Your bot has no such fault.")
+
+    @contextmanager
+    def game(self, tournament: int, match: int, leg: int, board: int) -> Iterator[OwnGame]:
+        """Open one game of a listed tournament. The bot need not have a seat in it."""
+        with self._open() as (ladder, bot):
+            if tournament not in self.site.listed():
+                raise InputError("There is no such tournament.")
+            stored = StoredTournament(ladder.database, tournament)
+            own = _entrants(stored, bot)
+            yield OwnGame(stored, own, (match, leg, board), self.site.contest.folder.path)
 
     def _tournaments(
         self, database: Database, bot: str, only: int | None

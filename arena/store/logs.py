@@ -1,5 +1,10 @@
 """Bots' output, within a budget for each bot and tournament."""
 
+import zlib
+from collections.abc import Sequence
+
+from arena.model.printout import Printout, Span
+from arena.store import packing
 from arena.store.database import Database
 
 BUDGET = 10_000_000
@@ -26,22 +31,38 @@ class Logs:
         self._tournament = tournament
 
     def add(
-        self, bot: str, entrant: int, match: int, leg: int, output: bytes, faulty: bool
+        self,
+        bot: str,
+        entrant: int,
+        match: int,
+        leg: int,
+        output: bytes,
+        faulty: bool,
+        spans: Sequence[Span] = (),
     ) -> None:
         """Store one leg's output, and delete older output if the bot is then over its budget.
 
         `faulty` says whether the bot made a fault in that leg. Call it inside a transaction.
         """
         key = {"tournament": self._tournament, "bot": bot}
+        packed = packing.pack_spans(spans)
         self._database.insert(
-            self._logs, **key, entrant=entrant, faulty=faulty, match=match, leg=leg, output=output
+            self._logs,
+            **key,
+            entrant=entrant,
+            faulty=faulty,
+            match=match,
+            leg=leg,
+            output=output,
+            spans=packed,
         )
         used, dropped = self._used_and_dropped(bot)
-        used += len(output) + _ROW_COST
+        used += len(output) + len(packed) + _ROW_COST
         while used > self._budget:
             [(row, size)] = self._database.query(
-                f"SELECT rowid, length(output) FROM {self._logs} WHERE tournament = :tournament"
-                " AND bot = :bot ORDER BY entrant, faulty, match, leg LIMIT 1",
+                f"SELECT rowid, length(output) + length(spans) FROM {self._logs}"
+                " WHERE tournament = :tournament AND bot = :bot"
+                " ORDER BY entrant, faulty, match, leg LIMIT 1",
                 key,
             )
             self._database.query(f"DELETE FROM {self._logs} WHERE rowid = ?", [row])
@@ -81,3 +102,15 @@ class Logs:
             [self._tournament, entrant, match, leg],
         )
         return [output for (output,) in rows]
+
+    def printout(self, entrant: int, match: int, leg: int) -> Printout:
+        """The entrant's output in that leg, with its spans. Empty if none is kept."""
+        rows = self._database.query(
+            f"SELECT output, spans FROM {self._logs} WHERE tournament = ? AND entrant = ?"
+            " AND match = ? AND leg = ?",
+            [self._tournament, entrant, match, leg],
+        )
+        try:
+            return Printout(rows[0][0], packing.unpack_spans(rows[0][1])) if rows else Printout()
+        except zlib.error:
+            raise self._database.damaged(f"match {match + 1} cannot be read") from None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import msgpack
 
 from arena.model.match import Played, Scoreline
+from arena.model.printout import Span
 
 if TYPE_CHECKING:
     from arena.ratings.arrays import ScoreArrays
@@ -87,6 +88,15 @@ def _row(game: Played) -> tuple[object, ...]:
 
 def unpack_games(packed: bytes) -> list[Played]:
     return [Played(*row) for row in msgpack.unpackb(zlib.decompress(packed), use_list=False)]
+
+
+def pack_spans(spans: Sequence[Span]) -> bytes:
+    return zlib.compress(msgpack.packb(spans)) if spans else b""
+
+
+def unpack_spans(packed: bytes) -> tuple[Span, ...]:
+    rows = msgpack.unpackb(zlib.decompress(packed), use_list=False) if packed else ()
+    return tuple(Span(*row) for row in rows)
 
 
 def fingerprints(table: Sequence[int], games: Sequence[Played]) -> list[int]:

@@ -246,6 +246,10 @@ _FORMAT_3 = """
     ALTER TABLE tournaments ADD partners TEXT NOT NULL DEFAULT 'mixed';
     ALTER TABLE faults ADD partner INTEGER;  -- NULL unless the bot filled a side
 
+    -- The moves at which each part of a leg's output was printed, as `pack_spans` makes them.
+    ALTER TABLE logs ADD spans BLOB NOT NULL DEFAULT x'';
+    CREATE INDEX logs_by_leg ON logs (tournament, entrant, match, leg);
+
     -- The bots' calls to language models.
     ALTER TABLE tournaments ADD models TEXT NOT NULL DEFAULT '[]';  -- JSON: the gateway's
     ALTER TABLE entrants ADD calls INTEGER NOT NULL DEFAULT 0;
@@ -271,7 +275,8 @@ _FORMAT_3 = """
         faulty INTEGER NOT NULL,
         match INTEGER NOT NULL,
         leg INTEGER NOT NULL,
-        output BLOB NOT NULL         -- a ProcessCalls, as compressed JSON
+        output BLOB NOT NULL,        -- a ProcessCalls, as compressed JSON
+        spans BLOB NOT NULL DEFAULT x''  -- empty, since each call names its own move
     );
     CREATE INDEX call_logs_by_age ON call_logs (tournament, bot, entrant, faulty, match, leg);
     CREATE INDEX call_logs_by_leg ON call_logs (tournament, entrant, match, leg);

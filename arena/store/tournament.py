@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _Plan = TypeVar("_Plan", bound=Plan)
 _PAGE = 1000
 """How many pairings are read by one query."""
+_SCORELINES_A_PAGE = 50
 
 
 class Counts(NamedTuple):
@@ -271,7 +272,7 @@ class StoredTournament:
             has_fault = (log.position, log.leg) in faulty
             # If one bot fills several positions, only the output of the first is kept.
             if names.index(name) == log.position:
-                self.logs.add(name, entrant, match, log.leg, log.output, has_fault)
+                self.logs.add(name, entrant, match, log.leg, log.output, has_fault, log.spans)
         self.calls.add(match, table, names, result)
 
     def log_name(self, entrant: int) -> str:
@@ -297,6 +298,13 @@ class StoredTournament:
             most,
         )
         return [packing.unpack_scoreline(*row) for row in rows]
+
+    def each_scoreline(self) -> Iterator[Scoreline]:
+        """All that `scorelines` gives, read a page at a time."""
+        first = 0
+        while page := self.scorelines(first, _SCORELINES_A_PAGE):
+            yield from page
+            first = page[-1].match + 1
 
     def match_numbers(self) -> range:
         """The numbers from 0 to that of the highest stored match."""

@@ -14,7 +14,16 @@ from arena.server.attempts import WAIT, Attempts, TooManyAttemptsError
 from arena.server.server_paths import hide_paths
 from arena.server.uploads import NotQueuedError, Reason, too_large
 from arena.units import KB
-from arena.web import author, identity, member, private_tests, public, sign_in, tournament_choice
+from arena.web import (
+    author,
+    identity,
+    member,
+    own_moves,
+    private_tests,
+    public,
+    sign_in,
+    tournament_choice,
+)
 from arena.web.context import Served, is_https, render, served
 from arena.web.page_cache import PageCache
 
@@ -67,6 +76,7 @@ def make_app(serving: Served) -> Flask:
         sign_in.routes,
         author.routes,
         member.routes,
+        own_moves.routes,
         private_tests.routes,
     ):
         app.register_blueprint(routes)

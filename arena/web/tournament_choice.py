@@ -13,6 +13,7 @@ _PAGES_OF_A_TOURNAMENT = {
     "public.match",
     "public.replay",
     "author.fault_file",
+    "own_moves.notes",
 }
 _MOST_DIGITS = 15
 

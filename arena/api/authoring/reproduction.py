@@ -1,4 +1,4 @@
-"""Reproduces a recorded fault, with the bot in the foreground and no clock."""
+"""Reproduces a recorded fault or move, with the bot in the foreground and no clock."""
 
 import json
 import logging
@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from arena.api.reading.entrant import find_entrant
 from arena.api.reading.fault_file import FaultFile
+from arena.api.reading.move_file import move_file, seat_of_move
+from arena.api.reading.replay_interface import Replay
 from arena.api.resolve import BotRef, ResolvedBot
 from arena.api.setup import Setup
 from arena.errors import InputError
@@ -17,7 +19,7 @@ from arena.games import Action
 from arena.gateway.gateway import recorded_door
 from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.limits import Caps, Limits
-from arena.model.rows import Fault
+from arena.model.rows import Decision, Fault
 from arena.players.answers import check_answer
 from arena.players.channel import Received
 from arena.players.lines.channel import LINES
@@ -34,9 +36,10 @@ _CHECK_MEMORY_EVERY_MS = 100
 
 @dataclass(frozen=True)
 class Reproduction:
-    """What the bot did this time, when it was sent the message that it had failed on."""
+    """What the bot did this time, when it was sent the message of the fault or the move."""
 
-    fault: Fault
+    fault: Fault | None
+    """None if a move was asked for."""
     kind: str | None
     """The kind of fault that it made. None if its answer was sound."""
     detail: str
@@ -46,6 +49,8 @@ class Reproduction:
     """Whether a recorded timeout took longer than was allowed this time too."""
     checked: bool = True
     """False if only the game could judge the action, as with an open one or a line bot's."""
+    decision: Decision | None = None
+    """The move as it was played in the tournament. None if a fault was asked for."""
 
 
 def debug_stored(
@@ -57,6 +62,28 @@ def debug_stored(
     own = ResolvedBot(fault.bot, stored.plan.entrant(line.table[record.position]).digest)
     bot = own if fixed is None else setup.find(fixed)
     return reproduce(setup, FaultFile.of(stored, fault, record), bot, breaking)
+
+
+def debug_move(
+    setup: Setup,
+    replay: Replay,
+    move: int,
+    seat: int | None,
+    given: BotRef | None,
+    breaking: bool,
+) -> Reproduction:
+    """Ask the bot that made a stored move, or the `given` one, for that move again."""
+    own_seats = [number for number, name in enumerate(replay.names) if name == str(given)]
+    seat = seat_of_move(replay, move, preferred=own_seats) if seat is None else seat
+    if not 0 <= seat < len(replay.names):
+        raise InputError(f"The game has seats 0 to {len(replay.names) - 1}, not {seat}.")
+    entrant = replay.stored.plan.entrant(replay.line.table[replay.played.positions[seat]])
+    # The name of the bot in that seat means the version that sat there, and not the newest.
+    if given is None or seat in own_seats:
+        bot = ResolvedBot(replay.names[seat], entrant.digest)
+    else:
+        bot = setup.find(given)
+    return reproduce(setup, move_file(replay, seat).up_to(move), bot, breaking)
 
 
 def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -> Reproduction:
@@ -74,11 +101,10 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         )
     program = setup.host([bot], must_build=True).program(bot.digest)
     _log.info(
-        "Sending %s the %s that led to fault %s (%s), with no clock. Ctrl-C stops it.",
+        "Sending %s the %s that led to %s, with no clock. Ctrl-C stops it.",
         bot.name,
         count(len(script), "message"),
-        fault.id,
-        fault.kind,
+        _subject(file),
     )
     variables = {"ARENA_BREAK_AT": str(file.failed_on)} if breaking else {}
     if file.line_bot_params is not None:
@@ -116,7 +142,7 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
             began = time.monotonic()
             answers = _ask(running, last)
             action, checked = _judge(parts[index], answers[index])
-            if fault.kind == FaultKind.EJECTED and action == last.message["answer"]:
+            if fault and fault.kind == FaultKind.EJECTED and action == last.message["answer"]:
                 raise FaultError(FaultKind.EJECTED, fault.detail)
     except FaultError as error:
         kind = error.kind.value
@@ -127,7 +153,8 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
     finally:
         seconds = time.monotonic() - began
         running.stop()
-    too_slow = fault.wall_ms is not None and seconds > _allowance(script, file.limits)
+    was_late = fault is not None and fault.wall_ms is not None
+    too_slow = was_late and seconds > _allowance(script, file.limits)
     return Reproduction(
         fault=fault,
         kind=kind,
@@ -136,7 +163,16 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         seconds=seconds,
         too_slow=too_slow,
         checked=checked,
+        decision=file.decision,
     )
+
+
+def _subject(file: FaultFile) -> str:
+    """The fault or the move that the file leads to, in words."""
+    if file.fault:
+        return f"fault {file.fault.id} ({file.fault.kind})"
+    decision = file.decisions[file.failed_on]
+    return f"move {decision.move}, which was {decision.bot}'s in seat {decision.seat}"
 
 
 def _as_text(message: Message) -> str:

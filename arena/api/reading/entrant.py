@@ -54,6 +54,15 @@ def find_entrant(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) ->
     return max(fitting, key=lambda number: plan.entrants[number].version)
 
 
+def find_entrants(folder: LeagueFolder, stored: StoredTournament, bot: BotRef) -> set[int]:
+    """As `find_entrant`, but a name without a version means all of that bot's versions."""
+    number = find_entrant(folder, stored, bot)
+    name = stored.plan.entrant(number).name
+    if tidy_text(str(bot)) == name and kind_of(stored).is_rated:
+        return {number, *stored.entrants.versions_of(name).values()}
+    return {number}
+
+
 def _not_in_tournament(
     folder: LeagueFolder, stored: StoredTournament, name: str
 ) -> InputError | None:

@@ -1,8 +1,8 @@
-"""Writes and reads a fault file, with which an author can reproduce one fault of their bot."""
+"""Writes and reads a fault file, with which an author can reproduce a fault or a move."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.model.faults import FaultRecord
 from arena.model.gateway import Call
 from arena.model.limits import Limits
-from arena.model.rows import Fault
+from arena.model.rows import Decision, Fault
 from arena.players.lines.channel import LINES
 from arena.referee.programs.questions import line_questions
 from arena.referee.transcript import Question, questions
@@ -23,9 +23,13 @@ from arena.units import MB, show_size
 from protocol.codec import BATCH, Message, encode
 
 SUFFIX = ".fault"
+MOVE_SUFFIX = ".move"
+"""That of a file which leads to a move that need not have been a fault."""
 _FORMAT = 1
 _FORMAT_FOR_LINES = 2
 """Only a line bot's file has it, so that older arenas can read all the others."""
+_FORMAT_FOR_MOVES = 3
+_SENT = ("view", "events", "legal")
 _MAX_BYTES = 256 * MB
 _KEYS = {
     "start": (),
@@ -38,15 +42,16 @@ _KEYS = {
 
 @dataclass(frozen=True)
 class FaultFile:
-    """A fault, and the messages that led to it. It holds only what that bot was sent."""
+    """A fault or a move, and the messages that led to it. It holds only what that bot was sent."""
 
-    fault: Fault
+    fault: Fault | None
+    """None if it leads to a move."""
     limits: Limits
     answer_bytes: int
     script: list[Question]
     """The messages of the leg, up to the one or the batch that it failed on."""
     failed_on: int
-    """The id of the message that it failed on."""
+    """The id of the message that it failed on, or that asked for the move."""
     line_bot_params: Mapping[str, Any] | None = None
     """None unless it is a line bot. Any other bot's parameters are in its `start` messages."""
     models: tuple[str, ...] = ()
@@ -55,6 +60,29 @@ class FaultFile:
     """Its calls to them, up to that message."""
     description: str = ""
     """The game's, which the bot could ask the gateway for."""
+    decisions: Mapping[int, Decision] = field(default_factory=dict)
+    """If it leads to a move: that, and the seat's earlier ones in its game, by message id."""
+
+    @property
+    def decision(self) -> Decision | None:
+        """The move that it leads to. None if it leads to a fault."""
+        return self.decisions.get(self.failed_on)
+
+    def up_to(self, move: int) -> "FaultFile":
+        """The same file, cut short at one of its `decisions`. Raises InputError for any other."""
+        if not self.decisions:
+            raise InputError("A fault file stops at its fault, so --move cannot apply.")
+        ids = {decision.move: message for message, decision in self.decisions.items()}
+        if move not in ids:
+            raise InputError(f"The bot did not choose move {move}. {nearest_moves(move, ids)}")
+        last = ids[move]
+        return replace(
+            self,
+            script=[question for question in self.script if question.message["id"] <= last],
+            failed_on=last,
+            calls=tuple(call for call in self.calls if call.message <= last),
+            decisions={key: value for key, value in self.decisions.items() if key <= last},
+        )
 
     @classmethod
     def of(cls, stored: StoredTournament, fault: Fault, record: FaultRecord) -> "FaultFile":
@@ -89,9 +117,9 @@ class FaultFile:
         )
 
     def text(self) -> str:
-        content = {
+        content: dict[str, Any] = {
             "format": _FORMAT,
-            "fault": asdict(self.fault),
+            "fault": asdict(self.fault) if self.fault else None,
             "limits": asdict(self.limits),
             "answer_bytes": self.answer_bytes,
             "failed_on": self.failed_on,
@@ -99,6 +127,13 @@ class FaultFile:
         }
         if self.line_bot_params is not None:
             content |= {"format": _FORMAT_FOR_LINES, "params": dict(self.line_bot_params)}
+        if self.decisions:
+            # The views are left out, since the messages have them.
+            decisions = {
+                message: vars(decision) | dict.fromkeys(_SENT)
+                for message, decision in self.decisions.items()
+            }
+            content |= {"format": _FORMAT_FOR_MOVES, "decisions": decisions}
         if self.models:
             content |= {"models": self.models, "calls": [asdict(call) for call in self.calls]}
             content["description"] = self.description
@@ -113,19 +148,25 @@ class FaultFile:
             raise InputError(f"{path} is larger than {show_size(_MAX_BYTES)}.")
         try:
             content = json.loads(decode_text(path.read_bytes()))
-            if content["format"] > _FORMAT_FOR_LINES:
+            if content["format"] > _FORMAT_FOR_MOVES:
                 raise InputError(f"{path} was written by a newer arena. Upgrade this one.")
-            is_line_bot = content["format"] == _FORMAT_FOR_LINES
+            is_line_bot = "params" in content
             for message in content["messages"]:
                 _check(message)
                 if (message["type"] == LINES) != is_line_bot:
                     raise ValueError("a line bot is sent lines, and no other bot is")
             if len({message["type"] == BATCH for message in content["messages"]}) > 1:
                 raise ValueError("a leg is batched or it is not")
-            known = content["fault"].keys() & {field.name for field in fields(Fault)}
+            fault, decisions = None, {}
+            if content["format"] == _FORMAT_FOR_MOVES:
+                decisions = _read_decisions(content)
+            else:
+                known = content["fault"].keys() & {field.name for field in fields(Fault)}
+                fault = Fault(**{key: content["fault"][key] for key in known})
             limits = {key: float(value) for key, value in content["limits"].items()}
             return cls(
-                fault=Fault(**{key: content["fault"][key] for key in known}),
+                fault=fault,
+                decisions=decisions,
                 limits=Limits(
                     move_time=limits["move_time"],
                     bank=limits["bank"],
@@ -144,6 +185,33 @@ class FaultFile:
             raise InputError(
                 f"{path} is not a whole fault file. Take it from `arena feedback` again."
             ) from None
+
+
+def nearest_moves(move: int, moves: Collection[int]) -> str:
+    """A sentence that names those of `moves` which come just before and after `move`."""
+    before = max((other for other in moves if other < move), default=None)
+    after = min((other for other in moves if other > move), default=None)
+    nearest = [f"--move {other}" for other in (before, after) if other is not None]
+    return f"Try {' or '.join(nearest)}." if nearest else "There is none to stop at in that game."
+
+
+def _read_decisions(content: dict[str, Any]) -> dict[int, Decision]:
+    """Raises one of the built-in errors unless each has its message, and the last is the file's."""
+    messages = {message["id"]: message for message in content["messages"]}
+    decisions = {}
+    for key, written in content["decisions"].items():
+        message = messages[int(key)]
+        values = {field.name: written[field.name] for field in fields(Decision)}
+        values |= {
+            "move": int(written["move"]),
+            "view": message["input" if message["type"] == LINES else "view"],
+            "events": message.get("events", []),
+            "legal": message.get("legal"),
+        }
+        decisions[int(key)] = Decision(**values)
+    if max(decisions) != content["failed_on"]:
+        raise ValueError("it ends with a decision")
+    return decisions
 
 
 def _calls_before(

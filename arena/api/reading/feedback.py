@@ -10,7 +10,8 @@ from pathlib import Path
 
 from arena.api.folder import LeagueFolder
 from arena.api.reading.entrant import log_rows, stats_row
-from arena.api.reading.fault_file import SUFFIX, FaultFile
+from arena.api.reading.fault_file import MOVE_SUFFIX, SUFFIX, FaultFile
+from arena.api.reading.losses import Loss, worst_losses
 from arena.api.reading.replays import load_game
 from arena.api.reading.results import Results
 from arena.errors import ArenaError, InputError
@@ -78,6 +79,10 @@ def write_feedback(folder: LeagueFolder, tournament: int | None, out: Path) -> l
                     parts += _stats_and_faults(stored, number, faults)
                     is_newest = number == numbers[name][-1]
                     files.update(_attachments(stored, number, faults, is_newest))
+                    if is_newest and (losses := list(worst_losses(stored, number))):
+                        parts.append(_about_losses(losses))
+                        for loss in losses:
+                            files.update(loss.files)
             elif name in newest:
                 parts.append(f"Version {newest[name].version} is entered, and has not played yet.")
             _write(bot_folder, {_SUMMARY: "\n\n".join(filter(None, parts)) + "\n", **files})
@@ -147,6 +152,11 @@ def _attachments(
             return
 
 
+def _about_losses(losses: list[Loss]) -> str:
+    lines = "".join(f"\n  {loss.summary}" for loss in losses)
+    return f"Its worst losses, move by move, with what it printed:{lines}"
+
+
 def _folder_name(bot: str) -> str:
     """The bot's name, with what a file's name cannot hold written as in a URL."""
     name = re.sub(r'[%/\\:*?"<>|]|^\.|\.$', lambda unsafe: f"%{ord(unsafe[0]):02X}", bot)
@@ -171,9 +181,10 @@ def _check_free(bot_folder: Path) -> None:
 
 
 def _write(bot_folder: Path, files: dict[str, str]) -> None:
-    """Write the files, and remove the log and the fault files of earlier feedback."""
+    """Write the files, and remove the log, the fault files and the losses of earlier feedback."""
     bot_folder.mkdir(parents=True, exist_ok=True)
-    for pattern in (f"[0-9]*.[0-9]*{SUFFIX}", _LOG, "log@[0-9]*.txt"):
+    losses = ("loss-[0-9].txt", f"loss-[0-9]{MOVE_SUFFIX}")
+    for pattern in (f"[0-9]*.[0-9]*{SUFFIX}", _LOG, "log@[0-9]*.txt", *losses):
         for stale in bot_folder.glob(pattern):
             stale.unlink()
     for name, text in files.items():

@@ -7,15 +7,15 @@ from typing import Any
 
 from arena.model.match import Played, Scoreline
 from arena.model.rows import GameRecord
-from arena.model.steps import PageOfSteps, Step
+from arena.model.steps import Asked, PageOfSteps, Step
 from arena.store.tournament import StoredTournament
 
 
 class Replay(ABC):
     """One stored game. There is a subclass for each way in which games are stored.
 
-    A subclass writes `record`, `first_step` and `walk`. It need not tidy or bound its steps, nor
-    tell of faults or of the result.
+    A subclass writes `record`, `first_step`, `walk` and `asked`. It need not tidy or bound its
+    steps, nor tell of faults or of the result.
     """
 
     has_default_actions = True
@@ -45,6 +45,10 @@ class Replay(ABC):
     @abstractmethod
     def walk(self, take: Callable[[Step], None], wants: Callable[[int, bool], bool]) -> None:
         """Pass `take` each step in order, but only those for which `wants(move, is_last)`."""
+
+    @abstractmethod
+    def asked(self) -> Sequence[Asked]:
+        """Each turn at which a seat had a choice, in order. The opening's are left out."""
 
     @cached_property
     def outline(self) -> Sequence[Step]:

@@ -43,7 +43,7 @@ def games_of(stored: StoredTournament, match: int) -> list[Played]:
 
 def export(stored: StoredTournament) -> Iterator[GameRecord]:
     game = load_game(stored)
-    for line in stored.scorelines():
+    for line in stored.each_scoreline():
         for played in stored.games(line.match):
             yield open_replay(stored, game, line, played).row()
 
@@ -57,14 +57,22 @@ def open_replay(stored: StoredTournament, game: Game, line: Scoreline, played: P
 
 
 def find_replay(stored: StoredTournament, match: int, leg: int, board: int) -> Replay:
-    """The game of that match, leg and board, which all count from 1."""
+    """The replay of the game that `find_game` finds."""
+    line, played = find_game(stored, match, leg, board)
+    return open_replay(stored, load_game(stored), line, played)
+
+
+def find_game(
+    stored: StoredTournament, match: int, leg: int, board: int
+) -> tuple[Scoreline, Played]:
+    """The game of that match, leg and board, which all count from 1, after its match's line."""
     games = games_of(stored, match)
     if not games:
         raise InputError(f"Match {match} is void, or has not been played. See: arena status")
     for played in games:
         if (played.leg + 1, played.board + 1) == (leg, board):
             [line] = stored.scorelines(match - 1, 1)
-            return open_replay(stored, load_game(stored), line, played)
+            return line, played
     raise InputError(
         f"A match has legs 1 to {games[-1].leg + 1} and boards 1 to {games[-1].board + 1}."
     )

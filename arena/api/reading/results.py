@@ -8,12 +8,14 @@ from pathlib import Path
 from arena.api.folder import LeagueFolder
 from arena.api.names import SAMPLE, public_names
 from arena.api.reading import ranking, replays
-from arena.api.reading.entrant import find_entrant, log_rows, stats_row
+from arena.api.reading.decisions import export_decisions
+from arena.api.reading.entrant import find_entrant, find_entrants, log_rows, stats_row
 from arena.api.reading.replay_text import replay_text
 from arena.api.reading.status import status_of
 from arena.api.resolve import BotRef
 from arena.errors import InputError
 from arena.model.rows import (
+    Decision,
     Fault,
     GameRecord,
     GauntletResult,
@@ -125,11 +127,20 @@ class Results:
         with self._open() as stored:
             yield from replays.export(stored)
 
+    def decisions(self, bot: BotRef | None = None) -> Iterator[Decision]:
+        """Every decision of one bot, or of all, in the same order and then in order of play.
+
+        A name without a version means all of that bot's versions.
+        """
+        with self._open() as stored:
+            entrants = None if bot is None else find_entrants(self._folder, stored, bot)
+            yield from export_decisions(stored, entrants)
+
     def seats(self) -> Iterator[SeatRecord]:
         """Every seat of every game, in the same order. No game is played again for it."""
         with self._open() as stored:
             plan, game = stored.plan, stored.plan.game
-            for line in stored.scorelines():
+            for line in stored.each_scoreline():
                 names = plan.names(line.table)
                 for played in stored.games(line.match):
                     calls = stored.calls.totals_in(line.match, played)

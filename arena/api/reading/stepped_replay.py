@@ -8,8 +8,9 @@ from arena.api.reading.replay_interface import Replay
 from arena.games import Game, State
 from arena.games.kaggle import KaggleGame
 from arena.model.match import Played, Scoreline
-from arena.model.steps import Step
+from arena.model.steps import Asked, Step
 from arena.referee import spectator
+from arena.referee.asked import asked_in
 from arena.referee.rerun import record_of, rerun
 from arena.store.tournament import StoredTournament
 from protocol.codec import as_sent
@@ -44,6 +45,9 @@ class SteppedReplay(Replay):
         self._final_state = spectator.spectate(
             self._game, self._chance, self.played, self.names, take, wants
         )
+
+    def asked(self) -> Sequence[Asked]:
+        return asked_in(self._game, self._chance, self.played)
 
     @cached_property
     def outline(self) -> Sequence[Step]:

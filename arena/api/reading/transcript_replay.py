@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.api.reading.replay_interface import Replay
 from arena.model.match import Played, Scoreline
-from arena.model.steps import Step
+from arena.model.steps import Asked, Step
 from arena.model.transcript import Commentary, Exchange, Transcript, with_names
 from arena.store.tournament import StoredTournament
 
@@ -67,6 +67,36 @@ class TranscriptReplay(Replay):
                         note=self._note(commentaries),
                     )
                 )
+
+    def asked(self) -> Sequence[Asked]:
+        asked = []
+        unanswered = [""] * len(self.names)
+        """By seat: the input that it has been sent since its last answer."""
+        failed = set()
+        for number, step in enumerate(self.transcript.steps(), 1):
+            exchanges = step.exchanges.values()
+            seats = tuple(exchange.request.seat for exchange in exchanges if exchange.request.lines)
+            outline = Step(move=step.move, seats=seats, actions=(), opening=False, position="")
+            for exchange in exchanges:
+                seat, answer = exchange.request.seat, exchange.answer
+                unanswered[seat] += exchange.request.input
+                if exchange.request.lines and seat not in failed:
+                    asked.append(
+                        Asked(
+                            number=number,
+                            step=outline,
+                            seat=seat,
+                            view=unanswered[seat],
+                            events=[],
+                            legal=None,
+                            open=True,
+                            action=None if answer is None else list(answer),
+                        )
+                    )
+                    unanswered[seat] = ""
+                if answer is None:  # The bot is sent nothing more.
+                    failed.add(seat)
+        return asked
 
     def _what_was_sent(self, move: Exchange) -> str:
         """The nearest thing to a position that a game program gives in text."""

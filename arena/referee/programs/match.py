@@ -15,6 +15,7 @@ from arena.model.faults import FaultError, FaultKind, FaultRecord
 from arena.model.gateway import ProcessCalls
 from arena.model.match import LegOutput, MatchResult, MatchSpec, Played
 from arena.model.move_times import ClosestCall, TimeSpent, bucket_counts
+from arena.model.printout import Printout, Span
 from arena.model.transcript import Transcript
 from arena.players.line_player import LinePlayer
 from arena.players.line_table import LineTable
@@ -63,7 +64,7 @@ class _RelayedMatch:
         self._games: list[Played] = []
         self._faults: list[FaultRecord] = []
         self._calls: list[ProcessCalls] = []
-        self._outputs: dict[tuple[int, int], bytes] = {}
+        self._outputs: dict[tuple[int, int], Printout] = {}
         """By leg and position: what the bot's processes have printed."""
         self._move_times: list[Counter[int]] = [Counter() for _ in spec.bots]
         self._time_spent = [TimeSpent()] * len(spec.bots)
@@ -84,7 +85,8 @@ class _RelayedMatch:
         self._record_game(leg, board, positions, relay)
         for position, player in zip(positions, players, strict=True):
             if isinstance(player, LinePlayer):
-                self._record_times_and_output(leg, board, position, player)
+                self._record_times(position, player)
+                self._record_output(leg, board, position, player, relay.transcript)
 
     def _launch(
         self, table: LineTable, doors: LegDoors, position: int, board: int
@@ -136,17 +138,27 @@ class _RelayedMatch:
         for seat in forfeited:
             self._faults.append(_fault_record(played, transcript, seat, relay.faults[seat]))
 
-    def _record_times_and_output(
-        self, leg: int, board: int, position: int, player: LinePlayer
-    ) -> None:
+    def _record_times(self, position: int, player: LinePlayer) -> None:
         self._move_times[position].update(bucket_counts(player.move_times))
         self._time_spent[position] += player.time_spent()
         calls = (self._closest_calls[position], player.closest_call)
         self._closest_calls[position] = max(calls, key=ClosestCall.share)
-        if output := player.output():
-            earlier = self._outputs.get((leg, position), b"")
-            output = b"[board %d]\n%b\n" % (board + 1, output.removesuffix(b"\n"))
-            self._outputs[leg, position] = (earlier + output)[-MOST_OUTPUT:]
+
+    def _record_output(
+        self, leg: int, board: int, position: int, player: LinePlayer, transcript: Transcript
+    ) -> None:
+        output = player.printed.printout()
+        if not output.text:
+            return
+        moves = _moves_by_request(transcript)
+        spans = tuple(
+            Span(start, end, ((board, moves[number], seat),))
+            for start, end, [(_, number, seat)] in output.spans
+            if number in moves
+        )
+        earlier = self._outputs.get((leg, position), Printout())
+        output = earlier + Printout(output.text, spans).under(f"board {board + 1}")
+        self._outputs[leg, position] = output.part(-MOST_OUTPUT)
 
     def result(self) -> MatchResult:
         games = self._games
@@ -156,7 +168,7 @@ class _RelayedMatch:
             games=tuple(games),
             faults=tuple(self._faults),
             logs=tuple(
-                LegOutput(position, leg, output)
+                LegOutput(position, leg, output.text, output.spans)
                 for (leg, position), output in sorted(self._outputs.items())
             ),
             calls=tuple(self._calls),
@@ -169,14 +181,19 @@ class _RelayedMatch:
         )
 
 
-def _with_moves(process: ProcessCalls, transcript: Transcript) -> ProcessCalls:
-    """The calls, each with its move. That is known only once the game's steps are."""
-    moves = {
+def _moves_by_request(transcript: Transcript) -> dict[int, int]:
+    """For each request that asks for lines, by its number: how many moves came before its step."""
+    return {
         number: step.move
         for step in transcript.steps()
         for number, exchange in step.exchanges.items()
         if exchange.request.lines
     }
+
+
+def _with_moves(process: ProcessCalls, transcript: Transcript) -> ProcessCalls:
+    """The calls, each with its move. That is known only once the game's steps are."""
+    moves = _moves_by_request(transcript)
     calls = (replace(call, move=moves.get(call.message)) for call in process.calls)
     return replace(process, calls=tuple(calls))
 

@@ -6,8 +6,8 @@ from arena.players.lines.channel import lines_message
 from arena.referee.transcript import Question
 
 
-def line_questions(played: Played, seat: int, last: int) -> list[Question]:
-    """The seat's requests, up to the one whose id is `last`. Ids count the game's requests from 1.
+def line_questions(played: Played, seat: int, last: int | None) -> list[Question]:
+    """The seat's requests, up to the one whose id is `last`, or all. Ids count from 1 in a game.
 
     Each message also has its limit, as `move_ms`, and the `answer` that the bot gave to it.
     """

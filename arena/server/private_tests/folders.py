@@ -16,6 +16,8 @@ GAUNTLET = 1
 """The number of the tournament in a test's league."""
 CANDIDATE = 0
 """The entrant that is being tested."""
+BASELINE = 1
+"""The entrant that is the author's current version."""
 
 
 def all_tests(contest: Contest) -> Path:

@@ -16,6 +16,7 @@ from arena.reports.html.content import BoardId, BoardReplay
 from arena.scheduling.gauntlet import GauntletPlan
 from arena.server import uploads
 from arena.server.account import Account
+from arena.server.own_game import OwnGame
 from arena.server.private_tests import folders, requests
 from arena.server.server_paths import hide_paths
 from arena.server.tournament_reader import FAULTS_A_PAGE
@@ -169,6 +170,13 @@ class OwnTests:
                 if fault.id == f"{match}.{fault_number}":
                     return FaultFile.of(stored, self._with_safe_detail(fault), record).text()
         raise InputError("Your test has no such fault.")
+
+    @contextmanager
+    def game(self, number: int, match: int, leg: int, board: int) -> Iterator[OwnGame]:
+        """Open one of the test's games. The tested bot and the baseline are both the author's."""
+        with self._open(self.get(number)) as stored:
+            own = (folders.CANDIDATE, folders.BASELINE)
+            yield OwnGame(stored, own, (match, leg, board), self._contest.folder.path)
 
     def _has_matches(self, test: PrivateTest) -> bool:
         league = folders.league_of(self._contest, str(test.folder))
