@@ -62,16 +62,13 @@ def test_an_author_gets_the_notes_and_files_of_their_own_seat_only(contest):
     assert "she thinks 2" in done.stdout and "what was played" in done.stdout
 
 
-def test_a_tests_replay_has_the_notes_of_both_of_the_authors_bots(contest):
+def test_a_tests_replay_has_the_notes_of_the_tested_bot(contest):
     _, _, authors, _ = contest
     test = authors["ada"].send_test(chatty("the candidate")).json()["test"]
     address = f"/me/tests/{test}/matches/1/1/notes"
     wait_for(lambda: authors["ada"].get(address).status == 200, 120)
     seats = authors["ada"].get(address).json()["seats"]
-    assert {own["notes"][0]["text"] for own in seats} == {
-        "<b>the candidate thinks 1 ...",
-        "<b>ada thinks 1 ...",
-    }
+    assert [own["notes"][0]["text"] for own in seats] == ["<b>the candidate thinks 1 ..."]
     file = seats[0]["file"] + "&after=0"
     assert authors["ada"].get(file).json()["decisions"]
     assert authors["bob"].get(address).status == authors["bob"].get(file).status == 404

@@ -69,7 +69,12 @@ class GameFaults:
 
     def fault_at(self, step: Step, seat: int) -> Fault | None:
         """The fault that the seat made in that step, if any."""
-        return next((fault for fault in self._by_seat[seat] if fault.move == step.move), None)
+        positions = self._replay.played.positions
+        partner = positions[: seat + 1].count(positions[seat])
+        for fault in self._by_seat[seat]:
+            if fault.move == step.move and fault.partner in (None, partner):
+                return fault
+        return None
 
     def chooser(self, step: Step, seat: int) -> Chooser:
         """Who or what chose the seat's action in that step."""
