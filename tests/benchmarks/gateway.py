@@ -5,7 +5,6 @@ Run: python -m tests.benchmarks.gateway [rate | official | overhead | failures |
 
 import http.client
 import json
-import os
 import random
 import statistics
 import sys
@@ -18,9 +17,8 @@ from pathlib import Path
 import psutil
 
 from tests.conftest import make_arena
-from tests.gateway.provider import BREAK, HANG, KEY, KEY_ENV, Provider, Refusal, prompt_of
-from tests.gateway.tables import caller, gateway_to, play, said, use_gateway
-from tests.matches import output
+from tests.gateway.provider import BREAK, HANG, KEY, Provider, Refusal, prompt_of
+from tests.gateway.tables import caller, said, use_gateway
 from tests.processes import workers_of
 
 OFFICIAL_CLIENT = """
@@ -38,7 +36,7 @@ class Official(Bot):
 run(Official)
 """
 PROMPT = "word " * 400
-TIMED_CALLS = 30
+TIMED_CALLS = 24
 FAILURES = (Refusal(429, headers={"Retry-After": "1"}), Refusal(500), Refusal(503), BREAK, HANG)
 KILLS = 20
 
@@ -92,12 +90,11 @@ def overhead():
         print(time.perf_counter() - began)
         return 1
     """)
-    os.environ[KEY_ENV] = KEY
-    with Provider(delay=1) as provider, tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        result = play(folder, gateway_to(provider, folder), bot, TIMED_CALLS, sandbox="required")
+    with Provider(delay=1) as provider, league_of(bot, provider, TIMED_CALLS // 4) as arena:
+        arena("run", "--matches", 1, "--sandbox", "required")
         direct = statistics.median(call_directly(provider) for _ in range(TIMED_CALLS))
-    extra = [1000 * (float(line) - direct) for line in output(result).split()]
+        logs = [log for name in ("ada", "bob") for log in arena.league.results().logs(name)]
+    extra = [1000 * (float(line) - direct) for log in logs for line in log.output.split()]
     print(f"direct: {1000 * direct:.1f} ms. Through the gateway: {statistics.median(extra):.1f} ms")
     print(f"more at the median, and {max(extra):.1f} ms more at most")
 
