@@ -1,5 +1,6 @@
 """Answers a bot's calls from the provider, within the tokens of its game."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -57,8 +58,9 @@ class LiveSource:
             warn=lambda text: self._report(Trouble(text)),
         )
         self._report(CallBegan())
+        began = time.monotonic()
         reply = await call.reply()
-        self._report(CallEnded(reply.tokens))
+        self._report(CallEnded(reply.tokens, seconds=time.monotonic() - began))
         return reply
 
     async def close(self) -> None:

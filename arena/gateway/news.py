@@ -13,6 +13,7 @@ class CallEnded:
     """A call has ended, and its bot has been charged that many tokens."""
 
     tokens: int
+    seconds: float
 
 
 @dataclass(frozen=True)

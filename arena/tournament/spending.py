@@ -7,7 +7,7 @@ from math import isfinite
 
 from arena.gateway.ledger import LeagueLedger
 from arena.gateway.news import CallEnded
-from arena.pools.pool import News, has_ended
+from arena.pools.pool import Failure, News, has_ended
 from arena.scheduling.length import Length
 from arena.text import count
 
@@ -20,8 +20,8 @@ class _Table:
     """What a match in play has used so far."""
 
     tokens: int = 0
-    tokens_of_its_game: int = 0
-    """The part of `tokens` that has been used since its last game ended."""
+    expected: float | None = None
+    """What the whole match will use, at the rate of its games so far. None before the first."""
 
 
 class Spending:
@@ -32,11 +32,11 @@ class Spending:
         """What its bots have been charged, void and unfinished matches included."""
         self._ledger = ledger
         self._games_per_match = games_per_match
-        self._began = time.time()
+        self._call_seconds = 0.0
         self._tables: dict[int, _Table] = {}
-        self._games = 0
-        self._tokens_of_games = 0
-        """The tokens of those games, which have ended."""
+        self._matches = 0
+        self._tokens_of_matches = 0
+        """The tokens of those matches, which have been played to the end."""
         self._has_announced = False
 
     def hear(self, key: int, news: News) -> None:
@@ -44,13 +44,14 @@ class Spending:
         if isinstance(news, CallEnded):
             self.tokens += news.tokens
             table.tokens += news.tokens
-            table.tokens_of_its_game += news.tokens
+            self._call_seconds += news.seconds
         elif isinstance(news, int):
-            self._games += 1
-            self._tokens_of_games += table.tokens_of_its_game
-            table.tokens_of_its_game = 0
+            table.expected = table.tokens * self._games_per_match / news
         elif has_ended(news):
             del self._tables[key]
+            if not isinstance(news, Failure):
+                self._matches += 1
+                self._tokens_of_matches += table.tokens
 
     def allows_another(self, matches_in_play: int) -> bool:
         """Whether the tokens left should finish these matches and one more.
@@ -64,20 +65,20 @@ class Spending:
 
     def announce(self, matches_planned: int, length: Length) -> None:
         """Say once what the run should use. `matches_planned` is how many it has in all so far."""
-        if self._has_announced or not self._tokens_of_games:
+        if self._has_announced or not self._tokens_of_matches:
             return
         self._has_announced = True
-        now = time.time()
-        per_second = self.tokens / (now - self._began)
+        # The rate so far would be too low, since the tables are started one by one.
+        most_a_second = self._ledger.calls_at_once * self.tokens / self._call_seconds
         expected = None
         if not length.keeps_adding:
             expected = matches_planned * self._tokens_per_match()
             what = f"{_about(expected)} for the {count(matches_planned, 'match')} planned"
         elif length.deadline is not None and isfinite(length.deadline):
-            expected = per_second * (length.deadline - self._began)
-            what = f"{_about(expected)} if it plays until its time is up"
+            expected = self.tokens + most_a_second * max(0.0, length.deadline - time.time())
+            what = f"up to {_about(expected)} if it plays until its time is up"
         else:
-            what = f"{_about(per_second * _HOUR)} an hour"
+            what = f"up to {_about(most_a_second * _HOUR)} an hour"
         left = self._tokens_left()
         _log.info(
             "A match uses %s tokens, so this run should use %s. The league has %s left.",
@@ -89,8 +90,9 @@ class Spending:
             _log.warning("That is more than tokens_in_all leaves, so the run may stop early.")
 
     def _tokens_per_match(self) -> float:
-        """An estimate from the games that have ended. 0 before the first."""
-        return self._games_per_match * self._tokens_of_games / max(1, self._games)
+        """An estimate, or 0. Matches in play count too, since those with few calls end first."""
+        in_play = [table.expected for table in self._tables.values() if table.expected is not None]
+        return (self._tokens_of_matches + sum(in_play)) / max(1, self._matches + len(in_play))
 
     def _tokens_left(self) -> int:
         return max(0, self._ledger.tokens_in_all - self._ledger.used())

@@ -1,11 +1,13 @@
 """How many tables play at once: more while they wait for models, fewer when tokens are short."""
 
 import logging
+import time
 from contextlib import closing
 from dataclasses import replace
 
 from arena.gateway.ledger import LeagueLedger
 from arena.gateway.news import CallBegan, CallEnded
+from arena.model.match import MatchResult
 from arena.pools.load import TableLoads
 from arena.pools.local import LocalPool
 from arena.pools.pool import feed
@@ -23,7 +25,7 @@ def test_a_table_that_waits_leaves_room_and_one_that_computes_does_not():
     loads.hear(1, CallBegan())
     now = 1.0
     assert loads.have_room([1, 2], tables_with_cores=2)
-    loads.hear(1, CallEnded(tokens=5))
+    loads.hear(1, CallEnded(tokens=5, seconds=1))
     now = 10.0
     assert not loads.have_room([1, 2], tables_with_cores=2)
 
@@ -50,9 +52,14 @@ def spending_after_one_game(folder, tokens_in_all):
     spending = Spending(ledger, games_per_match=4)
     assert spending.allows_another(matches_in_play=100)
     ledger.settle(ledger.reserve(100), used=100)
-    spending.hear(0, CallEnded(tokens=100))
+    spending.hear(0, CallEnded(tokens=100, seconds=2))
     spending.hear(0, 1)
     return spending
+
+
+def finish_another_match(spending):
+    spending.hear(1, CallEnded(tokens=400, seconds=8))
+    spending.hear(1, MatchResult(games=(), faults=(), logs=(), move_times=(), tallies=()))
 
 
 def test_no_match_is_added_that_the_tokens_left_would_not_finish(tmp_path):
@@ -64,9 +71,19 @@ def test_no_match_is_added_that_the_tokens_left_would_not_finish(tmp_path):
 def test_a_run_says_once_what_it_expects_and_warns_if_that_is_too_much(tmp_path, caplog):
     caplog.set_level(logging.INFO, "arena")
     spending = spending_after_one_game(tmp_path, tokens_in_all=1000)
+    finish_another_match(spending)
     for _ in range(2):
         spending.announce(matches_planned=30, length=Length(matches=30))
     expected, warning = caplog.messages
     assert "about 400 tokens, so this run should use about 12,000 for the 30 matches" in expected
     assert "900 left" in expected
     assert "may stop early" in warning
+
+
+def test_a_run_with_no_planned_end_expects_its_calls_at_once_to_be_busy(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "arena")
+    spending = spending_after_one_game(tmp_path, tokens_in_all=10**9)
+    finish_another_match(spending)
+    spending.announce(matches_planned=2, length=Length(deadline=time.time() + 3600))
+    [expected] = caplog.messages
+    assert "up to about 180,000 if it plays until its time is up" in expected
