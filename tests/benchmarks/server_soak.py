@@ -2,10 +2,12 @@
 
     python -m tests.benchmarks.server_soak [MINUTES]
 
-In the first and the last fifth only trials are killed, so that a leak has time to show.
+In the first and the last fifth only trials are killed, so that a leak has time to show. Halfway,
+a final begins beside the server. It is killed at random too, and resumed until it has finished.
 """
 
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -23,6 +25,48 @@ AUTHORS = 6
 SECONDS_A_KILL = 10
 PAUSE = 1.0
 VICTIMS = ("serve", "play", "take_in", "prepare_test")
+
+
+class Final:
+    """A round robin of the ladder's best, as the organiser would run it."""
+
+    def __init__(self, folder, rounds):
+        self.league = League(folder)
+        self.rounds = rounds
+        self.process = None
+        self.is_over = False
+
+    def status(self):
+        return next((one for one in self.league.tournaments() if one.title == "Final"), None)
+
+    def keep_going(self):
+        """Start it, or resume it if it has been killed. Any other end must be a success."""
+        if self.is_over or self.is_running():
+            return
+        if self.process and self.process.returncode >= 0:
+            assert self.process.returncode == 0, "the final failed"
+            self.is_over = True
+            return
+        command = ["run", "--top", 6, "--title", "Final", "--rounds", self.rounds]
+        if status := self.status():
+            command = ["resume", "--tournament", status.tournament]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "arena", "-C", self.league.folder, *map(str, command)],
+            stdout=subprocess.DEVNULL,
+        )
+
+    def is_running(self):
+        return self.process is not None and self.process.poll() is None
+
+    def report(self, visitor):
+        status = self.status()
+        rows = self.league.results(status.tournament).leaderboard()
+        on_site = visitor.get(f"/api/leaderboard?tournament={status.tournament}").json()
+        print(
+            f"the final is {status.state}: {status.matches_done} of {status.matches_planned}"
+            f" matches, {status.matches_void} void, {sum(row.faults for row in rows)} faults."
+            f" The site agrees: {[row['bot'] for row in on_site] == [row.bot for row in rows]}"
+        )
 
 
 def megabytes(processes):
@@ -46,6 +90,7 @@ def main(minutes, folder):
         "--test-time",
         "20s",
     )
+    final = Final(folder, rounds=max(1, round(minutes / 4)))
     acknowledged, memory = [], []
     kills, statuses = Counter(), Counter()
     try:
@@ -71,13 +116,24 @@ def main(minutes, folder):
                 if victim == "serve":
                     server.process.wait()
                     server.start()
+                if final.is_running() and share < 0.8 and rng.random() < 1 / len(VICTIMS):
+                    final.process.kill()
+                    kills["final"] += 1
+            if share > 0.5:
+                final.keep_going()
+            time.sleep(PAUSE)
+        while not final.is_over:
+            final.keep_going()
             time.sleep(PAUSE)
         outcomes = [(author.outcome(sent, 300), sound) for author, sent, sound in acknowledged]
         testers.report()
+        final.report(authors[0])
     finally:
+        if final.is_running():
+            final.process.kill()
         server.stop()
     wrong = [outcome for outcome, sound in outcomes if outcome["new"] != sound]
-    results = league.results()
+    results = league.results(1)
     versions = sum(bot.version for bot in league.bots()) - len(testers.authors)
     print(f"killed: {dict(kills)}; statuses: {dict(statuses)}")
     print(f"{len(outcomes)} uploads acknowledged, {len(wrong)} with the wrong outcome", *wrong[:3])
