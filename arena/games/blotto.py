@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from operator import gt
 from typing import Any
 
 from arena.games import Action, Chance, Game, OpenActions, Option, SimultaneousState
+from arena.games.drawing import BLUE, MUTED, ORANGE, RULE, box, label, picture, shortened
+
+COLOURS = (BLUE, ORANGE)
+MOST_FIELDS_DRAWN = 50
 
 
 class BlottoState(SimultaneousState):
@@ -86,6 +91,39 @@ class BlottoState(SimultaneousState):
         scores = ", ".join(f"{name} {score:+}" for name, score in by_name)
         last = f"{show_round(self.past[-1], names)}\n" if self.past else ""
         return f"{last}After {len(self.past)} of {self.rounds} rounds: {scores}"
+
+    def draw(self, names: Sequence[str]) -> str | None:
+        """Draw the last round. Seat 0's troops rise from each field, and seat 1's hang below it."""
+        if self.fields > MOST_FIELDS_DRAWN:
+            return None
+        shapes = [box(20, 159, 360, 2, MUTED)]
+        for seat, y in enumerate((28, 304)):
+            shapes.append(label(20, y, shortened(names[seat], 22), colour=COLOURS[seat]))
+            shapes.append(label(380, y, f"{self.scores[seat]:+}", anchor="end"))
+        caption = f"Round {len(self.past)} of {self.rounds}"
+        if self.past:
+            splits = self.past[-1]["splits"]
+            shapes += draw_troops(splits)
+            taken = [sum(map(gt, splits[seat], splits[1 - seat])) for seat in (0, 1)]
+            caption += f". Fields taken: {taken[0]} to {taken[1]}"
+        shapes.append(label(200, 330, caption, size=14, colour=MUTED, anchor="middle"))
+        return picture(400, 344, shapes)
+
+
+def draw_troops(splits: Sequence[Sequence[int]]) -> list[str]:
+    """Return a bar for each seat's troops on each field, in the seat's colour if they took it."""
+    width = 360 / len(splits[0])
+    most = max(map(max, splits))
+    digit_size = min(14, 1.5 * width / len(str(most)))
+    shapes = []
+    for seat, split in enumerate(splits):
+        for field, troops in enumerate(split):
+            x, height = 20 + field * width, 100 * troops / most
+            top, number_at = (158 - height, 153 - height) if seat == 0 else (162, 177 + height)
+            colour = COLOURS[seat] if troops > splits[1 - seat][field] else RULE
+            shapes.append(box(x + 0.1 * width, top, 0.8 * width, height, colour))
+            shapes.append(label(x + width / 2, number_at, troops, digit_size, anchor="middle"))
+    return shapes
 
 
 def show_round(event: Mapping[str, Any], names: Sequence[str]) -> str:

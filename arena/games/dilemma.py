@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from arena.games import Action, Chance, Game, Option, SimultaneousState, State
+from arena.games.drawing import BLUE, MUTED, ORANGE, RULE, box, label, picture, shortened
 
 POINTS = {"CC": (3, 3), "CD": (0, 5), "DC": (5, 0), "DD": (1, 1)}
 OPPOSITE = {"C": "D", "D": "C"}
 MAX_TIMES_THE_MEAN = 20  # A game of unknown length is cut off at this many times its mean.
 ROUNDS_IN_A_LINE = 50
+ROUNDS_DRAWN_IN_A_LINE = 20
+LINES_DRAWN = 5
+COLOURS = {"C": BLUE, "D": ORANGE}
 
 
 class DilemmaState(SimultaneousState):
@@ -63,6 +67,31 @@ class DilemmaState(SimultaneousState):
         for name, score, moves in zip(names, self.scores, self.moves, strict=True):
             lines.append(f"{name:<{width}} {score:>5}  {moves[-ROUNDS_IN_A_LINE:]}")
         return "\n".join(lines)
+
+    def draw(self, names: Sequence[str]) -> str:
+        """Draw the latest rounds in lines of squares, with seat 0's moves above seat 1's."""
+        shapes = []
+        for seat, name in enumerate(names):
+            y = 28 + 26 * seat
+            shapes.append(label(20, y, ("above", "below")[seat], size=13, colour=MUTED))
+            shapes.append(label(72, y, shortened(name, 22)))
+            shapes.append(label(380, y, self.scores[seat], anchor="end"))
+        played = len(self.past)
+        rounds_in_all = LINES_DRAWN * ROUNDS_DRAWN_IN_A_LINE
+        first = max(0, played - 1) // rounds_in_all * rounds_in_all
+        for index in range(min(rounds_in_all, self.rounds - first)):
+            line, column = divmod(index, ROUNDS_DRAWN_IN_A_LINE)
+            for seat, moves in enumerate(self.moves):
+                colour = COLOURS[moves[first + index]] if first + index < played else RULE
+                shapes.append(box(20 + 18 * column, 72 + 44 * line + 18 * seat, 16, 16, colour))
+        shapes += [
+            box(20, 298, 12, 12, COLOURS["C"]),
+            label(37, 309, "cooperates", size=14),
+            box(130, 298, 12, 12, COLOURS["D"]),
+            label(147, 309, "defects", size=14),
+            label(380, 309, f"Round {played}", size=14, colour=MUTED, anchor="end"),
+        ]
+        return picture(400, 324, shapes)
 
 
 class Dilemma(Game):

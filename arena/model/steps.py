@@ -43,11 +43,14 @@ class Step:
 
     def tidied(self) -> "Step":
         """The step with its texts printable and of bounded length, and no outsize picture."""
+        picture = None
+        if self.picture and len(self.picture) <= MAX_PICTURE:
+            picture = self.picture.encode(errors="replace").decode()  # Without lone surrogates.
         return replace(
             self,
             actions=tuple(_clip(action, _MAX_ACTION) for action in self.actions),
             position=_clip(self.position, _MAX_POSITION),
-            picture=self.picture if self.picture and len(self.picture) <= MAX_PICTURE else None,
+            picture=picture,
             note=_clip(self.note, _MAX_POSITION),
         )
 

@@ -24,12 +24,20 @@ _log = logging.getLogger(__name__)
 class Child:
     """The server's end of one such process."""
 
-    def __init__(self, function: Callable[..., None], contest: Contest, *arguments: object) -> None:
-        """Start a process that calls `function(contest, *arguments)`."""
+    def __init__(
+        self,
+        function: Callable[..., None],
+        contest: Contest,
+        *arguments: object,
+        descriptors: Sequence[int] = (),
+    ) -> None:
+        """Start a process that calls `function(contest, *arguments)`, with `descriptors` open."""
         self.started = time.monotonic()
         # The function's name is only for `ps` to show. The server decides what Ctrl-C means, so
         # the child has a session of its own.
-        self._process = ChildProcess(__name__, [function.__name__], own_session=True)
+        self._process = ChildProcess(
+            __name__, [function.__name__], descriptors=descriptors, own_session=True
+        )
         with suppress(BrokenPipeError):  # `exit_code` reports the death.
             self._process.write(pickle.dumps((function, contest, arguments)))
 

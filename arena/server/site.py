@@ -20,6 +20,7 @@ from arena.games import Game
 from arena.server import author_settings
 from arena.server.contest import Contest
 from arena.server.figure_cache import ChangeMarks
+from arena.server.replay_makers import ReplayMakers
 from arena.server.tournament_reader import TournamentReader
 from arena.store import server
 from arena.store.database import Database
@@ -44,6 +45,7 @@ class Site:
         self._listed: list[int] = []
         self._marks: dict[int, ChangeMarks] = {}
         """By tournament. This and the list are read again whenever the change mark has moved."""
+        self.replay_makers = ReplayMakers(contest)
         self.ladder = self._new_reader(contest.tournament)
         self._other_reader = lru_cache(_READERS_KEPT)(self._new_reader)
         with snapshot(contest.folder, contest.tournament, anonymous) as stored:
@@ -51,6 +53,9 @@ class Site:
             self.game_spec = stored.plan.game
             self.overview = published.overview(status_of(contest.folder, stored), stored, anonymous)
         self.listed()
+
+    def close(self) -> None:
+        self.replay_makers.close()
 
     @contextmanager
     def quick_read(self) -> Iterator[Database]:
@@ -126,7 +131,11 @@ class Site:
 
     def _new_reader(self, number: int) -> TournamentReader:
         return TournamentReader(
-            self.contest, number, self.anonymous, marks=partial(self._marks_of, number)
+            self.contest,
+            number,
+            self.anonymous,
+            marks=partial(self._marks_of, number),
+            makers=self.replay_makers,
         )
 
     def _notice_changes(self, database: Database) -> None:

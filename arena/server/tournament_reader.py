@@ -19,6 +19,7 @@ from arena.server.contest import Contest
 from arena.server.figure_cache import ChangeMarks, FigureCache
 from arena.server.lead import Lead, lead_of
 from arena.server.match_lists import FinishedMatch, MatchPage, find_match, page_of_matches
+from arena.server.replay_makers import Order, ReplayMakers
 from arena.server.rivals import Rivals, rivals_of
 from arena.server.version_lists import VERSIONS_A_PAGE, VersionPage, page_of_versions
 from arena.store import server
@@ -46,8 +47,8 @@ class StateOfPlay:
         return lead_of(self.status, self.leaderboard.rows) if self.has_fixed_field else None
 
     @cached_property
-    def ranked_bots(self) -> set[str]:
-        return {row.bot for row in self.leaderboard.rows}
+    def ranked_bots(self) -> frozenset[str]:
+        return frozenset(row.bot for row in self.leaderboard.rows)
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,19 @@ class TournamentReader:
     """Reads one tournament that has a leaderboard. Any thread may use it."""
 
     def __init__(
-        self, contest: Contest, number: int, anonymous: bool, marks: Callable[[], ChangeMarks]
+        self,
+        contest: Contest,
+        number: int,
+        anonymous: bool,
+        marks: Callable[[], ChangeMarks],
+        makers: ReplayMakers,
     ) -> None:
         """`marks` tells whether the league has changed in a way that this tournament would show."""
         self.number = number
         self._contest = contest
         self._anonymous = anonymous
         self._marks = marks
+        self._makers = makers
         self._state_of_play = FigureCache(self._read_state_of_play)
 
     def state_of_play(self) -> StateOfPlay:
@@ -84,7 +91,7 @@ class TournamentReader:
         return self._state_of_play.get(self._marks())
 
     @cached_property
-    def _game(self) -> Game | None:
+    def game(self) -> Game | None:
         """None for the game of an old tournament that is no longer installed."""
         with self._open() as stored, suppress(GameError):
             return stored.plan.game.load()
@@ -106,7 +113,7 @@ class TournamentReader:
             if version not in by_version:
                 raise InputError("There is no such version.")
             entrant = by_version[version]
-            figures = published.bot_figures(stored, self._game, [entrant], self._anonymous)[entrant]
+            figures = published.bot_figures(stored, self.game, [entrant], self._anonymous)[entrant]
             if version == row.version:
                 standing = row
             elif its_rows := page_of_versions(stored, by_version, [version], version).rows:
@@ -157,8 +164,16 @@ class TournamentReader:
         return match, faults[:FAULTS_A_PAGE]
 
     def replay(self, match: int, board: int) -> BoardReplay:
+        """A board's replay. It raises as `ReplayMakers.get` does, and InputError for no board."""
         with self._open() as stored:
-            return board_replay(stored, BoardId(match, board), self._anonymous)
+            if not 1 <= board <= find_match(stored, match).boards:
+                raise InputError(f"Board {board} of match {match} has not been played.")
+        arguments = self.number, BoardId(match, board), self._anonymous
+        return self._makers.get(Order(_make_replay, arguments, edition=self.names_mark()))
+
+    def names_mark(self) -> int:
+        """A number that changes when a bot is renamed or disqualified, as a replay would show."""
+        return self._marks().organiser
 
     def _open(self) -> AbstractContextManager[StoredTournament]:
         return snapshot(self._contest.folder, self.number, self._anonymous)
@@ -188,3 +203,8 @@ class TournamentReader:
         """
         rows = sorted(leaderboard.rows, key=lambda row: (row.rank, -row.rating, row.bot))
         return replace(leaderboard, rows=tuple(replace(row, id=None) for row in rows))
+
+
+def _make_replay(contest: Contest, number: int, board: BoardId, anonymous: bool) -> BoardReplay:
+    with snapshot(contest.folder, number, anonymous) as stored:
+        return board_replay(stored, board, anonymous)

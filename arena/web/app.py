@@ -13,7 +13,7 @@ from arena.reports.html.templating import ASSETS
 from arena.server.attempts import WAIT, Attempts, TooManyAttemptsError
 from arena.server.server_paths import hide_paths
 from arena.server.uploads import NotQueuedError, Reason, too_large
-from arena.units import KB
+from arena.units import KB, MB
 from arena.web import (
     author,
     identity,
@@ -21,10 +21,11 @@ from arena.web import (
     own_moves,
     private_tests,
     public,
+    replays,
     sign_in,
     tournament_choice,
 )
-from arena.web.context import Served, is_https, render, served
+from arena.web.context import POLICY, Served, is_https, render, served
 from arena.web.page_cache import PageCache
 
 _log = logging.getLogger(__name__)
@@ -33,13 +34,14 @@ FORM_ALLOWANCE = 64 * KB
 BODY_DROPPED = "Arena-Body-Dropped"
 """The header that `connections` adds to a request whose large body it has not kept."""
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none';"
-    " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
 HTTPS_ONLY = ("Strict-Transport-Security", "max-age=31536000")
 """The header that keeps a browser to https for a year."""
+_REPLAY_PAGES = 48 * MB
+"""The room for them, and for Kaggle's viewer. They are kept apart, being large and lasting."""
 _STATUSES = {
     Reason.UNUSABLE: 400,
     Reason.NOT_ALLOWED: 403,
@@ -59,7 +61,11 @@ def make_app(serving: Served) -> Flask:
     contest = serving.site.contest
     attempts = Attempts(contest.settings.sign_ins_per_minute)
     app.extensions.update(
-        arena=serving, ladder_pages=PageCache(), other_pages=PageCache(), attempts=attempts
+        arena=serving,
+        ladder_pages=PageCache(),
+        other_pages=PageCache(),
+        replay_pages=PageCache(_REPLAY_PAGES),
+        attempts=attempts,
     )
     app.config["MAX_CONTENT_LENGTH"] = contest.settings.upload_size + FORM_ALLOWANCE
     app.url_map.converters["number"] = _Number
@@ -73,6 +79,7 @@ def make_app(serving: Served) -> Flask:
     for routes in (
         assets,
         public.routes,
+        replays.routes,
         sign_in.routes,
         author.routes,
         member.routes,
@@ -94,7 +101,8 @@ def _refuse_if_body_dropped() -> None:
 
 
 def _add_headers(response: Response) -> Response:
-    response.headers.extend(_HEADERS)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
     if is_https():
         response.headers.set(*HTTPS_ONLY)
     response.headers.setdefault("Cache-Control", "no-store")

@@ -14,6 +14,12 @@ from arena.server.site import Site
 from arena.server.supervisor import Supervisor
 from arena.server.tournament_reader import StateOfPlay
 
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none';"
+    " form-action 'self'"
+)
+"""The pages' Content-Security-Policy, but for who may put them in a frame."""
+
 _TEMPLATES = templating.environment(PackageLoader("arena.web"))
 _TEMPLATES.auto_reload = False
 _TEMPLATES.filters["show_moment"] = show_moment
@@ -55,7 +61,10 @@ class _SiteLinks(templating.PageLinks):
         return url_for("public.bot", name=name) if name in self.bots else None
 
     def replay(self, match: int, board: int) -> str | None:
-        return url_for("public.replay", match=match, board=board)
+        return url_for("replays.replay", match=match, board=board)
+
+    def kaggle_viewer(self) -> str:
+        return url_for("replays.kaggle_viewer")
 
 
 def render(template: str, bots: Collection[str] = (), **values: Any) -> str:

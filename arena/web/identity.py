@@ -96,7 +96,9 @@ def asking_author() -> int | None:
 
 def note_activity() -> None:
     """Put off the idle limit of a member who has asked for any page, public ones too."""
-    if REFRESH not in request.headers and (session := current_session()):
+    # A final's page loads one game after another into its frame, and each loads its scripts.
+    is_framed = any("framed=" in address for address in (request.url, request.referrer or ""))
+    if not (is_framed or REFRESH in request.headers) and (session := current_session()):
         sessions.mark_used(served().site.contest, session)
 
 

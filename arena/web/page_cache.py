@@ -21,7 +21,8 @@ class CachedPage(NamedTuple):
 class PageCache:
     """Pages by key. When it is full, the one unused for longest goes. Any thread may use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int | None = None) -> None:
+        self._most_bytes = most_bytes or _MOST_BYTES
         self._pages: OrderedDict[Hashable, CachedPage] = OrderedDict()
         self._bytes = 0
         self._basis: Hashable = None
@@ -29,12 +30,16 @@ class PageCache:
         self._making: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
         """By key: the lock that is held while that page is looked for, and made."""
 
-    def get(self, basis: Hashable, key: Hashable, make: Callable[[], str]) -> CachedPage:
+    def get(
+        self, basis: Hashable, key: Hashable, make: Callable[[], str], *, shared: bool = True
+    ) -> CachedPage:
         """The page with that key, from `make` unless it is kept.
 
         `basis` is what every page depends on. When it changes, all the pages are dropped. Readers
-        who want the same page at once wait for one of them to make it.
+        who want the same page at once wait for one of them to make it, unless it is not `shared`.
         """
+        if not shared:
+            return self._kept_or_made(basis, key, make)
         with self._lock:
             making = self._making.setdefault(key, threading.Lock())
         with making:
@@ -55,7 +60,7 @@ class PageCache:
             if basis == self._basis and key not in self._pages:
                 self._pages[key] = page
                 self._bytes += len(body)
-            while self._bytes > _MOST_BYTES:
+            while self._bytes > self._most_bytes:
                 _, dropped = self._pages.popitem(last=False)
                 self._bytes -= len(dropped.body)
         return page

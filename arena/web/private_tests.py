@@ -34,6 +34,9 @@ class _TestLinks(PageLinks):
     def replay(self, match: int, board: int) -> str | None:
         return url_for("tests.replay", test=self.test, match=match, board=board)
 
+    def kaggle_viewer(self) -> str:
+        return url_for("replays.kaggle_viewer")
+
 
 def _own() -> OwnTests:
     return OwnTests(account())
@@ -87,8 +90,7 @@ def enter(test: int) -> ResponseReturnValue:
 
 @routes.get("/me/tests/<number:test>/matches/<number:match>/<number:board>")
 def replay(test: int, match: int, board: int) -> str:
-    with one_download():
-        board_replay = _own().replay(test, match, board)
+    board_replay = _own().replay(test, match, board)
     return own_page("tests/replay.html", board_replay=board_replay, test_links=_TestLinks(test))
 
 

@@ -11,23 +11,25 @@ from arena.bots.installed import language_versions, python_packages
 from arena.reports import layouts, notices
 from arena.reports.tables import Format
 from arena.reports.tables import render as render_table
-from arena.server.tournament_reader import FAULTS_A_PAGE, StateOfPlay
+from arena.server.tournament_reader import FAULTS_A_PAGE, StateOfPlay, TournamentReader
 from arena.web.chart import rating_chart
 from arena.web.context import render_with_state, served
 from arena.web.description import description_html
 from arena.web.downloads import attachment
 from arena.web.identity import require_member
-from arena.web.page_cache import PageCache
+from arena.web.page_cache import CachedPage, PageCache
 from arena.web.tournament_choice import asked_for, choose
 
 routes = Blueprint("public", __name__)
 BEYOND_ANY = 10**15
 """Larger than the number of any match or version."""
 _TOURNAMENTS_A_PAGE = 10
+_LATEST_MATCHES = 5
+_LATEST_BOARDS = 10
 
 
 @routes.before_request
-def _check_private() -> None:
+def check_private() -> None:
     if served().private:
         require_member()
 
@@ -50,10 +52,15 @@ def _cached(
     else:  # These have a cache of their own, which a match of the ladder does not empty.
         cache = current_app.extensions["other_pages"]
         page = cache.get(basis, (state.serial, request.endpoint, *key), make)
+    return send_page(page, mimetype)
+
+
+def send_page(page: CachedPage, mimetype: str = "text/html") -> Response:
+    """Answer with the page, or with "304 Not Modified" if the reader has it."""
     response = Response(page.body, mimetype=mimetype)
     response.set_etag(page.etag)
     # A private page must not be left in the browser for whoever uses it next.
-    response.headers["Cache-Control"] = "no-store" if serving.private else "no-cache"
+    response.headers["Cache-Control"] = "no-store" if served().private else "no-cache"
     if "If-None-Match" in request.headers:
         response.make_conditional(request)
     return response
@@ -76,9 +83,32 @@ def leaderboard() -> Response:
     def make() -> str:
         # A notice's advice is about the organiser's command line, so readers get only its fact.
         facts = [notice.fact for notice in notices.of_leaderboard(state.status, state.leaderboard)]
-        return render_with_state("leaderboard.html", state, notices=facts, later=later)
+        return render_with_state(
+            "leaderboard.html",
+            state,
+            notices=facts,
+            later=later,
+            latest_matches=_latest_matches(reader, state),
+        )
 
     return _cached(state, make, later.serial if later else None)
+
+
+def _latest_matches(reader: TournamentReader, state: StateOfPlay) -> list[dict[str, object]]:
+    """The matches whose games latest-games.js may play. Only a running final has any."""
+    if not (state.has_fixed_field and state.status.state == "running"):
+        return []
+    return [
+        {
+            "number": match.number,
+            "legs": len(match.bots),
+            "addresses": [
+                url_for("replays.replay", match=match.number, board=board, framed=1)
+                for board in range(1, min(match.boards, _LATEST_BOARDS) + 1)
+            ],
+        }
+        for match in reader.matches(BEYOND_ANY).matches[:_LATEST_MATCHES]
+    ]
 
 
 @routes.get("/tournaments")
@@ -163,19 +193,6 @@ def match(match: int) -> Response:
         )
 
     return _cached(state, make, match)
-
-
-@routes.get("/matches/<number:match>/<number:board>")
-def replay(match: int, board: int) -> Response:
-    reader = choose(asked_for())
-    state = reader.state_of_play()
-
-    def make() -> str:
-        board_replay = reader.replay(match, board)
-        finished, _ = reader.match(match)
-        return render_with_state("replay.html", state, board_replay=board_replay, match=finished)
-
-    return _cached(state, make, match, board)
 
 
 @routes.get("/start")

@@ -59,6 +59,7 @@ def serve(
             )
         )
         site = Site(contest, stack.enter_context(contest.folder.database()), anonymous)
+        stack.callback(site.close)
         address = _address_of(listener)
         supervisor = Supervisor(contest)
         contest.remember_url(url or address)

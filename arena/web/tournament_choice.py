@@ -11,7 +11,8 @@ _PAGES_OF_A_TOURNAMENT = {
     "public.bot",
     "public.matches",
     "public.match",
-    "public.replay",
+    "replays.replay",
+    "replays.kaggle_viewer",
     "author.fault_file",
     "own_moves.notes",
 }

@@ -172,7 +172,7 @@ def test_a_disqualified_bot_is_in_no_ranking_and_its_seat_links_nowhere(contest,
     assert not any(NAMES[0] in text for name, text in files(site).items() if "replays/" not in name)
     match = next(seat.match for seat in results.seats() if seat.bot == NAMES[0])
     visit(page, min(site.glob(f"replays/{match}-*")))
-    assert NAMES[0] in texts(page, "#totals td.name")
+    assert texts(page, "#totals td.name")[-1] == f"{NAMES[0]} forfeit disqualified"
     assert texts(page, "#totals a") in ([NAMES[1]], [NAMES[2]])
 
 

@@ -3,19 +3,16 @@
 import re
 import zipfile
 from pathlib import Path
-from types import SimpleNamespace
 
 from arena import League
 from arena.games.racehorse.hand import Hand
 from arena.games.racehorse.scoring import trick_winner
 from arena.model.rows import Fault
 from arena.model.steps import Step
-from arena.reports.html.content import BoardId, BoardReplay, Rotation
-from arena.reports.html.templating import ASSETS, environment
-from arena.reports.html.viewers import pack
+from arena.reports.html.content import Rotation
 from tests.browsers import LAPTOP, PHONE, fits, in_view, texts
 from tests.leagues import synthetic_league
-from tests.reports.sites import files, first_replay, visit
+from tests.reports.sites import files, first_replay, show, visit
 from tests.scripts import sdk_bot
 
 LOOKALIKE = """
@@ -48,21 +45,6 @@ def cards(page, selector):
 def step(page):
     page.keyboard.press("ArrowRight")
     return page.text_content("#story")
-
-
-def show(page, folder, rotation, viewer="racehorse", fragment=""):
-    """A made-up game, on a page that uses the shared templates as the server does."""
-    template = environment().from_string(
-        '{% extends "page.html" %}{% from "replays.html" import replay, replay_head %}'
-        "{% block head %}{{ replay_head(board_replay, links) }}{% endblock %}"
-        "{% block main %}{{ replay(board_replay, links) }}{% endblock %}"
-    )
-    links = SimpleNamespace(asset=lambda path: (ASSETS / path).as_uri(), bot=lambda name: None)
-    board_replay = BoardReplay(BoardId(1, 1), viewer, pack([rotation]), rotation.bots, [])
-    (folder / "replays").mkdir()
-    text = template.render(board_replay=board_replay, links=links)
-    (folder / "replays/1-1.html").write_text(text, "utf-8")
-    visit(page, folder / "replays/1-1.html", fragment)
 
 
 def test_keys_step_through_a_hand_as_it_was_played(league, site, page):
@@ -107,7 +89,7 @@ def test_buttons_step_and_the_address_keeps_the_place(site, page):
     assert page.text_content("#story") == story
     page.click("button.result")
     assert re.search("makes|is set", page.text_content("#story"))
-    page.select_option("select", index=0)
+    page.select_option("#controls select", index=0)
     assert page.url.endswith("hand=1&step=0")
 
 
@@ -151,13 +133,13 @@ def test_a_fault_opens_at_its_move_and_says_what_the_bot_answered(league, site, 
 
 def test_the_keys_work_after_the_chooser_and_the_current_leg_keeps_the_place(site, page):
     visit(page, first_replay(site)[0])
-    page.focus("select")
+    page.focus("#controls select")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowRight")
     page.click("#rotations [aria-pressed=true]")
     assert page.url.endswith("#leg=1&hand=2&step=1")
     assert texts(page, "#details th") == ["Bot", "Bids", "Balance"]
-    page.focus("select")
+    page.focus("#controls select")
     page.keyboard.press("3")
     assert page.url.endswith("#leg=3&hand=2&step=0")
 
@@ -173,7 +155,7 @@ def test_firefox_follows_a_fault_and_takes_the_keys(league, site, firefox):
     firefox.click("#faults tr:nth-child(2) a")
     firefox.wait_for_selector("#story.fault")
     assert "answered '<b>9X'" in firefox.text_content("#story")
-    firefox.evaluate("document.querySelector('select').focus()")
+    firefox.evaluate("document.querySelector('#controls select').focus()")
     firefox.press("ArrowRight")
     assert firefox.evaluate("location.hash").endswith(f"hand=1&step={fault.move + 2}")
     firefox.set_viewport_size(PHONE)
@@ -233,15 +215,20 @@ def test_simultaneous_moves_with_an_opening_and_a_fault(tmp_path, page):
     assert [line.split()[-1] for line in page.text_content("pre").split("\n")[1:]] == [
         own[:3] for own in moves
     ]
-    assert "Result: " in step(page)
+    step(page)
+    assert "Result: " in page.text_content("#result")
     assert not re.search("deal|luck|hand", page.inner_text("main"))
+    page.keyboard.press("ArrowLeft")
     for size in (LAPTOP, PHONE):
         page.set_viewport_size(size)
-        assert in_view(page, "#story, #controls button")
+        page.evaluate("scrollTo(0, 0)")
+        assert in_view(page, "#story, #stage, #controls button, #playback button")
 
 
 def test_a_long_game_keeps_its_faults_and_its_end(tmp_path, page):
-    steps = [Step(move, (0,), ("x",), False, f"after {move}") for move in (0, 70, 99)]
+    steps = [
+        Step(move, (0,), ("x",), False, f"after {move}", number=move + 1) for move in (0, 70, 99)
+    ]
     fault = Fault("1.1", "a", "timeout", 1, 1, 1, "", True, "", None, None, None, move=70)
     game = {"first": "", "steps": steps}
     rotation = Rotation(["a", "b"], [1, 1], [1, 0], [False] * 2, [False, True], [fault], 0, game)

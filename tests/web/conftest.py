@@ -22,6 +22,7 @@ class Application:
         self.contest = stack.enter_context(open_contest(LeagueFolder(folder), settings, closes))
         uploads.remove_strays(self.contest)
         site = Site(self.contest, stack.enter_context(self.contest.folder.database()), anonymous)
+        stack.callback(site.close)
         self.app = make_app(Served(site, Supervisor(self.contest), "http://localhost", private))
 
     def visitor(self, name=None):

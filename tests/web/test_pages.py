@@ -28,9 +28,10 @@ ADA = "<i>Ada & ../co?"
 PRIVATE = "only-for-its-author"
 FAULTY = sdk_bot(f"print('{PRIVATE}', __import__('zmq').__file__)\nraise ValueError('{PRIVATE}')")
 WAYS_IN = ("form", "by_password", "sign_up_form", "sign_up", "by_link")
+PUBLIC = ("public.", "replays.")
 OPEN = {"static", "assets.static", *(f"sign_in.{route}" for route in WAYS_IN)}
 ADAS_THINGS = dict.fromkeys(("version", "upload", "match", "fault", "board", "link", "test"), 1)
-ADAS_THINGS["filename"] = "x"
+ADAS_THINGS["filename"] = ADAS_THINGS["name"] = "x"
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +104,7 @@ def test_every_route_is_open_or_public_or_checks_its_owner(played):
     private = [
         (rule, method, path)
         for rule, method, path in routes(site)
-        if not rule.endpoint.startswith("public.") and rule.endpoint not in OPEN
+        if not rule.endpoint.startswith(PUBLIC) and rule.endpoint not in OPEN
     ]
     assert len(private) >= 11
     for rule, method, path in private:
@@ -117,7 +118,7 @@ def test_every_route_is_open_or_public_or_checks_its_owner(played):
             # A test's form lists the rivals, whose names are public.
             page = re.sub(r'(?s)<details id="rivals">.*?</details>', "", other.get(path).text)
             assert "Ada" not in page
-    methods = {method for rule, method, _ in routes(site) if rule.endpoint.startswith("public.")}
+    methods = {method for rule, method, _ in routes(site) if rule.endpoint.startswith(PUBLIC)}
     assert methods == {"GET"}
 
 

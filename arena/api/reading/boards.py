@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from arena.api.reading.game_faults import GameFaults
-from arena.api.reading.game_result import result_text, show_payoff
+from arena.api.reading.game_result import is_placed_last, result_text, show_payoff
 from arena.api.reading.redaction import public_fault
 from arena.api.reading.replay_interface import Replay
 from arena.api.reading.replays import games_of, load_game, open_replay
 from arena.errors import InputError
 from arena.games import Game
+from arena.games.kaggle import KaggleGame
 from arena.model.match import Played, Scoreline
 from arena.reports.html import viewers
 from arena.reports.html.content import (
@@ -20,6 +21,7 @@ from arena.reports.html.content import (
     LegPayoff,
     Rotation,
 )
+from arena.reports.html.kaggle_viewer import page_for_frame
 from arena.store.tournament import StoredTournament
 
 
@@ -54,6 +56,12 @@ def board_replay(
     )
 
 
+def frame_page(game: Game | None) -> str | None:
+    """The page of Kaggle's viewer for that game, ready for a frame. None if it has none."""
+    file = game.viewer_file() if isinstance(game, KaggleGame) else None
+    return page_for_frame(file) if file else None
+
+
 def _rotation(replay: Replay, viewer: str, anonymous: bool) -> Rotation:
     """One game of the board, as the viewer needs it."""
     plan, played = replay.stored.plan, replay.played
@@ -72,6 +80,7 @@ def _rotation(replay: Replay, viewer: str, anonymous: bool) -> Rotation:
         opening=replay.opening_moves(),
         game=shown,
         forfeited=played.forfeited,
+        placed_last=[seat for seat in range(len(replay.names)) if is_placed_last(replay, seat)],
         doubtful=sorted(faults.doubtful),
         result=result_text(replay),
         has_default_actions=replay.has_default_actions,

@@ -49,6 +49,7 @@ class GameFaults:
             [fault for fault, record in here if record.position == position]
             for position in played.positions
         ]
+        """The faults of each seat's bot. If that fills a side, its partners' are among them."""
         costs_one_game = stored.plan.forfeit == "game"
         forfeits = {
             record.position: record

@@ -40,9 +40,16 @@ def result_text(replay: Replay) -> str:
     return "\n".join(lines)
 
 
+def is_placed_last(replay: Replay, seat: int) -> bool:
+    """Whether the seat is last for a forfeit, of this game or of its whole match."""
+    played = replay.played
+    return replay.line.forfeited[played.positions[seat]] or seat in played.forfeited
+
+
 def show_payoff(payoff: float) -> str:
     """A whole game's payoff with its sign, and with decimals only if it has any."""
-    return f"{payoff:+z.4f}".rstrip("0").rstrip(".")
+    text = f"{payoff:+z.4f}".rstrip("0").rstrip(".")
+    return "0" if text == "+0" else text
 
 
 def _finishers(replay: Replay) -> list[_Finisher]:
@@ -56,7 +63,7 @@ def _finishers(replay: Replay) -> list[_Finisher]:
                 name=replay.names[seats[0]],
                 seats=seats,
                 payoff=fmean(played.payoffs[seat] for seat in seats),
-                forfeited=replay.line.forfeited[position] or seats[0] in played.forfeited,
+                forfeited=is_placed_last(replay, seats[0]),
             )
         )
     return sorted(finishers, key=lambda each: (each.forfeited, -each.payoff))

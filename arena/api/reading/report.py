@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.api.reading import published, ranking
-from arena.api.reading.boards import board_replay
+from arena.api.reading.boards import board_replay, frame_page
 from arena.api.reading.redaction import Redactor, public_gauntlet
 from arena.api.reading.replays import load_game
 from arena.errors import ArenaError
@@ -87,12 +87,14 @@ def gather(
         _log.warning("The report has no replays, and none of the game's figures. %s", error)
         game = None
     profiles = _profiles(stored, game, leaderboard, anonymous)
+    replays = _replays(stored, game, profiles, anonymous) if game else {}
     return Report(
         overview=published.overview(status, stored, anonymous),
         leaderboard=leaderboard,
         profiles=profiles,
         meetings=kind_of(stored).meetings(stored),
-        replays=_replays(stored, game, profiles, anonymous) if game else {},
+        replays=replays,
+        frame_page=frame_page(game) if replays else None,
     )
 
 

@@ -9,6 +9,7 @@ import pyspiel
 
 from arena.games.base import Action, SimultaneousState, State
 from arena.games.chance import Chance
+from arena.games.openspiel.pictures import PICTURES
 
 
 class OpenSpielState(State):
@@ -33,6 +34,8 @@ class OpenSpielState(State):
         """How many draws have been made from each set of outcomes."""
         self._ids: dict[int, dict[str, int]] = {}
         """The results of `_legal_ids` in this turn, by seat."""
+        self._behind: Any = None
+        """A second pyspiel.State, which `draw` keeps one move behind. Not every game can undo."""
         self._settle_chance()
 
     def current_player(self) -> int:
@@ -76,6 +79,16 @@ class OpenSpielState(State):
     def show_position(self, names: Sequence[str]) -> str:
         return str(self.spiel).rstrip()
 
+    def draw(self, names: Sequence[str]) -> str | None:
+        draw = PICTURES.get(self.spiel.get_game().get_type().short_name)
+        if draw is None:
+            return None
+        if self._behind is None:
+            self._behind = self.spiel.get_game().new_initial_state()
+        for number in self.spiel.history()[len(self._behind.history()) : -1]:
+            self._behind.apply_action(number)
+        return draw(str(self.spiel), str(self._behind), names)
+
     def copy(self) -> Self:
         twin = copy(self)
         twin.spiel = self.spiel.clone()
@@ -83,6 +96,7 @@ class OpenSpielState(State):
         twin._events = self._events.copy()
         twin._draws = self._draws.copy()
         twin._ids = {}
+        twin._behind = None
         return twin
 
     def _is_to_move(self, seat: int) -> bool:

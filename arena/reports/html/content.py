@@ -77,6 +77,8 @@ class Rotation:
     """For the text viewer, a GameInSteps. For any other, its record."""
     forfeited: Sequence[int] = ()
     """The seats that forfeited this game alone."""
+    placed_last: Sequence[int] = ()
+    """The seats that are last for a forfeit, of this game or of its whole match."""
     doubtful: Sequence[int] = ()
     """The actions that may have been played for their bot, each by how many came before it."""
     result: str = ""

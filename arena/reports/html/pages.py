@@ -11,8 +11,9 @@ from arena.reports.html import plots
 from arena.reports.html.content import BoardId, GauntletReport, Report
 from arena.reports.html.folder import INDEX
 from arena.reports.html.plots import Plot
-from arena.reports.html.templating import ASSETS, PageLinks, environment
+from arena.reports.html.templating import ASSETS, PageLinks, environment, viewer_scripts
 
+_KAGGLE_VIEWER = "assets/kaggle-viewer.html"
 _MEETING_ROWS = 10_000
 """The most opponents listed, on all bots' pages together. That is every pair, up to 100 bots."""
 
@@ -37,6 +38,9 @@ class _FileLinks(PageLinks):
     def replay(self, match: int, board: int) -> str | None:
         has_replay = BoardId(match, board) in self.boards
         return f"{self.root}replays/{match}-{board}.html" if has_replay else None
+
+    def kaggle_viewer(self) -> str:
+        return self.root + _KAGGLE_VIEWER
 
 
 def render(report: Report) -> dict[str, str]:
@@ -72,8 +76,11 @@ def render(report: Report) -> dict[str, str]:
             links=links_from_subfolder, board_replay=replay
         )
         files[str(links.replay(*board))] = page
-    for viewer in {replay.viewer for replay in report.replays.values()}:
-        files |= _assets("replay.css", "replay.js", f"viewers/{viewer}.css", f"viewers/{viewer}.js")
+    if report.replays:
+        replay = next(iter(report.replays.values()))  # They are all of one game.
+        files |= _assets("replay.css", f"viewers/{replay.viewer}.css", *viewer_scripts(replay))
+    if report.frame_page:
+        files[_KAGGLE_VIEWER] = report.frame_page
     return files
 
 

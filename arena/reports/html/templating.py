@@ -6,6 +6,7 @@ from typing import Protocol
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from arena.reports import layouts
+from arena.reports.html.content import BoardReplay
 from arena.text import count, printable
 from arena.units import show_duration, show_size
 
@@ -24,6 +25,15 @@ class PageLinks(Protocol):
     def replay(self, match: int, board: int) -> str | None:
         """The address of the board's replay. None if it has none."""
 
+    def kaggle_viewer(self) -> str:
+        """The address of the page for the frame of a replay that `has_frame`."""
+
+
+def viewer_scripts(replay: BoardReplay) -> list[str]:
+    """The assets that are the scripts of that replay's page, in the order in which they run."""
+    parts = ["full-screen.js", "playback.js", "stage.js", "kaggle-frame.js"]
+    return [*parts, f"viewers/{replay.viewer}.js", "replay.js"]
+
 
 def environment(*loaders: BaseLoader) -> Environment:
     """The shared templates, with their filters.
@@ -38,6 +48,6 @@ def environment(*loaders: BaseLoader) -> Environment:
         lstrip_blocks=True,
     )
     formats = (layouts.signed, layouts.interval, layouts.rank_range, layouts.figure)
-    for function in (*formats, count, printable, show_duration, show_size):
+    for function in (*formats, count, printable, show_duration, show_size, viewer_scripts):
         templates.filters[function.__name__] = function
     return templates

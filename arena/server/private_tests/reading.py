@@ -1,8 +1,8 @@
 """What one signed-in author may read and do of their own tests."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import IO
 
@@ -16,8 +16,10 @@ from arena.reports.html.content import BoardId, BoardReplay
 from arena.scheduling.gauntlet import GauntletPlan
 from arena.server import uploads
 from arena.server.account import Account
+from arena.server.contest import Contest
 from arena.server.own_game import OwnGame
 from arena.server.private_tests import folders, requests
+from arena.server.replay_makers import Order
 from arena.server.server_paths import hide_paths
 from arena.server.tournament_reader import FAULTS_A_PAGE
 from arena.store.private_tests import PrivateTest, PrivateTests, TestState
@@ -154,8 +156,12 @@ class OwnTests:
             )
 
     def replay(self, number: int, match: int, board: int) -> BoardReplay:
-        with self._open(self.get(number)) as stored:
-            return board_replay(stored, BoardId(match, board), self._site.anonymous)
+        """A board's replay. It raises as `ReplayMakers.get` does."""
+        test = self.get(number)
+        self._require_matches(test)
+        names = tuple(self._names_shown().items())
+        arguments = str(test.folder), names, BoardId(match, board), self._site.anonymous
+        return self._site.replay_makers.get(Order(_make_replay, arguments))
 
     def log(self, number: int) -> str:
         """What the tested bot printed, leg by leg."""
@@ -182,24 +188,42 @@ class OwnTests:
         league = folders.league_of(self._contest, str(test.folder))
         return test.result is not None and test.folder is not None and league.exists()
 
-    @contextmanager
-    def _open(self, test: PrivateTest) -> Iterator[StoredTournament]:
-        """Open the test's gauntlet for reading, with the rivals named as the site shows them."""
+    def _require_matches(self, test: PrivateTest) -> None:
         if not self._has_matches(test):
             raise InputError(_NOT_KEPT if test.result else "That test has played no match.")
+
+    def _names_shown(self) -> Mapping[str, str]:
         with self._site.quick_read() as database:
-            shown = requests.names_shown(database, self._site.anonymous)
-        league = folders.league_of(self._contest, str(test.folder))
-        with league.database() as database, database.transaction(write=False):
-            stored = StoredTournament(database, folders.GAUNTLET)
-            stored.reload(shown)
-            yield stored
+            return requests.names_shown(database, self._site.anonymous)
+
+    def _open(self, test: PrivateTest) -> AbstractContextManager[StoredTournament]:
+        """Open the test's gauntlet for reading, with the rivals named as the site shows them."""
+        self._require_matches(test)
+        return _open_gauntlet(self._contest, str(test.folder), self._names_shown())
 
     def _with_safe_detail(self, fault: Fault) -> Fault:
         return replace(fault, detail=self._without_paths(fault.detail))
 
     def _without_paths(self, text: str) -> str:
         return hide_paths(text, self._contest.folder.path)
+
+
+@contextmanager
+def _open_gauntlet(
+    contest: Contest, folder: str, names: Mapping[str, str]
+) -> Iterator[StoredTournament]:
+    league = folders.league_of(contest, folder)
+    with league.database() as database, database.transaction(write=False):
+        stored = StoredTournament(database, folders.GAUNTLET)
+        stored.reload(names)
+        yield stored
+
+
+def _make_replay(
+    contest: Contest, folder: str, names: Iterable[tuple[str, str]], board: BoardId, anonymous: bool
+) -> BoardReplay:
+    with _open_gauntlet(contest, folder, dict(names)) as stored:
+        return board_replay(stored, board, anonymous)
 
 
 def download_name(test: PrivateTest) -> str:

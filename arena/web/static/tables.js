@@ -24,6 +24,7 @@
     if (innerWidth !== width) fitAll();
     width = innerWidth;
   });
+  addEventListener("layoutchange", fitAll); // From latest-games.js, which takes half the page.
   new MutationObserver(fitAll).observe(document.querySelector("main"), { childList: true, subtree: true });
   fitAll();
 })();

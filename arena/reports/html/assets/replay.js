@@ -1,13 +1,20 @@
-// What every game's replay page has: the legs, the keys, the faults and the board's totals.
+// What every game's replay page has: the legs, the keys, the faults and the result.
 //
 // The game's viewer defines makeViewer(page, rotations, address). `page` has the elements
-// `controls`, `stage` and `details` to draw in, the name of the `followed` bot, and
-// tell(text, isFault), to call with what has just happened whenever it has drawn. It returns:
+// `controls`, `stage` and `details` to draw in, the name of the `followed` bot, the `frameAddress`
+// of Kaggle's viewer if there is one, and tell(text, isFault), to call with what has just happened
+// whenever it has drawn. It returns:
 //   show(rotation, fault)  to draw that rotation, at the fault if one is given
 //   summary(rotation)      a few words for the rotation's button
 //   bookmark()             what to keep in the page's address, which comes back as `address`
+//   lastMoves()            the {move, seats} that led to what is shown, as in a Step, or null
+//   advance(), restart(), isOver(), pace()   as playback.js describes
 //   keys                   what each key does, by a name such as "Home" or "Shift+ArrowLeft"
 //   help                   the keys, in words
+//
+// For other scripts, the document gets two events. "stepshown" comes whenever the viewer has
+// drawn, and its detail is {leg, rotation, moves}, with the leg from 1 and lastMoves().
+// "gameplayed" comes when a game has played by itself to its end. Cancel it to stop there.
 "use strict";
 
 // Makes an element. Strings among its children become text and never markup, since names and
@@ -54,29 +61,6 @@ async function unpack(packed) {
   return new Response(stream).json();
 }
 
-// The table of each bot's payoff in each leg of the board, best total first.
-function totals(rotations) {
-  const pages = new Map(JSON.parse(document.getElementById("bot-pages").textContent));
-  const rows = [...new Set(rotations[0].bots)].map((bot) => {
-    const seat = rotations[0].bots.indexOf(bot); // A bot that fills a side has several.
-    const name = element(pages.get(bot) ? "a" : "span", "bot", element("bdi", "", bot));
-    if (pages.get(bot)) name.href = pages.get(bot);
-    const version = rotations[0].versions[seat];
-    if (version > 1 && !bot.includes("@")) name.append(element("small", "", `@${version}`));
-    const payoffs = rotations.map((rotation) => rotation.payoffs[rotation.bots.indexOf(bot)]);
-    return { name, payoffs, total: payoffs.reduce((sum, payoff) => sum + payoff) };
-  });
-  rows.sort((a, b) => b.total - a.total);
-  return table(
-    ["Bot", "Total", ...rotations.map((_, leg) => `Leg ${leg + 1}`)],
-    rows.map(({ name, payoffs, total }) => [
-      element("td", "words name", name),
-      payoffElement("td", total),
-      ...payoffs.map((payoff) => element("td", "", signed(payoff))),
-    ]),
-  );
-}
-
 function describeFault({ bot, kind, answer, forfeit }) {
   if (kind === "invalid") return `${bot} played ${answer}, which the game calls invalid.`;
   const what = {
@@ -89,6 +73,11 @@ function describeFault({ bot, kind, answer, forfeit }) {
     start: "did not start",
   }[kind];
   return `${bot} ${what}: a ${forfeit ? "forfeit" : "strike"}.`;
+}
+
+// Describes a default action of which it is not known whether the bot chose it.
+function describeDoubtful(bot, action) {
+  return `${action} is played by ${bot}, or for it by default.`;
 }
 
 // The fault that the seat's action replaces. `move` counts the actions before the step.
@@ -108,11 +97,12 @@ function hadForfeited(rotation, seat, move) {
 }
 
 // Describes a fault that has no move: one at a game's start or end, or one from an older league.
-function describeUnplaced(fault) {
+function describeUnplaced(rotation, fault) {
   const where = fault.place
     ? `That was in ${fault.place}, at a move that was not recorded.`
     : "That was at the start or the end of the game, not at a move.";
-  const after = fault.forfeit ? " Default actions fill its seat from there." : "";
+  const isFilled = fault.forfeit && rotation.has_default_actions;
+  const after = isFilled ? " Default actions fill its seat from there." : "";
   return `${describeFault(fault)} ${where}${after}`;
 }
 
@@ -124,15 +114,19 @@ function faultNotes(rotation, goTo) {
     button("link", () => goTo(fault), `Fault ${fault.id}${fault.place && ` (${fault.place})`}`),
     ` ${describeFault(fault)}`,
   ]);
+  const ifDefaults = (text, otherwise = "") => (rotation.has_default_actions ? text : otherwise);
   return [
-    ...about(rotation.absent, "had forfeited: default actions fill its seat."),
+    ...about(
+      rotation.absent,
+      `had forfeited: ${ifDefaults("default actions fill its seat", "it takes no part")}.`,
+    ),
     ...about(
       rotation.forfeit_unplaced,
-      `forfeited${rotation.forfeited.length ? "" : " this match"}, so some of its moves here may be default actions.`,
+      `forfeited${rotation.forfeited.length ? "" : " this match"}${ifDefaults(", so some of its moves here may be default actions")}.`,
     ),
     ...about(
       rotation.bots.map((_, seat) => rotation.forfeited.includes(seat)),
-      "forfeited this game, and so is last in it, however the default actions fared.",
+      `forfeited this game, and so is last in it${ifDefaults(", however the default actions fared")}.`,
     ),
     ...faults,
   ].map((parts) => element("li", "notice", ...parts));
@@ -150,11 +144,16 @@ function start(rotations) {
     button("", () => show(number), element("b", "", `Leg ${number + 1}`), element("span")),
   );
   const [controls, stage, details] = ["controls", "stage", "details"].map(byId);
-  const viewer = makeViewer({ controls, stage, details, followed, tell }, rotations, address);
+  const frameAddress = byId("viewer").dataset.frame;
+  const page = { controls, stage, details, followed, frameAddress, tell };
+  const viewer = makeViewer(page, rotations, address);
+  const playback = makePlayback(byId("playback"), { ...viewer, goOn: goToNextLeg });
 
   function tell(text, isFault) {
     byId("story").textContent = text;
     byId("story").classList.toggle("fault", Boolean(isFault));
+    byId("result").hidden = !viewer.isOver();
+    byId("result").textContent = viewer.isOver() ? rotations[leg].result : "";
     tabs.forEach((tab, number) => {
       tab.setAttribute("aria-pressed", number === leg);
       tab.title = tab.lastChild.textContent = viewer.summary(rotations[number]);
@@ -165,6 +164,8 @@ function start(rotations) {
     } catch {
       // Safari refuses frequent changes of address, as when a key is held down.
     }
+    const detail = { leg: leg + 1, rotation: rotations[leg], moves: viewer.lastMoves() };
+    document.dispatchEvent(new CustomEvent("stepshown", { detail }));
   }
 
   function show(number, fault) {
@@ -172,20 +173,32 @@ function start(rotations) {
     leg = number;
     byId("fault-notes").replaceChildren(...faultNotes(rotations[leg], goToFault));
     viewer.show(rotations[leg], fault);
-    if (fault?.move === null) tell(describeUnplaced(fault), true);
+    if (fault?.move === null) tell(describeUnplaced(rotations[leg], fault), true);
+  }
+
+  function goToNextLeg() {
+    const mayGoOn = document.dispatchEvent(new Event("gameplayed", { cancelable: true }));
+    if (!mayGoOn || leg === rotations.length - 1) return false;
+    show(leg + 1);
+    viewer.restart();
+    return true;
   }
 
   function goToFault(fault) {
+    playback.pause();
     show(fault.leg - 1, fault);
     controls.scrollIntoView({ block: "nearest" });
   }
+
+  const keys = { ...viewer.keys, p: playback.toggle, f: toggleFullScreen };
 
   function press(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const isLeg = /^[1-9]$/.test(event.key) && event.key <= rotations.length;
     const name = event.shiftKey ? `Shift+${event.key}` : event.key;
-    const action = isLeg ? () => show(event.key - 1) : viewer.keys[name];
+    const action = isLeg ? () => show(event.key - 1) : keys[name];
     if (!action) return;
+    if (name in viewer.keys) playback.pause();
     // A chooser with the focus would take the key as well, and not every browser can be stopped.
     if (event.target.matches("select")) event.target.blur();
     event.preventDefault();
@@ -193,11 +206,12 @@ function start(rotations) {
   }
 
   byId("rotations").append(...tabs);
-  byId("keys").textContent = `${viewer.help}; 1 to ${Math.min(rotations.length, 9)} the leg.`;
-  byId("totals").append(element("h2", "", "The whole board"), totals(rotations));
+  byId("keys").textContent = `${viewer.help}; 1 to ${Math.min(rotations.length, 9)} the leg; P play or pause; F full screen.`;
+  for (const type of ["click", "input"]) controls.addEventListener(type, playback.pause);
   document.addEventListener("keydown", press);
   addEventListener("hashchange", () => location.reload());
   show(within((linkedFault?.leg ?? address.get("leg")) - 1, rotations.length - 1), linkedFault);
+  if (address.has("play")) playback.playAt(Number(address.get("play")));
 }
 
 unpack(document.getElementById("viewer").dataset.packed).then(start, () => {

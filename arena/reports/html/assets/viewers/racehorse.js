@@ -7,6 +7,10 @@ const SYMBOLS = { S: "♠\ufe0e", H: "♥\ufe0e", C: "♣\ufe0e", D: "♦\ufe0e"
 const SUITS = { S: "spades", H: "hearts", C: "clubs", D: "diamonds" };
 const POINTS = { high: "High", low: "Low", jack: "Jack", game: "Game" };
 
+// How long a step is shown for, when the game plays by itself at normal speed.
+const MOVE_MS = 700;
+const PAYMENT_MS = 3000;
+
 const rankOf = (card) => RANKS.indexOf(card[0]);
 const rankName = (card) => card[0].replace("T", "10");
 const cardName = (card) => rankName(card) + SYMBOLS[card[1]];
@@ -62,7 +66,9 @@ function originsIn(rotation, number) {
     const isEarlierForfeit = (fault) =>
       fault.bot === rotation.bots[seat] && fault.forfeit && handOf(fault) < number;
     const absent = hadForfeited(rotation, seat, move) || rotation.faults.some(isEarlierForfeit);
-    return { seat, opening: move < rotation.opening, fault: faultAt(rotation, seat, move), absent };
+    const fault = faultAt(rotation, seat, move);
+    const doubtful = rotation.doubtful.includes(move);
+    return { seat, move, opening: move < rotation.opening, fault, absent, doubtful };
   });
 }
 
@@ -88,6 +94,7 @@ function narrateMove(scene, name, origin) {
   if (origin.opening) return `Opening: ${what} is played for ${name}, not by it.`;
   if (origin.fault) return `${describeFault(origin.fault)} The default, ${what}, is played for it.`;
   if (origin.absent) return `${name} has forfeited. The default, ${what}, is played for it.`;
+  if (origin.doubtful) return describeDoubtful(name, what.replace(/^a /, "A "));
   return `${name} ${deed}.`;
 }
 
@@ -129,7 +136,8 @@ function arrangeSeat(node, seat, seats) {
 function originTag(origin) {
   if (origin.opening) return "opening";
   if (origin.fault) return "fault";
-  return origin.absent ? "forfeited" : "";
+  if (origin.absent) return "forfeited";
+  return origin.doubtful ? "default?" : "";
 }
 
 // One player's name, cards and tags, and in front of them their card, bid or payment.
@@ -277,6 +285,14 @@ function makeViewer(page, rotations, address) {
       else if (isFirstShown) go(address.get("hand") - 1, address.get("step"));
       // Rotations bid and play differently, so only the deal and the result correspond.
       else go(number, wasAtResult ? Infinity : 0);
+    },
+    advance: moves.forward,
+    restart: () => go(0, 0),
+    isOver: () => number === hands - 1 && step === end(),
+    pace: () => (step === end() ? PAYMENT_MS : MOVE_MS),
+    lastMoves() {
+      const origin = originsIn(rotation, number)[step - 1];
+      return origin ? { move: origin.move, seats: [origin.seat] } : null;
     },
     summary({ game, bots }) {
       const { pitcher, made, bid } = game[number];
