@@ -47,7 +47,7 @@ def error_reply(status: int, message: str, code: str | None, input_tokens: int =
 
 def read_reply(body: bytes, request: Request) -> Reply:
     """The reply for the bot. Raises BrokenReplyError unless the provider's is whole."""
-    parts = _chunks(body) if request.is_streamed else [_completion(body)]
+    parts = chunks_of(body) if request.is_streamed else [_completion(body)]
     choices = [choice for part in parts for choice in part["choices"]]
     usages = [part["usage"] for part in parts if isinstance(part.get("usage"), dict)]
     said = "".join(_texts(choice.get("message") or choice.get("delta") for choice in choices))
@@ -68,24 +68,6 @@ def read_reply(body: bytes, request: Request) -> Reply:
     return Reply(OK, text, input_tokens, output_tokens, is_estimate=counts is None)
 
 
-def what_was_said(reply: str) -> str:
-    """The text and the tool calls of a reply that a bot was given, or the message of its error."""
-    if reply.startswith("data:"):
-        messages = [
-            choice.get("delta") for chunk in _chunks(reply.encode()) for choice in chunk["choices"]
-        ]
-    elif "error" in (whole := json.loads(reply)):
-        return str(whole["error"]["message"])
-    else:
-        messages = [choice.get("message") for choice in whole["choices"]]
-    shown = [
-        [message.get("content"), message.get("refusal"), message.get("tool_calls")]
-        for message in messages
-        if isinstance(message, dict)
-    ]
-    return "".join(_texts(shown))
-
-
 def _completion(body: bytes) -> dict[str, Any]:
     completion = _part(body)
     if not completion["choices"]:
@@ -93,7 +75,7 @@ def _completion(body: bytes) -> dict[str, Any]:
     return completion
 
 
-def _chunks(body: bytes) -> list[dict[str, Any]]:
+def chunks_of(body: bytes) -> list[dict[str, Any]]:
     """The chunks of a stream of server-sent events."""
     events = [line[len(b"data:") :].strip() for line in body.splitlines() if line[:5] == b"data:"]
     chunks = [_part(event) for event in events if event and event != _END_OF_STREAM]

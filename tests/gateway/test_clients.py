@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.gateway.reading import prompt_text, reply_text
 from tests.conftest import need
 from tests.gateway.provider import KEY, prompt_of
 from tests.gateway.tables import caller, calls_of, gateway_to, play
@@ -76,6 +77,9 @@ def test_the_python_client_works_with_streams_and_tools(tmp_path, provider, sand
     assert gateway.ledger.used() == provider.tokens
     assert f"usage {calls[2].input_tokens + calls[2].output_tokens}" in output(result)
     assert "does not pass on 'store'" in output(result)
+    tool_call = '\n[calls play] {"action": 1}'
+    assert [reply_text(call.reply) for call in calls] == ["1", "1", "1", tool_call, "1"]
+    assert f"[assistant]\n{tool_call}\n\n[tool]" in prompt_text(calls[-1].request)
     assert provider.requests[-1]["messages"][1]["tool_calls"][0]["id"] == "call_1"
 
 

@@ -96,6 +96,14 @@ def test_debug_answers_from_the_record_with_no_provider_and_no_key(played, tmp_p
     assert arena.league.tokens_used() == provider.tokens
 
 
+def test_debug_at_a_move_answers_from_the_record_too(played):
+    arena, provider, _ = played
+    seat = arena.league.results().game().bots.index("ada")
+    where = ("--match", 1, "--leg", 1, "--board", 1, "--move", seat + 1)
+    assert "played 1" in arena("debug", *where, "ada").stdout
+    assert arena.league.tokens_used() == provider.tokens
+
+
 def test_a_missing_key_stops_a_run_before_it_begins(played):
     arena, _, _ = played
     with pytest.raises(GatewayError, match=f"{KEY_ENV} is not set"):
