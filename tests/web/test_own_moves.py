@@ -72,3 +72,33 @@ def test_a_tests_replay_has_the_notes_of_the_tested_bot(contest):
     file = seats[0]["file"] + "&after=0"
     assert authors["ada"].get(file).json()["decisions"]
     assert authors["bob"].get(address).status == authors["bob"].get(file).status == 404
+
+
+def test_the_replay_shows_each_note_beside_its_move_and_only_to_its_author(contest, page):  # noqa: F811
+    _, server, _, links = contest
+    page.set_viewport_size(PHONE)
+
+    def open_first_step():
+        page.goto(f"{server.url}/matches/1/1")
+        page.wait_for_selector("#controls button")
+        page.keyboard.press("ArrowRight")
+
+    with page.expect_response("**/notes?leg=1"):
+        open_first_step()
+    assert "thinks" not in page.inner_text("main") and not page.locator("#own-moves").count()
+
+    page.goto(links["bob"], wait_until="commit")
+    page.click("#without-password button")
+    page.wait_for_url(f"{server.url}/me")
+    open_first_step()
+    page.wait_for_selector("#own-moves >> text=<b>bob thinks 1")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_selector("#own-moves >> text=<b>bob thinks 2")
+    assert len(texts(page, "#own-moves pre")) == 1 and fits(page)
+    with page.expect_download() as download:
+        page.click("#own-moves a")
+    assert download.value.suggested_filename == "1-1-1-2.move"
+    # Chromium reports a download as a request that failed.
+    page.trouble[:] = [trouble for trouble in page.trouble if "/move?" not in str(trouble)]
+    page.keyboard.press("f")
+    assert not page.is_visible("#own-moves")

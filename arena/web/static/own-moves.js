@@ -37,7 +37,7 @@
     if (!document.getElementById("own-moves")) {
       const section = element("section");
       section.id = "own-moves";
-      document.getElementById("details").after(section);
+      document.getElementById("story").after(section);
     }
     return document.getElementById("own-moves");
   };
