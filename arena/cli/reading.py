@@ -178,9 +178,13 @@ def replay(
     positions: Annotated[
         bool, typer.Option("--positions", help="Show the position after each step.")
     ] = False,
+    notes: Annotated[
+        bool, typer.Option("--notes", help="Add each move's output, prompts and replies.")
+    ] = False,
 ) -> None:
     """Show one game, move by move."""
-    show(league_of(context).results(tournament).replay(match, leg, board, positions=positions))
+    results = league_of(context).results(tournament)
+    show(results.replay(match, leg, board, positions=positions, notes=notes))
 
 
 class ExportFormat(StrEnum):

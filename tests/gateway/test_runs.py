@@ -104,6 +104,13 @@ def test_debug_at_a_move_answers_from_the_record_too(played):
     assert arena.league.tokens_used() == provider.tokens
 
 
+def test_a_replay_has_the_prompts_and_replies_only_if_asked(played):
+    arena, _, _ = played
+    assert "secret" not in arena.read("replay")
+    move = r"Move [12], ada: 1\s+Prompt to small:\s+\[user\]\s+My secret plan.*\s+Reply .*\s+1\n"
+    assert re.search(move, arena.read("replay", "--notes"))
+
+
 def test_a_missing_key_stops_a_run_before_it_begins(played):
     arena, _, _ = played
     with pytest.raises(GatewayError, match=f"{KEY_ENV} is not set"):

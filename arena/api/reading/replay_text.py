@@ -1,9 +1,12 @@
 """Tells a stored game as text, for `arena replay`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from textwrap import indent
 
 from arena.api.reading.game_faults import Chooser, GameFaults
 from arena.api.reading.game_result import result_text
+from arena.api.reading.move_notes import OwnSeat, notes_of
 from arena.api.reading.replay_interface import Replay
 from arena.model.faults import FaultKind
 from arena.model.rows import Fault
@@ -21,16 +24,18 @@ _MARKS = {
 }
 
 
-def replay_text(replay: Replay, positions: bool = False) -> str:
+def replay_text(replay: Replay, positions: bool = False, notes: bool = False) -> str:
     """The whole game as text: who sat where, what went wrong, what was played, and the result.
 
-    With `positions`, the game is shown as it stood after each step.
+    With `positions`, the game is shown as it stood after each step. With `notes`, each move is told
+    again with its bot's notes, which are private to that bot's author.
     """
     teller = _Teller(replay)
     parts = [
         teller.heading(),
         "\n".join(teller.incidents()),
         "\n".join(teller.positions()) if positions else teller.moves(),
+        "\n".join(teller.notes()) if notes else "",
         result_text(replay),
     ]
     return printable("\n\n".join(filter(None, parts)))
@@ -58,6 +63,20 @@ class _Teller:
         ]:
             lines.append(f"Opening, played at random and not by the bots: {', '.join(drawn)}")
         return "\n".join(lines)
+
+    def notes(self) -> Iterator[str]:
+        """Each move that has notes, followed by them."""
+        replay = self._replay
+        by_move = defaultdict(list)
+        for seat in range(len(self._names)):
+            for note in notes_of(OwnSeat(replay.stored, replay.line, replay.played, seat)):
+                by_move[note.after, seat].append(note)
+        if not by_move:
+            yield "No notes are kept for this game's moves."
+        for number, (step, seat, action) in enumerate(self._actions(), 1):
+            if notes := by_move.get((step.move, seat)):
+                yield f"Move {number}, {self._names[seat]}: {action}"
+                yield from (f"  {note.title}:\n{indent(note.text, '    ')}" for note in notes)
 
     def incidents(self) -> Iterator[str]:
         """A line for each forfeit from elsewhere, each fault, and each seat that dropped out."""

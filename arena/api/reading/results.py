@@ -167,11 +167,20 @@ class Results:
             return replays.find_replay(stored, match, leg, board).row()
 
     def replay(
-        self, match: int = 1, leg: int = 1, board: int = 1, *, positions: bool = False
+        self,
+        match: int = 1,
+        leg: int = 1,
+        board: int = 1,
+        *,
+        positions: bool = False,
+        notes: bool = False,
     ) -> str:
-        """One game as text. With `positions`, it is shown as it stood after each step."""
+        """One game as text. With `positions`, it is shown as it stood after each step.
+
+        `notes` adds what the bots printed at each move, and their prompts and replies.
+        """
         with self._open() as stored:
-            return replay_text(replays.find_replay(stored, match, leg, board), positions)
+            return replay_text(replays.find_replay(stored, match, leg, board), positions, notes)
 
     def report(
         self, out: str | Path, *, anonymous: bool = False, rank_by: str | None = None
