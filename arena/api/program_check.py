@@ -1,4 +1,4 @@
-"""Tries a game program, by having its house bot play itself twice on one seed."""
+"""Tries a game program: twice on one seed with its house bot, and then with bots that misbehave."""
 
 import logging
 from itertools import zip_longest
@@ -6,36 +6,62 @@ from itertools import zip_longest
 from arena.api.setup import Setup
 from arena.errors import ArenaError
 from arena.games import Chance
-from arena.model.match import Board, MatchSpec
+from arena.model.match import Board, MatchResult, MatchSpec
 from arena.model.transcript import Transcript
-from arena.pools.pool import Failure, feed
+from arena.referee.match import play_match
+from arena.referee.programs.running_game import ProgramError
 from arena.reports.faults import describe_fault
+
+_log = logging.getLogger(__name__)
+_QUITS = b"raise SystemExit\n"
+_PRINTS_NONSENSE = b"while True: print('no such move')\n"
 
 
 def check_program(setup: Setup) -> None:
-    """Raise ArenaError if the program or its house bot fails. Warn if the two games differ."""
+    """Raise ArenaError if the program or its house bot fails. Warn of what would harm a contest."""
+    setup.build_game(setup.game)
+    result = _play(setup, setup.house.digest, games=2)
+    if result.faults:
+        fault = result.faults[0]
+        where = f" ({fault.place})" if fault.place else ""
+        raise ArenaError(describe_fault("The house bot", fault.kind, where, fault.detail))
+    first, second = (Transcript.unpack(played.transcript) for played in result.games)
+    if not first.steps():
+        raise ArenaError(f"The game {setup.game.name} ended without asking any bot to move.")
+    if difference := _first_difference(first, second):
+        _log.warning("Two games on one seed differ. %s", difference)
+    _try_misbehaving_bots(setup)
+
+
+def _try_misbehaving_bots(setup: Setup) -> None:
+    quits, prints_nonsense = (
+        setup.scratch.put([("bot.py", script)]) for script in (_QUITS, _PRINTS_NONSENSE)
+    )
+    for failure in _play(setup, quits).program_failures:
+        _log.warning("The game must go on to its scores after a timeout, and did not. %s", failure)
+    try:
+        if not _play(setup, prints_nonsense).faults:
+            _log.warning(
+                "A bot that prints nonsense gets no fault, so it would pass its trial. If the game"
+                " throws such a bot out, give the score that it then gets as ejected_score."
+            )
+    except ProgramError as error:
+        _log.warning("A bot could void a match that it is losing, by printing nonsense. %s", error)
+
+
+def _play(setup: Setup, bot: str, games: int = 1) -> MatchResult:
+    """Play games on one seed. The bot with that digest has seat 0, and house bots the others."""
     game, house = setup.game, setup.house
-    board = Board(Chance("check"), order=tuple(range(game.players)))
     spec = MatchSpec(
         game=game,
-        bots=(house.digest,) * game.players,
-        boards=(board, board),
+        bots=(bot, *[house.digest] * (game.players - 1)),
+        boards=(Board(Chance("check"), order=tuple(range(game.players))),) * games,
         limits=setup.settings.limits,
         legs=1,
         params=(house.params,) * game.players,
         forfeit="game",
     )
-    with setup.pool([house], game) as pool:
-        [(_, outcome)] = feed(pool, [(0, spec)])
-    if isinstance(outcome, Failure):
-        raise ArenaError(outcome.reason)
-    if outcome.faults:
-        fault = outcome.faults[0]
-        where = f" ({fault.place})" if fault.place else ""
-        raise ArenaError(describe_fault("The house bot", fault.kind, where, fault.detail))
-    first, second = (Transcript.unpack(played.transcript) for played in outcome.games)
-    if difference := _first_difference(first, second):
-        logging.getLogger(__name__).warning("Two games on one seed differ. %s", difference)
+    return play_match(spec, setup.host([house]))
 
 
 def _first_difference(first: Transcript, second: Transcript) -> str | None:

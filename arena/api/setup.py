@@ -59,6 +59,11 @@ class Setup:
         spec = self.settings.game_spec()
         if spec.program:
             refuse_what_cannot_apply(self.settings, spec.name)
+            if self.folder.exists() and self.folder.path.is_relative_to(self.settings.game):
+                logging.getLogger(__name__).warning(
+                    "The league is inside the game's folder, so each new bot or report there"
+                    " changes the game. Move the game to a folder of its own."
+                )
             return with_copy(spec, self.settings.game, self.scratch)
         try:
             check_unless_passed(self.folder, spec)

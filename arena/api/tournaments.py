@@ -97,7 +97,7 @@ def _check_field(kind: RatedKind, entrants: Sequence[Entrant], length: Length) -
     if len(entrants) < 2 and not can_wait_for_bots:
         raise InputError(
             f"A tournament needs at least two active bots, and this one would have {len(entrants)}."
-            " Add some with: arena submit BOT... (sample:random is always at hand)"
+            " Add some with: arena submit BOT... (sample:house is always at hand)"
         )
 
 

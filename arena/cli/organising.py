@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.api import league as api
-from arena.api.games import check_game, list_games
+from arena.api.games import check_game, list_games, load_game
 from arena.api.reading.results import Results
 from arena.cli.console import Update, progress, say, show, show_table
 from arena.cli.options import (
@@ -22,6 +22,7 @@ from arena.cli.options import (
 )
 from arena.cli.reading import show_leaderboard
 from arena.games import catalog
+from arena.games.programs.game import GameProgram
 from arena.model.rows import Progress
 from arena.reports import layouts
 from arena.reports.tables import Format
@@ -110,7 +111,10 @@ def games(
     """List the games and their options, or check that one is fit to play."""
     if game:
         show_table(layouts.games([check_game(game, **settings)]), form)
-        say(f"{game} passes the conformance check.")
+        if isinstance(load_game(game, **settings), GameProgram):
+            say(f"{game} can be played. To try a starter: arena check STARTER --game {game}")
+        else:
+            say(f"{game} passes the conformance check.")
     else:
         show_table(layouts.games(list_games()), form)
         say(

@@ -189,6 +189,8 @@ class MatchResult:
     """The bots' calls to language models."""
     closest_calls: tuple[ClosestCall, ...] = ()
     """By position, in a game program. Only a trial asks for this too."""
+    program_failures: tuple[str, ...] = ()
+    """How a game program failed in games that a bot had forfeited already. It is only logged."""
 
     def calls_of(self, position: int) -> CallTotals:
         """The sums of the calls that the bot at that position made."""

@@ -18,6 +18,8 @@ from protocol.codec import UnreadableError
 
 _MOST_DEBT = 1.0
 """The seconds that a bot may owe before it is stopped, without waiting for its next request."""
+_LEAST_TIME_TO_READ = 1.0
+"""The seconds in which a bot must begin on input that needs no answer, whatever the limit."""
 _ANSWER_BYTES_A_GAME = MB
 _MORE_BYTES_AN_ANSWER = 100
 """Every answer is stored, so a game's answers may add up to no more than these allow."""
@@ -31,14 +33,14 @@ class LinePlayer(TimedPlayer):
     starting again in the same way, with that request's limit as its start time.
 
     It has no bank. What it overspends in starting, or off turn, is a debt, and is taken from the
-    time for its next answer.
+    time for its next answer. The clock holds that debt as a bank that is below zero.
     """
 
     def __init__(self, bot: RunningBot, limits: Limits, cores: int, pulse: Pulse, leg: Leg) -> None:
         super().__init__(bot, limits, cores, pulse, leg)
         self._watch = None  # No hello is due.
         self._clock.bank = 0.0
-        self._has_started = False
+        self._has_started = self._has_had_input = False
         self._start_charged = 0.0
         self._request = Request(seat=0, input="", lines=0, milliseconds=0)
         self._answer_bytes_left = _ANSWER_BYTES_A_GAME
@@ -63,15 +65,26 @@ class LinePlayer(TimedPlayer):
             board = door.tab.question.board
             door.tab.note_question(number, board, is_starting=clock.starting)
         limit = request.milliseconds / 1000
+        self._has_had_input |= bool(request.input)
         if not request.lines:
-            self._await_reading(request.input, limit=max(limit, _MOST_DEBT))
-            clock.starting = True
-            clock.start_time = limit
+            self._tell(request.input, limit)
             return ()
         if clock.starting:
             self._await_reading(request.input, limit)
             return self._await_lines("", request.lines, limit)
         return self._await_lines(request.input, request.lines, limit)
+
+    def _tell(self, text: str, limit: float) -> None:
+        """Pass on input that needs no answer. A fault waits until the bot is next asked to move.
+
+        So a bot that has quit after its last move is not blamed for missing the game's farewell.
+        """
+        try:
+            self._await_reading(text, limit=max(limit, _LEAST_TIME_TO_READ))
+        except FaultError as fault:
+            self._fault = fault
+        self._clock.starting = True
+        self._clock.start_time = limit
 
     def _await_reading(self, text: str, limit: float) -> None:
         """Send `text`, and wait until the bot begins on it. This is paid from its start time."""
@@ -151,7 +164,10 @@ class LinePlayer(TimedPlayer):
                     f" It had used {show_duration(limit - allowance)} of that beforehand, by"
                     " starting slowly or by computing off turn."
                 )
-        text += self._account_of(timing, allowance)
+        if self._has_had_input:
+            text += self._account_of(timing, allowance)
+        else:
+            text += " The game had sent it no input: no NEXT_PLAYER_INPUT came before the request."
         return FaultError(kind, text, timing, output_tail=last_lines(self.output()))
 
     def _charge_off_turn(self, cpu: float) -> FaultError | None:

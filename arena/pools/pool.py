@@ -58,6 +58,8 @@ class Failure:
 
     reason: str
     cause: Cause = Cause.FAILED
+    last_mover: int | None = None
+    """If a game program failed: the position of the bot whose answer it was last given."""
 
 
 Job = tuple[int, MatchSpec]

@@ -107,7 +107,7 @@ def _play(spec: MatchSpec, host: Host, runner: Connection) -> ResultOrFailure:
     except GatewayError as error:
         return Failure(str(error), Cause.NO_MODELS)
     except ProgramError as error:
-        return Failure(str(error))
+        return Failure(str(error), last_mover=error.last_mover)
     except Exception as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             return Failure(f"The disk for temporary files is full ({error}).", Cause.FATAL)

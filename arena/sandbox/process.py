@@ -4,6 +4,7 @@ import itertools
 import os
 import shutil
 import signal
+import stat
 import subprocess
 import sys
 import time
@@ -49,6 +50,14 @@ def _new_serial() -> int:
         serial = next(_serials)
     _live_serials.add(serial)
     return serial
+
+
+def _allow_reopening(read: Sequence[int], written: Sequence[int]) -> None:
+    """Let a command that runs as another user open these pipes by names such as /dev/stdin."""
+    for descriptors, mode in ((read, 0o644), (written, 0o622)):
+        for descriptor in descriptors:
+            if stat.S_ISFIFO(os.fstat(descriptor).st_mode):
+                os.fchmod(descriptor, mode)
 
 
 class Process:
@@ -115,6 +124,7 @@ class Process:
             passed: list[int] = []
             if self._sandbox.active:
                 traces.reset_device_times()
+                _allow_reopening(read=pipes[:1] if pipes else (), written=(stdout, stderr))
                 options = [*mounts(self._sandbox.private, (library(),), tuple(programs))]
                 options += links_to(programs)
                 options += seal(folder, writable, self.sockets)

@@ -223,10 +223,12 @@ def find_game(text: str) -> tuple[str, str | None, type[Game]]:
         game_class = catalog.from_folder(folder)
         return game_class.name, None, game_class
     if not _is_file(text):
-        if "/" in text and ":" not in text:
-            what = "has no game.toml" if os.path.isdir(text) else "is no folder"  # noqa: PTH112
-            raise GameError(f"{text} {what}, so it is not a game program. See: arena games")
-        game_class = catalog.find(text)
+        try:
+            game_class = catalog.find(text)
+        except GameError:
+            if os.path.isdir(text):  # noqa: PTH112 (it does not raise for a long name)
+                raise GameError(f"{text} is a folder, but has no game.toml.") from None
+            raise
         return (game_class.name if issubclass(game_class, GameProgram) else text), None, game_class
     path = Path(text)
     if not path.is_file():
@@ -234,6 +236,8 @@ def find_game(text: str) -> tuple[str, str | None, type[Game]]:
     if path.stat().st_size > _MAX_GAME_BYTES:
         raise GameError(f"{path} is larger than {_MAX_GAME_BYTES // MB} MB.")
     source = decode_text(path.read_bytes())
+    if game_toml.is_game_folder(path.parent) and "arena.games" not in source:
+        raise GameError(f"{path} is part of a game program. Name its folder: {path.parent}")
     return path.name, source, catalog.from_source(source, path.name)
 
 

@@ -84,11 +84,16 @@ class Runner:
         self._done += 1
         if isinstance(outcome, Failure):
             _log.warning("Match %d is void, and does not count: %s", match + 1, outcome.reason)
+            if outcome.last_mover is not None:
+                name = self._stored.plan.names(pairing.table)[outcome.last_mover]
+                _log.warning("The last answer was that of %s.", name)
             self._stored.add_void(*pairing, outcome.reason)
             self._scheduler.ended(pairing, None)
             return
         self._seconds_playing += time.monotonic() - began
         self._seconds_starting += outcome.starting
+        for failure in outcome.program_failures:
+            self._warn_once("a game program's failure", f"After a bot's fault: {failure}")
         if self._warns_of_forfeits:
             self._warn_of_forfeits(pairing, outcome)
         self._stored.add_match(*pairing, outcome)

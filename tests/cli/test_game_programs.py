@@ -1,5 +1,6 @@
 """The commands, with a game program."""
 
+import re
 import shlex
 import shutil
 import zipfile
@@ -90,13 +91,14 @@ def test_a_tournaments_game_is_frozen_and_travels_to_dask(arena, tmp_path):
     arena(*run, 1)
     with zipfile.ZipFile(arena.league.backup(tmp_path / "backup.zip")) as backup:
         assert {"auction/game.toml", "auction/starters/starter.py"} <= set(backup.namelist())
-    arena.write("auction/referee.py", "raise SystemExit('edited')")
+    arena.write("auction/referee.py", "print('[[NEXT_PLAYER_INFO] 3]\\n0\\n0\\n9'); exit('edited')")
     with Cluster(tmp_path, arena.environment) as cluster:
         cluster.add_worker()
         arena("resume", "--matches", 1, "--cluster", cluster.address)
     assert arena.export() == here
     failed = arena(*run, 1, status=1)
     assert "edited" in failed.stderr
+    assert re.search("The last answer was that of (house|starter)", failed.stderr)
     assert arena.json("status")["matches_void"] == 1
 
 
@@ -134,9 +136,12 @@ def test_a_person_cannot_play(tmp_path):
     [
         ("ask(0, os.urandom(8).hex())", ECHO, "randomness that does not come from its seed"),
         ("ask(0)", "import os; input(); print(os.urandom(8).hex())", "house bot gave two answers"),
+        ("[move] = ask(0)", ECHO, "must go on to its scores after a timeout"),
+        ("assert ask(0) != ['no such move']", ECHO, "could void a match"),
+        ("ask(0)", ECHO, "prints nonsense gets no fault"),
     ],
 )
-def test_the_check_warns_if_two_games_on_one_seed_differ(tmp_path, caplog, script, boss, warning):
+def test_the_check_warns_of_what_would_harm_a_contest(tmp_path, caplog, script, boss, warning):
     write_game(tmp_path, f"{script}; finish(1, 0)")
     (tmp_path / "boss.py").write_text(boss)
     check_game(tmp_path)
@@ -152,6 +157,7 @@ def test_the_check_warns_if_two_games_on_one_seed_differ(tmp_path, caplog, scrip
             "(?s)cannot be played. Its build.*no such header",
         ),
         ("ask(0); finish(-1, 0)", "", "The house bot was thrown out"),
+        ("finish(1, 0)", "", "without asking any bot to move"),
     ],
 )
 def test_the_check_fails_a_game_that_cannot_be_played(tmp_path, script, toml, error):

@@ -155,6 +155,33 @@ def test_a_bot_that_fails_is_last_even_if_the_program_pays_it_most(tmp_path, bot
     assert result.games[0].payoffs == (-1, 1)
 
 
+def test_a_bot_cannot_void_a_match_by_not_answering(tmp_path):
+    script = "ask(1); [move] = ask(0); finish(1, 0)"
+    result = play(tmp_path, script, "input()", ECHO)
+    assert (kinds(result), result.games[0].payoffs) == (["crash"], (-1, 1))
+    assert "TypeError" in result.program_failures[0]
+    assert "TypeError" not in result.faults[0].detail
+
+
+@pytest.mark.parametrize(("last_request", "faults"), [("", []), ("ask(0)", ["crash"])])
+def test_a_bot_may_quit_after_its_last_move(tmp_path, last_request, faults):
+    script = f"ask(0); ask(0, 'game over', lines=0)\n{last_request}\nfinish(1, 0)"
+    assert kinds(play(tmp_path, script, "print(input())", ECHO)) == faults
+
+
+def test_a_bot_may_open_its_streams_by_name(tmp_path):
+    bot = """for line in open('/dev/stdin'):
+    for name in ('/dev/stderr', '/dev/stdout'):
+        with open(name, 'w') as stream: stream.write(line)"""
+    result = play(tmp_path, ONE_TURN_EACH, bot, ECHO)
+    assert (kinds(result), answers(result)[0]) == ([], ("go",))
+
+
+def test_a_request_with_no_input_is_named_as_the_cause(tmp_path):
+    result = play(tmp_path, "ask(0, '', ms=50); finish(0, 1)", start_time=1)
+    assert "The game had sent it no input" in result.faults[0].detail
+
+
 def test_quitting_gains_nothing_where_the_score_is_the_payoff(tmp_path):
     script = "ask(0); finish(90, 20, 40)"
     result = play(tmp_path, script, "input()", ECHO, ECHO, toml='payoff = "score"')

@@ -90,7 +90,8 @@ def try_bots(setup: Setup, bots: Sequence[ResolvedBot]) -> list[Checkup]:
     for index, bot in untried.items():
         problem = (
             f"{bot.name} could not be tried: in {games} games it was never asked to move. The game"
-            " asks only when a seat has a choice, so check its rules, and any --opening."
+            " asks only when a seat has a choice, so check its rules"
+            + ("." if game.program else ", and any --opening.")
         )
         checkups[index] = BrokenTrial(**vars(replace(checkups[index], problem=problem)))
     return [checkups[index] for index in range(len(bots))]

@@ -22,6 +22,7 @@ from arena.players.line_table import LineTable
 from arena.players.lines.environment import parameter_variables
 from arena.referee.forfeited_games import count_forfeits
 from arena.referee.lineup import MOST_OUTPUT, line_up
+from arena.referee.programs.explanations import ejection, last_exchange, reaction
 from arena.referee.programs.payoffs import place_payoffs
 from arena.referee.programs.relay import Relay, SeatFault
 from arena.referee.programs.running_game import ProgramError, RunningGame
@@ -32,10 +33,10 @@ _LEAST_SECONDS_A_TURN = 10.0
 
 
 def play_relayed_match(
-    spec: MatchSpec, program: ProgramSpec, host: Host, game_ended: Callable[[], None]
+    spec: MatchSpec, game: ProgramSpec, host: Host, game_ended: Callable[[], None]
 ) -> MatchResult:
     """Play a match, and call `game_ended` after each game. Raises ProgramError if it is void."""
-    match = _RelayedMatch(spec, program, host)
+    match = _RelayedMatch(spec, game, host)
     for leg in range(spec.legs):
         for board in range(len(spec.boards)):
             match.play_game(leg, board)
@@ -51,14 +52,14 @@ def seed_of(chance: Chance) -> int:
 class _RelayedMatch:
     """A match in progress: it gathers the parts of the result, game by game."""
 
-    def __init__(self, spec: MatchSpec, program: ProgramSpec, host: Host) -> None:
+    def __init__(self, spec: MatchSpec, game: ProgramSpec, host: Host) -> None:
         self._spec = spec
-        self._program = program
+        self._game = game
         self._host = host
         try:
-            self._built_game = host.program(program.digest)
+            self._built_game = host.program(game.digest)
         except BotError as error:
-            raise ProgramError(f"The game {program.name} cannot be played. {error}") from None
+            raise ProgramError(f"The game {game.name} cannot be played. {error}") from None
         self._bots = line_up(spec, host)
 
         self._games: list[Played] = []
@@ -70,17 +71,18 @@ class _RelayedMatch:
         self._time_spent = [TimeSpent()] * len(spec.bots)
         self._closest_calls = [ClosestCall()] * len(spec.bots)
         self._starting = 0.0
+        self._failures: list[str] = []
 
     def play_game(self, leg: int, board: int) -> None:
         """Start the bots and the program, play one game, and stop them."""
         positions = self._spec.boards[board].positions(leg)
         seed = seed_of(self._spec.boards[board].chance_in(leg))
         began = time.monotonic()
-        doors = LegDoors(self._host.gateway, leg, self._program.description)
+        doors = LegDoors(self._host.gateway, leg, self._game.description)
         with LineTable(self._spec.limits, self._host) as table:
             players = [self._launch(table, doors, position, board) for position in positions]
             self._starting += time.monotonic() - began
-            relay = self._relay(table, players, seed)
+            relay = self._relay(table, players, positions, seed)
         self._calls += [_with_moves(process, relay.transcript) for process in doors.finish()]
         self._record_game(leg, board, positions, relay)
         for position, player in zip(positions, players, strict=True):
@@ -98,23 +100,49 @@ class _RelayedMatch:
         return table.launch(bot, parameter_variables(params), doors.open(position, board))
 
     def _relay(
-        self, table: LineTable, players: Sequence[LinePlayer | FaultError], seed: int
+        self,
+        table: LineTable,
+        players: Sequence[LinePlayer | FaultError],
+        positions: Sequence[int],
+        seed: int,
     ) -> Relay:
-        """Start the program, and relay its game to the end."""
+        """Start the program, relay its game to the end, and complete the seats' faults."""
         seconds_a_turn = max(self._spec.limits.start_time, _LEAST_SECONDS_A_TURN)
-        game = RunningGame(
+        running = RunningGame(
             self._built_game, self._host.sandbox, self._host.cores, seconds_a_turn, table.patrol
         )
-        relay = Relay(Wire(game, len(players)), players)
+        relay = Relay(Wire(running, len(players)), players)
+        transcript = relay.transcript
         try:
-            with closing(game):
+            with closing(running):
                 relay.play(seed, self._spec.game.rules)
         except ProgramError as error:
-            raise ProgramError(
-                f"The game {self._program.name} {error}{relay.last_exchange()}{game.last_words()}"
-            ) from None
-        relay.add_ejections(self._program.ejected_score)
+            reason = f"The game {self._game.name} {error}"
+            reason += last_exchange(transcript) + running.last_words()
+            self._end_after_failure(relay, positions, reason)
+        for seat, score in enumerate(transcript.scores):
+            if fault := relay.faults.get(seat):
+                fault.error.detail += reaction(transcript, seat, fault)
+            elif score == self._game.ejected_score:
+                relay.faults[seat] = ejection(transcript, seat)
         return relay
+
+    def _end_after_failure(self, relay: Relay, positions: Sequence[int], reason: str) -> None:
+        """Raise ProgramError, unless the program had been told of a timeout before it failed.
+
+        Then the game is lost by the seats at fault, and the others tie. Otherwise a bot could
+        void a match that it is losing, just by not answering.
+        """
+        exchanges = relay.transcript.exchanges
+        if all(exchange.answer is not None for exchange in exchanges):
+            last_mover = positions[exchanges[-1].request.seat] if exchanges else None
+            raise ProgramError(reason, last_mover) from None
+        tie = 1.0 if self._game.ejected_score == 0 else 0.0
+        relay.transcript.scores = (tie,) * len(positions)
+        self._failures.append(reason)
+        for fault in relay.faults.values():
+            # Its author reads the fault, and what the program printed may be secret.
+            fault.error.detail += "\nThe game then failed, so the other seats tie."
 
     def _record_game(self, leg: int, board: int, positions: tuple[int, ...], relay: Relay) -> None:
         transcript = relay.transcript
@@ -128,7 +156,7 @@ class _RelayedMatch:
             forfeited=forfeited,
             transcript=transcript.pack(),
         )
-        if self._program.payoff == "place":
+        if self._game.payoff == "place":
             played = replace(
                 played,
                 payoffs=place_payoffs(transcript.scores, forfeited),
@@ -162,7 +190,7 @@ class _RelayedMatch:
 
     def result(self) -> MatchResult:
         games = self._games
-        if self._program.payoff == "score":
+        if self._game.payoff == "score":
             games = count_forfeits(games, lowest_possible=None)
         return MatchResult(
             games=tuple(games),
@@ -176,6 +204,7 @@ class _RelayedMatch:
             tallies=tuple({} for _ in self._bots),
             time_spent=tuple(self._time_spent),
             starting=self._starting,
+            program_failures=tuple(self._failures),
             warnings=tuple(() for _ in self._bots),
             closest_calls=tuple(self._closest_calls),
         )

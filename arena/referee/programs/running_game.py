@@ -34,6 +34,11 @@ _TIME_TO_END = 1.0
 class ProgramError(ArenaError):
     """A game program has failed, which makes its match void."""
 
+    def __init__(self, text: str, last_mover: int | None = None) -> None:
+        """`last_mover` is the position of the bot whose answer it was last given."""
+        super().__init__(text)
+        self.last_mover = last_mover
+
 
 class RunningGame:
     """A live game program. Its methods raise ProgramError with a text to follow its name."""
@@ -135,7 +140,9 @@ class RunningGame:
             asleep=not self._meter.is_running(), answered=False
         ) > allowed or self._watch.elapsed > patience(allowed):
             cause = "Look for a loop that never ends, or raise start_time."
-            if self._watch.timing.cpu < allowed / 2:
+            if self._stray_lines and not self._has_sent_a_message:
+                cause = "None of the lines that it printed was a header, such as [[SCORES] 2]."
+            elif self._watch.timing.cpu < allowed / 2:
                 cause = (
                     "It was idle. It may be waiting for more than it was sent, a header may promise"
                     " more lines than follow, or its output may need a flush."
