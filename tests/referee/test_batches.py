@@ -11,8 +11,8 @@ from arena.games import Chance
 from arena.model.match import Board
 from arena.referee import match
 from arena.referee.match import play_match
+from arena.referee.questions import questions
 from arena.referee.rerun import rerun
-from arena.referee.transcript import questions
 from arena.settings.settings import Settings
 from tests.matches import kinds, output, play, set_up, take_turns
 from tests.scripts import batch_bot, sdk_bot

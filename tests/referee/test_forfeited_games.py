@@ -10,7 +10,7 @@ from arena.model.faults import FaultKind
 from arena.model.match import Played
 from arena.referee.forfeited_games import count_forfeits
 from arena.referee.match import play_match
-from arena.referee.transcript import questions
+from arena.referee.questions import questions
 from tests.matches import kinds, output, set_up, take_turns
 
 # It fails in the second game that each of its processes plays.

@@ -8,8 +8,8 @@ import pytest
 from arena.games import GameError
 from arena.model.faults import FaultError
 from arena.referee.match import play_match
+from arena.referee.questions import Question, questions
 from arena.referee.rerun import rerun
-from arena.referee.transcript import Question, questions
 from tests.matches import kinds, output, set_up, take_turns
 from tests.scripts import raw_bot, sdk_bot
 

@@ -25,7 +25,7 @@ from arena.players.channel import Received
 from arena.players.lines.channel import LINES
 from arena.players.lines.environment import parameter_variables
 from arena.players.running import RunningBot
-from arena.referee.transcript import Question, without_batches
+from arena.referee.questions import Question, without_batches
 from arena.store.tournament import StoredTournament
 from arena.text import count, printable
 from protocol.codec import Message, UnreadableError

@@ -15,7 +15,7 @@ from arena.model.limits import Limits
 from arena.model.rows import Decision, Fault
 from arena.players.lines.channel import LINES
 from arena.referee.programs.questions import line_questions
-from arena.referee.transcript import Question, questions
+from arena.referee.questions import Question, questions
 from arena.scheduling.plan import number_house_bots
 from arena.store.tournament import StoredTournament
 from arena.text import decode_text

@@ -11,7 +11,7 @@ from arena.model.gateway import Call
 from arena.model.match import Played
 from arena.referee.game import roles_of
 from arena.referee.programs.questions import line_questions
-from arena.referee.transcript import questions_for_seat
+from arena.referee.questions import questions_for_seat
 from arena.scheduling.plan import number_house_bots
 
 

@@ -3,7 +3,7 @@
 from arena.model.match import Played
 from arena.model.transcript import Transcript
 from arena.players.lines.channel import lines_message
-from arena.referee.transcript import Question
+from arena.referee.questions import Question
 
 
 def line_questions(played: Played, seat: int, last: int | None) -> list[Question]:
