@@ -69,6 +69,8 @@ def questions(
     """What the process at fault was sent, up to the message or batch that it failed on."""
     groups = fault.board // fault.side_by_side + 1  # Up to the group of games with the fault.
     games = leg[fault.first_board : groups * fault.side_by_side]
+    for board, played in games:
+        rerun(game, board, played)  # Refuses a game that has changed since it was stored.
     listener = _Listener(game, games, limits, dict(fault.banks), fault.message)
     listener.listen_as(Role(fault.position, fault.partner or 0), params, fault.side_by_side)
     return [question for question in listener.heard if question.message["id"] <= fault.message]
@@ -84,8 +86,11 @@ def questions_for_seat(
     """What one process would be sent, if it played `games` and had that seat in the last.
 
     Only a fault records the batches and the bank. So this has no batches, and the bank stays full.
+    The caller must have seen that the last game still plays as it did.
     """
-    _, last = games[-1]
+    *earlier, (_, last) = games
+    for board, played in earlier:
+        rerun(game, board, played)  # Refuses a game that has changed since it was stored.
     listener = _Listener(game, games, limits, banks={}, last_id=sys.maxsize)
     listener.listen_as(roles_of(last.positions)[seat], params, side_by_side=1)
     return listener.heard
@@ -155,7 +160,6 @@ class _Listener:
         fixtures = []
         choices = {}
         for board, played in self._games:
-            rerun(self._game, board, played)  # Refuses a game that has changed since it was stored.
             opening = played.choices[: played.opening]
             fixtures.append(Fixture(played.board, board, played.positions, opening))
             choices[played.board] = played.choices

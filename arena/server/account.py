@@ -197,7 +197,7 @@ class Account:
                 raise InputError("There is no such tournament.")
             stored = StoredTournament(ladder.database, tournament)
             own = _entrants(stored, bot)
-            yield OwnGame(stored, own, (match, leg, board), self.site.contest.folder.path)
+            yield OwnGame(self.site, self.site.contest.folder, stored, own, (match, leg, board))
 
     def _tournaments(
         self, database: Database, bot: str, only: int | None

@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, Pipe
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from arena.errors import ArenaError, InputError
 from arena.reports.html.content import BoardReplay
@@ -42,10 +42,21 @@ _LOWEST_PRIORITY = 19
 _log = logging.getLogger(__name__)
 
 
-class Order(NamedTuple):
+class Download(NamedTuple):
+    """A file for which a game has to be played again. It is made and kept as a replay is."""
+
+    name: str
+    text: str
+
+
+_Made = TypeVar("_Made", BoardReplay, Download)
+_Outcome = BoardReplay | Download | ArenaError
+
+
+class Order(NamedTuple, Generic[_Made]):
     """A replay to be made, by calling `function(contest, *arguments)` in a maker."""
 
-    function: Callable[..., BoardReplay]
+    function: Callable[..., _Made]
     arguments: tuple[Hashable, ...]
     edition: Hashable = None
     """Whatever else the replay depends on. One of another edition is made anew."""
@@ -64,10 +75,12 @@ class _Job:
     asked_at: float = field(default_factory=time.monotonic)
     """When it was last asked for."""
     done: threading.Event = field(default_factory=threading.Event)
-    outcome: BoardReplay | ArenaError | None = None
+    outcome: _Outcome | None = None
     expires_at: float = float("inf")
 
     def size(self) -> int:
+        if isinstance(self.outcome, Download):
+            return len(self.outcome.text)
         packed = self.outcome.packed if isinstance(self.outcome, BoardReplay) else ""
         return len(packed) + _BYTES_BESIDE_GAMES
 
@@ -79,16 +92,16 @@ class ReplayMakers:
         self._contest = contest
         self._changed = threading.Condition()
         """Guards all that follows."""
-        self._queued: OrderedDict[Order, _Job] = OrderedDict()
-        self._begun: dict[Order, _Job] = {}
-        self._kept: OrderedDict[Order, _Job] = OrderedDict()
+        self._queued: OrderedDict[Order[Any], _Job] = OrderedDict()
+        self._begun: dict[Order[Any], _Job] = {}
+        self._kept: OrderedDict[Order[Any], _Job] = OrderedDict()
         """The one unused for longest comes first."""
         self._bytes_kept = 0
         self._makers: dict[_Maker, threading.Thread] = {}
         self._is_closed = False
         self._may_wait = threading.Semaphore(MOST_WAITING)
 
-    def get(self, order: Order) -> BoardReplay:
+    def get(self, order: Order[_Made]) -> _Made:
         """The replay, if it is kept or is made soon enough.
 
         Raises NotReadyError, TooManyReplaysError, or the ArenaError that making it raised.
@@ -101,7 +114,7 @@ class ReplayMakers:
             raise NotReadyError
         if isinstance(job.outcome, ArenaError):
             raise type(job.outcome)(str(job.outcome))
-        return job.outcome
+        return cast(_Made, job.outcome)
 
     def close(self) -> None:
         """End the makers, and wait for them."""
@@ -114,7 +127,7 @@ class ReplayMakers:
         for thread in makers.values():
             thread.join()
 
-    def _job_for(self, order: Order) -> _Job:
+    def _job_for(self, order: Order[Any]) -> _Job:
         with self._changed:
             now = time.monotonic()
             if order in self._kept:
@@ -126,7 +139,7 @@ class ReplayMakers:
             job.asked_at = now
             return job
 
-    def _enqueue(self, order: Order) -> _Job:
+    def _enqueue(self, order: Order[Any]) -> _Job:
         self._drop_abandoned()
         if len(self._queued) >= MOST_QUEUED or self._is_closed:
             raise TooManyReplaysError
@@ -149,7 +162,7 @@ class ReplayMakers:
             self._keep(order, maker.make(order))
         maker.end()
 
-    def _next_order(self, maker: "_Maker") -> Order | None:
+    def _next_order(self, maker: "_Maker") -> Order[Any] | None:
         with self._changed:
             self._drop_abandoned()
             self._changed.wait_for(lambda: self._queued or self._is_closed, _IDLE_LIMIT)
@@ -160,7 +173,7 @@ class ReplayMakers:
             self._begun[order] = job
             return order
 
-    def _keep(self, order: Order, outcome: BoardReplay | ArenaError) -> None:
+    def _keep(self, order: Order[Any], outcome: _Outcome) -> None:
         with self._changed:
             job = self._kept[order] = self._begun.pop(order)
             job.outcome = outcome
@@ -179,12 +192,12 @@ class _Maker:
         self._contest = contest
         self._running: tuple[Child, Connection] | None = None
 
-    def make(self, order: Order) -> BoardReplay | ArenaError:
+    def make(self, order: Order[Any]) -> _Outcome:
         try:
             connection = self._connection()
             connection.send(order)
             if connection.poll(TIME_LIMIT):
-                outcome: BoardReplay | ArenaError = connection.recv()
+                outcome: _Outcome = connection.recv()
                 return outcome
             problem = f"A replay took more than {show_duration(TIME_LIMIT)} to make."
         except (OSError, EOFError):
@@ -224,9 +237,10 @@ def make_replays(contest: Contest, descriptor: int) -> None:
             connection.send(_outcome(contest, connection.recv()))
 
 
-def _outcome(contest: Contest, order: Order) -> BoardReplay | ArenaError:
+def _outcome(contest: Contest, order: Order[Any]) -> _Outcome:
     try:
-        return order.function(contest, *order.arguments)
+        made: _Outcome = order.function(contest, *order.arguments)
+        return made
     except InputError as error:
         return InputError(str(error))
     except Exception as error:

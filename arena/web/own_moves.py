@@ -8,7 +8,7 @@ from flask import Blueprint, Response, request, url_for
 
 from arena.server.own_game import OwnGame
 from arena.server.private_tests.reading import OwnTests
-from arena.web.author import one_download
+from arena.web.context import served
 from arena.web.downloads import attachment
 from arena.web.identity import account, bearer_secret, current_session, require_member
 from arena.web.public import number_in_query
@@ -50,5 +50,6 @@ def notes(match: int, board: int, test: int | None = None) -> dict[str, Any]:
 def move(match: int, board: int, test: int | None = None) -> Response:
     """The file for the move that the query's `seat` made `after` that many actions."""
     seat, after = (request.args.get(name, -1, int) for name in ("seat", "after"))
-    with _open(test, match, board) as game, one_download():
-        return attachment(*game.move_file(seat, after))
+    with _open(test, match, board) as game:
+        order = game.order_move_file(seat, after)
+    return attachment(*served().site.replay_makers.get(order))

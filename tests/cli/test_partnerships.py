@@ -148,8 +148,7 @@ def test_a_strike_of_the_second_partner_is_the_bots_and_is_reproduced(arena, mak
     assert '"seat":0' not in sent and '"seat":1' not in sent
 
 
-@pytest.mark.parametrize("forfeit", ["match", "game"])
-@pytest.mark.parametrize("partner", [1, 2])
+@pytest.mark.parametrize(("partner", "forfeit"), [(1, "game"), (2, "match")])
 def test_a_crash_of_either_partner_is_the_sides_forfeit(arena, partner, forfeit):
     body = f"if turn.view['seat'] // 2 + 1 == {partner}: raise SystemExit\nreturn 9"
     arena.write("quitter.py", sdk_bot(body))

@@ -18,6 +18,11 @@ def chatty(name):
     )
 
 
+def made(author, address):
+    """The answer to a request for a file, once the site has stopped asking for patience."""
+    return wait_for(lambda: (answer := author.get(address)).status != 202 and answer, 120)
+
+
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory, sandboxed):
     """A served contest in which ada and bob have played, and cy has no bot."""
@@ -51,10 +56,10 @@ def test_an_author_gets_the_notes_and_files_of_their_own_seat_only(contest):
     address = own["file"] + "&after=2"
     assert authors["bob"].get(address).status == authors["cy"].get(address).status == 404
     assert Visitor(server).get(address).status == 401
-    assert "not asked" in authors["ada"].get(own["file"] + "&after=1").words
+    assert "not asked" in made(authors["ada"], own["file"] + "&after=1").words
     for query in ("leg=9", "tournament=7", "tournament=x"):
         assert authors["ada"].get(f"/me/matches/1/1/notes?{query}").status == 404
-    file = authors["ada"].get(address).text
+    file = made(authors["ada"], address).text
     assert "bob" not in file
     assert {message.get("seat") for message in json.loads(file)["messages"]} == {own["seat"], None}
     arena.write("mine.py", chatty("she"))
@@ -70,7 +75,7 @@ def test_a_tests_replay_has_the_notes_of_the_tested_bot(contest):
     seats = authors["ada"].get(address).json()["seats"]
     assert [own["notes"][0]["text"] for own in seats] == ["<b>the candidate thinks 1 ..."]
     file = seats[0]["file"] + "&after=0"
-    assert authors["ada"].get(file).json()["decisions"]
+    assert made(authors["ada"], file).json()["decisions"]
     assert authors["bob"].get(address).status == authors["bob"].get(file).status == 404
 
 

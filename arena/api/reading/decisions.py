@@ -40,7 +40,7 @@ def decisions_of(replay: Replay, seats: Collection[int]) -> Iterator[tuple[Asked
     line, played = replay.line, replay.played
     versions = [replay.stored.plan.entrant(line.table[at]).version for at in played.positions]
     faults = GameFaults(replay)
-    for asked in replay.asked():
+    for asked in replay.asked:
         if asked.seat not in seats:
             continue
         by_default: bool | None = asked.action is None

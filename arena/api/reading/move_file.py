@@ -17,7 +17,7 @@ from arena.scheduling.plan import number_house_bots
 
 def seat_of_move(replay: Replay, move: int, preferred: Collection[int]) -> int:
     """The seat that chose that move. Of several, the one that is `preferred`, or InputError."""
-    asked = replay.asked()
+    asked = replay.asked
     seats = [one.seat for one in asked if one.number == move]
     if not seats:
         moves = [one.number for one in asked if not preferred or one.seat in preferred]

@@ -14,8 +14,8 @@ from arena.store.tournament import StoredTournament
 class Replay(ABC):
     """One stored game. There is a subclass for each way in which games are stored.
 
-    A subclass writes `record`, `first_step`, `walk` and `asked`. It need not tidy or bound its
-    steps, nor tell of faults or of the result.
+    A subclass writes `record`, `first_step`, `walk` and `find_asked`. It need not tidy or bound
+    its steps, nor tell of faults or of the result.
     """
 
     has_default_actions = True
@@ -47,8 +47,13 @@ class Replay(ABC):
         """Pass `take` each step in order, but only those for which `wants(move, is_last)`."""
 
     @abstractmethod
-    def asked(self) -> Sequence[Asked]:
+    def find_asked(self) -> Sequence[Asked]:
         """Each turn at which a seat had a choice, in order. The opening's are left out."""
+
+    @cached_property
+    def asked(self) -> Sequence[Asked]:
+        """What `find_asked` gives, which may take seconds."""
+        return self.find_asked()
 
     @cached_property
     def outline(self) -> Sequence[Step]:

@@ -46,7 +46,7 @@ class SteppedReplay(Replay):
             self._game, self._chance, self.played, self.names, take, wants
         )
 
-    def asked(self) -> Sequence[Asked]:
+    def find_asked(self) -> Sequence[Asked]:
         return asked_in(self._game, self._chance, self.played)
 
     @cached_property

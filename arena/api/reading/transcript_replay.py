@@ -68,7 +68,7 @@ class TranscriptReplay(Replay):
                     )
                 )
 
-    def asked(self) -> Sequence[Asked]:
+    def find_asked(self) -> Sequence[Asked]:
         asked = []
         unanswered = [""] * len(self.names)
         """By seat: the input that it has been sent since its last answer."""

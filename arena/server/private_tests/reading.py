@@ -180,9 +180,11 @@ class OwnTests:
     @contextmanager
     def game(self, number: int, match: int, leg: int, board: int) -> Iterator[OwnGame]:
         """Open one of the test's games. The tested bot and the baseline are both the author's."""
-        with self._open(self.get(number)) as stored:
+        test = self.get(number)
+        with self._open(test) as stored:
+            league = folders.league_of(self._contest, str(test.folder))
             own = (folders.CANDIDATE, folders.BASELINE)
-            yield OwnGame(stored, own, (match, leg, board), self._contest.folder.path)
+            yield OwnGame(self._site, league, stored, own, (match, leg, board))
 
     def _has_matches(self, test: PrivateTest) -> bool:
         league = folders.league_of(self._contest, str(test.folder))
