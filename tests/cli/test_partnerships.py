@@ -164,13 +164,13 @@ def test_a_crash_of_either_partner_is_the_sides_forfeit(arena, partner, forfeit)
 
 
 def test_a_duel_is_head_to_head_and_a_gauntlet_fills_sides(arena):
-    for name, least in (("high", 5), ("low", 0)):
-        arena.write(f"{name}.py", sdk_bot(f"return {least} + self.rng.randrange(5)"))
-    duel = arena.league.duel("high.py", "low.py", in_process=True, seed=1, duration=30)
+    arena.write("high.py", sdk_bot("return self.rng.randrange(7, 10)"))
+    arena.write("low.py", sdk_bot("return self.rng.randrange(5)"))
+    duel = arena.league.duel("high.py", "low.py", in_process=True, seed=1)
     assert duel.verdict == "better"
     enter(arena, "high", "low", "five")
-    result = arena.league.gauntlet("high", "low", field=["five"], in_process=True, duration=2)
-    assert result.candidates[0].bot == "high"
+    result = arena.league.gauntlet("high", baseline="low", field=["five"], in_process=True, seed=1)
+    assert result.candidates[0].verdict == "better"
     assert fill_sides(arena.export("--tournament", result.tournament))
 
 
