@@ -58,7 +58,7 @@ def fill_sides(games):
 
 def test_bots_are_ranked_in_order_of_strength(arena):
     enter(arena, *STRENGTHS)
-    done = arena("run", "--rounds", 1, "--boards", 4, "--format", "json")
+    done = arena("run", "--rounds", 1, "--boards", 4, "--seed", 1, "--format", "json")
     rows = json.loads(done.stdout)
     assert [row["bot"] for row in rows] == list(STRENGTHS)
     assert "one bot to a side" in done.stderr and "always tie" not in done.stderr
@@ -76,7 +76,7 @@ def test_bots_are_ranked_in_order_of_strength(arena):
 
 def test_mixed_partners_are_ranked_by_payoff(arena):
     enter(arena, *STRENGTHS)
-    done = arena("run", "--matches", 2, "--boards", 12, "--partners", "mixed")
+    done = arena("run", "--matches", 2, "--boards", 12, "--seed", 1, "--partners", "mixed")
     ranking = arena.league.results().ranking()
     assert ranking.rank_by == "payoff"
     assert [row.bot for row in ranking.rows] == list(STRENGTHS)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.api import setup
+from arena.api import game_check, setup
 from arena.api.folder import LeagueFolder
 from arena.games import catalog
 from arena.games.conformance import check_game
@@ -15,7 +15,7 @@ from arena.settings.settings import Settings
 )
 def test_which_games_are_checked(tmp_path, monkeypatch, settings, expected):
     checked = []
-    monkeypatch.setattr(setup, "check_game", lambda game: checked.append(game.name))
+    monkeypatch.setattr(game_check, "check_game", lambda game: checked.append(game.name))
     with setup.open_setup(LeagueFolder(tmp_path), Settings(**settings)) as opened:
         assert opened.game.name == Settings(**settings).game
     assert checked == expected
