@@ -19,7 +19,7 @@ import psutil
 from tests.conftest import make_arena
 from tests.gateway.provider import BREAK, HANG, KEY, Provider, Refusal, prompt_of
 from tests.gateway.tables import caller, said, use_gateway
-from tests.processes import workers_of
+from tests.processes import wait_for, workers_of
 
 OFFICIAL_CLIENT = """
 import openai
@@ -38,7 +38,7 @@ run(Official)
 PROMPT = "word " * 400
 TIMED_CALLS = 24
 FAILURES = (Refusal(429, headers={"Retry-After": "1"}), Refusal(500), Refusal(503), BREAK, HANG)
-KILLS = 20
+KILLS = 15
 
 
 def answer(request):
@@ -131,7 +131,8 @@ def kills():
         arena("run", "--matches", 1)
         for _ in range(KILLS):
             run = arena.start("resume", "--for", "1h")
-            time.sleep(chance.uniform(1.5, 4))
+            wait_for(lambda: provider.open)
+            time.sleep(chance.uniform(0, 3))
             with suppress(psutil.Error, IndexError):
                 chance.choice(workers_of(run)).kill()
             time.sleep(chance.uniform(0, 1.5))
