@@ -37,6 +37,7 @@ def duel(
     settings: dict[str, Any],
 ) -> None:
     """Find out whether bot A is better than bot B, in as few games as possible."""
+    comparison.setdefault("duration", None)  # Which is longer in a league that has a gateway.
     with duel_progress() as report:
         result = league_of(context).duel(a, b, progress=report, **comparison, **settings)
     show_duel(result, form)
@@ -92,6 +93,7 @@ def gauntlet(
     settings: dict[str, Any],
 ) -> None:
     """Grade several bots, or pick the best: all play the same boards against the same opponents."""
+    comparison.setdefault("duration", None)  # As for a duel.
     with progress() as update:
 
         def report(so_far: GauntletResult) -> None:

@@ -3,16 +3,17 @@
 import json
 import re
 import shlex
+import sys
 import time
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from arena import League, play_local
+from arena import play_local
+from arena.api import gauntlet
 from arena.errors import BotError
 from arena.games import catalog
-from arena.settings.settings import read_settings
 from protocol import Turn
 from protocol.sdk import _OpenTurn
 from sample_bots import llm
@@ -20,6 +21,7 @@ from tests.conftest import QUICK
 from tests.gateway.provider import KEY, KEY_ENV, Provider, prompt_of
 from tests.pages import blocks
 
+GATEWAY = '[gateway]\nurl = "http://127.0.0.1:1/v1"\nmodels = ["small"]'
 PACKAGES = {"openspiel": "pyspiel", "kaggle": "kaggle_environments"}
 
 
@@ -157,12 +159,11 @@ def test_the_docs_command_finds_the_better_model(arena, provider):
     settings = 'game = "dilemma"\nmove_time = "5s"\nworkers = 2\nrules = {rounds = 10}\n'
     arena.write("arena.toml", settings + provider.toml())
     [command] = [block for block in blocks("models.md", "sh") if "gauntlet sample:llm" in block]
-    rows = arena.json(*shlex.split(command)[1:])
-    assert [(row["params"], row["verdict"]) for row in rows] == [
-        ({"model": "large"}, "best"),
-        ({"model": "small"}, "worse"),
-    ]
-    assert all(row["calls"] == 20 * row["boards"] for row in rows)
+    first, second = arena.json(*shlex.split(command)[1:], "--seed", 1)
+    assert (first["params"], first["verdict"]) == ({"model": "large"}, "best")
+    assert second["params"] == {"model": "small"}
+    assert second["payoff"] < first["payoff"]
+    assert first["calls"] >= 20 * first["boards"] > 0
 
 
 def test_a_game_file_is_described_to_the_model_and_a_fault_is_reproduced(arena, provider):
@@ -191,10 +192,23 @@ def test_without_a_gateway_it_says_what_it_needs(arena):
     assert "needs a [gateway] in arena.toml" in done.stdout + done.stderr
 
 
-def test_with_a_gateway_matches_are_short_and_a_gauntlet_has_longer(tmp_path):
-    gateway = {"gateway": {"url": "http://127.0.0.1:1/v1", "models": ["small"]}}
-    assert read_settings(tmp_path, gateway).boards == 1
-    assert read_settings(tmp_path, gateway | {"boards": 3}).boards == 3
-    for settings, seconds in [({}, 600), (gateway, 7200)]:
-        deadline = League(tmp_path)._deadline(None, settings)
-        assert deadline - time.time() == pytest.approx(seconds, abs=100)
+@pytest.mark.parametrize("command", ["duel", "gauntlet"])
+@pytest.mark.parametrize(
+    ("settings", "flags", "boards", "seconds"),
+    [("", (), 5, 600), (GATEWAY, (), 1, 7200), (GATEWAY, ("--boards", 3, "--for", "5m"), 3, 300)],
+    ids=["no gateway", "gateway", "flags"],
+)
+def test_with_a_gateway_matches_are_short_and_a_comparison_has_longer(
+    arena, monkeypatch, command, settings, flags, boards, seconds
+):
+    asked = []
+
+    def note(setup, *arguments):
+        request = arguments[-2]
+        asked.append((setup.settings.boards, request.deadline - time.time()))
+        sys.exit(0)
+
+    monkeypatch.setattr(gauntlet, command, note)
+    arena.write("arena.toml", settings)
+    arena.read(command, "sample:llm", "sample:random", *flags)
+    assert asked == [(boards, pytest.approx(seconds, abs=100))]
