@@ -102,7 +102,7 @@ def test_a_picture_runs_no_script_and_a_bad_one_gives_way_to_the_text(tmp_path, 
 
 def test_a_text_board_keeps_its_shape_and_its_place(tmp_path, page):
     def position(state, names):
-        return "\n".join(["| x " * 15] * (3 + len(state.steps)))
+        return "\n".join(["| x " * 15] * (3 + len(state.steps)) + ["Some words to wrap. " * 5])
 
     game = race(show_position=position, is_terminal=lambda state: len(state.steps) == 5)
     show(page, tmp_path, played_at_random(game, [LONG, "b"]), "text")

@@ -52,6 +52,7 @@ def board_replay(
         forfeit=plan.forfeit,
         unit=plan.game.unit,
         totals=_totals(stored, line, games),
+        has_default_actions=rotations[0].has_default_actions,
         has_frame=viewer == viewers.TEXT and rotations[0].game.episode is not None,
     )
 

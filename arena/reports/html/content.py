@@ -125,6 +125,7 @@ class BoardReplay:
     unit: str = "game"
     totals: Sequence[BoardTotal] = ()
     """Best first. Those that forfeited come after the others, and the disqualified last."""
+    has_default_actions: bool = True
     has_frame: bool = False
     """Whether Kaggle's viewer shows it, in a frame."""
 

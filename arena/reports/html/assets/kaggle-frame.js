@@ -16,9 +16,9 @@ const QUIRKS = {
   mab: { ahead: true },
   rps: { ahead: true },
 };
-// The viewers lay themselves out badly in a small frame. So it is never narrower than this many
-// pixels, and is shrunk to fit.
-const NARROWEST_FRAME = 520;
+// The viewers lay themselves out badly in a small frame. So it is never under this many pixels
+// wide or high, and is shrunk to fit.
+const SMALLEST_FRAME = 520;
 // How long a viewer has to say that it is ready, once its page has loaded.
 const PATIENCE_MS = 2000;
 
@@ -80,10 +80,10 @@ function makeKaggleFrame(address, gameName, giveUp) {
 
   function fit() {
     const room = [node.clientWidth, node.clientHeight];
-    const fixed = room[0] > NARROWEST_FRAME ? size : null;
+    const fixed = room[0] > SMALLEST_FRAME ? size : null;
     const scale = fixed
       ? Math.min(room[0] / fixed[0], room[1] / fixed[1])
-      : Math.min(room[0] / NARROWEST_FRAME, 1);
+      : Math.min(Math.min(...room) / SMALLEST_FRAME, 1);
     const [width, height] = fixed ?? room.map((length) => length / scale);
     frame.style.width = `${width}px`;
     frame.style.height = `${height}px`;

@@ -3,20 +3,35 @@
 "use strict";
 
 const MOST_ROWS = 60;
+// Sentences wrap, at no fewer columns than this. No other line does: it may be part of a board.
+const PROSE_COLUMNS = 44;
+const isProse = (line) => line.length > PROSE_COLUMNS && /(\p{L}{2,}[,.:]? ){4}/u.test(line);
 
 // Tells the style sheet how many columns and rows the largest of the positions has.
 function measureText(stage, rotations) {
   let columns = 1;
   let rows = 1;
+  let hasProse = false;
   for (const { game } of rotations) {
     for (const text of [game.first, ...game.steps.map((step) => step.position)]) {
-      const lines = text.split("\n");
-      rows = Math.max(rows, lines.length);
-      for (const line of lines) columns = Math.max(columns, line.length);
+      let itsRows = 0;
+      for (const line of text.split("\n")) {
+        const wraps = isProse(line);
+        hasProse ||= wraps;
+        columns = Math.max(columns, wraps ? PROSE_COLUMNS : line.length);
+        itsRows += wraps ? Math.ceil(line.length / PROSE_COLUMNS) : 1;
+      }
+      rows = Math.max(rows, itsRows);
     }
   }
+  stage.classList.toggle("wordy", hasProse);
   stage.style.setProperty("--columns", columns);
   stage.style.setProperty("--rows", Math.min(rows, MOST_ROWS));
+}
+
+function drawText(position) {
+  const lines = position.split(/(?<=\n)/);
+  return lines.map((line) => (isProse(line) ? element("span", "prose", line) : line));
 }
 
 // Returns show(rotation, step), where `step` has a number, a position and a picture, and the
@@ -65,7 +80,7 @@ function makeStage(stage, rotations, frameAddress) {
     switcher.hidden = !(canDraw && hasText);
     switcher.textContent = wantsText ? "Show the picture" : "Show as text";
     stage.classList.toggle("drawn", canDraw && !wantsText);
-    text.textContent = step.position;
+    text.replaceChildren(...drawText(step.position));
     key.textContent = frame && !wantsText ? frame.key(rotation) : "";
     if (frame?.canShow(step) && !wantsText) {
       frame.show(rotation, step);

@@ -17,6 +17,9 @@ function narrateActions(rotation, step) {
     if (!rotation.has_default_actions) return fault ? describeFault(fault) : `${name} plays ${action}.`;
     if (fault) return `${describeFault(fault)} ${instead}`;
     if (hadForfeited(rotation, seat, step.move)) return `${name} has forfeited. ${instead}`;
+    const isThisMove = (other) => other.bot === name && other.move === step.move;
+    const invalid = rotation.faults.find((other) => other.kind === "invalid" && isThisMove(other));
+    if (invalid) return describeFault(invalid);
     if (rotation.doubtful.includes(step.move + index)) return describeDoubtful(name, action);
     return `${name} plays ${action}.`;
   });
