@@ -17,12 +17,13 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from arena.errors import ArenaError, InputError
 from arena.reports.html.content import BoardReplay
+from arena.sandbox.machine import allowed_cores
 from arena.server.children import Child
 from arena.server.contest import Contest
 from arena.units import MB, show_duration
 
-MAKERS = 2
-"""How many replays are made at once. With two, one slow game does not hold up all the others."""
+MAKERS = 2 if len(allowed_cores()) > 2 else 1
+"""How many replays are made at once. They leave a core for everything else."""
 MOST_QUEUED = 100
 BYTES_KEPT = 64 * MB
 TIME_LIMIT = 300.0
@@ -38,7 +39,8 @@ _FAILURE_KEPT = 30.0
 _IDLE_LIMIT = 300.0
 """A maker that has had no work for this many seconds ends."""
 _BYTES_BESIDE_GAMES = 2000
-_LOWEST_PRIORITY = 19
+_NICENESS = 5
+"""Matches and pages come first. With much more, a busy ladder would starve the makers."""
 _log = logging.getLogger(__name__)
 
 
@@ -231,7 +233,7 @@ class _Maker:
 
 def make_replays(contest: Contest, descriptor: int) -> None:
     """The child: answer each order with its replay, or with an error."""
-    os.nice(_LOWEST_PRIORITY)  # Matches and pages come first.
+    os.nice(_NICENESS)
     with Connection(descriptor) as connection, suppress(EOFError, ConnectionError):
         while True:
             connection.send(_outcome(contest, connection.recv()))

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from arena.api.names import public_names
 from arena.api.reading import published, ranking
@@ -19,7 +19,7 @@ from arena.server.contest import Contest
 from arena.server.figure_cache import ChangeMarks, FigureCache
 from arena.server.lead import Lead, lead_of
 from arena.server.match_lists import FinishedMatch, MatchPage, find_match, page_of_matches
-from arena.server.replay_makers import Order, ReplayMakers
+from arena.server.replay_makers import MOST_QUEUED, Order, ReplayMakers
 from arena.server.rivals import Rivals, rivals_of
 from arena.server.version_lists import VERSIONS_A_PAGE, VersionPage, page_of_versions
 from arena.store import server
@@ -84,6 +84,8 @@ class TournamentReader:
         self._anonymous = anonymous
         self._marks = marks
         self._makers = makers
+        # Those who wait for a replay ask again and again, which must cost next to nothing.
+        self._boards_in = lru_cache(MOST_QUEUED)(self._count_boards)
         self._state_of_play = FigureCache(self._read_state_of_play)
 
     def state_of_play(self) -> StateOfPlay:
@@ -165,11 +167,14 @@ class TournamentReader:
 
     def replay(self, match: int, board: int) -> BoardReplay:
         """A board's replay. It raises as `ReplayMakers.get` does, and InputError for no board."""
-        with self._open() as stored:
-            if not 1 <= board <= find_match(stored, match).boards:
-                raise InputError(f"Board {board} of match {match} has not been played.")
+        if not 1 <= board <= self._boards_in(match):
+            raise InputError(f"Board {board} of match {match} has not been played.")
         arguments = self.number, BoardId(match, board), self._anonymous
         return self._makers.get(Order(_make_replay, arguments, edition=self.names_mark()))
+
+    def _count_boards(self, match: int) -> int:
+        with self._open() as stored:
+            return find_match(stored, match).boards
 
     def names_mark(self) -> int:
         """A number that changes when a bot is renamed or disqualified, as a replay would show."""

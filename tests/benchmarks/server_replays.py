@@ -29,8 +29,8 @@ from tests.web.servers import SOUND, Server, Visitor
 GAME = "kaggle:halite"
 VISITORS = 50
 PAGES = 200
-UPLOADS = 5
-REPEATS = 5
+UPLOADS = 9
+REPEATS = 4
 
 
 def random_match(spec):

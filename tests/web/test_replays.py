@@ -33,6 +33,7 @@ def test_few_are_made_at_once_the_queue_is_bounded_and_recent_ones_are_kept(
     application, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(replay_makers, "PATIENCE", 0)
+    monkeypatch.setattr(replay_makers, "MAKERS", 2)
     monkeypatch.setattr(replay_makers, "MOST_QUEUED", 2)
     monkeypatch.setattr(replay_makers, "BYTES_KEPT", 9000)  # Four of these.
 
