@@ -31,6 +31,8 @@ VISITORS = 50
 PAGES = 200
 UPLOADS = 9
 REPEATS = 4
+PAUSE = 1
+"""The seconds between uploads, in which the process that tried the last one ends."""
 
 
 def random_match(spec):
@@ -63,6 +65,7 @@ def time_site(author):
         pages.append(time.monotonic() - began)
         time.sleep(0.02)
     for _ in range(UPLOADS):
+        time.sleep(PAUSE)
         began = time.monotonic()
         sent = author.send(f"{SOUND}# {began}")
         acknowledged.append(time.monotonic() - began)
