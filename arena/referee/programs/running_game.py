@@ -24,6 +24,11 @@ _HEADER = re.compile(rb"\s*\[\[(\w{1,80})\] ([0-9]{1,9})\]\s*")
 _JAVA_FRAMES = re.compile(rb"^((?:\tat .*\n){3})(?:\tat .*\n)+", re.MULTILINE)
 """A long run of a stack trace's frames, which would hide its cause. The first three are kept."""
 _LOOK_EVERY = 0.02
+_UNTIMED = 0.5
+"""The seconds of each turn before its clock is started, and between readings of its memory.
+
+Reading the meter of a JVM, with its many threads, would otherwise slow every game.
+"""
 _MOST_BYTES_A_TURN = 8 * MB
 """What it may print between two requests."""
 _MOST_BYTES_A_GAME = 256 * MB
@@ -61,7 +66,8 @@ class RunningGame:
         self._pulse = Pulse()
         self._watch: Stopwatch | None = None
         """Times this turn, once it has been looked at."""
-        self._next_look = time.monotonic() + _LOOK_EVERY
+        self._turn_began = self._memory_read_at = time.monotonic()
+        self._next_look = self._turn_began + _LOOK_EVERY
         self._bytes_before_turn = 0
         self._has_sent_a_message = False
         self._stray_lines: list[bytes] = []
@@ -83,6 +89,7 @@ class RunningGame:
         parts = [f"[[{name}] {len(lines)}]", *lines, "[[GET_GAME_INFO] 0]\n"]
         self._pipes.write("\n".join(parts).encode())
         self._watch = None
+        self._turn_began = time.monotonic()
         self._bytes_before_turn = self._pipes.bytes_read
         if self._pipes.bytes_read > _MOST_BYTES_A_GAME:
             raise ProgramError(f"printed more than {show_size(_MOST_BYTES_A_GAME)} in one game.")
@@ -128,14 +135,21 @@ class RunningGame:
                 self._look()
 
     def _look(self) -> None:
-        """Check the program's time and memory, and have the bots checked too."""
+        """Check the program's time and memory if that is due, and have the bots checked too."""
         self._meanwhile()
-        usage = self._meter.usage()
-        if self._meter.exceeds(usage, GAME_CAPS.memory):
-            raise ProgramError(f"used more than {show_size(GAME_CAPS.memory)} of memory.")
+        now = time.monotonic()
+        if now > self._memory_read_at + _UNTIMED:
+            self._memory_read_at = now
+            if self._meter.exceeds(self._meter.usage(), GAME_CAPS.memory):
+                raise ProgramError(f"used more than {show_size(GAME_CAPS.memory)} of memory.")
+        if now > self._turn_began + _UNTIMED:
+            self._check_time()
+        self._next_look = time.monotonic() + _LOOK_EVERY
+
+    def _check_time(self) -> None:
         allowed = self._seconds_a_turn
         if self._watch is None:
-            self._watch = Stopwatch(self._meter, self._pulse, self._cores, usage.cpu)
+            self._watch = Stopwatch(self._meter, self._pulse, self._cores, self._meter.usage().cpu)
         elif self._watch.read(
             asleep=not self._meter.is_running(), answered=False
         ) > allowed or self._watch.elapsed > patience(allowed):
@@ -150,7 +164,6 @@ class RunningGame:
             raise ProgramError(
                 f"sent neither a request nor the scores within {show_duration(allowed)}. {cause}"
             )
-        self._next_look = time.monotonic() + _LOOK_EVERY
 
     def _explain_ending(self) -> ProgramError:
         if self._process.wait(_TIME_TO_END) is None:
