@@ -32,6 +32,7 @@ These tests use only public interfaces, so they should not change when the code 
 
 import csv
 import io
+import re
 import shlex
 from importlib.util import find_spec
 
@@ -66,7 +67,23 @@ def assert_games_match(arena, released, tournament):
     seats = arena.read("export", "--format", "csv", "--tournament", tournament)
     assert_matches(list(csv.DictReader(io.StringIO(seats))), answers["csv"], "CSV export")
     for command, printed in answers["text"].items():
-        assert arena.read(*shlex.split(command), "--tournament", tournament) == printed, command
+        now = arena.read(*shlex.split(command), "--tournament", tournament)
+        if command.startswith("replay"):
+            assert play_and_payoffs(now) == play_and_payoffs(printed), command
+        else:
+            assert now == printed, command
+
+
+def play_and_payoffs(replay):
+    """A replay's lines of play, and each bot's payoff.
+
+    The release worded the ending and the key of a Connect X board otherwise, so they are left out.
+    """
+    play, _, ending = replay.rpartition("\n\n")
+    [result] = re.findall(r"^Result: (.*?)(?:, (?:in all|per \w+)\.)?$", ending, re.MULTILINE)
+    payoffs = dict(entry.rsplit(" ", 1) for entry in result.split(", "))
+    lines = [line for line in play.splitlines() if not re.match(r"\d: (empty|.*reward)", line)]
+    return lines, {bot: float(payoff) for bot, payoff in payoffs.items()}
 
 
 def assert_resumes_as_released(arena, released, tournament, *length):
