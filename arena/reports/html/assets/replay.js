@@ -153,7 +153,8 @@ function start(rotations) {
     byId("story").textContent = text;
     byId("story").classList.toggle("fault", Boolean(isFault));
     byId("result").hidden = !viewer.isOver();
-    byId("result").textContent = viewer.isOver() ? rotations[leg].result : "";
+    const [winner, ...rest] = viewer.isOver() ? rotations[leg].result.split(/(?=\n)/) : [];
+    byId("result").replaceChildren(element("b", "", winner ?? ""), ...rest);
     tabs.forEach((tab, number) => {
       tab.setAttribute("aria-pressed", number === leg);
       tab.title = tab.lastChild.textContent = viewer.summary(rotations[number]);
