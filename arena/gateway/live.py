@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from arena.gateway.ledger import Ledger
 from arena.gateway.news import CallBegan, CallEnded, GatewayNews, Trouble
-from arena.gateway.provider import Experience, Provider
+from arena.gateway.provider import Provider
 from arena.gateway.replies import Reply, error_reply
 from arena.gateway.requests import Request
 from arena.gateway.retries import RetriedCall
@@ -14,14 +13,8 @@ from arena.gateway.tab import Question, Tab
 from arena.model.gateway import NO_TOKENS_LEFT, GatewaySettings
 
 
-@cache
-def _experience_of(url: str) -> Experience:
-    """What all of this process's doors have learnt of the provider at that address."""
-    return Experience()
-
-
 class LiveSource:
-    """The source of a door in play."""
+    """Where a door gets its replies in a match: from the provider."""
 
     def __init__(
         self,
@@ -49,8 +42,7 @@ class LiveSource:
                 code="tokens_per_game",
             )
         if self._provider is None:
-            experience = _experience_of(settings.url)
-            self._provider = Provider(settings, self._key, self._ledger, experience)
+            self._provider = Provider(settings, self._key, self._ledger)
         call = RetriedCall(
             provider=self._provider,
             request=request,

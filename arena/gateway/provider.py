@@ -4,9 +4,10 @@ import asyncio
 import json
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
+from functools import cache
 from math import isfinite
 from typing import Any
 
@@ -58,22 +59,17 @@ class Attempt:
     retry_after: float = 0.0
 
 
-@dataclass
-class Experience:
-    """What this process has learnt of the provider's models."""
-
-    have_answered: set[str] = field(default_factory=set)
-    refuse_max_tokens: set[str] = field(default_factory=set)
+@cache
+def _models_refusing_max_tokens(url: str) -> set[str]:
+    """Those found so far at that address. All of this process's doors share the set."""
+    return set()
 
 
 class Provider:
     """One door's connection to the provider. Make it and use it in the door's event loop."""
 
-    def __init__(
-        self, settings: GatewaySettings, key: str | None, ledger: Ledger, experience: Experience
-    ) -> None:
+    def __init__(self, settings: GatewaySettings, key: str | None, ledger: Ledger) -> None:
         self.settings = settings
-        self.experience = experience
         self._key = key
         self._ledger = ledger
         headers = {"Authorization": f"Bearer {key}"} if key else {}
@@ -92,7 +88,7 @@ class Provider:
         Several local servers ignore `max_completion_tokens`, and would write without end. Some
         hosted models refuse `max_tokens`, but they say so. So that one is tried first.
         """
-        refusing = self.experience.refuse_max_tokens
+        refusing = _models_refusing_max_tokens(self.settings.url)
         if request.model not in refusing:
             attempt = await self._counted(request, "max_tokens", most_tokens)
             if attempt.outcome is not Outcome.REJECTED or attempt.code != "unsupported_parameter":
@@ -114,8 +110,6 @@ class Provider:
             counted = attempt.counted
         finally:
             self._ledger.settle(reservation, counted)
-        if attempt.reply:
-            self.experience.have_answered.add(request.model)
         return attempt
 
     async def _send(self, request: Request, fields: dict[str, Any], reserved: int) -> Attempt:
@@ -134,8 +128,8 @@ class Provider:
             if response.status != OK:
                 return self._error(response, bytes(body), reserved)
             reply = read_reply(self._without_key(body.decode(errors="replace")).encode(), request)
-        except aiohttp.ClientConnectorError as error:
-            return Attempt(Outcome.FAILED, 0, why=f"it cannot be reached ({error.os_error})")
+        except aiohttp.ClientConnectorError as error:  # For a certificate, it may lack `os_error`.
+            return Attempt(Outcome.FAILED, 0, why=f"it cannot be reached ({error.__cause__})")
         except TimeoutError:
             why = f"it did not answer within call_time, {show_duration(self.settings.call_time)}"
             return Attempt(Outcome.TIMED_OUT, reserved, why=why)

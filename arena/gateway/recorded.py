@@ -13,7 +13,7 @@ _log = logging.getLogger(__name__)
 
 
 class RecordedSource:
-    """The source of a door in `arena debug`. It never reaches a provider."""
+    """Where a door gets its replies in `arena debug`. It never reaches a provider."""
 
     def __init__(self, models: Sequence[str], calls: Sequence[Call]) -> None:
         self.models = models

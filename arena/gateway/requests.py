@@ -34,6 +34,9 @@ _USUAL_VALUES = {"n": 1, "modalities": ["text"]}
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _MESSAGE_TEXTS = ("role", "name", "tool_call_id", "refusal", "reasoning_content")
 _BYTES_OF_A_LONG_TOKEN = 8
+_DEEPEST_SCHEMA = 100
+"""Far below Python's own limit. A request just under that could be read here and then fail to be
+written elsewhere, which would void its match."""
 
 
 class RefusedError(Exception):
@@ -209,12 +212,14 @@ def _described(given: Mapping[str, Any], schema: str) -> dict[str, Any]:
         described["strict"] = _typed(given["strict"], bool, "strict")
     if schema in given:
         described[schema] = _typed(given[schema], dict, schema)
-        _refuse_outside_references(given[schema])
+        _check_schema(given[schema])
     return described
 
 
-def _refuse_outside_references(schema: object) -> None:
-    """Refuse a schema that refers to another by its address, which a provider might fetch."""
+def _check_schema(schema: object, depth: int = 0) -> None:
+    """Refuse a schema that is too deep, or that names an address, which a provider might fetch."""
+    if depth > _DEEPEST_SCHEMA:
+        raise RefusedError(f"A schema may be nested {_DEEPEST_SCHEMA} deep at most.")
     if isinstance(schema, dict):
         for key in ("$ref", "$dynamicRef", "$recursiveRef"):
             if isinstance(target := schema.get(key), str) and not target.startswith("#"):
@@ -222,7 +227,7 @@ def _refuse_outside_references(schema: object) -> None:
         schema = list(schema.values())
     if isinstance(schema, list):
         for inner in schema:
-            _refuse_outside_references(inner)
+            _check_schema(inner, depth + 1)
 
 
 def _texts(given: Mapping[str, Any], keys: Collection[str]) -> dict[str, str]:
@@ -234,7 +239,8 @@ def _without_nulls(given: object, what: str) -> dict[str, Any]:
 
 
 def _typed(value: Any, kind: type | tuple[type, ...], what: str) -> Any:
-    if not isinstance(value, kind):
+    # To Python, true is a number. As max_tokens, it would be passed on in place of the limit.
+    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
         names = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
         wanted = names.get(kind, "a whole number") if isinstance(kind, type) else "a number"
         raise RefusedError(f"{what} must be {wanted}.")

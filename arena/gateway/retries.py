@@ -15,7 +15,10 @@ from arena.gateway.provider import KEY_REFUSED, RATE_LIMITED, Attempt, Outcome, 
 from arena.gateway.replies import Reply, error_reply
 from arena.gateway.requests import Request, plain_request
 
+_BAD_REQUEST = 400
 _TOKENS_OF_A_PLAIN_REPLY = 16
+_REJECTIONS_TO_BLAME = 2
+"""The first may have met a moment in which the provider rejected everything, as in a restart."""
 _FAILURES_BEFORE_PLAIN_REQUESTS = 3
 _PLAIN_FAILURES_IN_AN_OUTAGE = 3
 _FAILURES_TO_BLAME = 8
@@ -52,15 +55,18 @@ class RetriedCall:
         Raises OutageError if the provider keeps failing, and GatewayError if it refuses all calls.
         """
         began = time.monotonic()
-        failures = failures_while_working = 0
+        rejections = failures = failures_while_working = 0
         while True:
             attempt = await self._attempt(self._request, self._most_tokens)
             if attempt.reply:
                 return attempt.reply
             if attempt.outcome is Outcome.REJECTED:
-                if self._may_concern_every_call(attempt):
-                    await self._wait_until_provider_works()
-                return self._blame_request(attempt)
+                # No status proves that the request is the cause: an empty account can give a 400.
+                await self._wait_until_provider_works()
+                rejections += 1
+                if rejections >= _REJECTIONS_TO_BLAME:
+                    return self._blame_request(attempt)
+                continue
 
             failures += 1
             if attempt.retry_after > _LONGEST_RETRY_AFTER:
@@ -68,7 +74,10 @@ class RetriedCall:
                 return self._blame_request(attempt)
             await self._pause(attempt)
             if failures >= _FAILURES_BEFORE_PLAIN_REQUESTS or attempt.outcome is Outcome.TIMED_OUT:
-                self._warn(f"Calls to {self._request.model} are being retried: {attempt.why}.")
+                self._warn(
+                    f"Calls to {self._request.model} at {self._settings.url} are being retried:"
+                    f" {attempt.why}."
+                )
                 if await self._wait_until_provider_works():
                     failures_while_working += 1
                 patience = _PATIENCE_WITH_RATE_LIMITS * self._settings.retry_time
@@ -83,10 +92,12 @@ class RetriedCall:
         self._counted += attempt.counted
         return attempt
 
-    def _may_concern_every_call(self, rejection: Attempt) -> bool:
-        """Whether the cause may be the key, the address or the model's name."""
-        has_answered = self._request.model in self._provider.experience.have_answered
-        return not has_answered or rejection.status not in (400, 413, 422)
+    async def _attempt_plain_request(self) -> Attempt:
+        request = plain_request(self._request.model)
+        attempt = await self._attempt(request, _TOKENS_OF_A_PLAIN_REPLY)
+        if attempt.status == _BAD_REQUEST:  # Some models say so if they lack room to reason.
+            return await self._attempt(request, self._settings.tokens_per_reply)
+        return attempt
 
     async def _wait_until_provider_works(self) -> bool:
         """Send plain requests until one is answered, and return whether the first was."""
@@ -94,7 +105,7 @@ class RetriedCall:
         deadline = time.monotonic() + self._settings.retry_time
         failures = 0
         while True:
-            attempt = await self._attempt(plain_request(model), _TOKENS_OF_A_PLAIN_REPLY)
+            attempt = await self._attempt_plain_request()
             if attempt.reply:
                 return failures == 0
             if attempt.outcome is Outcome.REJECTED:

@@ -92,6 +92,28 @@ def test_a_request_that_breaks_the_provider_voids_nothing_and_is_paid_for(
     client.door.finish()
 
 
+@pytest.mark.parametrize("status", [400, 401, 404])
+def test_a_passing_rejection_is_no_fault_of_the_bot(provider, connect, status):
+    provider.fail = in_turn(Refusal(status))
+    assert connect().call()[0] == 200
+
+
+def test_an_account_that_runs_dry_with_a_400_stops_the_run(provider, connect):
+    client = connect()
+    assert client.call()[0] == 200
+    provider.fail = lambda request: Refusal(400, "There is no credit left.")
+    error = client.failure()
+    assert not isinstance(error, OutageError)
+    assert "no credit left" in str(error)
+
+
+def test_a_model_that_needs_room_to_reason_lets_no_bot_stop_the_run(provider, connect):
+    provider.fail = lambda request: Refusal(400) if request["max_tokens"] < 100 else None
+    client = connect()
+    assert client.call(max_tokens=1)[0] == 400
+    client.door.finish()
+
+
 def test_a_refused_key_is_named_but_not_quoted(provider, connect):
     provider.key = "another"
     error = connect().failure()

@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from tests.gateway.provider import KEY, Provider, Refusal
+from tests.gateway.provider import KEY, Provider, Refusal, prompt_of
 from tests.gateway.tables import said
 
 IMAGE = {"type": "image_url", "image_url": {"url": "http://example.invalid/deal.png"}}
 OUTSIDE_SCHEMA = {"name": "move", "schema": {"items": [{"$ref": "http://example.invalid/x"}]}}
+DEEP_TOOL = {"function": {"parameters": json.loads('{"items":' * 101 + "1" + "}" * 101)}}
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,8 @@ OUTSIDE_SCHEMA = {"name": "move", "schema": {"items": [{"$ref": "http://example.
         ({"temperature": "warm"}, "must be a number"),
         ({"temperature": float("nan")}, "not valid JSON"),
         ({"max_tokens": 0}, "1 or more"),
+        ({"max_tokens": True}, "a whole number"),
+        ({"tools": [DEEP_TOOL]}, "100 deep"),
         ({"messages": said("\ud800")}, "not valid JSON"),
         ({"messages": said("long " * 250_000)}, "1 MB"),
     ],
@@ -48,6 +51,16 @@ def test_a_body_that_is_no_request_is_refused(connect, body):
     client = connect()
     assert client.read(client.send(body))[0] == 400
     assert client.call()[0] == 200
+
+
+def test_no_depth_of_a_schema_voids_the_match(connect):
+    client = connect()
+    start = json.dumps({"model": "small", "messages": said("Hello")}).removesuffix("}")
+    for depth in range(950, 1000):  # Near Python's limit on recursion.
+        schema = '{"items":' * depth + "1" + "}" * depth
+        body = start + ', "tools": [{"function": {"parameters": ' + schema + "}}]}"
+        assert client.read(client.send(body.encode()))[0] == 400
+    client.door.finish()
 
 
 def test_only_chat_completions_are_passed_on(provider, connect):
@@ -94,7 +107,8 @@ def test_a_key_that_the_provider_echoes_never_reaches_the_bot(provider, connect)
     client = connect()
     provider.answer = lambda request: f"The key is {KEY}."
     answered = client.call()
-    provider.fail = lambda request: Refusal(400, f"Too long for {KEY}.", code=KEY)
+    refusal = Refusal(400, f"Too long for {KEY}.", code=KEY)
+    provider.fail = lambda request: refusal if prompt_of(request) == "Hello" else None
     rejected = client.call()
     assert (answered[0], rejected[0]) == (200, 400)
     assert KEY not in answered[1] + rejected[1] + repr(client.door.tab.calls)
