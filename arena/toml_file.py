@@ -13,6 +13,8 @@ MAX_BYTES = 64 * 1024
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\u200b\x1a")
 _MAX_DEPTH = 32
 _MAX_NUMBER_BITS = 1000
+_SECRET = re.compile(r"(key(?:[_-]env)?\s*[=:]).*", re.IGNORECASE)
+"""A line in which a provider's key may have been pasted, and which no error quotes whole."""
 # The time and memory that tomllib takes grow with the square of the number of parts in a key.
 _DEEP_KEY = re.compile(
     r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+)""" + f"{{{_MAX_DEPTH}}}"
@@ -60,12 +62,12 @@ def _parse(text: str, filename: str) -> dict[str, Any]:
         if (plain := text.translate(_TYPOGRAPHY)) != text:
             return _parse(plain, filename)
         line = _line_at_fault(text, error)
+        shown = _SECRET.sub(r"\1 ...", line.strip()[:200])
         advice = 'Write each line as key = value, with text in quotes: key = "text".'
         if "\\" in line:
             advice = "In double quotes a backslash starts an escape. Write paths with / instead."
         raise InputError(
-            f"{filename} is not valid TOML: {str(error)[:200]}.\n"
-            f"  {printable(line.strip()[:200])}\n  {advice}"
+            f"{filename} is not valid TOML: {str(error)[:200]}.\n  {printable(shown)}\n  {advice}"
         ) from None
 
 

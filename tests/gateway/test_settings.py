@@ -46,6 +46,14 @@ def test_a_mistake_is_named_and_no_key_is_quoted(tmp_path, table, words):
     assert KEY not in str(refusal.value)
 
 
+@pytest.mark.parametrize("start", ["key_env = ", "api_key: ", "export OPENAI_API_KEY="])
+def test_a_key_is_not_quoted_from_a_line_that_is_not_toml(tmp_path, start):
+    (tmp_path / "arena.toml").write_text(f"[gateway]\n{start}{KEY}\n")
+    with pytest.raises(InputError, match="line 2") as refusal:
+        read_settings(tmp_path, {})
+    assert KEY not in str(refusal.value)
+
+
 def test_every_key_is_documented_with_its_true_default():
     rows = table_rows(section("models.md", "Settings"))
     defaults = {key.strip("`"): default.strip("`") for key, default, _ in rows}
