@@ -1,5 +1,6 @@
 """Tries a game before a tournament depends on it, and names what is wrong with it."""
 
+import inspect
 import json
 import logging
 import random
@@ -9,6 +10,7 @@ import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 from arena.games.base import Action, Game, Legal, OpenActions, SimultaneousState, State
 from arena.games.catalog import explain
@@ -38,6 +40,7 @@ _BRIEF_STEPS = 5
 # trying one answer means playing the game again up to that turn.
 _NEAR_MISS_TURNS = 6
 _WRONG_ANSWERS: tuple[object, ...] = (None, "nonsense", -12345.5, ["nonsense"], {"non": "sense"})
+_SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 # In a traceback, the game's own code begins after the last frame from one of these files.
 _OWN_FILES = [Path(__file__).with_stem(name) for name in ("conformance", "stepper", "plain")]
 _NOT_REPEATED = (
@@ -334,6 +337,8 @@ class _Check:
     def _check_position(self, state: State) -> None:
         if (position := state.show_position(self._names)) is not None:
             _check_text(position, "show_position()")
+        if _draws_pictures(state) and (picture := state.draw(self._names)) is not None:
+            _check_picture(picture)
 
     def _check_view(self, state: State, seat: int) -> None:
         view = plain(state.view(seat), f"view({seat})")
@@ -428,6 +433,23 @@ def _is_number(value: object) -> bool:
 def _check_text(value: object, source: str) -> None:
     if not isinstance(value, str):
         raise wrong(source, value, "a string")
+
+
+def _draws_pictures(state: State) -> bool:
+    """Whether `draw` is meant for replays. A game may have its own, such as one to draw a card."""
+    return callable(state.draw) and "names" in inspect.signature(state.draw).parameters
+
+
+def _check_picture(picture: object) -> None:
+    """Check that a browser would show what `State.draw` returned."""
+    if not isinstance(picture, str):
+        raise wrong("draw()", picture, "a string of SVG, or None")
+    try:
+        root = ElementTree.fromstring(picture.encode(errors="replace"))
+    except ElementTree.ParseError as error:
+        raise FlawError(f"draw() returns SVG that is not well-formed XML: {error}") from None
+    if root.tag != f"{{{_SVG_NAMESPACE}}}svg":
+        raise FlawError(f'draw() must return an element <svg xmlns="{_SVG_NAMESPACE}">')
 
 
 def _describe(error: BaseException) -> str:

@@ -123,6 +123,25 @@ def test_a_wrong_value_is_named(method, value, expected):
     assert expected in complaint(race(**{method: lambda *_: value}))
 
 
+@pytest.mark.parametrize(
+    ("draw", "expected"),
+    [
+        (lambda state, names: names[2], "raised IndexError"),
+        (lambda state, names: 7, "draw() is 7"),
+        (lambda state, names: "<svg", "not well-formed"),
+        (lambda state, names: "<svg/>" if state.is_terminal() else None, "<svg xmlns="),
+    ],
+)
+def test_a_picture_that_would_not_be_shown_is_named(draw, expected):
+    assert expected in complaint(race(draw=draw))
+
+
+def test_a_sound_picture_passes_and_so_does_a_draw_that_is_not_for_pictures():
+    check_game(race(draw=lambda state, names: '<svg xmlns="http://www.w3.org/2000/svg"/>'))
+    check_game(race(draw=lambda state, seat: [].pop()))
+    check_game(race(draw=False))
+
+
 def test_events_may_only_grow():
     game = race(events=lambda self: [{"type": "step", "steps": self.steps}])
     assert "may only grow" in complaint(game)
