@@ -390,7 +390,7 @@ class League:
                 raise InputError(f"{name} must be a whole number, not {numbers[name]!r}.")
         if fault is not None and str(fault).lower().endswith((SUFFIX, MOVE_SUFFIX)):
             if bot is None:
-                raise InputError(f"A fault file holds no bot. Name yours: arena debug {fault} BOT")
+                raise InputError(f"That file holds no bot. Name yours: arena debug {fault} BOT")
             if others := [name for name in given if name != "move"]:
                 raise InputError(
                     f"A file has one game and one seat, so --{others[0]} cannot apply."

@@ -123,13 +123,16 @@ def debug(
     if outcome.kind:
         again = " again" if outcome.kind == outcome.fault.kind else ""
         show(describe_fault(name, outcome.kind, again, outcome.detail))
+        if outcome.failed_earlier:
+            show(f"That was {outcome.failed_earlier}, before the message of the recorded fault.")
         return
+    action = _show_action(outcome.action, outcome.is_line_bot)
     if not outcome.checked:
-        answer = f"played {outcome.action!r}, which only the game could check,"
+        answer = f"played {action}, which only the game could check,"
     elif outcome.action is None:
         answer = "answered"
     else:
-        answer = f"played {outcome.action!r}, which is legal,"
+        answer = f"played {action}, which is legal,"
     took = show_duration(outcome.seconds)
     if outcome.too_slow:
         show(f"{name} {answer} but took {took}: too long again.")
@@ -143,8 +146,11 @@ def _show_move(name: str, outcome: Reproduction, decision: Decision) -> None:
     """Say what the bot did when it was asked for a stored move, and what was played there."""
     if outcome.kind:
         show(describe_fault(name, outcome.kind, "", outcome.detail))
+        if outcome.failed_earlier:
+            show(f"That was {outcome.failed_earlier}, so it never reached move {decision.move}.")
     else:
-        show(f"{name} played {outcome.action!r} in {show_duration(outcome.seconds)}.")
+        action = _show_action(outcome.action, outcome.is_line_bot)
+        show(f"{name} played {action} in {show_duration(outcome.seconds)}.")
     if decision.by_default and decision.legal is None:
         show(f"In the game, {decision.bot} gave no answer.")
     elif decision.by_default:
@@ -152,7 +158,13 @@ def _show_move(name: str, outcome: Reproduction, decision: Decision) -> None:
     elif outcome.action == decision.action and not outcome.kind:
         show("That is what was played in the game.")
     else:
-        show(f"In the game, {decision.bot} played {decision.action!r}.")
+        action = _show_action(decision.action, outcome.is_line_bot)
+        show(f"In the game, {decision.bot} played {action}.")
+
+
+def _show_action(action: Any, is_line_bot: bool) -> str:
+    """An action in quotes or brackets. A line bot's lines are joined, as in a replay."""
+    return repr(" / ".join(action) if is_line_bot and action is not None else action)
 
 
 @with_settings()

@@ -439,7 +439,7 @@ class Decision:
     action: Any
     """For a line bot, the lines that it printed, or None if it failed to."""
     by_default: bool | None
-    """Whether a fault or a forfeit chose the action, and not the bot. None if that is not known."""
+    """Whether a fault chose the action, and not the bot. None if that is not known."""
     payoff: float
     """The seat's, for the whole game."""
 

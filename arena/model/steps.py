@@ -34,8 +34,8 @@ class Step:
     """The same as SVG, if the game draws. It is only ever shown as an image."""
     dropped_out: tuple[int, ...] = ()
     """The seats that this step put out of the game, by its rules."""
-    note: str = ""
-    """Text to show beside the step."""
+    remarks: str = ""
+    """What the game says of the step, which anyone may read."""
     defaults: tuple[int, ...] = ()
     """The seats whose action is the default one, whether or not their bot chose it."""
     number: int | None = None
@@ -51,7 +51,7 @@ class Step:
             actions=tuple(_clip(action, _MAX_ACTION) for action in self.actions),
             position=_clip(self.position, _MAX_POSITION),
             picture=picture,
-            note=_clip(self.note, _MAX_POSITION),
+            remarks=_clip(self.remarks, _MAX_POSITION),
         )
 
 
@@ -96,7 +96,7 @@ class PageOfSteps:
         if self._picture_size >= MAX_PICTURES:
             step = replace(step, picture=None)
         self.steps.append(step)
-        self._text_size += len(step.position) + len(step.note) + sum(map(len, step.actions))
+        self._text_size += len(step.position) + len(step.remarks) + sum(map(len, step.actions))
         self._picture_size += len(step.picture or "")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.api.folder import LeagueFolder
 from arena.api.reading.fault_file import MOVE_SUFFIX
-from arena.api.reading.move_file import move_file
+from arena.api.reading.move_file import file_up_to
 from arena.api.reading.move_notes import MoveNote, OwnSeat, notes_of
 from arena.api.reading.replays import find_game, find_replay
 from arena.api.reading.results import snapshot
@@ -67,7 +67,7 @@ def _make_move_file(
         for asked in replay.asked:
             if (asked.seat, asked.step.move) == (seat, after):
                 name = "-".join(map(str, (*numbers, asked.number))) + MOVE_SUFFIX
-                return Download(name, move_file(replay, seat).up_to(asked.number).text())
+                return Download(name, file_up_to(replay, seat, asked.number).text())
     raise InputError(
         "Your bot was not asked for that move. It may have had only one legal action, or the"
         " move was part of a random opening. Go back, and choose another."

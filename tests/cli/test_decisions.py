@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 
@@ -117,6 +118,12 @@ def test_any_bot_can_be_stopped_there_in_the_debugger(played):
     assert f"In the game, bob played {row['action']}." in shown
 
 
+def test_a_bot_that_fails_on_the_way_to_a_move_is_told_where(played):
+    played.write("quits.py", sdk_bot("raise SystemExit"))
+    shown = played("debug", "--move", 8, "quits.py").stdout
+    assert "That was at move 2, so it never reached move 8." in shown
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
@@ -155,7 +162,7 @@ def test_feedback_tells_the_worst_losses_and_any_of_their_moves_can_be_stopped_a
     content = json.loads((out / "ada/loss-1.move").read_text())
     for damage in ({"decisions": {}}, {"decisions": {"1": {}}}, {"failed_on": 1}):
         broken = played.write("broken.move", json.dumps(content | damage))
-        with pytest.raises(InputError, match="not a whole"):
+        with pytest.raises(InputError, match="not a whole move file"):
             played.league.debug(broken, "ada.py")
 
 
@@ -215,6 +222,19 @@ return 1
     done = arena("debug", *flags(row), "--seat", 3)
     assert str(row["view"]["card"]) in done.stdout and "what was played" in done.stdout
 
+    told = arena.read("replay", "--notes", "--leg", 3 - row["leg"])
+    assert re.findall(r"^Move (\d), ada: (.*)", told, re.MULTILINE)[:3] == [
+        ("1", "1"),
+        ("1", "0  (default action, after a fault)"),
+        ("2", "1"),
+    ]
+    arena.league.feedback(arena.folder / "out")
+    loss = (arena.folder / "out/passive/loss-1.txt").read_text()
+    assert re.findall(r"^Move (\d), seat (\d)", loss, re.MULTILINE) == [
+        (move, seat) for move in "123" for seat in "13"
+    ]
+    assert arena.league.debug("out/passive/loss-1-seat-3.move", "sample:passive").decision.seat == 3
+
 
 def test_a_game_programs_decisions_are_its_lines(arena):
     script = """
@@ -238,7 +258,8 @@ finish(*(sum(len(lines[0]) for lines in said[seat::2] if lines) for seat in (0, 
     for row in decisions:
         assert notes(arena, row)[row["move"] - 1].text == f"saw turn {row['action'][0]}"
         assert (row["payoff"], row["by_default"], row["legal"]) == (-1, False, None)
-    assert "That is what was played" in arena("debug", *flags(decisions[-2]), "ada").stdout
+    shown = arena("debug", *flags(decisions[-2]), "ada").stdout
+    assert "ada played '1' in" in shown and "That is what was played" in shown
     arena.league.feedback(arena.folder / "out")
     assert "Printed:\n    saw turn 2" in (arena.folder / "out/ada/loss-1.txt").read_text()
     assert arena.league.debug("out/ada/loss-1.move", "bob").action == ["turn 2"]

@@ -65,7 +65,7 @@ def test_a_fault_is_reproduced_without_the_program(played, tmp_path):
     played.league.feedback(tmp_path)
     fixed = played.write("fixed.py", "while True: input(); print(1)")
     mended = played("debug", tmp_path / "greedy/1.1.fault", fixed)
-    assert "played ['1'], which only the game could check" in mended.stdout
+    assert "played '1', which only the game could check" in mended.stdout
     assert "needs the standard input" in played("debug", "greedy", "--break", status=2).stderr
 
 

@@ -189,7 +189,11 @@ def test_a_position_is_kaggles_rendering():
     assert lines[4:] == ["0: empty", "1: ada, reward 0", "2: bob, reward 0"]
     stepper.follow([0])
     text = stepper.game.show_game(stepper.state, ["ada", "bob"])
-    assert text.startswith("step 0    ada: 1\nstep 1    bob: 0\nstep 2    ada: 2\n")
+    assert [" ".join(line.split()) for line in text.splitlines()[:3]] == [
+        "move 1 (step 0 to 1) ada: 1",
+        "move 2 (step 1 to 2) bob: 0",
+        "move 3 (step 2 to 3) ada: 2",
+    ]
     assert "| 2 | 1 | 1 |" in text
 
 

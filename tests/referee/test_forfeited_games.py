@@ -126,6 +126,8 @@ def test_it_is_the_default_for_kaggles_games_and_is_stored(tmp_path):
     seats = [(seat.payoff, seat.forfeited) for seat in results.seats() if seat.bot == "flaky"]
     assert seats == [(29, False), (-29, True)] * 2
     assert [len(game.forfeited) for game in results.export()] == [0, 1, 0, 1]
-    assert "flaky forfeited this game" in results.replay(board=2)
+    text = results.replay(board=2)
+    assert "flaky forfeited this game" in text and "its 0 is replaced by -29" in text
+    assert "(step 0, move 1)" in text and "move 1 (step 0 to 1)" in text
     assert results.report(tmp_path / "report").is_file()
     assert league.run(matches=1, forfeit="match").stats("flaky").forfeits == 1

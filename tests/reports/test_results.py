@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena import League
+from arena import InputError, League
 from arena.api.reading.game_result import result_text
 from tests.browsers import texts
 from tests.reports.sites import visit
@@ -13,13 +13,19 @@ from tests.scripts import sdk_bot
 
 
 @pytest.fixture(scope="module")
-def forfeited(tmp_path_factory):
+def league_with_forfeit(tmp_path_factory):
     """A bot defects twice against one that never does, and then errs until it has forfeited."""
     league = League(tmp_path_factory.mktemp("league"))
     bot = sdk_bot("if len(turn.view['mine']) < 2: return 'D'\nraise ValueError")
     (league.folder / "broken.py").write_text(bot)
     league.submit(league.folder / "broken.py", "sample:passive", check=False)
-    return league.run(matches=1, boards=1, game="dilemma", rules={"rounds": 6}, move_time="5s")
+    league.run(matches=1, boards=1, game="dilemma", rules={"rounds": 6}, move_time="5s")
+    return league
+
+
+@pytest.fixture(scope="module")
+def forfeited(league_with_forfeit):
+    return league_with_forfeit.results()
 
 
 def test_the_text_never_gives_a_default_action_as_the_bots_own(forfeited):
@@ -27,6 +33,7 @@ def test_the_text_never_gives_a_default_action_as_the_bots_own(forfeited):
     assert "Fault 1.3 (round 5, step 5): broken raised an error: a forfeit." in text
     assert re.search(r"broken\* +DDCCCC", text)
     assert "passive wins by forfeit.\nResult: passive +12, broken +22 (forfeit), in all." in text
+    assert "--positions marks each" in text
     absent = forfeited.replay(leg=2)
     assert "broken had forfeited before" in absent and "default for broken  CCCCCC" in absent
 
@@ -34,6 +41,19 @@ def test_the_text_never_gives_a_default_action_as_the_bots_own(forfeited):
     assert re.findall(r"^Step (\d)", positions, re.MULTILINE) == list("0123456")
     assert re.findall(r"broken plays (\w)", positions) == ["D", "D"]
     assert positions.count("The default, C, is played for it.") == 4
+
+
+def test_a_bot_has_no_decisions_after_its_forfeit_and_its_rival_no_loss(league_with_forfeit):
+    league, results = league_with_forfeit, league_with_forfeit.results()
+    assert [(row.leg, row.move) for row in results.decisions("broken")] == [
+        (1, move) for move in range(1, 6)
+    ]
+    with pytest.raises(InputError, match=r"not asked for move 6.* forfeited\. Try --move 5\."):
+        league.debug("broken", move=6)
+    with pytest.raises(InputError, match="not asked for move 1"):
+        league.debug("broken", leg=2, move=1)
+    league.feedback(league.folder / "out")
+    assert not list(league.folder.glob("out/*/loss-*"))
 
 
 def test_the_page_gives_the_same_result_and_puts_a_forfeit_last(forfeited, tmp_path, page):

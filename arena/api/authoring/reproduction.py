@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from arena.api.names import split_version
 from arena.api.reading.entrant import find_entrant
 from arena.api.reading.fault_file import FaultFile
-from arena.api.reading.move_file import move_file, seat_of_move
+from arena.api.reading.move_file import file_up_to, seat_of_move
 from arena.api.reading.replay_interface import Replay
 from arena.api.resolve import BotRef, ResolvedBot
 from arena.api.setup import Setup
@@ -51,6 +52,10 @@ class Reproduction:
     """False if only the game could judge the action, as with an open one or a line bot's."""
     decision: Decision | None = None
     """The move as it was played in the tournament. None if a fault was asked for."""
+    failed_earlier: str = ""
+    """Where it failed, such as "at move 4", if it never got to the message in question."""
+    is_line_bot: bool = False
+    """If so, an action is a list of lines."""
 
 
 def debug_stored(
@@ -73,17 +78,23 @@ def debug_move(
     breaking: bool,
 ) -> Reproduction:
     """Ask the bot that made a stored move, or the `given` one, for that move again."""
-    own_seats = [number for number, name in enumerate(replay.names) if name == str(given)]
-    seat = seat_of_move(replay, move, preferred=own_seats) if seat is None else seat
+    plan, table = replay.stored.plan, replay.line.table
+    entrants = [plan.entrant(table[position]) for position in replay.played.positions]
+    name, version = split_version(str(given))
+    any_version = [number for number, entrant in enumerate(entrants) if entrant.name == name]
+    own_seats = [number for number, shown in enumerate(replay.names) if shown == str(given)]
+    own_seats = own_seats or [
+        number for number in any_version if version in (None, entrants[number].version)
+    ]
+    seat = seat_of_move(replay, move, own_seats or any_version) if seat is None else seat
     if not 0 <= seat < len(replay.names):
         raise InputError(f"The game has seats 0 to {len(replay.names) - 1}, not {seat}.")
-    entrant = replay.stored.plan.entrant(replay.line.table[replay.played.positions[seat]])
     # The name of the bot in that seat means the version that sat there, and not the newest.
     if given is None or seat in own_seats:
-        bot = ResolvedBot(replay.names[seat], entrant.digest)
+        bot = ResolvedBot(replay.names[seat], entrants[seat].digest)
     else:
         bot = setup.find(given)
-    return reproduce(setup, move_file(replay, seat).up_to(move), bot, breaking)
+    return reproduce(setup, file_up_to(replay, seat, move), bot, breaking)
 
 
 def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -> Reproduction:
@@ -124,13 +135,16 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
     detail = ""
     action = None
     checked = True
+    on_the_way = "as it started" if script else ""
     try:
         if not is_line_bot:
             running.accept_hello(_receive(running))
             if not running.takes_batches:
                 script = without_batches(script, file.failed_on)
         for question in script[:-1]:
+            on_the_way = _place(file, question)
             _lead_up(running, question)
+        on_the_way = ""
         if script:  # It is empty if the bot failed before its first message.
             last = script[-1]
             parts = last.parts or [last]
@@ -164,7 +178,17 @@ def reproduce(setup: Setup, file: FaultFile, bot: ResolvedBot, breaking: bool) -
         too_slow=too_slow,
         checked=checked,
         decision=file.decision,
+        failed_earlier=on_the_way,
+        is_line_bot=is_line_bot,
     )
+
+
+def _place(file: FaultFile, question: Question) -> str:
+    """Where one of the file's messages comes, in words."""
+    message = question.message["id"]
+    if decision := file.decisions.get(message):
+        return f"at move {decision.move}"
+    return f"at message {message}"
 
 
 def _subject(file: FaultFile) -> str:

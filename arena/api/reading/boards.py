@@ -81,7 +81,11 @@ def _rotation(replay: Replay, viewer: str, anonymous: bool) -> Rotation:
         opening=replay.opening_moves(),
         game=shown,
         forfeited=played.forfeited,
-        placed_last=[seat for seat in range(len(replay.names)) if is_placed_last(replay, seat)],
+        placed_last=[
+            seat
+            for seat in range(len(replay.names))
+            if is_placed_last(replay.line, replay.played, seat)
+        ],
         doubtful=sorted(faults.doubtful),
         result=result_text(replay),
         has_default_actions=replay.has_default_actions,

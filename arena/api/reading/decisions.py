@@ -13,7 +13,6 @@ from arena.store.tournament import StoredTournament
 _BY_DEFAULT = {
     Chooser.BOT: False,
     Chooser.FAULT: True,
-    Chooser.FORFEIT: True,
     Chooser.UNKNOWN: None,
 }
 
@@ -36,12 +35,15 @@ def export_decisions(
 
 
 def decisions_of(replay: Replay, seats: Collection[int]) -> Iterator[tuple[Asked, Decision]]:
-    """The decisions of those seats in one game, in order: as it has them, and as users see them."""
+    """The decisions of those seats in one game, in order: as it has them, and as users see them.
+
+    Turns that came after a seat's forfeit are left out, since its bot was not asked.
+    """
     line, played = replay.line, replay.played
     versions = [replay.stored.plan.entrant(line.table[at]).version for at in played.positions]
     faults = GameFaults(replay)
     for asked in replay.asked:
-        if asked.seat not in seats:
+        if asked.seat not in seats or _is_after_forfeit(faults, asked):
             continue
         by_default: bool | None = asked.action is None
         if replay.has_default_actions:
@@ -63,3 +65,9 @@ def decisions_of(replay: Replay, seats: Collection[int]) -> Iterator[tuple[Asked
             payoff=played.payoffs[asked.seat],
         )
         yield asked, decision
+
+
+def _is_after_forfeit(faults: GameFaults, asked: Asked) -> bool:
+    if asked.legal is None:  # A line bot has no turn after its fault, unless it was never there.
+        return faults.absent[asked.seat] and asked.action is None
+    return faults.chooser(asked.step, asked.seat) is Chooser.FORFEIT

@@ -182,8 +182,9 @@ class FaultFile:
                 calls=tuple(map(_read_call, content.get("calls", ()))),
             )
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            kind = "move" if path.suffix.lower() == MOVE_SUFFIX else "fault"
             raise InputError(
-                f"{path} is not a whole fault file. Take it from `arena feedback` again."
+                f"{path} is not a whole {kind} file. Take it from `arena feedback` again."
             ) from None
 
 

@@ -183,7 +183,7 @@ def _check_free(bot_folder: Path) -> None:
 def _write(bot_folder: Path, files: dict[str, str]) -> None:
     """Write the files, and remove the log, the fault files and the losses of earlier feedback."""
     bot_folder.mkdir(parents=True, exist_ok=True)
-    losses = ("loss-[0-9].txt", f"loss-[0-9]{MOVE_SUFFIX}")
+    losses = ("loss-[0-9].txt", f"loss-[0-9]{MOVE_SUFFIX}", f"loss-[0-9]-seat-*{MOVE_SUFFIX}")
     for pattern in (f"[0-9]*.[0-9]*{SUFFIX}", _LOG, "log@[0-9]*.txt", *losses):
         for stale in bot_folder.glob(pattern):
             stale.unlink()

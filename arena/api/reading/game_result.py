@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from arena.api.reading.replay_interface import Replay
+from arena.model.match import Played, Scoreline
 from arena.reports.layouts import signed
 
 
@@ -35,15 +36,31 @@ def result_text(replay: Replay) -> str:
     for each in finishers:
         if each.seats[0] in replay.played.forfeited:
             lines.append(f"{each.name} forfeited this game, and so is last in it.")
+            lines += _replaced_payoff(replay.played, each)
         elif each.forfeited:
             lines.append(f"{each.name} forfeited this match, and so is last in all its games.")
     return "\n".join(lines)
 
 
-def is_placed_last(replay: Replay, seat: int) -> bool:
+def _replaced_payoff(played: Played, forfeiter: _Finisher) -> list[str]:
+    """Lines that say why the payoff of a forfeited game is not the one that was played out."""
+    played_out = played.played_out or played.payoffs
+    own = fmean(played_out[seat] for seat in forfeiter.seats)
+    if own == forfeiter.payoff:
+        return []
+    lines = [
+        f"So that quitting gains nothing, its {show_payoff(own)} is replaced by"
+        f" {show_payoff(forfeiter.payoff)}, the worst that is known to be possible."
+    ]
+    others = [seat for seat in range(len(played_out)) if seat not in played.forfeited]
+    if any(played_out[seat] != played.payoffs[seat] for seat in others):
+        lines.append("The other seats' payoffs change to match.")
+    return lines
+
+
+def is_placed_last(line: Scoreline, played: Played, seat: int) -> bool:
     """Whether the seat is last for a forfeit, of this game or of its whole match."""
-    played = replay.played
-    return replay.line.forfeited[played.positions[seat]] or seat in played.forfeited
+    return line.forfeited[played.positions[seat]] or seat in played.forfeited
 
 
 def show_payoff(payoff: float) -> str:
@@ -63,7 +80,7 @@ def _finishers(replay: Replay) -> list[_Finisher]:
                 name=replay.names[seats[0]],
                 seats=seats,
                 payoff=fmean(played.payoffs[seat] for seat in seats),
-                forfeited=is_placed_last(replay, seats[0]),
+                forfeited=is_placed_last(replay.line, played, seats[0]),
             )
         )
     return sorted(finishers, key=lambda each: (each.forfeited, -each.payoff))

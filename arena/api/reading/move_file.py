@@ -17,19 +17,32 @@ from arena.scheduling.plan import number_house_bots
 
 def seat_of_move(replay: Replay, move: int, preferred: Collection[int]) -> int:
     """The seat that chose that move. Of several, the one that is `preferred`, or InputError."""
-    asked = replay.asked
-    seats = [one.seat for one in asked if one.number == move]
+    decisions = [decision for _, decision in decisions_of(replay, range(len(replay.names)))]
+    seats = [one.seat for one in replay.asked if one.number == move]
     if not seats:
-        moves = [one.number for one in asked if not preferred or one.seat in preferred]
+        moves = [one.move for one in decisions if not preferred or one.seat in preferred]
         raise InputError(
             f"No bot chose move {move}: it was forced, or in the opening, or is not in the game."
             f" {nearest_moves(move, moves)}"
         )
-    seats = [seat for seat in seats if seat in preferred] or seats
+    still_playing = [one.seat for one in decisions if one.move == move]
+    seats = [seat for seat in seats if seat in preferred] or still_playing or seats[:1]
     if len(seats) > 1:
         choices = " or ".join(f"--seat {seat} ({replay.names[seat]})" for seat in seats)
         raise InputError(f"Several seats made move {move} at once. Add {choices}.")
     return seats[0]
+
+
+def file_up_to(replay: Replay, seat: int, move: int) -> FaultFile:
+    """What the seat was sent, up to that move. Raises InputError if it was not asked for it."""
+    moves = [decision.move for _, decision in decisions_of(replay, [seat])]
+    had_turn = any((one.seat, one.number) == (seat, move) for one in replay.asked)
+    if had_turn and move not in moves:
+        raise InputError(
+            f"{replay.names[seat]} was not asked for move {move}, since it had forfeited."
+            f" {nearest_moves(move, moves)}"
+        )
+    return move_file(replay, seat).up_to(move)
 
 
 def move_file(replay: Replay, seat: int, earlier_games: bool = True) -> FaultFile:
@@ -43,6 +56,7 @@ def move_file(replay: Replay, seat: int, earlier_games: bool = True) -> FaultFil
     decisions = [decision for _, decision in decisions_of(replay, [seat])]
     if not decisions:
         raise InputError(f"Seat {seat} had no choice to make in that game.")
+    turns = [one.number for one in replay.asked if one.seat == seat]
     game = load_game(stored)
     params = plan.entrant(line.table[played.positions[seat]]).params
     limits = plan.limits_of(line.match)
@@ -56,7 +70,8 @@ def move_file(replay: Replay, seat: int, earlier_games: bool = True) -> FaultFil
         boards = [(plan.chance_in(line.match, one), one) for one in games]
         script = questions_for_seat(game, boards, limits, seat, params)
         messages = [question.message for question in script]
-        ids = [message["id"] for message in messages if message["type"] == "act"][-len(decisions) :]
+        ids = [message["id"] for message in messages if message["type"] == "act"][-len(turns) :]
+    id_of_move = dict(zip(turns, ids, strict=False))
     whole = FaultFile(
         fault=None,
         limits=limits,
@@ -67,7 +82,7 @@ def move_file(replay: Replay, seat: int, earlier_games: bool = True) -> FaultFil
         models=models,
         description=game.description,
         calls=_calls(replay, seat, first_board=games[0].board),
-        decisions=dict(zip(ids, decisions, strict=False)),
+        decisions={id_of_move[decision.move]: decision for decision in decisions},
     )
     return whole.up_to(decisions[-1].move)
 

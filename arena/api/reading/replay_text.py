@@ -58,10 +58,12 @@ class _Teller:
         ]
         if drawn := [
             f"{self._names[seat]}: {action}"
-            for step, seat, action in self._actions()
+            for _, step, seat, action in self._actions()
             if step.opening
         ]:
             lines.append(f"Opening, played at random and not by the bots: {', '.join(drawn)}")
+        if replay.moves_belong_to_step_before:
+            lines.append("Move 1 leads from step 0 to step 1. Give `arena debug --move` the move.")
         return "\n".join(lines)
 
     def notes(self) -> Iterator[str]:
@@ -73,9 +75,10 @@ class _Teller:
                 by_move[note.after, seat].append(note)
         if not by_move:
             yield "No notes are kept for this game's moves."
-        for number, (step, seat, action) in enumerate(self._actions(), 1):
+        for number, step, seat, action in self._actions():
             if notes := by_move.get((step.move, seat)):
-                yield f"Move {number}, {self._names[seat]}: {action}"
+                mark = _MARKS[self._faults.chooser(step, seat)]
+                yield f"Move {number}, {self._names[seat]}: {action}{mark}"
                 yield from (f"  {note.title}:\n{indent(note.text, '    ')}" for note in notes)
 
     def incidents(self) -> Iterator[str]:
@@ -91,8 +94,9 @@ class _Teller:
                 yield f"{name} forfeited, at a point of this game that is not known."
         yield from map(self._fault_line, faults.faults)
         for number, step in enumerate(self._steps, 1):
+            cause = f", after move {number}" if self._replay.moves_belong_to_step_before else ""
             for seat in step.dropped_out:
-                yield f"{self._names[seat]} is out of the game at step {number}."
+                yield f"{self._names[seat]} is out of the game at step {number}{cause}."
 
     def moves(self) -> str:
         """The game's own account of itself, or else a list of its actions."""
@@ -102,7 +106,8 @@ class _Teller:
                 name for name, label in zip(self._names, labels, strict=True) if label == f"{name}*"
             )
             notes = [
-                f"* Some of {name}'s moves are, or may be, default actions." for name in starred
+                f"* Some of {name}'s moves are, or may be, default actions. --positions marks each."
+                for name in starred
             ]
             return "\n".join([*notes, text])
         lines = []
@@ -110,7 +115,7 @@ class _Teller:
             for seat, action in zip(step.seats, step.actions, strict=True):
                 mark = _MARKS[self._faults.chooser(step, seat)]
                 lines.append(f"{number:>3}. {self._names[seat]}: {action}{mark}")
-            lines += [f"     {remark}" for remark in step.note.splitlines()]
+            lines += [f"     {remark}" for remark in step.remarks.splitlines()]
         return "\n".join(lines)
 
     def positions(self) -> Iterator[str]:
@@ -124,14 +129,14 @@ class _Teller:
                 yield self._action_line(step, seat, action)
             yield from (f"{self._names[seat]} is out of the game." for seat in step.dropped_out)
             yield from ("", f"Step {number}", step.position)
-            if step.note:
-                yield step.note
+            if step.remarks:
+                yield step.remarks
 
-    def _actions(self) -> Iterator[tuple[Step, int, str]]:
-        """Each action, with its step and its seat."""
-        for step in self._steps:
+    def _actions(self) -> Iterator[tuple[int, Step, int, str]]:
+        """Each action, after its step's number, its step and its seat."""
+        for number, step in enumerate(self._steps, 1):
             for seat, action in zip(step.seats, step.actions, strict=True):
-                yield step, seat, action
+                yield number, step, seat, action
 
     def _label(self, seat: int) -> str:
         """The seat's name for the game's own account, which cannot mark single moves."""
@@ -160,9 +165,10 @@ class _Teller:
         consequence = ""
         if fault.move is not None:
             number = min(sum(step.move < fault.move for step in self._steps) + 1, len(self._steps))
-            where.append(
-                f"step {number - 1 if self._replay.moves_belong_to_step_before else number}"
-            )
+            if self._replay.moves_belong_to_step_before:
+                where += [f"step {number - 1}", f"move {number}"]
+            else:
+                where.append(f"step {number}")
             if fault.kind != FaultKind.INVALID:
                 consequence = " The default action is played for it."
         if fault.forfeit:

@@ -45,7 +45,7 @@ class TranscriptReplay(Replay):
             opening=False,
             position="",
             picture=self._picture([commentary]),
-            note=self._note([commentary]),
+            remarks=self._remarks([commentary]),
         )
 
     def walk(self, take: Callable[[Step], None], wants: Callable[[int, bool], bool]) -> None:
@@ -64,7 +64,7 @@ class TranscriptReplay(Replay):
                         opening=False,
                         position=self._what_was_sent(moves[-1]),
                         picture=picture,
-                        note=self._note(commentaries),
+                        remarks=self._remarks(commentaries),
                     )
                 )
 
@@ -106,7 +106,7 @@ class TranscriptReplay(Replay):
         pictures = [commentary.picture for commentary in commentaries if commentary.picture]
         return with_names(pictures[-1], list(map(escape, self.names))) if pictures else None
 
-    def _note(self, commentaries: Sequence[Commentary]) -> str:
+    def _remarks(self, commentaries: Sequence[Commentary]) -> str:
         remarks = dict.fromkeys(text for one in commentaries for _, text in one.remarks)
         return with_names("\n".join(remarks), self.names)
 

@@ -70,7 +70,8 @@ class KaggleGame(Game):
         for step, (before, after) in enumerate(pairwise(played.episode.steps)):
             seats = [seat for seat, agent in enumerate(before) if agent.status == "ACTIVE"]
             moves = ", ".join(f"{names[seat]}: {after[seat].action}" for seat in seats)
-            lines.append(f"step {step:<4} {moves}")
+            when = f"move {step + 1} (step {step} to {step + 1})"
+            lines.append(f"{when:<27} {moves}")
         return "\n".join([*lines, "", played.show_position(names)])
 
     def viewer_file(self) -> Path | None:

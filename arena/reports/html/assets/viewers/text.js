@@ -45,7 +45,7 @@ function narrate(rotation, index) {
     if (skipped) lines.push(`The game is too long to show whole. Steps left out here: ${skipped}.`);
     lines.push(...narrateActions(rotation, step));
     lines.push(...step.dropped_out.map((seat) => `${rotation.bots[seat]} is out of the game.`));
-    if (step.note) lines.push(step.note);
+    if (step.remarks) lines.push(step.remarks);
   }
   const asked = faultsAskedAt(rotation, index);
   return [...lines, ...asked.map((fault) => `In this position, ${describeFault(fault)}`)].join("\n");
