@@ -137,10 +137,7 @@ class Llm(Bot):
     """The longest reply. By default, the gateway's `tokens_per_reply`."""
 
     def start(self, start: Start) -> None:
-        models = [model["id"] for model in look_up("/models")["data"]]
-        self._model = str(self.model) or models[0]
-        if self._model not in models:
-            raise ValueError(f"The gateway has no model {self._model!r}. It has: {models}.")
+        self._chosen_model()  # A mistake in it shows before the first move.
         self._introduction = [
             str(self.prompt),
             f"The game is {start.game}. {look_up('/game')['description']}".strip(),
@@ -150,21 +147,30 @@ class Llm(Bot):
         self._configuration: list[dict[str, Any]] = []
 
     def act(self, turn: Turn) -> Any:
+        model = self._chosen_model()  # First, so that if `start` failed, each fault says why.
         messages = [{"role": "user", "content": self._describe(turn)}]
         # Kaggle's games announce their configuration once, and it is not in the view.
         self._configuration += [event for event in turn.events if event["type"] == "configuration"]
-        reply = self._ask(messages)
+        reply = self._ask(model, messages)
         try:
             return read_action(reply, turn)
         except ValueError as problem:
             messages.append({"role": "assistant", "content": reply or "(nothing)"})
             messages.append({"role": "user", "content": f"{problem}\n{question(turn)}"})
-        reply = self._ask(messages)
+        reply = self._ask(model, messages)
         try:
             return read_action(reply, turn)
         except ValueError:
             # The arena records the fault. A legal move in its place would hide the model's failure.
             return answer_in(reply)
+
+    def _chosen_model(self) -> str:
+        """Return the model to ask. Raises an error if the gateway lacks it, or there is none."""
+        models = [model["id"] for model in look_up("/models")["data"]]
+        chosen = str(self.model) or str(models[0])
+        if chosen not in models:
+            raise ValueError(f"The gateway has no model {chosen!r}. It has: {models}.")
+        return chosen
 
     def _describe(self, turn: Turn) -> str:
         """Return the prompt for a turn. What never changes comes first, for a provider's cache."""
@@ -174,11 +180,11 @@ class Llm(Bot):
         view = [f"{key}: {as_text(value)}" for key, value in turn.view.items()]
         return "\n\n".join([*parts, "\n".join(["Your view now:", *view]), question(turn)])
 
-    def _ask(self, messages: list[dict[str, str]]) -> str:
+    def _ask(self, model: str, messages: list[dict[str, str]]) -> str:
         """Return the model's reply, without its thoughts, which a game might show to others."""
         settings = {"temperature": self.temperature, "max_tokens": self.max_tokens}
         given = {name: value for name, value in settings.items() if value is not None}
-        request = {"model": self._model, "messages": messages, **given}
+        request = {"model": model, "messages": messages, **given}
         reply = call_gateway("/chat/completions", request)["choices"][0]["message"].get("content")
         return THOUGHTS.sub("", reply or "").strip()
 

@@ -192,6 +192,15 @@ def test_without_a_gateway_it_says_what_it_needs(arena):
     assert "needs a [gateway] in arena.toml" in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("has_gateway", [False, True])
+def test_a_gauntlet_names_the_mistake_that_made_it_forfeit(arena, provider, has_gateway):
+    settings = 'game = "dilemma"\nrules = {rounds = 5}\nboards = 1\n'
+    arena.write("arena.toml", settings + (provider.toml() if has_gateway else ""))
+    done = arena("gauntlet", "sample:llm", "--param", "model=smal,larg", "--best", status=1)
+    cause = "has no model 'smal'" if has_gateway else "needs a [gateway]"
+    assert cause in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("command", ["duel", "gauntlet"])
 @pytest.mark.parametrize(
     ("settings", "flags", "boards", "seconds"),
