@@ -110,9 +110,8 @@ def log(version: int) -> Response:
 
 @routes.get("/me/faults/<number:match>.<number:fault>")
 def fault_file(match: int, fault: int) -> Response:
-    with one_download():
-        text = account().fault_file(match, fault, asked_for())
-        return attachment(f"{match}.{fault}.fault", text)
+    order = account().fault_file(match, fault, asked_for())
+    return attachment(*served().site.replay_makers.get(order))
 
 
 @routes.get("/api/me")

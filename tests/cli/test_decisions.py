@@ -216,8 +216,9 @@ return 1
         assert notes(arena, row)[4 * (row["move"] - 1)].text == str(card)
         # The partner in seat 1 had answered when the one in seat 3 crashed.
         assert row["by_default"] == (card % 100 in (2, 23)) == (row["action"] == 0)
-    with pytest.raises(InputError, match=r"Add --seat \d \(ada\) or --seat \d \(ada\)\."):
-        arena.league.debug("ada", move=2)
+    for name in ("ada", "ada@2"):
+        with pytest.raises(InputError, match=r"Add --seat \d \(ada\) or --seat \d \(ada\)\."):
+            arena.league.debug(name, move=2)
     row = next(row for row in decisions if row["view"]["card"] % 100 == 13)
     done = arena("debug", *flags(row), "--seat", 3)
     assert str(row["view"]["card"]) in done.stdout and "what was played" in done.stdout
