@@ -48,7 +48,7 @@ def test_a_bot_has_no_decisions_after_its_forfeit_and_its_rival_no_loss(league_w
     assert [(row.leg, row.move) for row in results.decisions("broken")] == [
         (1, move) for move in range(1, 6)
     ]
-    with pytest.raises(InputError, match=r"not asked for move 6.* forfeited\. Try --move 5\."):
+    with pytest.raises(InputError, match=r"not asked for move 6.* at move 5 \(fault 1.3\)\."):
         league.debug("broken", move=6)
     with pytest.raises(InputError, match="not asked for move 1"):
         league.debug("broken", leg=2, move=1)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from arena.api.reading.decisions import decisions_of
 from arena.api.reading.fault_file import FaultFile, nearest_moves
+from arena.api.reading.game_faults import GameFaults
 from arena.api.reading.replay_interface import Replay
 from arena.api.reading.replays import load_game
 from arena.errors import InputError
@@ -39,10 +40,20 @@ def file_up_to(replay: Replay, seat: int, move: int) -> FaultFile:
     had_turn = any((one.seat, one.number) == (seat, move) for one in replay.asked)
     if had_turn and move not in moves:
         raise InputError(
-            f"{replay.names[seat]} was not asked for move {move}, since it had forfeited."
-            f" {nearest_moves(move, moves)}"
+            f"{replay.names[seat]} was not asked for move {move}, since it had forfeited"
+            f" {_when_forfeited(replay, seat)}. {nearest_moves(move, moves)}"
         )
     return move_file(replay, seat).up_to(move)
+
+
+def _when_forfeited(replay: Replay, seat: int) -> str:
+    """Such as "at move 4 (fault 1.2)"."""
+    for fault in GameFaults(replay).faults:
+        if fault.forfeit and fault.bot == replay.names[seat]:
+            for asked in replay.asked:
+                if asked.step.move == fault.move:
+                    return f"at move {asked.number} (fault {fault.id})"
+    return "before its first move of this game"
 
 
 def move_file(replay: Replay, seat: int, earlier_games: bool = True) -> FaultFile:
