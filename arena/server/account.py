@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from arena.api.entering.zipping import zipped
 from arena.api.names import public_names
 from arena.api.reading.entrant import log_rows
+from arena.api.reading.fault_file import FaultFile
 from arena.api.reading.redaction import Redactor
 from arena.errors import InputError
 from arena.model.rows import Fault
 from arena.reports import layouts
 from arena.server import uploads
-from arena.server.fault_files import order_fault_file
 from arena.server.own_game import OwnGame
-from arena.server.replay_makers import Download, Order
 from arena.server.server_paths import hide_paths
 from arena.server.site import Site
 from arena.server.tournament_reader import FAULTS_A_PAGE
@@ -175,8 +174,8 @@ class Account:
             replace(fault, detail=self._without_paths(fault.detail)) for fault in reversed(faults)
         ]
 
-    def fault_file(self, match: int, number: int, tournament: int | None) -> Order[Download]:
-        """The order for the file that reproduces the fault `match`.`number` of that tournament.
+    def fault_file(self, match: int, number: int, tournament: int | None) -> str:
+        """The text of the file that reproduces the fault `match`.`number` of that tournament.
 
         With None it is the ladder's, or else that of the newest tournament that has such a fault.
         """
@@ -187,8 +186,7 @@ class Account:
                     for fault, record in stored.faults.read(stored.plan, entrant, match - 1):
                         if fault.id == f"{match}.{number}":
                             fault = replace(fault, detail=self._without_paths(fault.detail))
-                            league = self.site.contest.folder
-                            return order_fault_file(league, stored.number, fault, record)
+                            return FaultFile.of(stored, fault, record).text()
         raise InputError("Your bot has no such fault.")
 
     @contextmanager

@@ -110,8 +110,9 @@ def log(version: int) -> Response:
 
 @routes.get("/me/faults/<number:match>.<number:fault>")
 def fault_file(match: int, fault: int) -> Response:
-    order = account().fault_file(match, fault, asked_for())
-    return attachment(*served().site.replay_makers.get(order))
+    with one_download():
+        text = account().fault_file(match, fault, asked_for())
+        return attachment(f"{match}.{fault}.fault", text)
 
 
 @routes.get("/api/me")

@@ -110,8 +110,8 @@ def log(test: int) -> Response:
 
 @routes.get("/me/tests/<number:test>/faults/<number:match>.<number:fault>")
 def fault_file(test: int, match: int, fault: int) -> Response:
-    order = _own().fault_file(test, match, fault)
-    return attachment(*served().site.replay_makers.get(order))
+    with one_download():
+        return attachment(f"{match}.{fault}.fault", _own().fault_file(test, match, fault))
 
 
 @routes.post("/api/tests")

@@ -248,13 +248,10 @@ def test_the_json_is_the_leaderboard_without_course_ids(played):
     }
 
 
-def test_an_author_downloads_their_code_and_fault_files(played, tmp_path, monkeypatch):
+def test_an_author_downloads_their_code_and_fault_files(played, tmp_path):
     ada = played().visitor(ADA)
     code = zipfile.ZipFile(io.BytesIO(ada.get("/me/versions/1/code").data))
     assert code.read("a.py").decode() == FAULTY
-    with monkeypatch.context() as patch:  # A fault file waits its turn, as a replay does.
-        patch.setattr("arena.server.replay_makers.MOST_QUEUED", 0)
-        assert ada.get("/me/faults/1.1").status_code == 429
     (tmp_path / "1.1.fault").write_bytes(ada.get("/me/faults/1.1").data)
     assert FaultFile.read(tmp_path / "1.1.fault").fault.kind == "error"
     assert played().visitor("Bo").get("/me/faults/1.1").status_code == 404

@@ -8,6 +8,7 @@ from typing import IO
 
 from arena.api.reading.boards import board_replay
 from arena.api.reading.entrant import log_rows
+from arena.api.reading.fault_file import FaultFile
 from arena.errors import InputError
 from arena.model.rows import Fault
 from arena.reports import layouts
@@ -16,10 +17,9 @@ from arena.scheduling.gauntlet import GauntletPlan
 from arena.server import uploads
 from arena.server.account import Account
 from arena.server.contest import Contest
-from arena.server.fault_files import order_fault_file
 from arena.server.own_game import OwnGame
 from arena.server.private_tests import folders, requests
-from arena.server.replay_makers import Download, Order
+from arena.server.replay_makers import Order
 from arena.server.server_paths import hide_paths
 from arena.server.tournament_reader import FAULTS_A_PAGE
 from arena.store.private_tests import PrivateTest, PrivateTests, TestState
@@ -169,16 +169,12 @@ class OwnTests:
             text = layouts.log_text(log_rows(stored, folders.CANDIDATE))
         return self._without_paths(text or "It has no output that is kept.") + "\n"
 
-    def fault_file(self, number: int, match: int, fault_number: int) -> Order[Download]:
-        """The order for the file that reproduces one of the tested bot's faults."""
-        test = self.get(number)
-        with self._open(test) as stored:
-            league = folders.league_of(self._contest, str(test.folder))
+    def fault_file(self, number: int, match: int, fault_number: int) -> str:
+        """The text of the file that reproduces one of the tested bot's faults."""
+        with self._open(self.get(number)) as stored:
             for fault, record in stored.faults.read(stored.plan, folders.CANDIDATE, match - 1):
                 if fault.id == f"{match}.{fault_number}":
-                    return order_fault_file(
-                        league, stored.number, self._with_safe_detail(fault), record
-                    )
+                    return FaultFile.of(stored, self._with_safe_detail(fault), record).text()
         raise InputError("Your test has no such fault.")
 
     @contextmanager
