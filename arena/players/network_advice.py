@@ -4,8 +4,8 @@ import re
 
 _REFUSED = re.compile(
     r"Network is unreachable|Connection refused|failure in name resolution|Could not resolve host"
-    r"|Name or service not known|APIConnectionError|ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND"
-    r"|UnknownHostException|ConnectException",
+    r"|Name or service not known|APIConnectionError|UnknownHostException|ConnectException"
+    r"|\b(?:ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND)\b",
     re.IGNORECASE,
 )
 _NO_KEY = re.compile(r"OPENAI_(API_KEY|BASE_URL)")
