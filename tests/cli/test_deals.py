@@ -71,8 +71,13 @@ def test_a_fault_in_a_later_leg_is_reproduced_and_its_page_tells_of_fresh_deals(
 
 
 def test_a_gauntlets_candidates_share_their_deals_but_none_has_one_twice(arena):
-    result = arena.league.gauntlet("ada", "bob", field=["sample:random"], deals="fresh", duration=4)
-    games = arena.export("--tournament", result.tournament)
+    def stop_after_a_round(result):
+        if all(candidate.boards for candidate in result.candidates):
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        arena.league.gauntlet(field=["sample:random"], deals="fresh", progress=stop_after_a_round)
+    games = arena.export("--tournament", 1)
     first, second = (deals_of(game for game in games if game["match"] == n) for n in (1, 2))
     assert first == second and len(set(first)) == 4
 

@@ -1,14 +1,16 @@
 """The site's pages for a final, and for the tournaments before the ladder."""
 
 import html
+import random
 import re
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from arena.server import figure_cache
 from arena.server.lead import lead_of
-from tests.leagues import synthetic_league
+from tests.leagues import replayable_match, synthetic_league
 from tests.scripts import sdk_bot
 from tests.web.servers import SOUND
 from tests.web.test_pages import crawl
@@ -112,7 +114,8 @@ def test_an_authors_faults_and_logs_are_reachable_in_every_listed_tournament(sea
 
 def test_a_winner_is_named_only_once_the_final_has_finished_with_a_sure_lead(application, tmp_path):
     site = application()
-    league = synthetic_league(site.league.folder, 2, 30, boards=5, rules={"hands": 1})
+    stand_in = partial(replayable_match, rng=random.Random(1))  # Whichever tests ran before.
+    league = synthetic_league(site.league.folder, 2, 30, stand_in, boards=5, rules={"hands": 1})
     results = league.results()
     status, rows = results.status(), results.leaderboard()
     assert "The winner is bot001." in words(site.visitor().get("/"))
