@@ -30,7 +30,8 @@ def _open(test: int | None, match: int, board: int) -> AbstractContextManager[Ow
 @routes.get("/me/tests/<number:test>/matches/<number:match>/<number:board>/notes")
 def notes(match: int, board: int, test: int | None = None) -> dict[str, Any]:
     """Each seat that the reader's bot had, with its notes. Every reader of a replay asks this."""
-    if not (current_session() or bearer_secret()):
+    is_public_replay = test is None and not served().private
+    if is_public_replay and not (current_session() or bearer_secret()):
         return {"seats": []}
     query: dict[str, Any] = {"leg": number_in_query("leg", default=1), "tournament": asked_for()}
     with _open(test, match, board) as game:

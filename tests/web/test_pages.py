@@ -21,6 +21,7 @@ from arena.server.private_tests.play import LiveTests
 from arena.server.private_tests.preparation import prepare_test
 from arena.settings.settings import read_settings
 from arena.tournament.rolling.ratings import RollingRatings
+from tests.processes import wait_for
 from tests.scripts import sdk_bot
 from tests.web.servers import SOUND
 
@@ -108,6 +109,13 @@ def test_every_route_is_open_or_public_or_checks_its_owner(played):
     ]
     assert len(private) >= 11
     for rule, method, path in private:
+        if path == "/me/matches/1/1/notes":  # Each reader of a public replay asks for their own.
+            assert nobody.get(path).json == other.get(path).json == {"seats": []}
+            continue
+        if path.endswith("/move"):
+            [own] = ada.get(path.replace("/move", "/notes")).json["seats"]
+            path = own["file"] + "&after=0"
+            wait_for(lambda path=path: ada.get(path).status_code != 202)  # The file is being made.
         assert nobody.open(path, method=method).status_code == 401, path
         if method == "GET":
             assert ada.get(path).status_code == 200, path
