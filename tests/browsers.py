@@ -47,13 +47,18 @@ def page(browser):
         if not request.url.startswith(_LOCAL):
             trouble.append(request.url)
 
+    def note_failure(request):
+        """Leaving a page cancels whatever its scripts are still fetching, which is no failure."""
+        if (request.resource_type, request.failure) != ("fetch", "net::ERR_ABORTED"):
+            trouble.append(request.url)
+
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", trouble.append)
-    page.on("requestfailed", lambda request: trouble.append(request.url))
+    page.on("requestfailed", note_failure)
     page.on("request", check_is_local)
     yield page
     page.close()
-    assert trouble == []
+    assert trouble == [], trouble
 
 
 def texts(page, selector):
