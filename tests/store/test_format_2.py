@@ -78,11 +78,14 @@ def play_and_payoffs(replay):
     """A replay's lines of play, and each bot's payoff.
 
     The release worded the ending and the key of a Connect X board otherwise, so they are left out.
+    So are the numbers of moves, which it did not give beside the steps of Kaggle's games.
     """
     play, _, ending = replay.rpartition("\n\n")
     [result] = re.findall(r"^Result: (.*?)(?:, (?:in all|per \w+)\.)?$", ending, re.MULTILINE)
     payoffs = dict(entry.rsplit(" ", 1) for entry in result.split(", "))
-    lines = [line for line in play.splitlines() if not re.match(r"\d: (empty|.*reward)", line)]
+    play = re.sub(r"(?m)^(?:move \d+ \()?(step \d+)(?: to \d+\))? +", r"\1 ", play)
+    left_out = r"\d: (empty|.*reward)|Move 1 leads from"
+    lines = [line for line in play.splitlines() if not re.match(left_out, line)]
     return lines, {bot: float(payoff) for bot, payoff in payoffs.items()}
 
 
