@@ -107,7 +107,8 @@ def test_a_report_holds_the_viewer_once_and_a_forfeit_is_no_win(tmp_path, tab):
     assert large == ["assets/kaggle-viewer.html"]
 
     fault = results.faults()[1]
-    assert f"Fault {fault.id} ({fault.place}, move 3):" in results.replay(1, fault.leg, fault.board)
+    replay = results.replay(1, fault.leg, fault.board)
+    assert f"Fault {fault.id} ({fault.place}, move {fault.move + 1}):" in replay
     visit(tab, site / f"replays/1-{fault.board}.html", f"#fault={fault.id}")
     assert tab.text_content(".progress").lower().startswith(f"{fault.place} of")
     assert "In this position, broken raised an error" in tab.text_content("#story.fault")
