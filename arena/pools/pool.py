@@ -103,12 +103,14 @@ def feed(
     report_progress: Callable[[int], None] = lambda games: None,
     void_before: Container[int] = (),
     budget: Budget | None = None,
+    must_finish: Callable[[int], bool] = lambda key: False,
 ) -> Iterator[tuple[int, ResultOrFailure]]:
     """Play the jobs, and yield each match's key and outcome as it ends. A Failure is a void match.
 
-    It stops at the `deadline`. `report_progress` is called a few times a second, with the number
-    of games played in unfinished matches. Too many void matches in a row raise ArenaError. The keys
-    in `void_before` do not count toward that, since those matches have been void before.
+    At the `deadline` it starts no more matches, and it stops once none in play `must_finish`.
+    `report_progress` is called a few times a second, with the number of games played in unfinished
+    matches. Too many void matches in a row raise ArenaError. The keys in `void_before` do not count
+    toward that, since those matches have been void before.
     """
     new_jobs = iter(jobs)
     ready: deque[Job] = deque()
@@ -152,7 +154,9 @@ def feed(
                         f"{voids_in_a_row} matches in a row were void. The last: {outcome.reason}"
                     )
         report_progress(sum(games_played.values()))
-        if not in_time or must_stop or (is_out_of_jobs and not playing):
+        if must_stop or (is_out_of_jobs and not playing):
+            return
+        if not in_time and not any(map(must_finish, playing)):
             return
 
         # Collect news. Do not wait if results were just handed over: the next job may have been

@@ -32,8 +32,10 @@ class Runner:
         show: Callable[[Progress], None],
         warn_of_forfeits: bool = True,
         ledger: LeagueLedger | None = None,
+        finish_drawn_out_matches: bool = True,
     ) -> None:
         """`ledger` is the league's count of tokens, if it has a gateway."""
+        self._finishes_drawn_out_matches = finish_drawn_out_matches
         self._warns_of_forfeits = warn_of_forfeits
         self._stored = stored
         self._scheduler = scheduler
@@ -62,6 +64,7 @@ class Runner:
             report_progress=self._report_progress,
             void_before=self._void_before,
             budget=self._spending,
+            must_finish=self._must_finish,
         )
         try:
             for match, outcome in outcomes:
@@ -78,6 +81,26 @@ class Runner:
             else:
                 self._playing[pairing.match] = pairing, time.monotonic()
                 yield pairing.match, self._stored.plan.spec(*pairing)
+
+    def _must_finish(self, match: int) -> bool:
+        """Whether a match is played to its end although time is up. If so, the user is told.
+
+        Waiting for a model is off a bot's clock. So one that is losing could make call after call
+        until the run ends, and be ranked on its wins alone.
+        """
+        if not (self._finishes_drawn_out_matches and self._spending):
+            return False
+        if not self._spending.is_drawn_out(match):
+            return False
+        pairing, _ = self._playing[match]
+        names = ", ".join(self._stored.plan.names(pairing.table))
+        self._warn_once(
+            "a drawn-out match",
+            f"Time is up, but match {match + 1} ({names}) has waited for models far longer than"
+            " most. Such matches are played to their end, so that no bot gains by stalling."
+            " Ctrl-C leaves them to: arena resume",
+        )
+        return True
 
     def _store(self, match: int, outcome: ResultOrFailure) -> None:
         pairing, began = self._playing.pop(match)

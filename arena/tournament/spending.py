@@ -2,8 +2,10 @@
 
 import logging
 import time
+from collections import deque
 from dataclasses import dataclass
 from math import isfinite
+from statistics import median
 
 from arena.gateway.ledger import LeagueLedger
 from arena.gateway.news import CallEnded
@@ -13,6 +15,10 @@ from arena.text import count
 
 _log = logging.getLogger(__name__)
 _HOUR = 3600
+_DRAWN_OUT = 3
+"""A match is drawn out once it has waited for models this many times as long as the median one."""
+_RECENT_MATCHES = 100
+"""How many finished matches that median is taken from."""
 
 
 @dataclass
@@ -20,12 +26,13 @@ class _Table:
     """What a match in play has used so far."""
 
     tokens: int = 0
+    call_seconds: float = 0.0
     expected: float | None = None
     """What the whole match will use, at the rate of its games so far. None before the first."""
 
 
 class Spending:
-    """One run's use of tokens."""
+    """One run's use of tokens, and of time in calls."""
 
     def __init__(self, ledger: LeagueLedger, games_per_match: int) -> None:
         self.tokens = 0
@@ -37,6 +44,7 @@ class Spending:
         self._matches = 0
         self._tokens_of_matches = 0
         """The tokens of those matches, which have been played to the end."""
+        self._call_seconds_of_matches: deque[float] = deque(maxlen=_RECENT_MATCHES)
         self._has_announced = False
 
     def hear(self, key: int, news: News) -> None:
@@ -45,6 +53,7 @@ class Spending:
             self.tokens += news.tokens
             table.tokens += news.tokens
             self._call_seconds += news.seconds
+            table.call_seconds += news.seconds
         elif isinstance(news, int):
             table.expected = table.tokens * self._games_per_match / news
         elif has_ended(news):
@@ -52,6 +61,7 @@ class Spending:
             if not isinstance(news, Failure):
                 self._matches += 1
                 self._tokens_of_matches += table.tokens
+                self._call_seconds_of_matches.append(table.call_seconds)
 
     def allows_another(self, matches_in_play: int) -> bool:
         """Whether the tokens left should finish these matches and one more.
@@ -62,6 +72,15 @@ class Spending:
         used_in_play = sum(table.tokens for table in self._tables.values())
         needed = (matches_in_play + 1) * self._tokens_per_match() - used_in_play
         return needed <= 0 or needed <= self._tokens_left()
+
+    def is_drawn_out(self, key: int) -> bool:
+        """Whether that match in play has waited for models far longer than the finished ones did.
+
+        Only calls that have ended count, so a provider that never answers draws no match out.
+        """
+        if key not in self._tables or not self._call_seconds_of_matches:
+            return False
+        return self._tables[key].call_seconds > _DRAWN_OUT * median(self._call_seconds_of_matches)
 
     def announce(self, matches_planned: int, length: Length) -> None:
         """Say once what the run should use. `matches_planned` is how many it has in all so far."""

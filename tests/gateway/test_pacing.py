@@ -1,9 +1,11 @@
-"""How many tables play at once: more while they wait for models, fewer when tokens are short."""
+"""How many tables play at once, and which are played on when time is up."""
 
 import logging
+import math
 import time
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 from arena.gateway.ledger import LeagueLedger
 from arena.gateway.news import CallBegan, CallEnded
@@ -13,7 +15,7 @@ from arena.pools.local import LocalPool
 from arena.pools.pool import feed
 from arena.scheduling.length import Length
 from arena.tournament.spending import Spending
-from tests.gateway.tables import caller, gateway_to
+from tests.gateway.tables import caller, gateway_to, use_gateway
 from tests.matches import kinds, set_up, take_turns
 
 
@@ -87,3 +89,45 @@ def test_a_run_with_no_planned_end_expects_its_calls_at_once_to_be_busy(tmp_path
     spending.announce(matches_planned=2, length=Length(deadline=time.time() + 3600))
     [expected] = caplog.messages
     assert "up to about 180,000 if it plays until its time is up" in expected
+
+
+def test_a_match_is_drawn_out_only_beside_finished_ones_that_waited_far_less(tmp_path):
+    spending = spending_after_one_game(tmp_path, tokens_in_all=10**9)
+    spending.hear(0, CallEnded(tokens=1, seconds=20))
+    assert not spending.is_drawn_out(0)
+    finish_another_match(spending)
+    assert not spending.is_drawn_out(0)
+    spending.hear(0, CallEnded(tokens=1, seconds=3))
+    assert spending.is_drawn_out(0)
+
+
+def test_one_long_finished_match_hides_no_other_that_is_drawn_out(tmp_path):
+    spending = spending_after_one_game(tmp_path, tokens_in_all=10**9)
+    finish_another_match(spending)
+    finish_another_match(spending)
+    spending.hear(1, CallEnded(tokens=1, seconds=1000))
+    finish_another_match(spending)
+    spending.hear(0, CallEnded(tokens=1, seconds=100))
+    assert spending.is_drawn_out(0)
+
+
+def test_a_bot_that_stalls_until_time_is_up_has_its_losses_counted(
+    arena, provider, monkeypatch, caplog
+):
+    use_gateway(arena, provider, moves=1)
+    arena.write("staller.py", caller('while ask("Go on?") == "stall": pass\nreturn 0'))
+    arena.write("ada.py", caller("return 1"))
+    arena.write("bob.py", caller("return 1  # Not a copy of ada."))
+    arena.enter("staller.py", "ada.py", "bob.py")
+    provider.delay = 0.05
+    provider.answer = lambda request: "play" if "Time is up" in caplog.text else "stall"
+
+    def end_time_once_a_match_is_in(progress):
+        if progress.matches_done and progress.tokens:
+            clock = SimpleNamespace(time=lambda: math.inf, monotonic=time.monotonic)
+            monkeypatch.setattr("arena.pools.pool.time", clock)
+
+    results = arena.league.run(duration="1h", workers=3, progress=end_time_once_a_match_is_in)
+    last = results.leaderboard()[-1]
+    assert (last.bot, last.matches > 0) == ("staller", True)
+    assert "has waited for models far longer than most" in caplog.text

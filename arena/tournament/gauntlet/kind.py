@@ -45,9 +45,14 @@ class Gauntlet(Kind):
         stored = verdicts.stored
         terms = verdicts.terms
         stored.set_goal(Goal.until_decided(terms.margin))
-        # The verdicts tell of forfeits, so the runner need not.
         runner = Runner(
-            stored, scheduler, run.length, run.show, warn_of_forfeits=False, ledger=run.ledger
+            stored,
+            scheduler,
+            run.length,
+            run.show,
+            warn_of_forfeits=False,  # The verdicts tell of them.
+            ledger=run.ledger,
+            finish_drawn_out_matches=False,  # No round counts until all before it are whole.
         )
         runner.run(run.pool)
         # Without a baseline or --best, only a table was asked for, and any amount of play gives it.
