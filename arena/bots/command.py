@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from arena.bots.languages import INTERPRETERS
-from arena.bots.unpack.main_script import is_program
+from arena.bots.unpack.file_kinds import is_program
 
 _PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?")
 # One word of Python's own options, such as -u, -uO or -Xutf8. A bare -W or -X has its value in the

@@ -13,8 +13,8 @@ from pathlib import Path
 from arena.bots.command import first_line
 from arena.bots.hashing import Listing, build_hash, code_hash, content_hash, list_folder, stamp
 from arena.bots.manifest import read_manifest
+from arena.bots.unpack.file_kinds import is_program
 from arena.bots.unpack.files import MAX_BYTES, open_files
-from arena.bots.unpack.main_script import is_program
 from arena.bots.unpack.tidy import tidy
 from arena.bots.unpack.trees import show_path
 from arena.errors import ArenaError, BotError, DamagedCopyError

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path, PurePath
 
+from arena.bots.unpack.file_kinds import MANIFEST, is_program
 from arena.bots.unpack.files import is_desktop_litter
-from arena.bots.unpack.main_script import MANIFEST, is_program
 from arena.bots.unpack.tidy import is_source
 from arena.bots.unpack.trees import disk_file
 

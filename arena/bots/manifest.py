@@ -10,16 +10,11 @@ from pathlib import Path, PurePath
 from arena.bots.languages import INTERPRETERS, Language
 from arena.bots.params import Param, check_params
 from arena.bots.recipes import Recipe
+from arena.bots.unpack.file_kinds import MANIFEST
 from arena.bots.unpack.files import is_desktop_litter, walk
 from arena.bots.unpack.kaggle_agent import ADAPTER, imports_the_protocol, is_agent
-from arena.bots.unpack.main_script import (
-    MANIFEST,
-    bot_to_build,
-    has_own_script,
-    main_script,
-    plainly_has_a_script,
-    runs_in_own_folder,
-)
+from arena.bots.unpack.main_script import has_own_script, main_script, runs_in_own_folder
+from arena.bots.unpack.source_or_script import bot_to_build, plainly_has_a_script
 from arena.bots.unpack.trees import File, FolderTree
 from arena.errors import BotError, InputError, suggest
 from arena.games.programs import game_toml

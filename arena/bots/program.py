@@ -15,8 +15,8 @@ from arena.bots.copies import BotCopies
 from arena.bots.installed import installed_languages
 from arena.bots.manifest import Manifest, Transport, read_manifest
 from arena.bots.products import ready_for_build
+from arena.bots.unpack.file_kinds import LINUX_PROGRAM, MACOS_PROGRAM
 from arena.bots.unpack.kaggle_agent import ADAPTER
-from arena.bots.unpack.main_script import LINUX_PROGRAM, MACOS_PROGRAM
 from arena.bots.unpack.trees import show_path
 from arena.errors import BotError, DamagedCopyError
 from arena.model.limits import BUILD_CAPS, BUILD_TIME

@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 
 from arena.bots.hashing import content_hash, list_folder
 from arena.bots.manifest import Transport, read_manifest
-from arena.bots.unpack.main_script import MANIFEST
+from arena.bots.unpack.file_kinds import MANIFEST
 
 
 def program_hash(folder: Path) -> str:

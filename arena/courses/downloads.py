@@ -15,8 +15,8 @@ from arena.bots.copies import write_files
 from arena.bots.hashing import content_hash, list_folder
 from arena.bots.languages import LANGUAGES, suffix_of
 from arena.bots.unpack.archives import Budget, archive_stem, is_archive
+from arena.bots.unpack.file_kinds import MAIN_NAMES, MANIFEST
 from arena.bots.unpack.files import MAX_BYTES, bounded, explaining_os_errors, names_in, walk
-from arena.bots.unpack.main_script import MAIN_NAMES, MANIFEST
 from arena.bots.unpack.tidy import is_source
 from arena.bots.unpack.trees import (
     File,

@@ -23,7 +23,7 @@ from arena.api.entering.zipping import zipped
 from arena.api.folder import LeagueFolder
 from arena.api.resolve import BotRef, resolve
 from arena.bots.copies import BotCopies
-from arena.bots.unpack.main_script import MANIFEST
+from arena.bots.unpack.file_kinds import MANIFEST
 from arena.errors import ArenaError, BotError, InputError
 from arena.reports.notices import upload_too_large
 from arena.units import MB

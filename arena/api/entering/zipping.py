@@ -5,7 +5,7 @@ import stat
 import zipfile
 from collections.abc import Iterable
 
-from arena.bots.unpack.main_script import is_program
+from arena.bots.unpack.file_kinds import is_program
 
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:

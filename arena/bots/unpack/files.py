@@ -8,7 +8,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from arena.bots.unpack.archives import Budget, archive_stem, is_archive, read_archive
-from arena.bots.unpack.main_script import bot_folder, has_renamed_code, holds_a_bot
+from arena.bots.unpack.bot_folder import bot_folder
+from arena.bots.unpack.source_or_script import has_renamed_code, holds_a_bot
 from arena.bots.unpack.trees import (
     MAX_DEPTH,
     ArchiveTree,
