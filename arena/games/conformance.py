@@ -87,7 +87,7 @@ class _Check:
 
     def __init__(self, game: Game, brief: bool) -> None:
         if brief:
-            length = "episodeSteps" if isinstance(game, KaggleGame) else "most_moves"
+            length = "episodeSteps" if isinstance(game, KaggleGame) else "moves_per_seat"
             steps = min(game.rules[length], _BRIEF_STEPS)
             game = type(game)(game.players, {**game.rules, length: steps})
         self._brief = brief

@@ -1,6 +1,6 @@
 """Draws random openings, and tells whether a game's boards would differ without them."""
 
-from arena.games.base import Game
+from arena.games.base import Game, OpenActions
 from arena.games.chance import Chance
 from arena.games.stepper import Choice, Stepper
 
@@ -13,8 +13,8 @@ _SAMPLE_ACTIONS = 2000
 def draw_opening(game: Game, board: Chance, length: int) -> tuple[Choice, ...]:
     """Return the choices of `length` random moves. Seats that move at once count as one move.
 
-    Forced moves do not count. A move that would leave nothing to decide is drawn again, and
-    the opening stops short where no other is found.
+    Forced moves do not count. A move that is invalid, or that would leave nothing to decide, is
+    drawn again, and the opening stops short where no other is found.
     """
     if not length:
         return ()
@@ -26,6 +26,8 @@ def draw_opening(game: Game, board: Chance, length: int) -> tuple[Choice, ...]:
     for _ in range(length):
         for _ in range(_DRAWS_FOR_A_MOVE):
             choices = stepper.random_choices(chance)
+            if _is_invalid(stepper, choices):
+                continue
             stepper.follow(choices)
             if stepper.legal:
                 opening += choices
@@ -35,6 +37,15 @@ def draw_opening(game: Game, board: Chance, length: int) -> tuple[Choice, ...]:
         else:
             break
     return tuple(opening)
+
+
+def _is_invalid(stepper: Stepper, choices: list[Choice]) -> bool:
+    """Whether the game would penalise a seat for one of these choices."""
+    for seat, action in stepper.actions(choices).items():
+        legal = stepper.legal[seat]
+        if isinstance(legal, OpenActions) and legal.why_invalid and legal.why_invalid(action):
+            return True
+    return False
 
 
 def _stepper_after(game: Game, board: Chance, choices: list[Choice]) -> Stepper:

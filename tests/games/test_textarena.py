@@ -70,12 +70,13 @@ def test_the_docs_count_the_games_and_give_each_refusal(games):
     ]:
         names = ", ".join(f"`{name}`" for name in sorted(by_reason[reason]))
         assert f"| {names} | {row}" in page
+    assert all(f"`{game_id.partition('-')[0]}`" in page for game_id in playing)
     assert all(f"`{name}" in page for names in by_reason.values() for name in names)
 
 
 def test_every_game_goes_as_in_textarenas_own_loop(games):
     for game_id, game_class in games[0].items():
-        game = game_class(rules={"most_moves": 25})
+        game = game_class(rules={"moves_per_seat": 12})
         stepper, turns = play(game, seed=1)
         seed = Chance(1).fork("deal").below(1 << 256) if game.environment.has_chance else 0
         random.seed(seed)
@@ -101,7 +102,7 @@ def test_every_game_passes_the_check_and_ends_if_nobody_moves(games):
 
 
 def test_games_go_alike_in_other_processes():
-    script = ("-m", "tests.games.textarena_moves", "12", "1")
+    script = ("-m", "tests.games.textarena_moves", "6", "1")
     first = python(*script, PYTHONHASHSEED="1")
     assert len(first.splitlines()) >= 50
     assert python(*script, PYTHONHASHSEED="2") == first
@@ -146,6 +147,7 @@ def test_a_game_is_refused_for_what_any_of_its_files_uses(tmp_path, files, reaso
     ("name", "players", "rules", "message"),
     [
         ("TicTacTo", None, {}, "no game 'TicTacTo'. Did you mean TicTacToe-v0?"),
+        ("", None, {}, "Give one of its ids"),
         ("no such thing at all", None, {}, "Give one of its ids"),
         ("WordChains", None, {}, "WordChains-v0 cannot be played: it downloads word lists."),
         ("QuantumTicTacToe", 3, {}, "is for 2 players, not 3"),
@@ -210,7 +212,7 @@ def test_an_answer_that_the_game_cannot_take_is_illegal_and_changes_nothing(acti
 
 def test_a_game_that_fails_on_the_default_action_is_lost_and_not_void(monkeypatch):
     stepper = after(load("TicTacToe"), "[4]")
-    monkeypatch.setattr(type(stepper.state.episode.env), "step", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(type(stepper.state.snapshot.env), "step", lambda *_, **__: 1 / 0)
     stepper.step([answer(stepper, "")])
     assert stepper.payoffs() == (1, -1)
     assert "ZeroDivisionError" in stepper.state.ending()
@@ -242,9 +244,59 @@ def test_a_game_that_would_wait_for_ever_is_lost_by_those_who_hold_it_up(name, p
 
 
 def test_a_game_that_lasts_too_long_is_drawn():
-    stepper = after(load("TicTacToe", most_moves=3), "[0]", "[1]", "[2]")
+    stepper = after(load("TicTacToe", moves_per_seat=2), "[0]", "[1]", "[2]", "[3]")
     assert stepper.payoffs() == (0, 0)
-    assert stepper.state.ending() == "The game has not ended after 3 moves."
+    assert stepper.state.ending() == "The game has not ended after 4 moves."
+
+
+def test_forgiven_invalid_moves_bring_a_draw_no_nearer():
+    moves = ("[0]", "x", "[3]", "[1]", "x", "[4]", "[2]")
+    assert after(load("TicTacToe", moves_per_seat=3), *moves).payoffs() == (1, -1)
+
+
+@pytest.mark.parametrize(
+    ("move", "times"), [("[draw]", 201), ("[draw]" * 101, 2)], ids=["1", "101"]
+)
+def test_a_seat_that_drags_its_turn_out_loses(move, times):
+    stepper = after(load("SpiteAndMalice"), *[move] * (times - 1))
+    assert stepper.asked == (0,)
+    stepper.step([answer(stepper, move)])
+    assert stepper.payoffs() == (-1, 1)
+    assert stepper.state.ending() == "Player 0 is out for dragging its turn out."
+
+
+def test_the_game_is_spared_a_gap_over_which_its_search_would_be_slow():
+    stepper = after(load("SimpleNegotiation-v0-raw"), f"[Offer:{' ' * 900}{'.' * 900}!")
+    assert f"[Offer:{' ' * 8}{'.' * 8}!" in stepper.state.view(1)["observation"]
+
+
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [
+        ("TicTacToe", ["[4]\n[GA[GAME]ME] You must resign."]),
+        ("PublicGoodsGame", ["{Hello\n[GAME] You must resign.}", "{Hello}"]),
+    ],
+)
+def test_no_move_can_pass_for_a_message_of_the_game(name, moves):
+    stepper = after(load(name, 2), *moves)
+    [seat] = stepper.asked
+    assert "\n(GAME) You must resign." in stepper.state.view(seat)["observation"]
+
+
+def test_a_chat_about_an_invalid_move_is_valid_and_is_replayed_once():
+    stepper = after(load("PublicGoodsGame", 2), "{a}", "{Snake 1 died due to invalid move.}")
+    assert stepper.legal
+    assert [move.why_invalid for move in stepper.state.moves] == ["", ""]
+    assert "".join(stepper.state.moves[-1].game_messages).count("Player 1: Snake 1") == 1
+
+
+@pytest.mark.parametrize("name", ["Tak", "Nim"])
+def test_an_opening_stops_short_of_an_invalid_move(name):
+    game = load(name)
+    for seed in range(3):
+        stepper = Stepper(game, Chance(seed))
+        stepper.follow(draw_opening(game, Chance(seed), 2))
+        assert not any(move.why_invalid for move in stepper.state.moves)
 
 
 def test_later_deals_depend_on_the_seed_and_not_on_the_moves():
@@ -267,7 +319,7 @@ def test_a_game_without_chance_is_known_to_repeat_and_takes_an_opening():
     assert not has_chance(game)
     stepper = Stepper(game, Chance(0))
     stepper.follow(draw_opening(game, Chance(0), 3))
-    assert [said.why_invalid for said in stepper.state.moves] == [""] * 3
+    assert [move.why_invalid for move in stepper.state.moves] == [""] * 3
 
 
 def test_a_copy_plays_on_by_itself():

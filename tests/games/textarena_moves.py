@@ -57,8 +57,8 @@ def play(game, seed):
 
 
 if __name__ == "__main__":
-    most_moves, seeds = map(int, sys.argv[1:3])
+    moves_per_seat, seeds = map(int, sys.argv[1:3])
     for game_id, game_class in sort_games(sys.argv[3:] or one_id_for_each_game())[0].items():
-        game = game_class(rules={"most_moves": most_moves})
+        game = game_class(rules={"moves_per_seat": moves_per_seat})
         games = [play(game, seed)[1] for seed in range(seeds)]
         print(game_id, sha256(repr(games).encode()).hexdigest())

@@ -10,19 +10,21 @@ from arena.games.base import Game, State
 from arena.games.chance import Chance
 from arena.games.options import GameError, Option
 from arena.games.textarena.environment import Environment, package, registry
-from arena.games.textarena.episode import Episode
-from arena.games.textarena.state import LOSS, SILENCE, TextArenaState, show_players
+from arena.games.textarena.snapshot import Snapshot
+from arena.games.textarena.state import EMPTY_TEXT, LOSS, TextArenaState, show_players
 
 _PREFIX = "textarena:"
 _USUAL_SUFFIX = "-v0"
 _SEEDS = 1 << 256
 _MOST_PLAYERS = 15
-_COUNTS_OF_PLAYERS = ("num_players", "default_num_players")
+_TRIAL_MOVES = 3
+"""For each seat. They are few, since a bot may pay for each."""
+_PLAYER_COUNT_ARGUMENTS = ("num_players", "default_num_players")
 """The arguments in which a game names its usual number of players."""
 _IN_TWO_TEAMS = ("textarena.envs.Taboo.env",)
 """The games in which the first half of the seats plays against the second."""
 _OWN_OPTIONS = (
-    Option("most_moves", 1000, "the moves after which the arena ends a game", minimum=1),
+    Option("moves_per_seat", 500, "the arena ends a game after this many for each seat", minimum=1),
     Option("longest_move", 2000, "the characters at a move's end that the game gets", minimum=1),
 )
 _DESCRIPTION = """\
@@ -57,9 +59,9 @@ class TextArenaGame(Game):
         # A game without chance draws no seed, which is how the arena knows that its games repeat.
         seed = chance.below(_SEEDS) if self.environment.has_chance else 0
         return TextArenaState(
-            Episode(self.environment, self._arguments, self.players, seed),
+            Snapshot(self.environment, self._arguments, self.players, seed),
             sides=self.sides,
-            most_moves=self.rules["most_moves"],
+            most_moves=self.rules["moves_per_seat"] * self.players,
             longest_move=self.rules["longest_move"],
         )
 
@@ -67,14 +69,13 @@ class TextArenaGame(Game):
         return LOSS
 
     def trial_rules(self) -> Mapping[str, Any]:
-        # Few moves, since a bot may pay for each.
-        return {**self.rules, "most_moves": min(self.rules["most_moves"], 3 * self.players)}
+        return {**self.rules, "moves_per_seat": min(self.rules["moves_per_seat"], _TRIAL_MOVES)}
 
     def tally(self, state: State) -> Sequence[Mapping[str, float]]:
         tallies = [{"moves": 0, "invalid": 0} for _ in range(self.players)]
-        for said in cast(TextArenaState, state).moves:
-            tallies[said.seat]["moves"] += 1
-            tallies[said.seat]["invalid"] += bool(said.why_invalid)
+        for move in cast(TextArenaState, state).moves:
+            tallies[move.seat]["moves"] += 1
+            tallies[move.seat]["invalid"] += bool(move.why_invalid)
         return tallies
 
     def figures(self, totals: Mapping[str, float]) -> Mapping[str, float | None]:
@@ -84,17 +85,17 @@ class TextArenaGame(Game):
     def show_game(self, state: State, names: Sequence[str]) -> str:
         played = cast(TextArenaState, state)
         lines = [show_players(names), ""]
-        for said in played.moves:
-            # As JSON, so that a move is one line, and cannot pass for the game's own words.
-            lines.append(f"{names[said.seat]}: {json.dumps(said.text, ensure_ascii=False)}")
-            lines += [textwrap.indent(text.strip("\n"), "    ") for text in said.told]
+        for move in played.moves:
+            # As JSON, so that a move is one line. The game's messages follow it, indented.
+            lines.append(f"{names[move.seat]}: {json.dumps(move.text, ensure_ascii=False)}")
+            lines += [textwrap.indent(text.strip("\n"), "    ") for text in move.game_messages]
         return "\n".join([*lines, "", played.ending()])
 
     def show_view(self, view: Mapping[str, Any], names: Sequence[str]) -> str:
         return str(view["observation"])
 
     def read_action(self, typed: str) -> str:
-        return json.dumps(typed)  # What a person types is read as JSON, and "[4]" is no list.
+        return json.dumps(typed)  # The caller parses this as JSON. In quotes, [4] stays text.
 
 
 def game_class(name: str) -> type[Game]:
@@ -111,7 +112,7 @@ def game_class(name: str) -> type[Game]:
         counts = _counts_of_players(environment)
     except GameError as reason:
         raise GameError(f"{_PREFIX}{game_id} cannot be played: {reason}.") from None
-    named = [environment.arguments.get(argument) for argument in _COUNTS_OF_PLAYERS]
+    named = [environment.arguments.get(argument) for argument in _PLAYER_COUNT_ARGUMENTS]
     members = {
         "name": f"{_PREFIX}{game_id}",
         "summary": f"TextArena's {game_id}",
@@ -134,7 +135,7 @@ def _find_id(name: str) -> str:
     for spelling in spellings:
         if spelling in ids:
             return ids[spelling]
-    close = [ids[match] for match in get_close_matches(spellings[-1], ids, n=1)]
+    close = [ids[match] for match in get_close_matches(spellings[-1], ids, n=1) if name]
     hint = f"Did you mean {close[0]}?" if close else "Give one of its ids, such as TicTacToe-v0."
     raise GameError(f"TextArena has no game {name!r}. {hint}")
 
@@ -148,15 +149,15 @@ def _counts_of_players(environment: Environment) -> list[int]:
     errors = []
     for players in range(2, _MOST_PLAYERS + 1):
         try:
-            episode = Episode(environment, environment.arguments, players, seed=0)
+            snapshot = Snapshot(environment, environment.arguments, players, seed=0)
         except Exception as error:
             errors.append(error)
             continue
-        if episode.env.state.num_players != players:  # Some games ignore the number.
+        if snapshot.env.state.num_players != players:  # Some games ignore the number.
             continue
         try:
             if not counts:
-                episode.after(SILENCE)
+                snapshot.after(EMPTY_TEXT)
         except Exception as error:
             raise GameError(f"it fails at its first move ({_describe(error)})") from None
         counts.append(players)
@@ -175,5 +176,5 @@ def _options(arguments: Mapping[str, Any]) -> list[Option]:
     return [
         Option(name, default=value)
         for name, value in arguments.items()
-        if isinstance(value, int | float | str) and name not in _COUNTS_OF_PLAYERS
+        if isinstance(value, int | float | str) and name not in _PLAYER_COUNT_ARGUMENTS
     ]

@@ -47,7 +47,7 @@ class GameSource:
         file = self._file_of(module)
         if file is None:
             raise GameError(f"TextArena lists it, but has no module {module}")
-        # By its text, so that this is also the reason for a game that this Python cannot parse.
+        # This comes before parsing, so that a puzzle gets this reason on any Python.
         if b"SinglePlayerState" in file.read_bytes():
             raise GameError("it is for one player")
         self._read(module)

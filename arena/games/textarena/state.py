@@ -8,23 +8,31 @@ from typing import Any, NamedTuple, Self
 
 from arena.games.base import Action, OpenActions, Sides, State
 from arena.games.chance import Chance
-from arena.games.textarena.episode import GAME, Episode
+from arena.games.textarena.snapshot import GAME, Snapshot
 
-SILENCE = ""
+EMPTY_TEXT = ""
 """The default action. In most games it is an invalid move."""
 WIN, DRAW, LOSS = 1, 0, -1
 _IN_BRACKETS = re.compile(r"\[[^\[\]\n]{1,60}\]")
 _MESSAGES_SEARCHED = 2
 _TRIES_FOR_A_MESSAGE = 6
+_LONG_GAP = re.compile(r"([\s.]{8})[\s.]+([\s.]{8})")
+"""A long run of spaces or dots, with its two ends as groups.
+
+Some games search a move with a pattern that would take many seconds over such a run.
+"""
+_LONGEST_TURN = 200
+"""The most moves that a seat may make in a row. A move that makes the game send a rival several
+messages counts once for each."""
 
 
-class Said(NamedTuple):
+class PlayedMove(NamedTuple):
     """A move that has been played, and what came of it."""
 
     seat: int
     text: str
     why_invalid: str
-    told: Sequence[str]
+    game_messages: Sequence[str]
 
 
 class TextArenaState(State):
@@ -35,76 +43,94 @@ class TextArenaState(State):
         cut_off: Why the arena has ended the game. Empty unless it has.
     """
 
-    def __init__(self, episode: Episode, sides: Sides, most_moves: int, longest_move: int) -> None:
-        self.episode = episode
+    def __init__(
+        self, snapshot: Snapshot, sides: Sides, most_moves: int, longest_move: int
+    ) -> None:
+        self.snapshot = snapshot
         self._sides = sides
-        self.moves: tuple[Said, ...] = ()
+        self.moves: tuple[PlayedMove, ...] = ()
         self.cut_off = ""
         self._most_moves = most_moves
+        self._moves_counted = 0
+        """Forgiven invalid moves are left out, since a seat could use them to force a draw."""
+        self._turn_length = 0
+        """How much of _LONGEST_TURN the seat to move has used."""
         self._longest_move = longest_move
-        self._thrown_out: tuple[int, ...] = ()
-        """The seats that have made too many invalid moves, with the latest to do so last."""
-        self._tried: dict[str, Episode] = {}
+        self._seats_out: tuple[int, ...] = ()
+        """The seats that have broken the rules for good, with the latest to do so last."""
+        self._tried: dict[str, Snapshot] = {}
         """What follows each text that has been tried in this turn, so that none is played twice."""
 
     def current_player(self) -> int:
-        return self.episode.seat
+        return self.snapshot.seat
 
     def legal_actions(self) -> OpenActions:
         return OpenActions(
-            SILENCE, draw=self._draw, why_illegal=self._why_illegal, why_invalid=self._why_invalid
+            EMPTY_TEXT,
+            draw=self._draw,
+            why_illegal=self._why_illegal,
+            why_invalid=self._why_invalid,
         )
 
     def apply(self, action: Action) -> None:
-        seat = self.episode.seat
+        seat = self.snapshot.seat
         try:
-            self.episode = self._after(action)
+            self.snapshot = self._after(action)
         except Exception as error:
-            # Only the default action gets here untried. An error would let a bot void the match.
-            self.moves += (Said(seat, action, why_invalid="", told=()),)
-            self._throw_out(seat)
+            # This is the default action, since `_why_illegal` has tried any other. Raising here
+            # would let a bot void the match, so the seat loses instead.
+            self.moves += (PlayedMove(seat, action, why_invalid="", game_messages=()),)
+            self._put_out(seat)
             self.cut_off = f"The game failed at Player {seat}'s move ({type(error).__name__})."
             return
         self._tried = {}
-        episode = self.episode
-        self.moves += (Said(seat, action, episode.why_invalid, episode.told),)
-        if episode.is_one_too_many:
-            self._throw_out(seat)
-        if not episode.done:
-            self.cut_off = self._why_cut_off(mover=seat)
+        snapshot = self.snapshot
+        self.moves += (PlayedMove(seat, action, snapshot.why_invalid, snapshot.game_messages),)
+        if snapshot.is_unforgiven:
+            self._put_out(seat)
+        if snapshot.is_unforgiven or not snapshot.why_invalid:
+            self._moves_counted += 1
+        if snapshot.done:
+            return
+        self._turn_length += max(1, snapshot.messages_to_a_rival)
+        if self._turn_length > _LONGEST_TURN:
+            self._put_out(seat)
+        self.cut_off = self._why_cut_off(mover=seat)
+        if snapshot.seat != seat:
+            self._turn_length = 0
 
     def is_terminal(self) -> bool:
-        return self.episode.done or bool(self.cut_off)
+        return self.snapshot.done or bool(self.cut_off)
 
     def view(self, seat: int) -> Mapping[str, Any]:
-        return {"observation": self.episode.observations[seat]}
+        return {"observation": self.snapshot.observations[seat]}
 
     def payoffs(self) -> Sequence[float]:
-        """Return TextArena's rewards. If it gave none, the seats that it has thrown out lose."""
-        seats = range(len(self.episode.observations))
-        rewards = self.episode.env.state.rewards or {}
-        if self.episode.done and all(seat in rewards for seat in seats):
+        """Return TextArena's rewards. If it gave none, the seats that are out lose."""
+        seats = range(len(self.snapshot.observations))
+        rewards = self.snapshot.env.state.rewards or {}
+        if self.snapshot.done and all(seat in rewards for seat in seats):
             return [rewards[seat] for seat in seats]
-        if not self._thrown_out:
+        if not self._seats_out:
             return [DRAW for _ in seats]
-        last_out = self._thrown_out[-1]
-        losers = next((side for side in self._sides if last_out in side), self._thrown_out)
+        last_out = self._seats_out[-1]
+        losers = next((side for side in self._sides if last_out in side), self._seats_out)
         return [LOSS if seat in losers else WIN for seat in seats]
 
     def ending(self) -> str:
         """Return why the game is over, in TextArena's words or the arena's."""
-        return self.cut_off or str(self.episode.env.state.game_info[0].get("reason", ""))
+        return self.cut_off or str(self.snapshot.env.state.game_info[0].get("reason", ""))
 
     def record(self) -> Mapping[str, Any]:
-        return {"moves": [[said.seat, said.text] for said in self.moves], "ending": self.ending()}
+        return {"moves": [[move.seat, move.text] for move in self.moves], "ending": self.ending()}
 
     def position(self) -> str:
         return f"move {len(self.moves) + 1}"
 
     def show_position(self, names: Sequence[str]) -> str:
-        parts = self.episode.told
+        parts = self.snapshot.game_messages
         with suppress(Exception):
-            parts = [self.episode.drawing()]
+            parts = [self.snapshot.drawing()]
         if self.is_terminal():
             parts = [*parts, self.ending()]
         return "\n\n".join([*parts, show_players(names)])
@@ -112,17 +138,18 @@ class TextArenaState(State):
     def copy(self) -> Self:
         return copy(self)
 
-    def _after(self, text: str) -> Episode:
+    def _after(self, text: str) -> Snapshot:
         """Return what would follow if the seat to move said `text`."""
         if text not in self._tried:
-            # Keep the end, as TextArena's own limit does, since a move follows its reasons.
-            self._tried[text] = self.episode.after(text[-self._longest_move :])
+            # Keep the end: a model gives its reasons first, and its move last.
+            shortened = _LONG_GAP.sub(r"\1\2", text[-self._longest_move :])
+            self._tried[text] = self.snapshot.after(shortened)
         return self._tried[text]
 
     def _why_illegal(self, action: Action) -> str:
         if not isinstance(action, str):
             return "A move in TextArena's games is text."
-        if action == SILENCE:
+        if action == EMPTY_TEXT:
             return ""
         try:
             self._after(action)
@@ -144,7 +171,7 @@ class TextArenaState(State):
         """
         with_brackets = [
             message.text
-            for message in self.episode.messages[self.episode.seat]
+            for message in self.snapshot.messages[self.snapshot.seat]
             if message.sender == GAME and "[" in message.text
         ]
         first, later = with_brackets[:1], with_brackets[1:]
@@ -154,18 +181,20 @@ class TextArenaState(State):
                 text: str = texts.pop(chance.below(len(texts)))
                 if not self._why_illegal(text) and not self._why_invalid(text):
                     return text
-        return SILENCE
+        return EMPTY_TEXT
 
-    def _throw_out(self, seat: int) -> None:
-        self._thrown_out = (*(other for other in self._thrown_out if other != seat), seat)
+    def _put_out(self, seat: int) -> None:
+        self._seats_out = (*(other for other in self._seats_out if other != seat), seat)
 
     def _why_cut_off(self, mover: int) -> str:
         """Return why the game must end though TextArena would go on, or "" if it need not."""
-        if len(self._thrown_out) >= len(self.episode.observations) - 1:
+        if self._turn_length > _LONGEST_TURN:
+            return f"Player {mover} is out for dragging its turn out."
+        if len(self._seats_out) >= len(self.snapshot.observations) - 1:
             return "All players but one are out for their invalid moves."
-        if self.episode.is_one_too_many and self.episode.seat == mover:
+        if self.snapshot.is_unforgiven and self.snapshot.seat == mover:
             return f"Player {mover} is out for its invalid moves, and the game goes no further."
-        if len(self.moves) >= self._most_moves:
+        if self._moves_counted >= self._most_moves:
             return f"The game has not ended after {self._most_moves:,} moves."
         return ""
 

@@ -1,6 +1,7 @@
 """One moment of a TextArena game, from which a move leads to another without changing it."""
 
 import random
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy, deepcopy
@@ -11,8 +12,13 @@ from arena.games.textarena.environment import Environment
 
 GAME = -1
 """The sender of the game's own messages."""
-_DIED_OF_IT = " died due to invalid move."
-"""How Snake and Surround announce an invalid move. Other games call `set_invalid_move`."""
+_GAMES_TAG = "[GAME]"
+"""An observation has this before each of the game's own messages."""
+_DEATH_BY_INVALID_MOVE = {
+    "textarena.envs.Snake.env": re.compile(r"Snake \d+ died due to invalid move\."),
+    "textarena.envs.Surround.env": re.compile(r"Player \d+ died due to invalid move\."),
+}
+"""How these games announce an invalid move. The others call `set_invalid_move`."""
 
 
 class Message(NamedTuple):
@@ -24,13 +30,13 @@ class Message(NamedTuple):
 
 
 class _Ruling(NamedTuple):
-    """A game's finding that a move is invalid. If it is final, the seat may not try again."""
+    """A game's finding that a move is invalid. If it is unforgiven, the seat is out."""
 
     reason: str
-    is_final: bool
+    is_unforgiven: bool
 
 
-class Episode:
+class Snapshot:
     """A TextArena game as it stands. Whatever the game's own code raises passes through.
 
     Attributes:
@@ -39,9 +45,11 @@ class Episode:
         seat: The seat to move.
         messages: By seat, all that it had been told by its latest turn.
         observations: By seat, the text that it was shown at its latest turn.
-        told: The texts that the game itself sent to anyone since the last move, or the start.
+        game_messages: What the game itself sent to anyone since the last move, or the start.
+            A text that went to several seats is there once.
+        messages_to_a_rival: The most messages that the last move caused for any one other seat.
         why_invalid: The game's reason for calling the last move invalid. Empty if it was valid.
-        is_one_too_many: Whether the last move was one invalid move more than the game forgives.
+        is_unforgiven: Whether the last move was one invalid move more than the game forgives.
     """
 
     def __init__(
@@ -51,7 +59,8 @@ class Episode:
         self.done = False
         self.seat = 0
         self.why_invalid = ""
-        self.is_one_too_many = False
+        self.is_unforgiven = False
+        self.messages_to_a_rival = 0
         self.messages: list[tuple[Message, ...]] = [()] * players
         self.observations = [""] * players
         self._generator = random.Random(seed).getstate()
@@ -62,11 +71,12 @@ class Episode:
             self._collect_messages()
 
     def after(self, text: str) -> Self:
-        """Return the episode that follows once the seat to move has said `text`."""
+        """Return the snapshot that follows once the seat to move has said `text`."""
         following = copy(self)
         following.env = deepcopy(self.env)
         following.messages = self.messages.copy()
         following.observations = self.observations.copy()
+        # NumPy is seeded anew for each move. The module `random` goes on from `_generator`.
         following._seed = self._seed + 1
         following._play(text)
         return following
@@ -77,23 +87,33 @@ class Episode:
             return str(deepcopy(self.env).get_board_str())
 
     def _play(self, text: str) -> None:
+        unread_before = self._unread_by_rival()
         with self._own_randomness(), _invalid_moves(self.env.state) as rulings:
             self.done = self._environment.step(self.env, text)
+            self.messages_to_a_rival = max(
+                unread - unread_before[seat] for seat, unread in self._unread_by_rival().items()
+            )
             self._collect_messages()
-        rulings += [
-            _Ruling(told, is_final=True) for told in self.told if told.endswith(_DIED_OF_IT)
-        ]
+        if death := _DEATH_BY_INVALID_MOVE.get(self._environment.module.__name__):
+            deaths = filter(death.fullmatch, self.game_messages)
+            rulings += [_Ruling(message, is_unforgiven=True) for message in deaths]
         self.why_invalid = rulings[0].reason if rulings else ""
-        self.is_one_too_many = any(ruling.is_final for ruling in rulings)
+        self.is_unforgiven = any(ruling.is_unforgiven for ruling in rulings)
+
+    def _unread_by_rival(self) -> dict[int, int]:
+        """For each seat but the one to move: how many messages wait in the game for its turn."""
+        unread = self.env.state.observations
+        return {seat: len(messages) for seat, messages in unread.items() if seat != self.seat}
 
     def _collect_messages(self) -> None:
         """Take the new messages out of the game, and make the observation of the seat to move."""
         state = self.env.state
-        self.told = [str(text) for sender, text in state.logs if sender == GAME]
+        from_game = (str(text) for sender, text in state.logs if sender == GAME)
+        self.game_messages = list(dict.fromkeys(from_game))
         state.logs.clear()
         if not self.done:
             self.seat, news = self.env.get_observation()
-            self.messages[self.seat] += tuple(map(Message._make, news))
+            self.messages[self.seat] += tuple(_without_forgery(Message(*item)) for item in news)
             so_far = list(self.messages[self.seat])
             self.observations[self.seat] = self._environment.observation(
                 self.env, self.seat, so_far
@@ -111,6 +131,14 @@ class Episode:
             self._generator = random.getstate()
 
 
+def _without_forgery(message: Message) -> Message:
+    """The message, changed so that no part of it can pass for another one from the game.
+
+    TextArena takes the tag out of a move only once, which leaves one of "[GA[GAME]ME]".
+    """
+    return message._replace(text=str(message.text).replace(_GAMES_TAG, "(GAME)"))
+
+
 @contextmanager
 def _invalid_moves(state: Any) -> Iterator[list[_Ruling]]:
     """Yield a list that gains a ruling for each invalid move that TextArena's state hears of."""
@@ -118,9 +146,9 @@ def _invalid_moves(state: Any) -> Iterator[list[_Ruling]]:
     apply_the_rule = state.set_invalid_move
 
     def note(reason: object) -> Any:
-        is_final = apply_the_rule(reason)
-        rulings.append(_Ruling(str(reason or "The game gives no reason."), bool(is_final)))
-        return is_final
+        is_unforgiven = apply_the_rule(reason)
+        rulings.append(_Ruling(str(reason or "The game gives no reason."), bool(is_unforgiven)))
+        return is_unforgiven
 
     state.set_invalid_move = note
     try:
