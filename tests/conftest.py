@@ -18,6 +18,7 @@ from arena.cli.app import app
 from arena.sandbox.detect import choose_sandbox
 from tests.matches import take_turns
 from tests.processes import bots_under, wait_for
+from tests.seeds import seeds
 from tests.tracebacks import assert_no_arena_traceback
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -51,7 +52,7 @@ class Arena:
     def __call__(self, *arguments, status=0, typed="", **options):
         """Run a command to its end, with `typed` as its input, and check its exit status."""
         done = subprocess.run(
-            [COMMAND, *map(str, arguments)],
+            [COMMAND, *seeds.add_to(arguments)],
             **{"cwd": self.folder, "env": self.environment, **options},
             input=typed,
             capture_output=True,
@@ -69,7 +70,7 @@ class Arena:
         The check misses only what the test has read straight from the process's `stderr`.
         """
         process = subprocess.Popen(
-            [*prefix, COMMAND, *map(str, arguments)],
+            [*prefix, COMMAND, *seeds.add_to(arguments)],
             cwd=self.folder,
             env=self.environment,
             stdin=subprocess.DEVNULL,
@@ -142,6 +143,21 @@ def make_arena(folder, fresh=True):
         arena.leaves_nothing()
         for text in errors:
             assert_no_arena_traceback(text)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _seeded_api():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.api.league.choose_seed", seeds.choose)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _same_seeds():
+    """Give each test, and each shared fixture, the same seeds in any order of tests."""
+    seeds.restart("test")
+    yield
+    seeds.restart("fixtures")
 
 
 @pytest.fixture

@@ -223,7 +223,7 @@ return 1
     done = arena("debug", *flags(row), "--seat", 3)
     assert str(row["view"]["card"]) in done.stdout and "what was played" in done.stdout
 
-    told = arena.read("replay", "--notes", "--leg", 3 - row["leg"])
+    told = arena.read("replay", "--notes", "--leg", 3 - row["leg"], "--board", row["board"])
     assert re.findall(r"^Move (\d), ada: (.*)", told, re.MULTILINE)[:3] == [
         ("1", "1"),
         ("1", "0  (default action, after a fault)"),

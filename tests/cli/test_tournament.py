@@ -133,7 +133,8 @@ def test_the_order_of_submission_plays_no_part(arena):
     assert exports[0] == exports[1]
 
 
-def test_the_default_seed_is_long_new_and_never_shown(arena):
+def test_the_default_seed_is_long_new_and_never_shown(arena, monkeypatch):
+    monkeypatch.setattr("tests.seeds.SEEDED_COMMANDS", ())
     arena.for_two(1)
     arena.write("nosy.py", sdk_bot("print(turn, os.environ, sys.argv)", "import os, sys"))
     arena.enter("nosy.py", "sample:random")
