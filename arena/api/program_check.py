@@ -1,6 +1,7 @@
 """Tries a game program: twice on one seed with its house bot, and then with bots that misbehave."""
 
 import logging
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from arena.api.setup import Setup
@@ -14,7 +15,9 @@ from arena.reports.faults import describe_fault
 
 _log = logging.getLogger(__name__)
 _QUITS = b"raise SystemExit\n"
-_PRINTS_NONSENSE = b"while True: print('no such move')\n"
+_NONSENSE = "no such move"
+_AWKWARD_ANSWERS = ("", "-1", "9" * 30, "\N{SUPERSCRIPT TWO}")
+"""These often break a referee that reads a number. The last is a digit to Python, but no number."""
 
 
 def check_program(setup: Setup) -> None:
@@ -30,23 +33,42 @@ def check_program(setup: Setup) -> None:
         raise ArenaError(f"The game {setup.game.name} ended without asking any bot to move.")
     if difference := _first_difference(first, second):
         _log.warning("Two games on one seed differ. %s", difference)
+    _warn_if_quitting_pays(setup, first.scores)
     _try_misbehaving_bots(setup)
 
 
+def _warn_if_quitting_pays(setup: Setup, house_scores: Sequence[float]) -> None:
+    program = setup.game.program
+    assert program is not None
+    if program.payoff == "score" and program.lowest_score is None and min(house_scores) < 0:
+        _log.warning(
+            "Scores can be below 0, so a bot could gain by quitting before its score falls."
+            " In game.toml, give the worst score that a bot can get as lowest_score."
+        )
+
+
 def _try_misbehaving_bots(setup: Setup) -> None:
-    quits, prints_nonsense = (
-        setup.scratch.put([("bot.py", script)]) for script in (_QUITS, _PRINTS_NONSENSE)
-    )
-    for failure in _play(setup, quits).program_failures:
+    for failure in _play_script(setup, "raise SystemExit").program_failures:
         _log.warning("The game must go on to its scores after a timeout, and did not. %s", failure)
     try:
-        if not _play(setup, prints_nonsense).faults:
+        if not _play_script(setup, _always_printing(_NONSENSE)).faults:
             _log.warning(
                 "A bot that prints nonsense gets no fault, so it would pass its trial. If the game"
                 " throws such a bot out, give the score that it then gets as ejected_score."
             )
+        for answer in _AWKWARD_ANSWERS:
+            _play_script(setup, _always_printing(answer))
     except ProgramError as error:
         _log.warning("A bot could void a match that it is losing, by printing nonsense. %s", error)
+
+
+def _always_printing(answer: str) -> str:
+    return f"while True: print({answer!r})"
+
+
+def _play_script(setup: Setup, script: str) -> MatchResult:
+    """Play one game, with that Python script as the bot in seat 0."""
+    return _play(setup, setup.scratch.put([("bot.py", script.encode())]))
 
 
 def _play(setup: Setup, bot: str, games: int = 1) -> MatchResult:

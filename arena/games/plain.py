@@ -11,7 +11,7 @@ from arena.games.options import GameError
 
 _MAX_DEPTH = 64
 _MAX_EXACT = 1 << 53  # Below this, a double holds every whole number.
-_MAX_SCORE = 1e100  # The statistics sum the squares of scores, which must stay finite too.
+MAX_SCORE = 1e100  # The statistics sum the squares of scores, which must stay finite too.
 
 
 class FlawError(GameError):
@@ -104,6 +104,6 @@ def _by_seat(values: Any, game: Game, source: str, items: str) -> list[Any]:
 def _score(value: Any, source: str) -> float:
     """Return a payoff or a count as a checked int or float."""
     value = value.tolist() if hasattr(value, "tolist") else value
-    if not isinstance(value, int | float) or not abs(value) < _MAX_SCORE:
-        raise wrong(source, value, f"a finite number, of a size below {_MAX_SCORE:g}")
+    if not isinstance(value, int | float) or not abs(value) < MAX_SCORE:
+        raise wrong(source, value, f"a finite number, of a size below {MAX_SCORE:g}")
     return value if type(value) is int and abs(value) < _MAX_EXACT else float(value)

@@ -7,7 +7,10 @@ from arena.model.rows import Duel, GauntletResult, Leaderboard, Status
 from arena.text import count
 from arena.units import show_size
 
-_REMEDY = "Begin each board with a few random moves, such as --opening 4."
+_REMEDY = (
+    "Begin each board with a few random moves, such as --opening 4. A game program must instead"
+    " vary its games by the seed."
+)
 _ENDINGS = {
     "decided": "",
     "one left": "One candidate is left: the others are surely not the best.",
@@ -54,7 +57,8 @@ def undeclared_sides(tied_seats: Sequence[Sequence[int]]) -> Notice:
         fact=f"Seats {', and seats '.join(groups)} always tie, so a bot's results depend on who"
         " sits with it.",
         advice=f"If they are partners, the game should declare sides = {tuple(tied_seats)}."
-        " A new tournament then gives each bot a whole side.",
+        " A new tournament then gives each bot a whole side. A game program has no sides, so make"
+        " each team one seat there.",
     )
 
 
@@ -124,7 +128,7 @@ def _about_boards(repeats: bool, void: int) -> list[str]:
     if repeats:
         lines.append(f"Most games repeat earlier ones, so more would tell nothing. {_REMEDY}")
     if void:
-        lines.append(f"Void, through no fault of a bot, and not counted: {count(void, 'match')}.")
+        lines.append(f"Void, and not counted: {count(void, 'match')}.")
     return lines
 
 

@@ -106,11 +106,12 @@ class Runner:
         pairing, began = self._playing.pop(match)
         self._done += 1
         if isinstance(outcome, Failure):
-            _log.warning("Match %d is void, and does not count: %s", match + 1, outcome.reason)
+            reason = outcome.reason
             if outcome.last_mover is not None:
                 name = self._stored.plan.names(pairing.table)[outcome.last_mover]
-                _log.warning("The last answer was that of %s.", name)
-            self._stored.add_void(*pairing, outcome.reason)
+                reason += f"\nThe last answer was that of {name}."
+            _log.warning("Match %d is void, and does not count: %s", match + 1, reason)
+            self._stored.add_void(*pairing, reason)
             self._scheduler.ended(pairing, None)
             return
         self._seconds_playing += time.monotonic() - began

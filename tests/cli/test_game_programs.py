@@ -98,7 +98,8 @@ def test_a_tournaments_game_is_frozen_and_travels_to_dask(arena, tmp_path):
     assert arena.export() == here
     failed = arena(*run, 1, status=1)
     assert "edited" in failed.stderr
-    assert re.search("The last answer was that of (house|starter)", failed.stderr)
+    for told in (failed, arena("status")):
+        assert re.search("The last answer was that of (house|starter)", told.stderr)
     assert arena.json("status")["matches_void"] == 1
 
 
@@ -138,6 +139,7 @@ def test_a_person_cannot_play(tmp_path):
         ("ask(0)", "import os; input(); print(os.urandom(8).hex())", "house bot gave two answers"),
         ("[move] = ask(0)", ECHO, "must go on to its scores after a timeout"),
         ("assert ask(0) != ['no such move']", ECHO, "could void a match"),
+        ("[move] = ask(0) or ['']; move.isdigit() and int(move)", ECHO, "could void a match"),
         ("ask(0)", ECHO, "prints nonsense gets no fault"),
     ],
 )
@@ -148,6 +150,12 @@ def test_the_check_warns_of_what_would_harm_a_contest(tmp_path, caplog, script, 
     assert warning in caplog.text
 
 
+@pytest.mark.parametrize(("lowest", "warns"), [("", True), ("lowest_score = -9", False)])
+def test_the_check_asks_for_a_lowest_score_where_scores_fall(tmp_path, caplog, lowest, warns):
+    check_game(write_game(tmp_path, "ask(0); finish(-3, -5)", f'payoff = "score"\n{lowest}'))
+    assert ("could gain by quitting" in caplog.text) == warns
+
+
 @pytest.mark.parametrize(
     ("script", "toml", "error"),
     [
@@ -156,7 +164,7 @@ def test_the_check_warns_of_what_would_harm_a_contest(tmp_path, caplog, script, 
             'build = "echo no such header; exit 1"',
             "(?s)cannot be played. Its build.*no such header",
         ),
-        ("ask(0); finish(-1, 0)", "", "The house bot was thrown out"),
+        ("ask(0); finish(-1, 0)", "", "(?s)house bot was thrown out.*ejected_score of -1"),
         ("finish(1, 0)", "", "without asking any bot to move"),
     ],
 )

@@ -106,7 +106,10 @@ def test_bots_that_are_written_as_for_codingame_play_unchanged(tmp_path, name, c
         ("ask(2)", "a seat from 0 to 1"),
         ("send('NEXT_PLAYER_INFO', 0, 1)", "three lines, each a whole number"),
         ("finish(1)", "for each of 2 seats"),
-        ("finish(1, 'nan')", "for each of 2 seats"),
+        ("finish(1, 'nan')", "finite scores"),
+        ("finish(1, -1e308)", "finite scores, of a size below 1e.100"),
+        ("send('SCORE', '0 1', '1 0')", "SCORE was ignored. Did it mean SCORES"),
+        ("send('INFOS')", r"had sent the scores.\nIt had made no request"),
         ("while True: sys.stdout.write('x' * 65536)", "more than 8 MB without asking a bot"),
         ("while True: send('INFOS', 'x' * 65536)", "more than 8 MB without asking a bot"),
         ("time.sleep(600)", "neither a request nor the scores within 2 s. It was idle"),
@@ -188,6 +191,13 @@ def test_quitting_gains_nothing_where_the_score_is_the_payoff(tmp_path):
     [game] = result.games
     assert game.played_out == (90, 20, 40)
     assert game.payoffs[0] < min(game.payoffs[1:])
+
+
+def test_quitting_before_the_score_falls_gets_the_lowest_score(tmp_path):
+    script = "finish(-70, -50) if ask(0) else finish(0, 0)"
+    toml = 'payoff = "score"\nlowest_score = -100'
+    [game] = play(tmp_path, script, "input()", ECHO, toml=toml).games
+    assert game.payoffs[0] == -100
 
 
 def test_places_count_the_seats_beaten():

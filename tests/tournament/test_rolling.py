@@ -125,6 +125,17 @@ def test_a_void_match_does_not_count_and_resume_plays_it_again(contest):
     assert (results.voids(), contest.tables[-1]) == ({}, contest.tables[2])
 
 
+def test_a_disqualified_bots_void_match_is_not_played_again(contest):
+    contest.events = {3: lambda: Failure("x"), 4: lambda: Failure("x")}
+    results = contest.league.run(rolling=True)
+    voider = contest.tables[2][0]
+    contest.league.disqualify("abcd"[voider])
+    played_before = len(contest.tables)
+    contest.league.resume(matches=2)
+    assert [voider in table for table in contest.tables[played_before:]] == [False, False]
+    assert list(results.voids()) == [3]
+
+
 def test_the_newest_faults_are_kept_and_all_are_counted(contest, monkeypatch):
     monkeypatch.setattr(RollingPlan, "faults_kept", 2)
     results = contest.league.run(rolling=True)

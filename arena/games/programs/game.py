@@ -34,6 +34,8 @@ class ProgramSpec:
     description: str
     defaults: Mapping[str, Rule]
     """By name: the value of each rule that the organiser does not set."""
+    lowest_score: float | None = None
+    """The worst score that a bot can get by playing a game to its end, if game.toml says."""
     digest: str = ""
     """That of the arena's copy of the folder. Empty until a command that plays has made one."""
 

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from arena.errors import InputError, suggest
 from arena.games.options import GameError
+from arena.games.plain import MAX_SCORE
 from arena.games.programs.game import Payoff, ProgramSpec, Rule
 from arena.text import decode_text, printable, tidy_text
 from arena.toml_file import MAX_BYTES, parse_toml
@@ -22,6 +23,7 @@ KEYS = (
     "players",
     "payoff",
     "ejected_score",
+    "lowest_score",
     "house_bot",
     "starters",
     "description",
@@ -71,7 +73,8 @@ def _spec(values: Mapping[str, Any], folder: Path) -> ProgramSpec:
         min_players=min_players,
         max_players=max_players,
         payoff=_payoff(values.get("payoff", "place")),
-        ejected_score=_ejected_score(values.get("ejected_score")),
+        ejected_score=_score(values, "ejected_score"),
+        lowest_score=_score(values, "lowest_score"),
         house_bot=str(_path(values, "house_bot", folder)),
         starters=starters,
         description=_description(folder, _path(values, "description", folder)),
@@ -111,15 +114,16 @@ def _payoff(given: object) -> Payoff:
     raise GameError(f"payoff cannot be {word!r}. {suggest(word, choices)}")
 
 
-def _ejected_score(given: object) -> float | None:
-    if given is None:
+def _score(values: Mapping[str, Any], key: str) -> float | None:
+    """The score that `key` gives. None if the key is left out."""
+    if key not in values:
         return None
     try:
-        score = float(str(given))
+        score = float(str(values[key]))
     except ValueError:
         score = math.nan
-    if not math.isfinite(score):
-        raise GameError("ejected_score must be a number, such as ejected_score = -1.")
+    if not abs(score) < MAX_SCORE:
+        raise GameError(f"{key} must be a number, such as {key} = -1.")
     return score
 
 

@@ -37,7 +37,9 @@ def ejection(transcript: Transcript, seat: int) -> SeatFault:
     if remarks := _remarks_on(transcript, seat, since=last or 0):
         detail += f"\nIt sat in seat {seat}. The game said:{remarks}"
     else:
-        detail += " The game gave no reason."
+        detail += (
+            f" The game gave no reason, only its ejected_score of {transcript.scores[seat]:g}."
+        )
     return SeatFault(FaultError(FaultKind.EJECTED, detail, answer=answer), last)
 
 

@@ -111,13 +111,14 @@ class _RelayedMatch:
         running = RunningGame(
             self._built_game, self._host.sandbox, self._host.cores, seconds_a_turn, table.patrol
         )
-        relay = Relay(Wire(running, len(players)), players)
+        wire = Wire(running, len(players))
+        relay = Relay(wire, players)
         transcript = relay.transcript
         try:
             with closing(running):
                 relay.play(seed, self._spec.game.rules)
         except ProgramError as error:
-            reason = f"The game {self._game.name} {error}"
+            reason = f"The game {self._game.name} {error}{wire.mistyped_name()}"
             reason += last_exchange(transcript) + running.last_words()
             self._end_after_failure(relay, positions, reason)
         for seat, score in enumerate(transcript.scores):
@@ -191,7 +192,7 @@ class _RelayedMatch:
     def result(self) -> MatchResult:
         games = self._games
         if self._game.payoff == "score":
-            games = count_forfeits(games, lowest_possible=None)
+            games = count_forfeits(games, lowest_possible=self._game.lowest_score)
         return MatchResult(
             games=tuple(games),
             faults=tuple(self._faults),

@@ -1,9 +1,10 @@
 """What a game program's messages mean. docs/game-programs.md lists them."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 
+from arena.games.plain import MAX_SCORE
 from arena.model.transcript import Answer, Commentary, Request
 from arena.players.lines.environment import as_text
 from arena.referee.programs.running_game import ProgramError, RunningGame
@@ -13,6 +14,7 @@ from arena.units import MB, show_size
 Scores = list[float]
 """By seat."""
 
+_NEEDED_MESSAGES = ("NEXT_PLAYER_INPUT", "NEXT_PLAYER_INFO", "SCORES")
 _MOST_REQUESTS = 100_000
 _MOST_INPUT = 64 * MB
 """In one game, for all seats. All of it is stored."""
@@ -37,6 +39,8 @@ class Wire:
         self._requests = 0
         self._input_size = 0
         self._commentary_size = 0
+        self._last_ignored = ""
+        """The name of the latest message that means nothing to the arena."""
 
     def begin(self, seed: int, rules: Mapping[str, object]) -> None:
         settings = [f"{name}={as_text(value)}" for name, value in rules.items()]
@@ -70,6 +74,15 @@ class Wire:
                     self._wants_times = True
                 case "SUMMARY" | "TOOLTIP" | "VIEW":
                     self._add_commentary(name, lines, commentary)
+                case _:
+                    self._last_ignored = name
+
+    def mistyped_name(self) -> str:
+        """A sentence, if the program seems to have misspelt a message that it needs. Else ""."""
+        near = get_close_matches(self._last_ignored.upper(), _NEEDED_MESSAGES, n=1, cutoff=0.8)
+        if not near:
+            return ""
+        return f" Its message {self._last_ignored} was ignored. Did it mean {near[0]}?"
 
     def _request(self, text: str, lines: Sequence[str]) -> Request:
         try:
@@ -100,8 +113,10 @@ class Wire:
         except ValueError:
             by_seat = {}
         is_complete = len(lines) == self._players and by_seat.keys() == set(seats)
-        if not (is_complete and all(map(math.isfinite, by_seat.values()))):
+        if not is_complete:
             raise _wrong("SCORES", lines, f"a line `seat score` for each of {self._players} seats")
+        if not all(abs(score) < MAX_SCORE for score in by_seat.values()):
+            raise _wrong("SCORES", lines, f"finite scores, of a size below {MAX_SCORE:g}")
         return [by_seat[seat] for seat in seats]
 
     def _add_commentary(self, name: str, lines: Sequence[str], commentary: Commentary) -> None:

@@ -43,6 +43,7 @@ class RollingScheduler:
         self._match_limit = self._planned + length.matches if length.matches else None
         """How many matches the tournament is to have in all, if `--matches` was given."""
         self._unplayed = deque(Pairing(match, table) for match, table in stored.unplayed_pairings())
+        self._void_before = {match for match, _ in stored.voids()}
         self._in_play = 0
         self._league: list[Version] | None = None
         """The league's active bots when the field was last brought up to date."""
@@ -158,9 +159,14 @@ class RollingScheduler:
         return number
 
     def _void_unplayable(self) -> None:
-        self._unplayed = deque(
-            pairing for pairing in self._unplayed if not self._void_if_damaged(pairing)
-        )
+        disqualified = self._stored.entrants.disqualified()
+        playable: deque[Pairing] = deque()
+        for pairing in self._unplayed:
+            if pairing.match in self._void_before and not disqualified.isdisjoint(pairing.table):
+                self._chooser.void(pairing.table)  # It stays void: that bot may have voided it.
+            elif not self._void_if_damaged(pairing):
+                playable.append(pairing)
+        self._unplayed = playable
 
     def _is_sound(self, bot: Entrant) -> bool:
         """Whether the bot's copy is undamaged. It warns when it first finds one damaged."""
