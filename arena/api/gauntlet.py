@@ -16,13 +16,14 @@ from typing import Any, TypeVar
 from arena.api.entrants import names_only_versions
 from arena.api.folder import LeagueFolder
 from arena.api.ladder import wait_for_uploads
+from arena.api.names import SAMPLE
 from arena.api.reading.ranking import gauntlet_result
 from arena.api.resolve import BotRef, ResolvedBot, of_version
 from arena.api.setup import Setup
 from arena.api.tournaments import begin_run
 from arena.bots.params import check_params
 from arena.bots.program_hash import program_hash
-from arena.errors import InputError
+from arena.errors import InputError, suggest
 from arena.model.entrants import Entrant
 from arena.model.rows import Duel, GauntletResult, Progress
 from arena.reports.notices import undeclared_sides
@@ -95,6 +96,8 @@ def gauntlet(
             "A gauntlet needs two candidates, or one and a --baseline. Name some bots, vary one"
             " with --param, or submit some to the league."
         )
+    for candidate in candidates:
+        _check_model(setup, candidate)
     plan = _plan(setup, candidates, request)
     is_kept = setup.folder.exists()
 
@@ -173,6 +176,18 @@ def _find(setup: Setup, bots: Sequence[BotRef]) -> list[ResolvedBot]:
         replace(bot, name=reference) if uses[bot.name] > 1 and not bot.version else bot
         for reference, bot in by_reference.items()
     ]
+
+
+def _check_model(setup: Setup, bot: ResolvedBot) -> None:
+    """Raise InputError if sample:llm is given a model that bots may not call.
+
+    It would forfeit, and the other model would be called the best.
+    """
+    gateway = setup.settings.gateway
+    if gateway and bot.origin == f"{SAMPLE}llm":
+        model = str(bot.params.get("model", ""))
+        if model and model not in gateway.models:
+            raise InputError(f"[gateway] has no model {model!r}. {suggest(model, gateway.models)}")
 
 
 def _is_same(a: ResolvedBot, b: ResolvedBot) -> bool:

@@ -98,7 +98,10 @@ def _why_waiting(database: Database, uploads: Sequence[Upload]) -> str:
     failed_upload, reason = server.recall(database, WHY_UPLOADS_WAIT) or (None, None)
     if any(upload.number == failed_upload for upload in uploads):
         return f"The server has failed at a trial, and tries again until that is mended: {reason}"
-    return "A trial can take minutes if it has a build. If one fails, the server's log says why."
+    return (
+        "A trial can take minutes if it has a build, or calls a model. If one fails, the server's"
+        " log says why."
+    )
 
 
 def _wait_until_settled(folder: LeagueFolder, database: Database, newest: int) -> None:

@@ -99,7 +99,7 @@ def find_name(
     for spelling in (text, text.removeprefix(SAMPLE)):
         if name_and_version := _match_name(spelling, names):
             return name_and_version
-    origin = _origin(folder, _absolute(Path(given)))
+    origin = _origin(folder, _absolute(Path(str(given))))
     for version in folder.bots():
         if version.origin in (origin, text) and version.name in names:
             return version.name, None

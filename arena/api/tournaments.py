@@ -140,12 +140,7 @@ def play_on(
         plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    has_lost_its_gateway = stored.calls.models() and not setup.settings.gateway
-    if has_lost_its_gateway and any(totals.calls for totals in stored.entrants.totals()):
-        raise InputError(
-            f"The bots of tournament {stored.number} call language models, and would fail without"
-            " them. Put [gateway] back in arena.toml, or start a new tournament."
-        )
+    _check_models(setup, stored)
     with holding as claim:
         stored.database.check()
         stored.reload()
@@ -156,6 +151,26 @@ def play_on(
             claim(stored.number)
             length = kind.prepare_to_resume(stored, request.length)
             kind.play(stored, begin_run(setup, stored, pool, length, request.show))
+
+
+def _check_models(setup: Setup, stored: StoredTournament) -> None:
+    """Raise InputError if the tournament's bots would fail for want of a model that they had."""
+    gateway = setup.settings.gateway
+    lost = [model for model in stored.calls.models() if not gateway or model not in gateway.models]
+    if not lost or not any(totals.calls for totals in stored.entrants.totals()):
+        return
+    if not gateway:
+        raise InputError(
+            f"The bots of tournament {stored.number} call language models, and would fail without"
+            " them. Put [gateway] back in arena.toml, or start a new tournament."
+        )
+    problem = (
+        f"[gateway] no longer lists {', '.join(lost)}, so any bot of tournament {stored.number}"
+        " that calls that model will fail."
+    )
+    if not kind_of(stored).follows_league:
+        raise InputError(f"{problem} Put it back under models, or start a new tournament.")
+    _log.warning("%s", problem)  # A season must be able to go on, and its bots can be changed.
 
 
 def begin_run(

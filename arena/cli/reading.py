@@ -95,10 +95,11 @@ def status(
 ) -> None:
     """Show how far a tournament has come."""
     league = league_of(context)
-    results = league.results(tournament)
-    show_table(layouts.status(results.status()), form)
+    # This comes first, since duels use tokens even in a folder that has no tournament.
     if used := league.tokens_used():
         say(f"The league has used {used:,} tokens.")
+    results = league.results(tournament)
+    show_table(layouts.status(results.status()), form)
     for match, reason in results.voids().items():
         say(f"Match {match} is void: {reason}")
 

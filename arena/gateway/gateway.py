@@ -27,14 +27,15 @@ class Gateway:
     """None on its way to a Dask worker's referee, which has no disk in common with the league."""
     report: Callable[[GatewayNews], None] = _ignore
 
-    def open_door(self, board: int = 0, description: str = "") -> "Door":
-        """A door for one bot process, whose first game is that board. `RunningBot` takes it."""
+    def open_door(self, board: int = 0, description: str = "", position: int = 0) -> "Door":
+        """A door for a process of that position's bot, whose first game is that board."""
         # Here, so that a league without a gateway never loads the HTTP library.
         from arena.gateway.door import Door
         from arena.gateway.live import LiveSource
 
         assert self.ledger is not None
-        source = LiveSource(self.settings, read_key(self.settings), self.ledger, self.report)
+        key = read_key(self.settings)
+        source = LiveSource(self.settings, key, self.ledger, self.report, position)
         return Door(source, board, description)
 
 

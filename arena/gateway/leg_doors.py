@@ -25,7 +25,7 @@ class LegDoors:
         """A door for a new process of that position's bot, whose first game is that board."""
         if self._gateway is None:
             return None
-        door = self._gateway.open_door(board, self._description)
+        door = self._gateway.open_door(board, self._description, position)
         process = ProcessCalls(position, partner, self._leg, first_board=board, calls=())
         self._doors.append((door, process))
         return door

@@ -10,7 +10,7 @@ from arena.gateway.replies import Reply, error_reply
 from arena.gateway.requests import Request
 from arena.gateway.retries import RetriedCall
 from arena.gateway.tab import Question, Tab
-from arena.model.gateway import NO_TOKENS_LEFT, GatewaySettings
+from arena.model.gateway import PAST_A_LIMIT, GatewaySettings
 
 
 class LiveSource:
@@ -22,7 +22,10 @@ class LiveSource:
         key: str | None,
         ledger: Ledger,
         report: Callable[[GatewayNews], None],
+        position: int,
     ) -> None:
+        """`position` is that of the door's bot at its table."""
+        self._position = position
         self.models: Sequence[str] = settings.models
         self._settings = settings
         self._key = key
@@ -36,10 +39,17 @@ class LiveSource:
         left = settings.tokens_per_game - used - request.fewest_tokens
         if left <= 0:
             return error_reply(
-                status=NO_TOKENS_LEFT,
+                status=PAST_A_LIMIT,
                 message=f"This bot has used {used:,} tokens in this game, and tokens_per_game is"
                 f" {settings.tokens_per_game:,}. That leaves too few for this call.",
                 code="tokens_per_game",
+            )
+        if tab.calls_made(question.board) >= settings.calls_per_game:
+            return error_reply(
+                status=PAST_A_LIMIT,
+                message=f"This bot has made {settings.calls_per_game:,} calls in this game, which"
+                " is all that calls_per_game allows.",
+                code="calls_per_game",
             )
         if self._provider is None:
             self._provider = Provider(settings, self._key, self._ledger)
@@ -52,7 +62,7 @@ class LiveSource:
         self._report(CallBegan())
         began = time.monotonic()
         reply = await call.reply()
-        self._report(CallEnded(reply.tokens, seconds=time.monotonic() - began))
+        self._report(CallEnded(reply.tokens, time.monotonic() - began, self._position))
         return reply
 
     async def close(self) -> None:

@@ -14,6 +14,8 @@ class CallEnded:
 
     tokens: int
     seconds: float
+    position: int = 0
+    """The bot's, at its table."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ _FAILURES_BEFORE_PLAIN_REQUESTS = 3
 _PLAIN_FAILURES_IN_AN_OUTAGE = 3
 _FAILURES_TO_BLAME = 8
 """A request that fails this often, each time after a plain one has worked, is itself the cause."""
+_COSTLY_FAILURES_TO_BLAME = 2
+"""The same, once its failed attempts have sent more bytes than a whole game has tokens."""
 _LONGEST_RETRY_AFTER = 300.0
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 15.0
@@ -55,7 +57,7 @@ class RetriedCall:
         Raises OutageError if the provider keeps failing, and GatewayError if it refuses all calls.
         """
         began = time.monotonic()
-        rejections = failures = failures_while_working = 0
+        rejections = failures = failures_while_working = billed_failures = 0
         while True:
             attempt = await self._attempt(self._request, self._most_tokens)
             if attempt.reply:
@@ -73,7 +75,11 @@ class RetriedCall:
                 await self._wait_until_provider_works()
                 return self._blame_request(attempt)
             await self._pause(attempt)
-            if failures >= _FAILURES_BEFORE_PLAIN_REQUESTS or attempt.outcome is Outcome.TIMED_OUT:
+            billed_failures += attempt.counted > 0
+            # A huge prompt could use up the league's tokens in the usual number of attempts.
+            is_costly = billed_failures * self._request.size > self._settings.tokens_per_game
+            has_timed_out = attempt.outcome is Outcome.TIMED_OUT
+            if failures >= _FAILURES_BEFORE_PLAIN_REQUESTS or has_timed_out or is_costly:
                 self._warn(
                     f"Calls to {self._request.model} at {self._settings.url} are being retried:"
                     f" {attempt.why}."
@@ -84,7 +90,8 @@ class RetriedCall:
                 may_yet_pass = (
                     attempt.status == RATE_LIMITED and time.monotonic() < began + patience
                 )
-                if failures_while_working >= _FAILURES_TO_BLAME and not may_yet_pass:
+                enough = _COSTLY_FAILURES_TO_BLAME if is_costly else _FAILURES_TO_BLAME
+                if failures_while_working >= enough and not may_yet_pass:
                     return self._blame_request(attempt)
 
     async def _attempt(self, request: Request, most_tokens: int) -> Attempt:

@@ -2,13 +2,14 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from arena.gateway.replies import Reply
 from arena.gateway.requests import Request
-from arena.model.gateway import NO_TOKENS_LEFT, Call
+from arena.model.gateway import PAST_A_LIMIT, Call
 from arena.units import MB
 
 _MOST_TEXT = 8 * MB
@@ -31,6 +32,7 @@ class Tab:
         self.question = Question(message=0, board=board, move=None)
         self.calls: list[Call] = []
         self._tokens_by_board: dict[int, int] = {}
+        self._calls_by_board: Counter[int] = Counter()
         self._text = 0
         self._last_refused: Question | None = None
         self._lock = threading.Lock()
@@ -90,12 +92,18 @@ class Tab:
     def tokens_used(self, board: int) -> int:
         return self._tokens_by_board.get(board, 0)
 
+    def calls_made(self, board: int) -> int:
+        """Those that were passed on to the provider."""
+        return self._calls_by_board[board]
+
     def record(self, question: Question, request: Request, reply: Reply, seconds: float) -> None:
         """Charge a call that has ended to its game, and keep it."""
-        if reply.status == NO_TOKENS_LEFT:
+        if reply.status == PAST_A_LIMIT:
             if self._last_refused == question:  # These are free, so a bot could send any number.
                 return
             self._last_refused = question
+        else:
+            self._calls_by_board[question.board] += 1
         self._tokens_by_board[question.board] = self.tokens_used(question.board) + reply.tokens
         self._text += len(request.text) + len(reply.text)
         has_room = self._text <= _MOST_TEXT

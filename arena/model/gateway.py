@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from arena.units import milliseconds
 
-NO_TOKENS_LEFT = 403
-"""The HTTP status for a call past `tokens_per_game`. The official clients do not retry it."""
+PAST_A_LIMIT = 403
+"""The HTTP status for a call past a game's tokens or calls. The official clients never retry it."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class GatewaySettings:
     """The name of the environment variable that holds the key. None if the provider needs none."""
     tokens_per_reply: int = 4096
     tokens_per_game: int = 500_000
+    calls_per_game: int = 2000
+    """Tiny calls use few tokens, so without this a bot could keep its table waiting all night."""
     tokens_in_all: int = 10_000_000
     calls_at_once: int = 16
     call_time: float = 240.0
@@ -52,8 +54,8 @@ class Call:
 
     @property
     def is_refusal(self) -> bool:
-        """Whether the bot had no tokens left for it. It was not passed on, and is in no sum."""
-        return self.status == NO_TOKENS_LEFT
+        """Whether its game's limits left no room for it. It was not passed on, and is in no sum."""
+        return self.status == PAST_A_LIMIT
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ uploading gets at most about twice a fair share of the tables.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import dataclass, field
 from math import ceil
 from typing import NamedTuple
@@ -98,24 +98,28 @@ class Chooser:
         """Goes up with each table that new arrivals dominate, and down with each round robin's."""
         self._schedule: Schedule | None = None
 
-    def next_table(self, current: Collection[int]) -> Table:
+    def next_table(self, current: Collection[int], held_back: Set[int] = frozenset()) -> Table:
         """Choose the next match's entrants from `current`, and count them as having played it.
 
-        If there are fewer entrants than seats, the table has them all, and is short.
+        Those `held_back` are not chosen, and keep their place for later. If there are fewer
+        entrants than seats, the table has them all, and is short.
         """
         if not current:
             raise ValueError("a table needs at least one entrant")
         histories = self._follow(current)
         chance = self._chance.fork("table", self._match)
-        going_first = {entrant for entrant in histories if self._may_go_first(entrant)}
+        free = [entrant for entrant in histories if entrant not in held_back]
+        going_first = {entrant for entrant in free if self._may_go_first(entrant)}
         if going_first and self._rush < _LONGEST_RUSH:
-            table = self._around_newest(chance.shuffled(histories), going_first)
+            table = self._around_newest(chance.shuffled(free), going_first)
             seated = [histories[entrant] for entrant in table]
             arrivals = sum(1 for history in seated if history.late and history.provisional)
             if 2 * arrivals >= len(table):
                 self._rush += 1
         else:
             table, going_first = self._round_robin(), set()
+            if not held_back.isdisjoint(table):
+                table = self._around_newest(chance.shuffled(free), going_first)
             self._rush = max(0, self._rush - 1)
         self._settle_credits(table, going_first)
         self._count(table)

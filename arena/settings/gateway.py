@@ -9,7 +9,7 @@ from arena.errors import InputError, suggest
 from arena.model.gateway import GatewaySettings
 from arena.settings import setting_values as values
 
-_MOST_TOKENS = 10**15
+_LARGEST_COUNT = 10**15
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 _LOOKS_LIKE_A_KEY = re.compile(r"(?=.*[a-z])(?=.*[0-9]).{24,}")
 _WHERE_THE_KEY_GOES = (
@@ -76,11 +76,11 @@ def _models(given: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.strip() for name in names))
 
 
-def _tokens(given: object) -> int:
-    """Read a count of tokens, which may be written as 2000000, 2_000_000, 2e6 or "2,000,000"."""
+def _count(given: object) -> int:
+    """Read a count, which may be written as 2000000, 2_000_000, 2e6 or "2,000,000"."""
     text = re.sub(r"[,_ ](?=\d{3}(?!\d))", "", str(given).strip()).removesuffix(".0")
-    if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= _MOST_TOKENS):
-        raise InputError(f"{given!r} is not a whole number of tokens, such as 2_000_000.")
+    if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= _LARGEST_COUNT):
+        raise InputError(f"{given!r} is not a whole number above 0, such as 2_000_000.")
     return int(text)
 
 
@@ -88,10 +88,12 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "url": _url,
     "key_env": _key_env,
     "models": _models,
-    "tokens_per_reply": _tokens,
-    "tokens_per_game": _tokens,
-    "tokens_in_all": _tokens,
+    "tokens_per_reply": _count,
+    "tokens_per_game": _count,
+    "calls_per_game": _count,
+    "tokens_in_all": _count,
     "calls_at_once": values.whole(1, 256),
     "call_time": values.time(0.01),
     "retry_time": values.time(0.01),
 }
+GATEWAY_KEYS = tuple(_READERS)

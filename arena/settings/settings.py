@@ -23,7 +23,7 @@ from arena.model.rows import RankBy
 from arena.sandbox.detect import MODES
 from arena.settings import setting_values as values
 from arena.settings.closes import Closes, read_closes
-from arena.settings.gateway import read_gateway
+from arena.settings.gateway import GATEWAY_KEYS, read_gateway
 from arena.text import decode_text
 from arena.toml_file import MAX_BYTES, parse_toml
 from arena.units import MB
@@ -299,7 +299,10 @@ def _read_file(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     with path.open("rb") as stream:
-        written = parse_toml(stream.read(MAX_BYTES + 1), FILENAME, [*DECLARED, "seed"])
+        keys = [*DECLARED, "seed", *GATEWAY_KEYS]
+        written = parse_toml(stream.read(MAX_BYTES + 1), FILENAME, keys)
+    if misplaced := [key for key in written if key in GATEWAY_KEYS]:
+        raise InputError(f"{FILENAME}: {misplaced[0]} belongs below a line [gateway].")
     if "seed" in written:
         raise InputError(f"{FILENAME}: seed is a flag only, since bots could guess a written one.")
     # Values are read as text, so that a duration or a size without its unit is refused.

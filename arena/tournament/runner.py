@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from arena.errors import OutOfTokensError
@@ -14,11 +15,13 @@ from arena.pools.pool import Failure, Job, Pool, ResultOrFailure, feed
 from arena.scheduling.length import Length
 from arena.scheduling.scheduler import Pairing, Scheduler
 from arena.store.tournament import StoredTournament
-from arena.tournament.spending import Spending
+from arena.tournament.spending import Holdup, Spending
 
 _log = logging.getLogger(__name__)
 _NO_BOT = ""
 """The subject of a warning that is about no bot. No bot can have this name."""
+_HOLDUP_WORTH_A_WARNING = 60.0
+"""In seconds."""
 
 
 class Runner:
@@ -75,6 +78,7 @@ class Runner:
 
     def _jobs(self) -> Iterator[Job | Pause]:
         while True:
+            self._scheduler.hold_back(self._entrants_to_hold_back())
             pairing = self._scheduler.next()
             if isinstance(pairing, Pause):
                 yield pairing
@@ -82,15 +86,44 @@ class Runner:
                 self._playing[pairing.match] = pairing, time.monotonic()
                 yield pairing.match, self._stored.plan.spec(*pairing)
 
+    def _drawn_out(self) -> dict[int, Holdup]:
+        """By match, for those in play that calls to models have drawn out."""
+        holdups = self._spending.drawn_out() if self._spending else {}
+        return {match: holdup for match, holdup in holdups.items() if match in self._playing}
+
+    def _entrants_to_hold_back(self) -> set[int]:
+        """Those whose drawn-out matches have so many tables that the other bots could lack any.
+
+        None is held back in a run of a set number of matches, since it would lose its share.
+        """
+        if not (self._spending and self._length.keeps_adding):
+            return set()
+        tables = Counter(
+            self._playing[match][0].table[holdup.position]
+            for match, holdup in self._drawn_out().items()
+        )
+        most = self._spending.most_drawn_out_tables()
+        return {entrant for entrant, held in tables.items() if held >= most}
+
+    def _warn_of_long_holdups(self) -> None:
+        for match, holdup in self._drawn_out().items():
+            if holdup.seconds >= _HOLDUP_WORTH_A_WARNING:
+                pairing, _ = self._playing[match]
+                name = self._stored.plan.names(pairing.table)[holdup.position]
+                self._warn_once(
+                    f"the calls of {name}",
+                    f"{name} has kept match {match + 1} waiting for its calls to models far longer"
+                    " than is usual. If it is stalling, disqualify it, or lower calls_per_game and"
+                    " tokens_per_game.",
+                )
+
     def _must_finish(self, match: int) -> bool:
         """Whether a match is played to its end although time is up. If so, the user is told.
 
         Waiting for a model is off a bot's clock. So one that is losing could make call after call
         until the run ends, and be ranked on its wins alone.
         """
-        if not (self._finishes_drawn_out_matches and self._spending):
-            return False
-        if not self._spending.is_drawn_out(match):
+        if not (self._finishes_drawn_out_matches and match in self._drawn_out()):
             return False
         pairing, _ = self._playing[match]
         names = ", ".join(self._stored.plan.names(pairing.table))
@@ -149,6 +182,7 @@ class Runner:
 
     def _report_progress(self, games_in_play: int, is_out_of_tokens: bool = False) -> None:
         """Show the progress. `games_in_play` is the games played so far in unfinished matches."""
+        self._warn_of_long_holdups()
         now = time.time()
         games_per_match = self._games_per_match
         matches_planned = self._scheduler.planned()

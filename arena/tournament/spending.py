@@ -2,10 +2,11 @@
 
 import logging
 import time
-from collections import deque
-from dataclasses import dataclass
-from math import isfinite
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from math import ceil, isfinite
 from statistics import median
+from typing import NamedTuple
 
 from arena.gateway.ledger import LeagueLedger
 from arena.gateway.news import CallEnded
@@ -21,14 +22,27 @@ _RECENT_MATCHES = 100
 """How many finished matches that median is taken from."""
 
 
+class Holdup(NamedTuple):
+    """How long the bot at one position has waited for models, in a match that is in play."""
+
+    position: int
+    seconds: float
+
+
 @dataclass
 class _Table:
     """What a match in play has used so far."""
 
     tokens: int = 0
-    call_seconds: float = 0.0
+    call_seconds_by_position: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     expected: float | None = None
     """What the whole match will use, at the rate of its games so far. None before the first."""
+
+    def call_seconds(self) -> float:
+        return sum(self.call_seconds_by_position.values())
+
+    def holdups(self) -> list[Holdup]:
+        return [Holdup(*item) for item in self.call_seconds_by_position.items()]
 
 
 class Spending:
@@ -53,7 +67,7 @@ class Spending:
             self.tokens += news.tokens
             table.tokens += news.tokens
             self._call_seconds += news.seconds
-            table.call_seconds += news.seconds
+            table.call_seconds_by_position[news.position] += news.seconds
         elif isinstance(news, int):
             table.expected = table.tokens * self._games_per_match / news
         elif has_ended(news):
@@ -61,7 +75,7 @@ class Spending:
             if not isinstance(news, Failure):
                 self._matches += 1
                 self._tokens_of_matches += table.tokens
-                self._call_seconds_of_matches.append(table.call_seconds)
+                self._call_seconds_of_matches.append(table.call_seconds())
 
     def allows_another(self, matches_in_play: int) -> bool:
         """Whether the tokens left should finish these matches and one more.
@@ -73,14 +87,24 @@ class Spending:
         needed = (matches_in_play + 1) * self._tokens_per_match() - used_in_play
         return needed <= 0 or needed <= self._tokens_left()
 
-    def is_drawn_out(self, key: int) -> bool:
-        """Whether that match in play has waited for models far longer than the finished ones did.
+    def drawn_out(self) -> dict[int, Holdup]:
+        """The matches in play that have waited for models far longer than finished ones, by key.
 
-        Only calls that have ended count, so a provider that never answers draws no match out.
+        Each has the bot that has waited most. Only calls that have ended count, so a provider that
+        never answers draws no match out.
         """
-        if key not in self._tables or not self._call_seconds_of_matches:
-            return False
-        return self._tables[key].call_seconds > _DRAWN_OUT * median(self._call_seconds_of_matches)
+        if not self._call_seconds_of_matches:
+            return {}
+        longest_usual = _DRAWN_OUT * median(self._call_seconds_of_matches)
+        return {
+            key: max(table.holdups(), key=lambda holdup: holdup.seconds)
+            for key, table in self._tables.items()
+            if table.call_seconds() > longest_usual
+        }
+
+    def most_drawn_out_tables(self) -> int:
+        """How many tables one bot may keep waiting. As many again are left for the others."""
+        return ceil(self._ledger.calls_at_once / 2)
 
     def announce(self, matches_planned: int, length: Length) -> None:
         """Say once what the run should use. `matches_planned` is how many it has in all so far."""

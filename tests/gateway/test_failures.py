@@ -92,6 +92,20 @@ def test_a_request_that_breaks_the_provider_voids_nothing_and_is_paid_for(
     client.door.finish()
 
 
+def test_a_huge_request_that_breaks_the_provider_is_sent_only_twice(provider, connect):
+    poison = "Poison" * 100_000
+    provider.fail = lambda request: Refusal(500) if prompt_of(request) == poison else None
+    client = connect(retry_time="0.3s")
+    assert client.call(poison)[0] == 400
+    assert list(map(prompt_of, provider.requests)).count(poison) == 2
+    assert client.call()[0] == 403
+
+
+def test_a_huge_request_outlasts_failures_that_cost_nothing(provider, connect):
+    provider.fail = in_turn(*[Refusal(503)] * 3)
+    assert connect(retry_time="0.3s").call("Sound " * 100_000)[0] == 200
+
+
 @pytest.mark.parametrize("status", [400, 401, 404])
 def test_a_passing_rejection_is_no_fault_of_the_bot(provider, connect, status):
     provider.fail = in_turn(Refusal(status))

@@ -2,10 +2,13 @@
 
 import logging
 import math
+import re
 import time
 from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
+
+import pytest
 
 from arena.gateway.ledger import LeagueLedger
 from arena.gateway.news import CallBegan, CallEnded
@@ -14,7 +17,7 @@ from arena.pools.load import TableLoads
 from arena.pools.local import LocalPool
 from arena.pools.pool import feed
 from arena.scheduling.length import Length
-from arena.tournament.spending import Spending
+from arena.tournament.spending import Holdup, Spending
 from tests.gateway.tables import caller, gateway_to, use_gateway
 from tests.matches import kinds, set_up, take_turns
 
@@ -94,11 +97,11 @@ def test_a_run_with_no_planned_end_expects_its_calls_at_once_to_be_busy(tmp_path
 def test_a_match_is_drawn_out_only_beside_finished_ones_that_waited_far_less(tmp_path):
     spending = spending_after_one_game(tmp_path, tokens_in_all=10**9)
     spending.hear(0, CallEnded(tokens=1, seconds=20))
-    assert not spending.is_drawn_out(0)
+    assert not spending.drawn_out()
     finish_another_match(spending)
-    assert not spending.is_drawn_out(0)
-    spending.hear(0, CallEnded(tokens=1, seconds=3))
-    assert spending.is_drawn_out(0)
+    assert not spending.drawn_out()
+    spending.hear(0, CallEnded(tokens=1, seconds=30, position=1))
+    assert spending.drawn_out() == {0: Holdup(position=1, seconds=30)}
 
 
 def test_one_long_finished_match_hides_no_other_that_is_drawn_out(tmp_path):
@@ -108,18 +111,23 @@ def test_one_long_finished_match_hides_no_other_that_is_drawn_out(tmp_path):
     spending.hear(1, CallEnded(tokens=1, seconds=1000))
     finish_another_match(spending)
     spending.hear(0, CallEnded(tokens=1, seconds=100))
-    assert spending.is_drawn_out(0)
+    assert list(spending.drawn_out()) == [0]
 
 
-def test_a_bot_that_stalls_until_time_is_up_has_its_losses_counted(
-    arena, provider, monkeypatch, caplog
-):
-    use_gateway(arena, provider, moves=1)
+def enter_a_staller(arena, provider, **gateway):
+    """It calls for as long as the model says "stall", and then loses. Its rivals make no calls."""
+    use_gateway(arena, provider, moves=1, **gateway)
     arena.write("staller.py", caller('while ask("Go on?") == "stall": pass\nreturn 0'))
     arena.write("ada.py", caller("return 1"))
     arena.write("bob.py", caller("return 1  # Not a copy of ada."))
     arena.enter("staller.py", "ada.py", "bob.py")
     provider.delay = 0.05
+
+
+def test_a_bot_that_stalls_until_time_is_up_has_its_losses_counted(
+    arena, provider, monkeypatch, caplog
+):
+    enter_a_staller(arena, provider)
     provider.answer = lambda request: "play" if "Time is up" in caplog.text else "stall"
 
     def end_time_once_a_match_is_in(progress):
@@ -131,3 +139,19 @@ def test_a_bot_that_stalls_until_time_is_up_has_its_losses_counted(
     last = results.leaderboard()[-1]
     assert (last.bot, last.matches > 0) == ("staller", True)
     assert "has waited for models far longer than most" in caplog.text
+
+
+def test_a_bot_that_stalls_is_named_and_does_not_stop_a_ladder(
+    arena, provider, monkeypatch, caplog
+):
+    monkeypatch.setattr("arena.tournament.runner._HOLDUP_WORTH_A_WARNING", 0)
+    enter_a_staller(arena, provider, calls_at_once=2, calls_per_game=10**6)
+    provider.answer = lambda request: "stall"
+
+    def stop_after_eight_matches(progress):
+        if progress.matches_done >= 8:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        arena.league.run(rolling=True, duration="1h", workers=6, progress=stop_after_eight_matches)
+    assert re.search(r"staller has kept match \d waiting", caplog.text)

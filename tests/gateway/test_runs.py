@@ -165,3 +165,25 @@ def test_a_dask_worker_has_the_key_and_more_tables_than_threads(arena, provider,
     assert run.returncode == 0, errors
     assert arena.json("stats", "ada")["calls"] == 4
     assert arena.league.tokens_used() == provider.tokens
+
+
+@pytest.mark.parametrize("rolling", [False, True])
+def test_a_model_that_is_taken_away_stops_a_resume_but_only_warns_on_a_ladder(
+    arena, provider, caplog, rolling
+):
+    enter_caller(arena, provider, moves=1)
+    arena.league.run(matches=1, rolling=rolling)
+    use_gateway(arena, provider, moves=1, models=["small"])
+    if rolling:
+        arena.league.resume(matches=1)
+        assert "no longer lists large" in caplog.text
+    else:
+        with pytest.raises(InputError, match=r"no longer lists large.*Put it back"):
+            arena.league.resume(matches=1)
+
+
+def test_a_wrong_type_of_argument_is_an_input_error(played):
+    results = played[0].league.results()
+    for read in (lambda: list(results.decisions(3)), lambda: results.replay("1")):
+        with pytest.raises(InputError):
+            read()

@@ -35,7 +35,7 @@ def test_it_is_read_as_people_write_it(tmp_path):
         (LEAST | {"url": f"http://me:{KEY}@localhost/v1"}, "no password"),
         (LEAST | {"api_key": KEY}, "never written down"),
         (LEAST | {"key_env": KEY}, "not the name of a variable"),
-        (LEAST | {"tokens_in_all": -1}, "whole number of tokens"),
+        (LEAST | {"tokens_in_all": -1}, "tokens_in_all: -1 is not a whole number above 0"),
         (LEAST | {"calls_at_once": 0}, "calls_at_once"),
         (LEAST | {"boards": 3}, "belongs above"),
     ],
@@ -52,6 +52,12 @@ def test_a_key_is_not_quoted_from_a_line_that_is_not_toml(tmp_path, start):
     with pytest.raises(InputError, match="line 2") as refusal:
         read_settings(tmp_path, {})
     assert KEY not in str(refusal.value)
+
+
+def test_a_key_of_the_gateway_above_its_table_is_sent_there(tmp_path):
+    (tmp_path / "arena.toml").write_text("tokens_in_all = 5")
+    with pytest.raises(InputError, match=r"tokens_in_all belongs below a line \[gateway\]"):
+        read_settings(tmp_path, {})
 
 
 def test_every_key_is_documented_with_its_true_default():

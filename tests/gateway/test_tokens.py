@@ -69,6 +69,16 @@ def test_past_tokens_per_game_calls_are_refused_until_the_next_game(provider, co
     assert CallTotals.of(client.door.tab.calls).calls == 2
 
 
+def test_past_calls_per_game_calls_are_refused_until_the_next_game(provider, connect):
+    client = connect(calls_per_game=2)
+    answers = [client.call() for _ in range(4)]
+    assert [status for status, _ in answers] == [200, 200, 403, 403]
+    assert "2 calls in this game" in answers[-1][1]
+    client.door.tab.note_question(message=9, board=1)
+    assert client.call()[0] == 200
+    assert provider.answered == 3
+
+
 def test_calls_at_once_holds_across_doors(provider, connect):
     provider.delay = 0.1
     clients = [connect(calls_at_once=2) for _ in range(5)]

@@ -12,7 +12,7 @@ import pytest
 
 from arena import play_local
 from arena.api import gauntlet
-from arena.errors import BotError
+from arena.errors import BotError, InputError
 from arena.games import catalog
 from protocol import Turn
 from protocol.sdk import _OpenTurn
@@ -166,6 +166,13 @@ def test_the_docs_command_finds_the_better_model(arena, provider):
     assert first["calls"] >= 20 * first["boards"] > 0
 
 
+def test_a_mistyped_model_is_refused_before_any_call(arena, provider):
+    arena.write("arena.toml", provider.toml())
+    with pytest.raises(InputError, match=r"no model 'larg'\. Did you mean 'large'"):
+        arena.league.gauntlet("sample:llm", params={"model": ["small", "larg"]}, best=True)
+    assert not provider.requests
+
+
 def test_a_game_file_is_described_to_the_model_and_a_fault_is_reproduced(arena, provider):
     game = blocks("games.md", "python")[0].replace("summary =", 'description = "Be bold."; _ =')
     arena.write("game.py", game)
@@ -192,13 +199,10 @@ def test_without_a_gateway_it_says_what_it_needs(arena):
     assert "needs a [gateway] in arena.toml" in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("has_gateway", [False, True])
-def test_a_gauntlet_names_the_mistake_that_made_it_forfeit(arena, provider, has_gateway):
-    settings = 'game = "dilemma"\nrules = {rounds = 5}\nboards = 1\n'
-    arena.write("arena.toml", settings + (provider.toml() if has_gateway else ""))
-    done = arena("gauntlet", "sample:llm", "--param", "model=smal,larg", "--best", status=1)
-    cause = "has no model 'smal'" if has_gateway else "needs a [gateway]"
-    assert cause in done.stdout + done.stderr
+def test_a_gauntlet_without_a_gateway_says_why_its_models_forfeit(arena):
+    arena.write("arena.toml", 'game = "dilemma"\nrules = {rounds = 5}\nboards = 1\n')
+    done = arena("gauntlet", "sample:llm", "--param", "model=small,large", "--best", status=1)
+    assert "needs a [gateway]" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("command", ["duel", "gauntlet"])

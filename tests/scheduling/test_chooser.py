@@ -33,6 +33,16 @@ def veterans(bots, seats):
     return chooser
 
 
+@pytest.mark.parametrize(("bots", "seats"), [(3, 2), (6, 5), (12, 5)])
+@pytest.mark.parametrize("are_new", [True, False])
+def test_a_bot_that_is_held_back_gets_no_table_until_it_is_let_go(bots, seats, are_new):
+    chooser = Chooser(seats, Chance(1), range(bots)) if are_new else veterans(bots, seats)
+    tables = [chooser.next_table(range(bots), held_back={0}) for _ in range(30)]
+    assert {len(set(table)) for table in tables} == {seats}
+    assert set(plays(tables)) == set(range(1, bots))
+    assert plays(play(chooser, range(bots), bots))[0]
+
+
 @pytest.mark.parametrize(("bots", "seats"), [(2, 2), (3, 2), (12, 2), (6, 5), (7, 5), (30, 5)])
 def test_a_new_field_is_ranked_in_about_as_few_matches_as_can_be(bots, seats):
     tables = until_none_is_provisional(

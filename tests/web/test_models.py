@@ -7,6 +7,7 @@ import pytest
 from arena.api.folder import LeagueFolder
 from arena.api.setup import open_setup
 from arena.errors import GatewayError
+from arena.pools.pool import Failure
 from arena.referee.match import play_match
 from arena.server import intake
 from arena.server.contest import open_contest
@@ -70,6 +71,30 @@ def test_an_upload_waits_out_the_provider_and_its_author_sees_its_calls(applicat
     assert "secret plan" not in public and "private advice" not in public
 
 
+def test_a_test_goes_on_once_the_time_of_a_void_match_is_given_back(application, provider):
+    site = application(gateway=provider.settings())
+    ada = site.visitor("Ada")
+    site.league.submit("sample:passive", check=False)
+    site.league.submit("sample:random", name="Ada", check=False)
+    ada.post("/api/tests?filename=bot.py", data=ADA, headers=ada.bearer)
+    prepare_test(site.contest, 1)
+    folder = site.contest.folder
+    with (
+        folder.database() as database,
+        open_setup(folder, site.contest.settings) as setup,
+        closing(LiveTests(site.contest, database, setup.scratch)) as tests,
+    ):
+        tests.follow_the_league()
+        [test] = tests.by_author().values()
+        first_round = [tests.next_match(test)[0] for _ in range(2)]
+        test.seconds = site.contest.settings.test_time
+        tests.store(test, first_round[0], Failure("The provider is down."))
+        assert tests.next_match(test) is None
+        test.seconds = 0
+        tests.store(test, first_round[1], Failure("The provider is down."))
+        assert not test.is_over()
+
+
 def test_a_private_test_keeps_no_rivals_prompts(application, provider):
     site = application(gateway=provider.settings())
     ada = site.visitor("Ada")
@@ -88,6 +113,7 @@ def test_a_private_test_keeps_no_rivals_prompts(application, provider):
             tests.store(test, pairing, play_match(spec, setup.host([])))
         with test.league.tournament(GAUNTLET) as stored:
             own, rivals = (stored.calls.read(entrant, 0, 0)[0].calls for entrant in pairing.table)
+            assert stored.calls.models() == ("small", "large")  # Its fault files need them.
     assert "My secret plan" in own[0].request
     assert [(call.request, call.reply) for call in rivals] == [("", "")] * 2
     assert site.league.tokens_used() == provider.tokens

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena.pools.pool import Cause, Failure
 from arena.server.private_tests.shared_pool import SharedPool
 
 LADDER = "ladder"
@@ -129,3 +130,16 @@ def test_a_slow_build_is_charged_to_its_author():
 def test_tests_go_on_while_the_ladder_has_nothing_to_play(size):
     seconds = Contest(size, {"alone": 5}, ladder_match=None).play(HOUR)
     assert HOUR / 3 < seconds["alone"] <= size * HOUR / 2 + 5
+
+
+@pytest.mark.parametrize(("outcome", "charged"), [("a result", 50), (Failure("", Cause.OUTAGE), 0)])
+def test_a_void_match_takes_none_of_a_tests_time(outcome, charged):
+    contest = Contest(1, {"ada": 50}, ladder_match=None)
+    test = SimpleNamespace(author="ada", seconds=0)
+    contest.tests.by_author = lambda: {"ada": test}
+    wait = contest.workers.wait
+    contest.workers.wait = lambda seconds: [(key, outcome) for key, _ in wait(seconds)]
+    contest.pool.has_room()
+    for _ in range(50):
+        contest.pool.wait(1)
+    assert test.seconds == charged

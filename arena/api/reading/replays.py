@@ -1,6 +1,7 @@
 """Finds stored games, and opens each as a Replay."""
 
 from collections.abc import Iterator
+from numbers import Real
 
 from arena.api.reading.replay_interface import Replay
 from arena.api.reading.stepped_replay import SteppedReplay
@@ -66,6 +67,9 @@ def find_game(
     stored: StoredTournament, match: int, leg: int, board: int
 ) -> tuple[Scoreline, Played]:
     """The game of that match, leg and board, which all count from 1, after its match's line."""
+    for name, number in (("match", match), ("leg", leg), ("board", board)):
+        if not isinstance(number, Real):
+            raise InputError(f"{name} must be a number, counting from 1, and not {number!r}.")
     games = games_of(stored, match)
     if not games:
         raise InputError(f"Match {match} is void, or has not been played. See: arena status")

@@ -38,10 +38,11 @@ class LiveTest:
         self.author = test.author
         self.folder = str(test.folder)
         self.seconds = test.seconds
-        """The workers' time that it has taken. The pool adds to it."""
+        """The workers' time that it has taken. The pool adds to it, but not for void matches."""
         self.matches_in_play = 0
         self._most_seconds = contest.settings.test_time
-        self._is_out_of_time = False
+        self._waiting: Pairing | None = None
+        """The next match, if the scheduler has given it and it has not been handed out."""
         self.league = folders.league_of(contest, self.folder)
         with ExitStack() as stack:
             self._stored = stack.enter_context(self.league.tournament(folders.GAUNTLET))
@@ -54,19 +55,26 @@ class LiveTest:
 
     def next_match(self) -> tuple[Pairing, MatchSpec] | None:
         """The next match to play, if there is one now. Once time is up, no round begins."""
-        if self._is_out_of_time:
-            return None
-        pairing = self._scheduler.next()
-        if pairing is Pause.WAIT:  # It waits once for a result, but ours are stored already.
+        if self._waiting is None:
             pairing = self._scheduler.next()
-        if isinstance(pairing, Pause):
+            if pairing is Pause.WAIT:  # It waits once for a result, but ours are stored already.
+                pairing = self._scheduler.next()
+            if isinstance(pairing, Pause):
+                return None
+            self._waiting = pairing
+        if self._is_out_of_time():
             return None
-        begins_a_later_round = pairing.match > 0 and pairing.table[0] == folders.CANDIDATE
-        if begins_a_later_round and self.seconds >= self._most_seconds:
-            self._is_out_of_time = True
-            return None
+        pairing, self._waiting = self._waiting, None
         self.matches_in_play += 1
         return pairing, self._stored.plan.spec(*pairing)
+
+    def _is_out_of_time(self) -> bool:
+        """Whether the next match would begin a round for which no time is left."""
+        if self._waiting is None:
+            return False
+        match, table = self._waiting
+        begins_a_later_round = match > 0 and table[0] == folders.CANDIDATE
+        return begins_a_later_round and self.seconds >= self._most_seconds
 
     def store(self, pairing: Pairing, outcome: ResultOrFailure) -> None:
         """Store a match that has ended. Raises ArenaError if too many have been void."""
@@ -100,7 +108,7 @@ class LiveTest:
 
     def is_over(self) -> bool:
         is_decided = not self._scheduler.verdicts.playing()
-        return is_decided or (self._is_out_of_time and not self.matches_in_play)
+        return is_decided or (self._is_out_of_time() and not self.matches_in_play)
 
     def result(self) -> Duel:
         result = gauntlet_result(self._scheduler.verdicts)

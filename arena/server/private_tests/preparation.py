@@ -68,7 +68,9 @@ def _store_gauntlet(contest: Contest, database: Database, test: PrivateTest) -> 
         league.create()
         league.copies.adopt(setup.scratch, bot.digest)
     with league.database() as own_database:
-        add_tournament(own_database, plan, Goal.until_decided(plan.terms.margin))
+        stored = add_tournament(own_database, plan, Goal.until_decided(plan.terms.margin))
+        if gateway := contest.settings.gateway:
+            stored.calls.set_models(gateway.models)
     return baseline
 
 

@@ -24,6 +24,8 @@ class SharedPool:
         self._counted_until = clock()
         self._ladder_matches: set[int] = set()
         self._test_matches: dict[int, tuple[LiveTest, Pairing]] = {}
+        self._began: dict[int, float] = {}
+        """By key: when each of those matches began."""
         self._keys = count(-1, -1)
         """For the tests' matches. The ladder's keys are never negative."""
 
@@ -47,6 +49,7 @@ class SharedPool:
                 pairing, spec = match
                 key = next(self._keys)
                 self._test_matches[key] = test, pairing
+                self._began[key] = self._counted_until
                 self._pool.submit(key, spec)
                 return True
         return False
@@ -68,7 +71,11 @@ class SharedPool:
             if key in self._test_matches:
                 if isinstance(news, Failure) and news.cause in GATEWAY_STOPS:
                     raise GATEWAY_STOPS[news.cause](news.reason)  # The test waits, unspoilt.
-                self._tests.store(*self._test_matches.pop(key), news)
+                test, pairing = self._test_matches.pop(key)
+                took = self._counted_until - self._began.pop(key)
+                if isinstance(news, Failure):  # As in a provider's outage, which must cost no test.
+                    test.seconds -= took
+                self._tests.store(test, pairing, news)
         return [(key, news) for key, news in reports if key >= 0]
 
     def _count_time(self, has_idle_table: bool = False) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from itertools import count
 
@@ -80,6 +80,9 @@ class GauntletScheduler:
             return Pause.WAIT
         self._just_paused = False
         return next(self._pairings)
+
+    def hold_back(self, entrants: Set[int]) -> None:
+        """Do nothing. Every candidate must play every round."""
 
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._awaited.discard(pairing.match)

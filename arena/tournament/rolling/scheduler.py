@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from math import ceil
 
 from arena.errors import DamagedCopyError
@@ -49,6 +49,7 @@ class RollingScheduler:
         """The league's active bots when the field was last brought up to date."""
         self._current: list[int] = []
         """The entrants that may be seated."""
+        self._held_back: Set[int] = set()
         self._damaged: set[str] = set()
         """The digests of the bots that sit out because their copies are damaged."""
         self._next_copy_check = 0.0
@@ -71,7 +72,10 @@ class RollingScheduler:
             pairing = self._unplayed.popleft()
         elif len(self._current) >= 2 and self._wants_more():
             plan = self._stored.plan
-            table = self._chooser.next_table(self._current)
+            seats_to_fill = min(len(self._current), plan.table_size)
+            if len(set(self._current) - self._held_back) < seats_to_fill:
+                return Pause.WAIT
+            table = self._chooser.next_table(self._current, self._held_back)
             if not all(self._is_sound(plan.entrants[entrant]) for entrant in table):
                 self._chooser.void(table)
                 self._next_copy_check = 0  # So the next look takes that bot out of the field.
@@ -83,6 +87,9 @@ class RollingScheduler:
             return Pause.WAIT if self._in_play or self._length.keeps_adding else Pause.DONE
         self._in_play += 1
         return pairing
+
+    def hold_back(self, entrants: Set[int]) -> None:
+        self._held_back = entrants
 
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._in_play -= 1

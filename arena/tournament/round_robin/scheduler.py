@@ -1,7 +1,7 @@
 """Schedules a round robin: the matches that its goal still lacks, in order."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from arena.model.match import MatchResult
@@ -38,6 +38,9 @@ class RoundRobinScheduler:
 
     def next(self) -> Pairing | Pause:
         return next(self._pairings, Pause.DONE)
+
+    def hold_back(self, entrants: Set[int]) -> None:
+        """Do nothing. The schedule fixes every table."""
 
     def ended(self, pairing: Pairing, result: MatchResult | None) -> None:
         self._in_play -= 1
