@@ -148,7 +148,8 @@ def make_arena(folder, fresh=True):
 @pytest.fixture(scope="session", autouse=True)
 def _seeded_api():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("arena.api.league.choose_seed", seeds.choose)
+        for module in ("api.league", "server.contest", "server.private_tests.preparation"):
+            patch.setattr(f"arena.{module}.choose_seed", seeds.choose)
         yield
 
 

@@ -96,8 +96,6 @@ def gauntlet(
             "A gauntlet needs two candidates, or one and a --baseline. Name some bots, vary one"
             " with --param, or submit some to the league."
         )
-    for candidate in candidates:
-        _check_model(setup, candidate)
     plan = _plan(setup, candidates, request)
     is_kept = setup.folder.exists()
 
@@ -187,7 +185,8 @@ def _check_model(setup: Setup, bot: ResolvedBot) -> None:
     if gateway and bot.origin == f"{SAMPLE}llm":
         model = str(bot.params.get("model", ""))
         if model and model not in gateway.models:
-            raise InputError(f"[gateway] has no model {model!r}. {suggest(model, gateway.models)}")
+            hint = suggest(model, gateway.models)
+            raise InputError(f"{bot.name} cannot play: [gateway] has no model {model!r}. {hint}")
 
 
 def _is_same(a: ResolvedBot, b: ResolvedBot) -> bool:
@@ -200,11 +199,15 @@ def _plan(
     """Make the plan. Its entrants are the candidates, then any baseline, then the field."""
     has_baseline = request.baseline is not None
     head_to_head = has_baseline and not request.field and setup.table_size == 2
+    for candidate in candidates:
+        _check_model(setup, candidate)
     entrants = [bot.entrant for bot in candidates]
 
     def add(given: BotRef, role: str) -> None:
         """Add an entrant, named as the user gave it. If that name is taken, its role is added."""
-        entrant = setup.find(given).entrant
+        bot = setup.find(given)
+        _check_model(setup, bot)
+        entrant = bot.entrant
         name = str(given)
         while name in [other.name for other in entrants]:
             name += f" ({role})"

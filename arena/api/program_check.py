@@ -14,7 +14,6 @@ from arena.referee.programs.running_game import ProgramError
 from arena.reports.faults import describe_fault
 
 _log = logging.getLogger(__name__)
-_QUITS = b"raise SystemExit\n"
 _NONSENSE = "no such move"
 _AWKWARD_ANSWERS = ("", "-1", "9" * 30, "\N{SUPERSCRIPT TWO}")
 """These often break a referee that reads a number. The last is a digit to Python, but no number."""

@@ -62,7 +62,8 @@ class LiveSource:
         self._report(CallBegan())
         began = time.monotonic()
         reply = await call.reply()
-        self._report(CallEnded(reply.tokens, time.monotonic() - began, self._position))
+        seconds = time.monotonic() - began
+        self._report(CallEnded(reply.tokens, seconds, call.own_seconds, self._position))
         return reply
 
     async def close(self) -> None:

@@ -14,6 +14,8 @@ class CallEnded:
 
     tokens: int
     seconds: float
+    own_seconds: float = 0.0
+    """Those of its seconds that were not spent in a queue, or on the provider's failures."""
     position: int = 0
     """The bot's, at its table."""
 

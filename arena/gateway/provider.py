@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from functools import cache
@@ -57,6 +57,8 @@ class Attempt:
     code: str | None = None
     """The provider's own code for its error."""
     retry_after: float = 0.0
+    seconds: float = 0.0
+    """How long the provider took."""
 
 
 @cache
@@ -105,12 +107,13 @@ class Provider:
             fields["stream_options"] = {"include_usage": True}
         counted = request.size + _TOKENS_OF_A_TEMPLATE + most_tokens
         reservation = await asyncio.to_thread(self._ledger.reserve, counted)
+        began = time.monotonic()
         try:
             attempt = await self._send(request, fields, reservation.tokens)
             counted = attempt.counted
         finally:
             self._ledger.settle(reservation, counted)
-        return attempt
+        return replace(attempt, seconds=time.monotonic() - began)
 
     async def _send(self, request: Request, fields: dict[str, Any], reserved: int) -> Attempt:
         body = bytearray()

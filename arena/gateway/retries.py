@@ -23,8 +23,10 @@ _FAILURES_BEFORE_PLAIN_REQUESTS = 3
 _PLAIN_FAILURES_IN_AN_OUTAGE = 3
 _FAILURES_TO_BLAME = 8
 """A request that fails this often, each time after a plain one has worked, is itself the cause."""
-_COSTLY_FAILURES_TO_BLAME = 2
-"""The same, once its failed attempts have sent more bytes than a whole game has tokens."""
+_HUGE_REQUEST = 200_000
+"""In bytes. The usual number of attempts at such a request could use up the league's tokens."""
+_HUGE_FAILURES_TO_BLAME = 2
+"""Only those count that may have been billed."""
 _LONGEST_RETRY_AFTER = 300.0
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 15.0
@@ -50,6 +52,9 @@ class RetriedCall:
         self._counted = 0
         """What all its attempts have added to the league's count."""
         self._pauses = 0
+        self.own_seconds = 0.0
+        """The wait that the request itself has caused: that of the attempt which was answered, or
+        of all its attempts if it is to blame. The provider's failures and queues are left out."""
 
     async def reply(self) -> Reply:
         """What the bot is to be given: the model's reply, or an error that its request has caused.
@@ -57,11 +62,13 @@ class RetriedCall:
         Raises OutageError if the provider keeps failing, and GatewayError if it refuses all calls.
         """
         began = time.monotonic()
-        rejections = failures = failures_while_working = billed_failures = 0
+        rejections = failures = failures_while_working = costly_failures_while_working = 0
         while True:
             attempt = await self._attempt(self._request, self._most_tokens)
             if attempt.reply:
+                self.own_seconds = attempt.seconds
                 return attempt.reply
+            self.own_seconds = time.monotonic() - began
             if attempt.outcome is Outcome.REJECTED:
                 # No status proves that the request is the cause: an empty account can give a 400.
                 await self._wait_until_provider_works()
@@ -75,9 +82,7 @@ class RetriedCall:
                 await self._wait_until_provider_works()
                 return self._blame_request(attempt)
             await self._pause(attempt)
-            billed_failures += attempt.counted > 0
-            # A huge prompt could use up the league's tokens in the usual number of attempts.
-            is_costly = billed_failures * self._request.size > self._settings.tokens_per_game
+            is_costly = attempt.counted > 0 and self._request.size > _HUGE_REQUEST
             has_timed_out = attempt.outcome is Outcome.TIMED_OUT
             if failures >= _FAILURES_BEFORE_PLAIN_REQUESTS or has_timed_out or is_costly:
                 self._warn(
@@ -86,12 +91,14 @@ class RetriedCall:
                 )
                 if await self._wait_until_provider_works():
                     failures_while_working += 1
+                    costly_failures_while_working += is_costly
+                if costly_failures_while_working >= _HUGE_FAILURES_TO_BLAME:
+                    return self._blame_request(attempt)
                 patience = _PATIENCE_WITH_RATE_LIMITS * self._settings.retry_time
                 may_yet_pass = (
                     attempt.status == RATE_LIMITED and time.monotonic() < began + patience
                 )
-                enough = _COSTLY_FAILURES_TO_BLAME if is_costly else _FAILURES_TO_BLAME
-                if failures_while_working >= enough and not may_yet_pass:
+                if failures_while_working >= _FAILURES_TO_BLAME and not may_yet_pass:
                     return self._blame_request(attempt)
 
     async def _attempt(self, request: Request, most_tokens: int) -> Attempt:

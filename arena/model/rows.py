@@ -36,7 +36,7 @@ class Status:
     """The matches that have ended, void ones included."""
     matches_planned: int
     matches_void: int
-    """The matches that failed through no fault of a bot, and do not count."""
+    """The matches that failed to give a result, and do not count."""
     matches_short_handed: int
     """The matches in which fewer than two bots played to the end."""
     kind: str = "round robin"
@@ -295,7 +295,7 @@ class Duel:
     field: tuple[str, ...] = ()
     """The bots that both played against. Empty if they played each other."""
     void: int = 0
-    """Matches that failed through no fault of a bot, and do not count."""
+    """Matches that failed to give a result, and do not count."""
     repeats: bool = False
     """Whether most games repeated an earlier one."""
     same_code: bool = False
@@ -388,7 +388,7 @@ class GauntletResult:
     margin: float
     """A difference smaller than this counts as equal."""
     void: int
-    """How many matches failed through no fault of a bot, and do not count."""
+    """How many matches failed to give a result, and do not count."""
     tournament: int | None
     """Its number, if a league stores it."""
 

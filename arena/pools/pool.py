@@ -54,7 +54,7 @@ _STOPS: dict[Cause, type[ArenaError]] = {Cause.FATAL: ArenaError, **GATEWAY_STOP
 
 @dataclass(frozen=True)
 class Failure:
-    """A match that has no result, through no fault of a bot."""
+    """A match that has no result. No bot is given a fault for it."""
 
     reason: str
     cause: Cause = Cause.FAILED

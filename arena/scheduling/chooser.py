@@ -101,8 +101,8 @@ class Chooser:
     def next_table(self, current: Collection[int], held_back: Set[int] = frozenset()) -> Table:
         """Choose the next match's entrants from `current`, and count them as having played it.
 
-        Those `held_back` are not chosen, and keep their place for later. If there are fewer
-        entrants than seats, the table has them all, and is short.
+        Those `held_back` are not chosen: a table of the round robin that has one is replaced by
+        another. If there are fewer entrants than seats, the table has them all, and is short.
         """
         if not current:
             raise ValueError("a table needs at least one entrant")

@@ -92,7 +92,7 @@ class Runner:
         return {match: holdup for match, holdup in holdups.items() if match in self._playing}
 
     def _entrants_to_hold_back(self) -> set[int]:
-        """Those whose drawn-out matches have so many tables that the other bots could lack any.
+        """The bots that keep too many tables waiting for their calls.
 
         None is held back in a run of a set number of matches, since it would lose its share.
         """

@@ -67,7 +67,7 @@ class Spending:
             self.tokens += news.tokens
             table.tokens += news.tokens
             self._call_seconds += news.seconds
-            table.call_seconds_by_position[news.position] += news.seconds
+            table.call_seconds_by_position[news.position] += news.own_seconds
         elif isinstance(news, int):
             table.expected = table.tokens * self._games_per_match / news
         elif has_ended(news):
@@ -90,8 +90,8 @@ class Spending:
     def drawn_out(self) -> dict[int, Holdup]:
         """The matches in play that have waited for models far longer than finished ones, by key.
 
-        Each has the bot that has waited most. Only calls that have ended count, so a provider that
-        never answers draws no match out.
+        Each has the bot that has waited most. Time that is lost to the provider's failures does not
+        count, so an outage draws no match out.
         """
         if not self._call_seconds_of_matches:
             return {}
@@ -103,7 +103,7 @@ class Spending:
         }
 
     def most_drawn_out_tables(self) -> int:
-        """How many tables one bot may keep waiting. As many again are left for the others."""
+        """How many tables one bot may keep waiting: half of those that calls can add to a pool."""
         return ceil(self._ledger.calls_at_once / 2)
 
     def announce(self, matches_planned: int, length: Length) -> None:

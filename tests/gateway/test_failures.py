@@ -101,6 +101,15 @@ def test_a_huge_request_that_breaks_the_provider_is_sent_only_twice(provider, co
     assert client.call()[0] == 403
 
 
+def test_an_ordinary_request_outlasts_billed_failures_however_few_tokens_a_game_has(
+    provider, connect
+):
+    prompt = "Sound " * 800
+    failures = in_turn(*[Refusal(500)] * 5)
+    provider.fail = lambda request: failures(request) if prompt_of(request) == prompt else None
+    assert connect(retry_time="0.3s", tokens_per_game=8000).call(prompt)[0] == 200
+
+
 def test_a_huge_request_outlasts_failures_that_cost_nothing(provider, connect):
     provider.fail = in_turn(*[Refusal(503)] * 3)
     assert connect(retry_time="0.3s").call("Sound " * 100_000)[0] == 200

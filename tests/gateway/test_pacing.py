@@ -22,6 +22,10 @@ from tests.gateway.tables import caller, gateway_to, use_gateway
 from tests.matches import kinds, set_up, take_turns
 
 
+def call_ended(tokens, seconds, position=0):
+    return CallEnded(tokens, seconds, own_seconds=seconds, position=position)
+
+
 def test_a_table_that_waits_leaves_room_and_one_that_computes_does_not():
     now = 0.0
     loads = TableLoads(clock=lambda: now)
@@ -30,7 +34,7 @@ def test_a_table_that_waits_leaves_room_and_one_that_computes_does_not():
     loads.hear(1, CallBegan())
     now = 1.0
     assert loads.have_room([1, 2], tables_with_cores=2)
-    loads.hear(1, CallEnded(tokens=5, seconds=1))
+    loads.hear(1, call_ended(tokens=5, seconds=1))
     now = 10.0
     assert not loads.have_room([1, 2], tables_with_cores=2)
 
@@ -57,13 +61,13 @@ def spending_after_one_game(folder, tokens_in_all):
     spending = Spending(ledger, games_per_match=4)
     assert spending.allows_another(matches_in_play=100)
     ledger.settle(ledger.reserve(100), used=100)
-    spending.hear(0, CallEnded(tokens=100, seconds=2))
+    spending.hear(0, call_ended(tokens=100, seconds=2))
     spending.hear(0, 1)
     return spending
 
 
 def finish_another_match(spending):
-    spending.hear(1, CallEnded(tokens=400, seconds=8))
+    spending.hear(1, call_ended(tokens=400, seconds=8))
     spending.hear(1, MatchResult(games=(), faults=(), logs=(), move_times=(), tallies=()))
 
 
@@ -96,11 +100,12 @@ def test_a_run_with_no_planned_end_expects_its_calls_at_once_to_be_busy(tmp_path
 
 def test_a_match_is_drawn_out_only_beside_finished_ones_that_waited_far_less(tmp_path):
     spending = spending_after_one_game(tmp_path, tokens_in_all=10**9)
-    spending.hear(0, CallEnded(tokens=1, seconds=20))
+    spending.hear(0, call_ended(tokens=1, seconds=20))
     assert not spending.drawn_out()
     finish_another_match(spending)
+    spending.hear(0, CallEnded(tokens=1, seconds=900, own_seconds=1))  # It met an outage.
     assert not spending.drawn_out()
-    spending.hear(0, CallEnded(tokens=1, seconds=30, position=1))
+    spending.hear(0, call_ended(tokens=1, seconds=30, position=1))
     assert spending.drawn_out() == {0: Holdup(position=1, seconds=30)}
 
 
@@ -108,9 +113,9 @@ def test_one_long_finished_match_hides_no_other_that_is_drawn_out(tmp_path):
     spending = spending_after_one_game(tmp_path, tokens_in_all=10**9)
     finish_another_match(spending)
     finish_another_match(spending)
-    spending.hear(1, CallEnded(tokens=1, seconds=1000))
+    spending.hear(1, call_ended(tokens=1, seconds=1000))
     finish_another_match(spending)
-    spending.hear(0, CallEnded(tokens=1, seconds=100))
+    spending.hear(0, call_ended(tokens=1, seconds=100))
     assert list(spending.drawn_out()) == [0]
 
 
@@ -145,7 +150,7 @@ def test_a_bot_that_stalls_is_named_and_does_not_stop_a_ladder(
     arena, provider, monkeypatch, caplog
 ):
     monkeypatch.setattr("arena.tournament.runner._HOLDUP_WORTH_A_WARNING", 0)
-    enter_a_staller(arena, provider, calls_at_once=2, calls_per_game=10**6)
+    enter_a_staller(arena, provider, calls_at_once=2)
     provider.answer = lambda request: "stall"
 
     def stop_after_eight_matches(progress):
@@ -154,4 +159,5 @@ def test_a_bot_that_stalls_is_named_and_does_not_stop_a_ladder(
 
     with pytest.raises(KeyboardInterrupt):
         arena.league.run(rolling=True, duration="1h", workers=6, progress=stop_after_eight_matches)
+    assert not any(seat.bot == "staller" for seat in arena.league.results().seats())
     assert re.search(r"staller has kept match \d waiting", caplog.text)

@@ -132,7 +132,10 @@ def test_tests_go_on_while_the_ladder_has_nothing_to_play(size):
     assert HOUR / 3 < seconds["alone"] <= size * HOUR / 2 + 5
 
 
-@pytest.mark.parametrize(("outcome", "charged"), [("a result", 50), (Failure("", Cause.OUTAGE), 0)])
+@pytest.mark.parametrize(
+    ("outcome", "charged"),
+    [("a result", 50), (Failure("", Cause.OUTAGE), 0), (Failure("", last_mover=0), 50)],
+)
 def test_a_void_match_takes_none_of_a_tests_time(outcome, charged):
     contest = Contest(1, {"ada": 50}, ladder_match=None)
     test = SimpleNamespace(author="ada", seconds=0)

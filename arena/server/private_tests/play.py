@@ -38,10 +38,10 @@ class LiveTest:
         self.author = test.author
         self.folder = str(test.folder)
         self.seconds = test.seconds
-        """The workers' time that it has taken. The pool adds to it, but not for void matches."""
+        """The workers' time that it has taken. The pool adds to it."""
         self.matches_in_play = 0
         self._most_seconds = contest.settings.test_time
-        self._waiting: Pairing | None = None
+        self._next_pairing: Pairing | None = None
         """The next match, if the scheduler has given it and it has not been handed out."""
         self.league = folders.league_of(contest, self.folder)
         with ExitStack() as stack:
@@ -55,24 +55,24 @@ class LiveTest:
 
     def next_match(self) -> tuple[Pairing, MatchSpec] | None:
         """The next match to play, if there is one now. Once time is up, no round begins."""
-        if self._waiting is None:
+        if self._next_pairing is None:
             pairing = self._scheduler.next()
             if pairing is Pause.WAIT:  # It waits once for a result, but ours are stored already.
                 pairing = self._scheduler.next()
             if isinstance(pairing, Pause):
                 return None
-            self._waiting = pairing
+            self._next_pairing = pairing
         if self._is_out_of_time():
             return None
-        pairing, self._waiting = self._waiting, None
+        pairing, self._next_pairing = self._next_pairing, None
         self.matches_in_play += 1
         return pairing, self._stored.plan.spec(*pairing)
 
     def _is_out_of_time(self) -> bool:
         """Whether the next match would begin a round for which no time is left."""
-        if self._waiting is None:
+        if self._next_pairing is None:
             return False
-        match, table = self._waiting
+        match, table = self._next_pairing
         begins_a_later_round = match > 0 and table[0] == folders.CANDIDATE
         return begins_a_later_round and self.seconds >= self._most_seconds
 

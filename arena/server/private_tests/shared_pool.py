@@ -73,7 +73,9 @@ class SharedPool:
                     raise GATEWAY_STOPS[news.cause](news.reason)  # The test waits, unspoilt.
                 test, pairing = self._test_matches.pop(key)
                 took = self._counted_until - self._began.pop(key)
-                if isinstance(news, Failure):  # As in a provider's outage, which must cost no test.
+                # A void match, as in a provider's outage, takes none of the test's time. But one
+                # that a bot's answer may have voided does.
+                if isinstance(news, Failure) and news.last_mover is None:
                     test.seconds -= took
                 self._tests.store(test, pairing, news)
         return [(key, news) for key, news in reports if key >= 0]
