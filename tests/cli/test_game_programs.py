@@ -164,7 +164,7 @@ def test_the_check_asks_for_a_lowest_score_where_scores_fall(tmp_path, caplog, l
             'build = "echo no such header; exit 1"',
             "(?s)cannot be played. Its build.*no such header",
         ),
-        ("ask(0); finish(-1, 0)", "", "(?s)house bot was thrown out.*ejected_score of -1"),
+        ("ask(0); finish(-1, 0)", "", "(?s)The house bot was thrown out.*ejected_score of -1"),
         ("finish(1, 0)", "", "without asking any bot to move"),
     ],
 )

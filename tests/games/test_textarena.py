@@ -76,7 +76,7 @@ def test_the_docs_count_the_games_and_give_each_refusal(games):
 
 def test_every_game_goes_as_in_textarenas_own_loop(games):
     for game_id, game_class in games[0].items():
-        game = game_class(rules={"moves_per_seat": 12})
+        game = game_class(rules={"moves_per_seat": 13})
         stepper, turns = play(game, seed=1)
         seed = Chance(1).fork("deal").below(1 << 256) if game.environment.has_chance else 0
         random.seed(seed)

@@ -47,7 +47,10 @@ def test_every_page_fits_a_phone_and_a_thumb(arena, serve, page):  # noqa: F811
     place = page.evaluate("scrollTo(0, 10000), scrollY")
     lede = page.inner_text(".lede")
     page.wait_for_function("old => document.querySelector('.lede').innerText != old", arg=lede)
-    assert page.evaluate("scrollY") > place / 2  # Notices that go make the page shorter.
+    # If notices have gone, the page may now be too short to be scrolled as far as before.
+    now, furthest = page.evaluate("[scrollY, document.documentElement.scrollHeight - innerHeight]")
+    assert now > place / 2
+    assert now > min(place, furthest) - 60  # A notice may have come or gone.
 
     page.set_viewport_size(PHONE)
     bot = f"/bot?name={NAMES[0]}&version=1"
