@@ -176,7 +176,7 @@ def _find(setup: Setup, bots: Sequence[BotRef]) -> list[ResolvedBot]:
     ]
 
 
-def _check_model(setup: Setup, bot: ResolvedBot) -> None:
+def _check_model_parameter(setup: Setup, bot: ResolvedBot) -> None:
     """Raise InputError if sample:llm is given a model that bots may not call.
 
     It would forfeit, and the other model would be called the best.
@@ -200,13 +200,13 @@ def _plan(
     has_baseline = request.baseline is not None
     head_to_head = has_baseline and not request.field and setup.table_size == 2
     for candidate in candidates:
-        _check_model(setup, candidate)
+        _check_model_parameter(setup, candidate)
     entrants = [bot.entrant for bot in candidates]
 
     def add(given: BotRef, role: str) -> None:
         """Add an entrant, named as the user gave it. If that name is taken, its role is added."""
         bot = setup.find(given)
-        _check_model(setup, bot)
+        _check_model_parameter(setup, bot)
         entrant = bot.entrant
         name = str(given)
         while name in [other.name for other in entrants]:

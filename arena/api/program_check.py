@@ -16,7 +16,8 @@ from arena.reports.faults import describe_fault
 _log = logging.getLogger(__name__)
 _NONSENSE = "no such move"
 _AWKWARD_ANSWERS = ("", "-1", "9" * 30, "\N{SUPERSCRIPT TWO}")
-"""These often break a referee that reads a number. The last is a digit to Python, but no number."""
+"""These often break a referee that reads a number. For the last, Python's `isdigit` is true, and
+yet `int` raises an error."""
 
 
 def check_program(setup: Setup) -> None:

@@ -140,7 +140,7 @@ def play_on(
         plan.game.check_version()
     except GameError as error:
         raise InputError(str(error)) from None
-    _check_models(setup, stored)
+    _check_for_lost_models(setup, stored)
     with holding as claim:
         stored.database.check()
         stored.reload()
@@ -153,8 +153,11 @@ def play_on(
             kind.play(stored, begin_run(setup, stored, pool, length, request.show))
 
 
-def _check_models(setup: Setup, stored: StoredTournament) -> None:
-    """Raise InputError if the tournament's bots would fail for want of a model that they had."""
+def _check_for_lost_models(setup: Setup, stored: StoredTournament) -> None:
+    """Raise InputError if the tournament's bots call models, and one that they had is now gone.
+
+    A ladder that still has a gateway gets a warning instead.
+    """
     gateway = setup.settings.gateway
     lost = [model for model in stored.calls.models() if not gateway or model not in gateway.models]
     if not lost or not any(totals.calls for totals in stored.entrants.totals()):

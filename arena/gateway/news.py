@@ -17,7 +17,7 @@ class CallEnded:
     own_seconds: float = 0.0
     """Those of its seconds that were not spent in a queue, or on the provider's failures."""
     position: int = 0
-    """The bot's, at its table."""
+    """The position of the bot at its table."""
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,9 @@ _FAILURES_TO_BLAME = 8
 """A request that fails this often, each time after a plain one has worked, is itself the cause."""
 _HUGE_REQUEST = 200_000
 """In bytes. The usual number of attempts at such a request could use up the league's tokens."""
-_HUGE_FAILURES_TO_BLAME = 2
-"""Only those count that may have been billed."""
+_COSTLY_FAILURES_TO_BLAME = 2
+"""A failure is costly if the request is huge, and the provider may have billed the attempt. After
+this many, each followed by a plain request that works, the request is taken to be the cause."""
 _LONGEST_RETRY_AFTER = 300.0
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 15.0
@@ -68,6 +69,7 @@ class RetriedCall:
             if attempt.reply:
                 self.own_seconds = attempt.seconds
                 return attempt.reply
+            # This stands only if the request is blamed. An answer to a later attempt replaces it.
             self.own_seconds = time.monotonic() - began
             if attempt.outcome is Outcome.REJECTED:
                 # No status proves that the request is the cause: an empty account can give a 400.
@@ -92,7 +94,7 @@ class RetriedCall:
                 if await self._wait_until_provider_works():
                     failures_while_working += 1
                     costly_failures_while_working += is_costly
-                if costly_failures_while_working >= _HUGE_FAILURES_TO_BLAME:
+                if costly_failures_while_working >= _COSTLY_FAILURES_TO_BLAME:
                     return self._blame_request(attempt)
                 patience = _PATIENCE_WITH_RATE_LIMITS * self._settings.retry_time
                 may_yet_pass = (

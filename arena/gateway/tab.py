@@ -31,7 +31,7 @@ class Tab:
         """`board` is the bot's first game, which pays for any call made before it begins."""
         self.question = Question(message=0, board=board, move=None)
         self.calls: list[Call] = []
-        self._tokens_by_board: dict[int, int] = {}
+        self._tokens_by_board: Counter[int] = Counter()
         self._calls_by_board: Counter[int] = Counter()
         self._text = 0
         self._last_refused: Question | None = None
@@ -90,10 +90,10 @@ class Tab:
             return self._waited + (time.monotonic() - self._open_since if self._open else 0.0)
 
     def tokens_used(self, board: int) -> int:
-        return self._tokens_by_board.get(board, 0)
+        return self._tokens_by_board[board]
 
     def calls_made(self, board: int) -> int:
-        """Those that were passed on to the provider."""
+        """How many calls it has made in that game, leaving out those refused for a limit."""
         return self._calls_by_board[board]
 
     def record(self, question: Question, request: Request, reply: Reply, seconds: float) -> None:
@@ -104,7 +104,7 @@ class Tab:
             self._last_refused = question
         else:
             self._calls_by_board[question.board] += 1
-        self._tokens_by_board[question.board] = self.tokens_used(question.board) + reply.tokens
+        self._tokens_by_board[question.board] += reply.tokens
         self._text += len(request.text) + len(reply.text)
         has_room = self._text <= _MOST_TEXT
         self.calls.append(

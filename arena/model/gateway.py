@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from arena.units import milliseconds
 
 PAST_A_LIMIT = 403
-"""The HTTP status for a call past a game's tokens or calls. The official clients never retry it."""
+"""The HTTP status for a call that `tokens_per_game` or `calls_per_game` does not allow. The
+official clients do not retry it."""
 
 
 @dataclass(frozen=True)

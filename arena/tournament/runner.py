@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 _NO_BOT = ""
 """The subject of a warning that is about no bot. No bot can have this name."""
 _HOLDUP_WORTH_A_WARNING = 60.0
-"""In seconds."""
+"""A bot that has kept a drawn-out match waiting for this many seconds is named in a warning."""
 
 
 class Runner:
@@ -37,7 +37,11 @@ class Runner:
         ledger: LeagueLedger | None = None,
         finish_drawn_out_matches: bool = True,
     ) -> None:
-        """`ledger` is the league's count of tokens, if it has a gateway."""
+        """`ledger` is the league's count of tokens, if it has a gateway.
+
+        With `finish_drawn_out_matches`, a match that a bot has drawn out with calls to models is
+        played to its end although time is up.
+        """
         self._finishes_drawn_out_matches = finish_drawn_out_matches
         self._warns_of_forfeits = warn_of_forfeits
         self._stored = stored
@@ -87,7 +91,7 @@ class Runner:
                 yield pairing.match, self._stored.plan.spec(*pairing)
 
     def _drawn_out(self) -> dict[int, Holdup]:
-        """By match, for those in play that calls to models have drawn out."""
+        """For each match in play that is drawn out, by number: the bot that has waited most."""
         holdups = self._spending.drawn_out() if self._spending else {}
         return {match: holdup for match, holdup in holdups.items() if match in self._playing}
 

@@ -16,7 +16,7 @@ from arena.text import count
 
 _log = logging.getLogger(__name__)
 _HOUR = 3600
-_DRAWN_OUT = 3
+_MEDIANS_UNTIL_DRAWN_OUT = 3
 """A match is drawn out once it has waited for models this many times as long as the median one."""
 _RECENT_MATCHES = 100
 """How many finished matches that median is taken from."""
@@ -34,15 +34,16 @@ class _Table:
     """What a match in play has used so far."""
 
     tokens: int = 0
-    call_seconds_by_position: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    own_seconds_by_position: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    """For each bot, the sum of the `own_seconds` of its calls: see CallEnded."""
     expected: float | None = None
     """What the whole match will use, at the rate of its games so far. None before the first."""
 
-    def call_seconds(self) -> float:
-        return sum(self.call_seconds_by_position.values())
+    def own_seconds(self) -> float:
+        return sum(self.own_seconds_by_position.values())
 
     def holdups(self) -> list[Holdup]:
-        return [Holdup(*item) for item in self.call_seconds_by_position.items()]
+        return [Holdup(*item) for item in self.own_seconds_by_position.items()]
 
 
 class Spending:
@@ -58,7 +59,8 @@ class Spending:
         self._matches = 0
         self._tokens_of_matches = 0
         """The tokens of those matches, which have been played to the end."""
-        self._call_seconds_of_matches: deque[float] = deque(maxlen=_RECENT_MATCHES)
+        self._own_seconds_of_matches: deque[float] = deque(maxlen=_RECENT_MATCHES)
+        """For each recent match that was played to the end, how long it waited for models."""
         self._has_announced = False
 
     def hear(self, key: int, news: News) -> None:
@@ -67,7 +69,7 @@ class Spending:
             self.tokens += news.tokens
             table.tokens += news.tokens
             self._call_seconds += news.seconds
-            table.call_seconds_by_position[news.position] += news.own_seconds
+            table.own_seconds_by_position[news.position] += news.own_seconds
         elif isinstance(news, int):
             table.expected = table.tokens * self._games_per_match / news
         elif has_ended(news):
@@ -75,7 +77,7 @@ class Spending:
             if not isinstance(news, Failure):
                 self._matches += 1
                 self._tokens_of_matches += table.tokens
-                self._call_seconds_of_matches.append(table.call_seconds())
+                self._own_seconds_of_matches.append(table.own_seconds())
 
     def allows_another(self, matches_in_play: int) -> bool:
         """Whether the tokens left should finish these matches and one more.
@@ -93,17 +95,20 @@ class Spending:
         Each has the bot that has waited most. Time that is lost to the provider's failures does not
         count, so an outage draws no match out.
         """
-        if not self._call_seconds_of_matches:
+        if not self._own_seconds_of_matches:
             return {}
-        longest_usual = _DRAWN_OUT * median(self._call_seconds_of_matches)
+        longest_usual = _MEDIANS_UNTIL_DRAWN_OUT * median(self._own_seconds_of_matches)
         return {
             key: max(table.holdups(), key=lambda holdup: holdup.seconds)
             for key, table in self._tables.items()
-            if table.call_seconds() > longest_usual
+            if table.own_seconds() > longest_usual
         }
 
     def most_drawn_out_tables(self) -> int:
-        """How many tables one bot may keep waiting: half of those that calls can add to a pool."""
+        """How many tables one bot may keep waiting before a ladder gives it no more.
+
+        While tables wait for models, a pool opens up to `calls_at_once` more. A bot may have half.
+        """
         return ceil(self._ledger.calls_at_once / 2)
 
     def announce(self, matches_planned: int, length: Length) -> None:

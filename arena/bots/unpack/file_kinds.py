@@ -1,4 +1,4 @@
-"""Tells what kind of file one of a bot's is, by its name and its first bytes."""
+"""Tells from its name and its first bytes whether a file is a manifest, a script or a tool."""
 
 import posixpath
 import re

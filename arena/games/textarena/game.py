@@ -18,7 +18,7 @@ _USUAL_SUFFIX = "-v0"
 _SEEDS = 1 << 256
 _MOST_PLAYERS = 15
 _TRIAL_MOVES = 3
-"""For each seat. They are few, since a bot may pay for each."""
+"""The `moves_per_seat` of a trial. It is low, since each move may cost a call to a model."""
 _PLAYER_COUNT_ARGUMENTS = ("num_players", "default_num_players")
 """The arguments in which a game names its usual number of players."""
 _IN_TWO_TEAMS = ("textarena.envs.Taboo.env",)
@@ -135,8 +135,11 @@ def _find_id(name: str) -> str:
     for spelling in spellings:
         if spelling in ids:
             return ids[spelling]
-    close = [ids[match] for match in get_close_matches(spellings[-1], ids, n=1) if name]
-    hint = f"Did you mean {close[0]}?" if close else "Give one of its ids, such as TicTacToe-v0."
+    # With no name, the suffix alone would be close to some short id.
+    close = get_close_matches(spellings[-1], ids, n=1) if name else []
+    hint = (
+        f"Did you mean {ids[close[0]]}?" if close else "Give one of its ids, such as TicTacToe-v0."
+    )
     raise GameError(f"TextArena has no game {name!r}. {hint}")
 
 

@@ -12,7 +12,7 @@ from arena.games.textarena.environment import Environment
 
 GAME = -1
 """The sender of the game's own messages."""
-_GAMES_TAG = "[GAME]"
+_TAG_OF_GAME_MESSAGES = "[GAME]"
 """An observation has this before each of the game's own messages."""
 _DEATH_BY_INVALID_MOVE = {
     "textarena.envs.Snake.env": re.compile(r"Snake \d+ died due to invalid move\."),
@@ -134,9 +134,10 @@ class Snapshot:
 def _without_forgery(message: Message) -> Message:
     """The message, changed so that no part of it can pass for another one from the game.
 
-    TextArena takes the tag out of a move only once, which leaves one of "[GA[GAME]ME]".
+    TextArena removes the tag from a move, but in a single pass. So a bot that writes "[GA[GAME]ME]"
+    would have its rival shown "[GAME]".
     """
-    return message._replace(text=str(message.text).replace(_GAMES_TAG, "(GAME)"))
+    return message._replace(text=str(message.text).replace(_TAG_OF_GAME_MESSAGES, "(GAME)"))
 
 
 @contextmanager

@@ -52,12 +52,14 @@ class TextArenaState(State):
         self.cut_off = ""
         self._most_moves = most_moves
         self._moves_counted = 0
-        """Forgiven invalid moves are left out, since a seat could use them to force a draw."""
+        """The moves that count toward `most_moves`. Invalid moves that the game forgave do not,
+        since a seat could use them to force a draw."""
         self._turn_length = 0
         """How much of _LONGEST_TURN the seat to move has used."""
         self._longest_move = longest_move
         self._seats_out: tuple[int, ...] = ()
-        """The seats that have broken the rules for good, with the latest to do so last."""
+        """The seats that lose if the game is cut off, as for too many invalid moves. They are in
+        the order in which they were put out."""
         self._tried: dict[str, Snapshot] = {}
         """What follows each text that has been tried in this turn, so that none is played twice."""
 

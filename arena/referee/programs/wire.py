@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 
 from arena.games.plain import MAX_SCORE
 from arena.model.transcript import Answer, Commentary, Request
@@ -78,7 +77,12 @@ class Wire:
                     self._last_ignored = name
 
     def mistyped_name(self) -> str:
-        """A sentence, if the program seems to have misspelt a message that it needs. Else ""."""
+        """A sentence for an error, if the program seems to have misspelt a message's name.
+
+        It is empty unless the last message that was ignored is nearly one that every game needs.
+        """
+        from difflib import get_close_matches  # Not at the top: every worker would wait for it.
+
         near = get_close_matches(self._last_ignored.upper(), _NEEDED_MESSAGES, n=1, cutoff=0.8)
         if not near:
             return ""

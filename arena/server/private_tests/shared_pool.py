@@ -3,12 +3,22 @@
 import time
 from collections.abc import Callable
 from itertools import count
+from typing import NamedTuple
 
 from arena.model.match import MatchSpec
-from arena.pools.pool import GATEWAY_STOPS, Failure, News, Pool, has_ended
+from arena.pools.pool import GATEWAY_STOPS, Failure, News, Pool, ResultOrFailure, has_ended
 from arena.scheduling.scheduler import Pairing
 from arena.server.private_tests.play import LiveTest, LiveTests
 from arena.server.private_tests.shares import Shares
+
+
+class _TestMatch(NamedTuple):
+    """A test's match that is in play."""
+
+    test: LiveTest
+    pairing: Pairing
+    began: float
+    """By the pool's clock."""
 
 
 class SharedPool:
@@ -23,9 +33,7 @@ class SharedPool:
         self._shares = Shares()
         self._counted_until = clock()
         self._ladder_matches: set[int] = set()
-        self._test_matches: dict[int, tuple[LiveTest, Pairing]] = {}
-        self._began: dict[int, float] = {}
-        """By key: when each of those matches began."""
+        self._test_matches: dict[int, _TestMatch] = {}
         self._keys = count(-1, -1)
         """For the tests' matches. The ladder's keys are never negative."""
 
@@ -48,8 +56,7 @@ class SharedPool:
             if match := self._tests.next_match(test):
                 pairing, spec = match
                 key = next(self._keys)
-                self._test_matches[key] = test, pairing
-                self._began[key] = self._counted_until
+                self._test_matches[key] = _TestMatch(test, pairing, began=self._counted_until)
                 self._pool.submit(key, spec)
                 return True
         return False
@@ -71,21 +78,24 @@ class SharedPool:
             if key in self._test_matches:
                 if isinstance(news, Failure) and news.cause in GATEWAY_STOPS:
                     raise GATEWAY_STOPS[news.cause](news.reason)  # The test waits, unspoilt.
-                test, pairing = self._test_matches.pop(key)
-                took = self._counted_until - self._began.pop(key)
-                # A void match, as in a provider's outage, takes none of the test's time. But one
-                # that a bot's answer may have voided does.
-                if isinstance(news, Failure) and news.last_mover is None:
-                    test.seconds -= took
-                self._tests.store(test, pairing, news)
+                self._end_test_match(self._test_matches.pop(key), news)
         return [(key, news) for key, news in reports if key >= 0]
+
+    def _end_test_match(self, match: _TestMatch, outcome: ResultOrFailure) -> None:
+        """Store the outcome. If the match is void, as in an outage, the test gets its time back.
+
+        It does not if a game program failed after a bot's answer, since the bot may have caused it.
+        """
+        if isinstance(outcome, Failure) and outcome.last_mover is None:
+            match.test.seconds -= self._counted_until - match.began
+        self._tests.store(match.test, match.pairing, outcome)
 
     def _count_time(self, has_idle_table: bool = False) -> None:
         """Count the time since the last call. No match may have begun or ended within it."""
         now = self._clock()
         seconds = now - self._counted_until
         self._counted_until = now
-        playing = [test for test, _ in self._test_matches.values()]
+        playing = [match.test for match in self._test_matches.values()]
         for test in playing:
             test.seconds += seconds
         other_tables = len(self._ladder_matches) + (1 if has_idle_table else 0)

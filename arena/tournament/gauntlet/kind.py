@@ -52,7 +52,8 @@ class Gauntlet(Kind):
             run.show,
             warn_of_forfeits=False,  # The verdicts tell of them.
             ledger=run.ledger,
-            finish_drawn_out_matches=False,  # No round counts until all before it are whole.
+            # A bot cannot hide a loss by stalling here: no later round counts without that match.
+            finish_drawn_out_matches=False,
         )
         runner.run(run.pool)
         # Without a baseline or --best, only a table was asked for, and any amount of play gives it.

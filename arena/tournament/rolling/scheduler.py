@@ -44,12 +44,14 @@ class RollingScheduler:
         """How many matches the tournament is to have in all, if `--matches` was given."""
         self._unplayed = deque(Pairing(match, table) for match, table in stored.unplayed_pairings())
         self._void_before = {match for match, _ in stored.voids()}
+        """The matches that an earlier run left void."""
         self._in_play = 0
         self._league: list[Version] | None = None
         """The league's active bots when the field was last brought up to date."""
         self._current: list[int] = []
         """The entrants that may be seated."""
         self._held_back: Set[int] = set()
+        """The entrants that get no new table for now, since they keep too many waiting."""
         self._damaged: set[str] = set()
         """The digests of the bots that sit out because their copies are damaged."""
         self._next_copy_check = 0.0
@@ -64,7 +66,7 @@ class RollingScheduler:
             first_match=first_match,
             arrival=self._arrival,
         )
-        self._void_unplayable()
+        self._drop_unplayable()
 
     def next(self) -> Pairing | Pause:
         self._follow_the_league()
@@ -120,7 +122,7 @@ class RollingScheduler:
 
     def _follow_the_league(self) -> None:
         if self._update_field():
-            self._void_unplayable()
+            self._drop_unplayable()
 
     def _update_field(self) -> bool:
         """Make the field the league's active bots, each at its newest version.
@@ -165,12 +167,17 @@ class RollingScheduler:
                 _log.info("%s@%d joins.", version.name, version.version)
         return number
 
-    def _void_unplayable(self) -> None:
+    def _drop_unplayable(self) -> None:
+        """Take the stored pairings that are not to be played out of the queue. They are void.
+
+        Those are any with a damaged bot, and any that an earlier run left void and that has a
+        disqualified bot, which may well void it again.
+        """
         disqualified = self._stored.entrants.disqualified()
         playable: deque[Pairing] = deque()
         for pairing in self._unplayed:
             if pairing.match in self._void_before and not disqualified.isdisjoint(pairing.table):
-                self._chooser.void(pairing.table)  # It stays void: that bot may have voided it.
+                self._chooser.void(pairing.table)
             elif not self._void_if_damaged(pairing):
                 playable.append(pairing)
         self._unplayed = playable
